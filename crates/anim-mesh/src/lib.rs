@@ -1,0 +1,20 @@
+//! Triangle meshes: primitives, OBJ files, and a tree for finding triangles near a place.
+//!
+//! ```
+//! let tetrahedron = anim_mesh::parse_obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")?;
+//! assert_eq!(tetrahedron.triangles().len(), 4);
+//! # Ok::<(), anim_mesh::ObjError>(())
+//! ```
+
+mod mesh;
+mod normals;
+mod obj;
+mod primitives;
+mod tree;
+mod triangle;
+mod triangulate;
+
+pub use mesh::{Mesh, MeshError};
+pub use obj::{ObjError, ObjFault, parse_obj};
+pub use tree::TriangleTree;
+pub use triangle::Triangle;

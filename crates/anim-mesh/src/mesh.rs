@@ -1,0 +1,102 @@
+//! The mesh type.
+
+use std::fmt;
+
+use anim_math::{Bounds, Vec3, hash_bytes};
+
+use crate::Triangle;
+use crate::normals::corner_normals;
+use crate::triangulate::{MOST_CORNERS, triangulate};
+
+/// Triangles that share vertices, with a shading normal at each corner.
+#[derive(Clone, PartialEq)]
+pub struct Mesh {
+    positions: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    normals: Vec<[Vec3; 3]>,
+    bounds: Bounds,
+    digest: u64,
+}
+
+/// Why polygons do not make a [`Mesh`]. Vertices and faces are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum MeshError {
+    #[error("vertex {vertex} is not finite")]
+    NotFinite { vertex: usize },
+    #[error("a face names vertex {vertex}, but there are {count} vertices, numbered from 0")]
+    NoSuchVertex { face: usize, vertex: u32, count: usize },
+    #[error("a face needs at least 3 corners, and has a limit of {MOST_CORNERS}; this one has {corners}")]
+    CornerCount { face: usize, corners: usize },
+}
+
+impl Mesh {
+    /// A mesh from faces that list their vertices anticlockwise. A face may be concave. Shading is smooth across
+    /// edges that bend by less than 40 degrees.
+    pub fn from_polygons<F: AsRef<[u32]>>(
+        positions: Vec<Vec3>,
+        faces: impl IntoIterator<Item = F>,
+    ) -> Result<Self, MeshError> {
+        if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
+            return Err(MeshError::NotFinite { vertex });
+        }
+        let mut triangles = Vec::new();
+        for (face, corners) in faces.into_iter().enumerate() {
+            let (corners, count) = (corners.as_ref(), positions.len());
+            if !(3..=MOST_CORNERS).contains(&corners.len()) {
+                return Err(MeshError::CornerCount { face, corners: corners.len() });
+            }
+            if let Some(&vertex) = corners.iter().find(|&&vertex| vertex as usize >= count) {
+                return Err(MeshError::NoSuchVertex { face, vertex, count });
+            }
+            triangulate(&positions, corners, &mut triangles);
+        }
+        Ok(Self::from_valid_triangles(positions, triangles))
+    }
+
+    pub(crate) fn from_valid_triangles(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
+        let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
+        let digest = hash_bytes(bytemuck::cast_slice(&positions)) ^ hash_bytes(bytemuck::cast_slice(&triangles));
+        Self {
+            normals: corner_normals(&positions, &triangles),
+            bounds: Bounds::around(corners),
+            digest,
+            positions,
+            triangles,
+        }
+    }
+
+    /// The vertices.
+    pub fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Each triangle's vertices, by index.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Each triangle's unit normals, one to a corner.
+    pub fn normals(&self) -> &[[Vec3; 3]] {
+        &self.normals
+    }
+
+    /// The corners of one triangle. Panics if there is no such triangle.
+    #[inline]
+    pub fn triangle(&self, index: usize) -> Triangle {
+        Triangle(self.triangles[index].map(|vertex| self.positions[vertex as usize]))
+    }
+
+    /// The box around the vertices that faces use.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+}
+
+/// Short, but different for different meshes.
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Mesh({} triangles, {:016x})", self.triangles.len(), self.digest)
+    }
+}

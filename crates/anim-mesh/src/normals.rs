@@ -1,0 +1,37 @@
+//! Shading normals that are smooth across gentle edges and split at sharp ones.
+
+use anim_math::Vec3;
+
+use crate::Triangle;
+
+/// The cosine of 40 degrees.
+const SMOOTH: f32 = 0.766;
+
+/// A vertex with more triangles than this is shaded flat, which keeps the work linear.
+const MOST_AROUND_VERTEX: usize = 256;
+
+/// Weighted by the angle at each corner (Thürmer and Wüthrich 1998), so that how a face was split does not show.
+pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[Vec3; 3]> {
+    let corners_of = |triangle: usize| triangles[triangle].map(|vertex| positions[vertex as usize]);
+    let flat: Vec<Vec3> =
+        (0..triangles.len()).map(|triangle| Triangle(corners_of(triangle)).normal_or_zero()).collect();
+    let angle = |corner: usize| {
+        let points = corners_of(corner / 3);
+        let [a, b] = [1, 2].map(|offset| points[(corner + offset) % 3] - points[corner % 3]);
+        libm::atan2f(a.cross(b).length(), a.dot(b))
+    };
+    let vertices = triangles.as_flattened();
+    let weighted: Vec<Vec3> = (0..vertices.len()).map(|corner| flat[corner / 3] * angle(corner)).collect();
+    let mut corners: Vec<usize> = (0..vertices.len()).collect();
+    corners.sort_by_key(|&corner| vertices[corner]);
+
+    let mut normals: Vec<[Vec3; 3]> = flat.iter().map(|normal| [normal.normalize_or(Vec3::Y); 3]).collect();
+    for fan in corners.chunk_by(|&a, &b| vertices[a] == vertices[b]).filter(|fan| fan.len() <= MOST_AROUND_VERTEX) {
+        for &corner in fan {
+            let alike = fan.iter().filter(|&&other| flat[other / 3].dot(flat[corner / 3]) > SMOOTH);
+            let normal = &mut normals[corner / 3][corner % 3];
+            *normal = alike.map(|&other| weighted[other]).sum::<Vec3>().normalize_or(*normal);
+        }
+    }
+    normals
+}

@@ -1,0 +1,83 @@
+//! A tree of boxes over a mesh's triangles.
+
+use std::fmt;
+use std::sync::Arc;
+
+use anim_math::Bounds;
+
+use crate::{Mesh, Triangle};
+
+const LEAF_SIZE: usize = 4;
+
+/// Finds the triangles of a mesh that are near a place, in about O(log n).
+#[derive(Clone)]
+pub struct TriangleTree {
+    mesh: Arc<Mesh>,
+    /// Depth first, so that a node's first child follows it.
+    nodes: Vec<Node>,
+    triangles: Vec<Triangle>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    bounds: Bounds,
+    /// The node after this one's subtree.
+    skip: u32,
+    /// A leaf's triangles; empty in a branch.
+    triangles: (u32, u32),
+}
+
+impl TriangleTree {
+    /// Builds the tree by splitting at the median of the longest axis.
+    pub fn new(mesh: Arc<Mesh>) -> Self {
+        let mut triangles: Vec<Triangle> = (0..mesh.triangles().len()).map(|index| mesh.triangle(index)).collect();
+        let mut nodes = Vec::new();
+        build(&mut triangles, 0, &mut nodes);
+        Self { mesh, nodes, triangles }
+    }
+
+    /// The mesh that it was built on.
+    pub fn mesh(&self) -> &Arc<Mesh> {
+        &self.mesh
+    }
+
+    /// Calls `visit` with every triangle whose box `is_near`, always in the same order. `is_near` must also hold for
+    /// any box around one for which it holds.
+    #[inline]
+    pub fn visit(&self, is_near: impl Fn(Bounds) -> bool, mut visit: impl FnMut(&Triangle)) {
+        let mut index = 0;
+        while let Some(node) = self.nodes.get(index) {
+            if !is_near(node.bounds) {
+                index = node.skip as usize;
+                continue;
+            }
+            let leaf = &self.triangles[node.triangles.0 as usize..node.triangles.1 as usize];
+            leaf.iter().filter(|triangle| is_near(triangle.bounds())).for_each(&mut visit);
+            index += 1;
+        }
+    }
+}
+
+fn build(triangles: &mut [Triangle], first: u32, nodes: &mut Vec<Node>) {
+    let bounds = Bounds::around(triangles.iter().flat_map(|triangle| triangle.0));
+    let index = nodes.len();
+    nodes.push(Node { bounds, skip: 0, triangles: (first, first) });
+    if triangles.len() <= LEAF_SIZE {
+        nodes[index].triangles.1 += triangles.len() as u32;
+    } else {
+        let axis = bounds.size().max_position();
+        let middle = |triangle: &Triangle| triangle.0[0][axis] + triangle.0[1][axis] + triangle.0[2][axis];
+        // A stable sort, because the order among equals must not depend on the standard library's version.
+        triangles.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+        let (low, high) = triangles.split_at_mut(triangles.len() / 2);
+        build(low, first, nodes);
+        build(high, first + low.len() as u32, nodes);
+    }
+    nodes[index].skip = nodes.len() as u32;
+}
+
+impl fmt::Debug for TriangleTree {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("TriangleTree").field(&self.mesh).finish()
+    }
+}

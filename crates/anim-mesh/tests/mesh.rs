@@ -1,0 +1,115 @@
+//! Meshes against closed forms and brute force.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use anim_math::{Bounds, Random, Vec3};
+use anim_mesh::{Mesh, MeshError, ObjFault, Triangle, TriangleTree, parse_obj};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn triangles(mesh: &Mesh) -> impl Iterator<Item = Triangle> {
+    (0..mesh.triangles().len()).map(|index| mesh.triangle(index))
+}
+
+fn area(mesh: &Mesh) -> f32 {
+    triangles(mesh).map(|triangle| triangle.area()).sum()
+}
+
+#[test]
+fn primitives_are_closed_face_outwards_and_hold_their_volume() {
+    let table = [
+        (Mesh::cuboid(Vec3::new(1.0, 2.0, 3.0)), 6.0),
+        (Mesh::sphere(1.0), 4.0 * PI / 3.0),
+        (Mesh::capsule(1.0, 2.0), 4.0 * PI / 3.0 + 2.0 * PI),
+        (Mesh::cylinder(1.0, 2.0), 2.0 * PI),
+        (Mesh::cone(1.0, 3.0), PI),
+        (Mesh::torus(2.0, 0.5), PI * PI),
+    ];
+    for (mesh, want) in table {
+        let volume: f32 = triangles(&mesh).map(|Triangle([a, b, c])| a.cross(b).dot(c) / 6.0).sum();
+        assert!((0.96..=1.0001).contains(&(volume / want)), "{volume} for {want}");
+        let edges: Vec<_> = mesh.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]).collect();
+        assert!(edges.iter().all(|&(a, b)| edges.contains(&(b, a))));
+    }
+}
+
+#[test]
+fn normals_are_smooth_on_a_sphere_and_split_on_a_box() {
+    let (sphere, cube) = (Mesh::sphere(1.0), Mesh::cuboid(Vec3::ONE));
+    assert!(
+        triangles(&sphere).zip(sphere.normals()).all(|(triangle, normals)| triangle.0[0].distance(normals[0]) < 0.02)
+    );
+    assert!(
+        triangles(&cube)
+            .zip(cube.normals())
+            .all(|(triangle, normals)| triangle.normal_or_zero().distance(normals[1]) < 1e-6)
+    );
+}
+
+#[test]
+fn obj_is_read_as_exporters_write_it() {
+    let clean = parse_obj("v 0 0 0\nv 1.5 0 0\nv 0 2 0\nf 1 2 3\nv 9 9 9\n").unwrap();
+    let quirky = "\u{feff}# made by hand\r\nv 0 0 0 1 0 0\rv 1,5 0 0\nvn 0 0 1\nv 0 \\\n 2e0 0\nf -3//1 -2/1/1 -1 # tri\nv 9 9 9";
+    assert_eq!(parse_obj(quirky).unwrap(), clean);
+    assert_eq!(clean.bounds().max, Vec3::new(1.5, 2.0, 0.0));
+}
+
+#[test]
+fn obj_errors_name_the_line() {
+    for (face, word) in [("f 0 1 2", "0"), ("f 1 2 4", "4"), ("f -4 1 2", "-4"), ("f 1 2 x", "x")] {
+        let error = parse_obj(&format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{face}")).unwrap_err();
+        assert_eq!((error.line, error.fault), (4, ObjFault::NoSuchVertex { word: word.to_owned(), count: 3 }));
+    }
+    assert_eq!(parse_obj("\nv 0 nan 0").unwrap_err().line, 2);
+    assert_eq!(parse_obj("").unwrap_err().fault, ObjFault::NoFaces);
+    assert_eq!(Mesh::from_polygons(vec![Vec3::ZERO], [[0, 0]]), Err(MeshError::CornerCount { face: 0, corners: 2 }));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_concave_face_is_covered_exactly(radii in prop::collection::vec(0.1f32..1.0, 4..40)) {
+        let count = radii.len();
+        let corner = |index: usize| {
+            let (sin, cos) = libm::sincosf(2.0 * PI * index as f32 / count as f32);
+            Vec3::new(cos, 0.0, sin) * radii[index % count]
+        };
+        let want: f32 = (0..count).map(|index| corner(index).cross(corner(index + 1)).length() / 2.0).sum();
+        let mesh = Mesh::from_polygons((0..count).map(corner).collect(), [(0..count as u32).collect::<Vec<_>>()]).unwrap();
+        prop_assert_eq!(mesh.triangles().len(), count - 2);
+        prop_assert!((area(&mesh) - want).abs() < 1e-5);
+    }
+
+    #[test]
+    fn the_tree_finds_what_brute_force_finds(seed in any::<u64>(), count in 0u32..200) {
+        let mut random = Random::new(seed);
+        let centers: Vec<Vec3> = (0..count).map(|_| random.in_cube()).collect();
+        let positions = centers.iter().flat_map(|&center| [(); 3].map(|()| center + 0.2 * random.in_cube())).collect();
+        let mesh = Arc::new(Mesh::from_polygons(positions, (0..count).map(|i| [3 * i, 3 * i + 1, 3 * i + 2])).unwrap());
+        let query = Bounds::around([random.in_cube(), random.in_cube()]);
+        let mut found = Vec::new();
+        TriangleTree::new(mesh.clone()).visit(|bounds| bounds.overlaps(query), |triangle| found.push(*triangle));
+        let want: Vec<_> = triangles(&mesh).filter(|triangle| triangle.bounds().overlaps(query)).collect();
+        prop_assert!(found.len() == want.len() && want.iter().all(|triangle| found.contains(triangle)));
+    }
+
+    #[test]
+    fn no_point_of_a_triangle_is_nearer_than_its_nearest(seed in any::<u64>(), is_degenerate in any::<bool>()) {
+        let mut random = Random::new(seed);
+        let [a, b, c, point] = [(); 4].map(|()| random.in_cube());
+        let c = if is_degenerate { b } else { c };
+        let grid = (0..=60u8).flat_map(|i| (0..=60 - i).map(move |j| a + ((b - a) * f32::from(i) + (c - a) * f32::from(j)) / 60.0));
+        let sampled = grid.map(|sample| sample.distance(point)).fold(f32::MAX, f32::min);
+        prop_assert!((-1e-5..0.04).contains(&(sampled - Triangle([a, b, c]).offset_to(point).length())));
+    }
+
+    #[test]
+    fn any_text_is_a_mesh_or_an_error_on_one_of_its_lines(text in r"(v 0 0 0\n|v 1 2 3\n|f 1 2 |f -1 |[-0-3/ \\\n]|1e39){0,20}") {
+        match parse_obj(&text) {
+            Ok(mesh) => prop_assert!(area(&mesh).is_finite()),
+            Err(error) => prop_assert!(error.line <= text.lines().count().max(1)),
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Parallel work over columns, in chunks whose boundaries and order of merging never depend on the threads.
+
+use anim_math::Block;
+use anim_math::simd::{LANES, Mask};
+use fearless_simd::prelude::*;
+
+/// Work that can be cut at a block.
+pub(crate) trait Divisible: Sized + Send {
+    fn blocks(&self) -> usize;
+    fn split(self, block: usize) -> (Self, Self);
+}
+
+/// Some rows of the first `N` columns of a table.
+pub(crate) struct Rows<'a, const N: usize> {
+    pub(crate) columns: [&'a mut [Block]; N],
+    /// In the whole table.
+    pub(crate) first_block: usize,
+    /// Of the whole table.
+    table_len: usize,
+}
+
+impl<'a, const N: usize> Rows<'a, N> {
+    pub(crate) fn of(table: &'a mut anim_math::Columns) -> Self {
+        Self { table_len: table.len(), columns: table.blocks_mut(), first_block: 0 }
+    }
+
+    /// The row in the whole table of a block's first lane.
+    #[inline(always)]
+    pub(crate) fn first_row(&self, block: usize) -> usize {
+        (self.first_block + block) * LANES
+    }
+
+    /// How many of a block's lanes hold a row.
+    #[inline(always)]
+    pub(crate) fn used_lanes(&self, block: usize) -> usize {
+        (self.table_len - self.first_row(block)).min(LANES)
+    }
+
+    /// The three columns from `first`, at one block.
+    #[inline(always)]
+    pub(crate) fn vector(&self, first: usize, block: usize) -> [&Block; 3] {
+        [&self.columns[first][block], &self.columns[first + 1][block], &self.columns[first + 2][block]]
+    }
+
+    #[inline(always)]
+    pub(crate) fn vector_mut(&mut self, first: usize, block: usize) -> [&mut Block; 3] {
+        let [x, y, z] = self.columns[first..].first_chunk_mut().expect("a vector has three columns");
+        [&mut x[block], &mut y[block], &mut z[block]]
+    }
+}
+
+impl<const N: usize> Divisible for Rows<'_, N> {
+    fn blocks(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    fn split(mut self, block: usize) -> (Self, Self) {
+        let tails = self.columns.each_mut().map(|column| column.split_off_mut(block..).unwrap_or_default());
+        let tail = Self { columns: tails, first_block: self.first_block + block, table_len: self.table_len };
+        (self, tail)
+    }
+}
+
+/// Runs `task` on chunks of at most `size` blocks, in the current rayon pool, and merges the results in order.
+pub(crate) fn in_chunks<W: Divisible, R: Send>(
+    work: W,
+    size: usize,
+    task: &(impl Fn(W) -> R + Sync),
+    merge: &(impl Fn(R, R) -> R + Sync),
+) -> R {
+    let chunks = work.blocks().div_ceil(size);
+    if chunks <= 1 {
+        return task(work);
+    }
+    let (head, tail) = work.split(chunks / 2 * size);
+    let (first, second) = rayon::join(|| in_chunks(head, size, task, merge), || in_chunks(tail, size, task, merge));
+    merge(first, second)
+}
+
+/// The lowest `count` lanes.
+#[inline(always)]
+pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, (1 << count.min(LANES)) - 1)
+}

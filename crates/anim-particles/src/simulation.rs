@@ -1,0 +1,297 @@
+//! The order of work in a step.
+
+use std::borrow::Borrow;
+
+use anim_math::Columns;
+use anim_math::simd::SimdLevel;
+
+use crate::checkpoint::{Reader, Writer};
+use crate::contacts::{self, ContactSolver};
+use crate::emitters::{Births, Incident, Progress};
+use crate::flight::{Flight, Plan};
+use crate::forces::MutualSolver;
+use crate::particles::column;
+use crate::system::Population;
+use crate::{
+    BadCheckpoint, Event, MOST_PARTICLES, Particle, ParticleId, Particles, SimulationError, Snapshot, Surroundings,
+    System, SystemId,
+};
+
+/// Longer batches save no more memory traffic, and their plans would crowd the cache.
+const LONGEST_BATCH: usize = 32;
+
+/// After a longer pause, [`Simulation::update`] lets the rest go, so that one slow frame cannot cause another.
+const LONGEST_CATCH_UP: f64 = 0.25;
+
+/// Particle systems that step together at a fixed rate. It works in whichever rayon pool it is called from.
+#[derive(Clone, Debug)]
+pub struct Simulation {
+    steps_per_second: u32,
+    step: i64,
+    /// The part of a step that [`Simulation::update`] has been given but has not taken.
+    spare_steps: f64,
+    level: SimdLevel,
+    systems: Vec<Population>,
+    emitters: Vec<Progress>,
+    contacts: ContactSolver,
+    mutual: MutualSolver,
+    nursery: Particles,
+    incidents: Vec<Incident>,
+}
+
+impl Simulation {
+    /// An empty simulation at time 0. A rate of zero counts as one.
+    pub fn new(steps_per_second: u32) -> Self {
+        Self {
+            steps_per_second: steps_per_second.max(1),
+            step: 0,
+            spare_steps: 0.0,
+            level: SimdLevel::best(),
+            systems: Vec::new(),
+            emitters: Vec::new(),
+            contacts: ContactSolver::default(),
+            mutual: MutualSolver::default(),
+            nursery: Particles::new(column::COUNT),
+            incidents: Vec::new(),
+        }
+    }
+
+    /// Starts the clock at another step, which may be before time 0.
+    pub fn starting_at(self, step: i64) -> Self {
+        Self { step, ..self }
+    }
+
+    /// Uses another instruction set than the fastest. The results do not change.
+    pub fn with_simd_level(self, level: SimdLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Adds a system with no particles.
+    pub fn add_system(&mut self, system: System) -> SystemId {
+        let id = SystemId(self.systems.len() as u32);
+        let particles = Particles::new(if system.collides { contacts::column::COUNT } else { column::COUNT });
+        self.systems.push(Population {
+            id,
+            system,
+            particles,
+            plans: Vec::new(),
+            mutual: Columns::new(3),
+            hits: Vec::new(),
+        });
+        id
+    }
+
+    /// The number of the step that comes next.
+    pub fn step(&self) -> i64 {
+        self.step
+    }
+
+    /// The time now, in seconds.
+    pub fn time(&self) -> f64 {
+        self.time_after(0)
+    }
+
+    /// A system's particles. Panics if this simulation has no such system.
+    pub fn particles(&self, system: SystemId) -> &Particles {
+        &self.systems[system.index()].particles
+    }
+
+    /// A system's particles, to change. Panics if this simulation has no such system.
+    pub fn particles_mut(&mut self, system: SystemId) -> &mut Particles {
+        &mut self.systems[system.index()].particles
+    }
+
+    /// A copy of a system's particles in order of id. Panics if this simulation has no such system.
+    pub fn snapshot(&self, system: SystemId) -> Snapshot {
+        Snapshot::of(self.particles(system), self.time())
+    }
+
+    /// Adds a particle, born now.
+    pub fn spawn(&mut self, system: SystemId, particle: Particle) -> Result<ParticleId, SimulationError> {
+        self.spawn_all(system, [particle].into_iter())?;
+        Ok(self.particles(system).ids()[self.particles(system).len() - 1])
+    }
+
+    /// Adds particles, born now, under consecutive ids.
+    pub fn spawn_all(
+        &mut self,
+        system: SystemId,
+        new: impl ExactSizeIterator<Item = Particle>,
+    ) -> Result<(), SimulationError> {
+        let now = self.time();
+        with_room(&mut self.systems, system, new.len() as u64)?.particles.extend(new.map(|particle| (now, particle)));
+        Ok(())
+    }
+
+    /// Takes one step for each of `steps`. Many at once are quicker than one at a time, and give the same bits.
+    pub fn advance(&mut self, steps: &[impl Borrow<Surroundings> + Sync]) -> Result<(), SimulationError> {
+        let is_coupled =
+            self.systems.iter().any(|population| population.system.collides || population.system.dies_on_hit)
+                || steps.iter().any(|step| step.borrow().couples_particles());
+        if is_coupled {
+            // Entering the pool once spares each of the many parallel passes a wake-up.
+            rayon::scope(|_| steps.chunks(1).try_for_each(|step| self.advance_batch(step)))
+        } else {
+            steps.chunks(LONGEST_BATCH).try_for_each(|batch| self.advance_batch(batch))
+        }
+    }
+
+    /// For a game loop: takes as many whole steps as have come due after `seconds` more, up to a quarter of a second's
+    /// worth, and returns how many.
+    ///
+    /// The motions of emitters and colliders are spread over all of those steps, and each burst happens once.
+    pub fn update(&mut self, surroundings: &Surroundings, seconds: f64) -> Result<usize, SimulationError> {
+        if seconds > 0.0 {
+            self.spare_steps += seconds.min(LONGEST_CATCH_UP) * f64::from(self.steps_per_second);
+        }
+        let count = (self.spare_steps + 1e-9) as usize;
+        self.spare_steps -= count as f64;
+        self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
+        for (progress, emitter) in self.emitters.iter_mut().zip(&surroundings.emitters) {
+            progress.owed += emitter.bursts.iter().map(|burst| u64::from(burst.count)).sum::<u64>();
+        }
+        let part = |index: usize| {
+            let (mut part, [from, to]) =
+                (surroundings.clone(), [index, index + 1].map(|end| end as f32 / count as f32));
+            for emitter in &mut part.emitters {
+                emitter.motion = emitter.motion.part(from, to);
+                emitter.bursts.clear();
+            }
+            part.colliders.iter_mut().for_each(|collider| collider.what.motion = collider.what.motion.part(from, to));
+            part
+        };
+        self.advance(&(0..count).map(part).collect::<Vec<_>>())?;
+        Ok(count)
+    }
+
+    /// All of the solver's state, from which [`Simulation::restore`] goes on with the same bits.
+    ///
+    /// It is a cache, not a storage format: a release with another [`SOLVER_FINGERPRINT`](crate::SOLVER_FINGERPRINT)
+    /// refuses it.
+    pub fn checkpoint(&self) -> Vec<u8> {
+        let mut writer = Writer::default();
+        writer.value([self.step, self.steps_per_second.into()]);
+        writer.value(self.spare_steps);
+        writer.list(&self.emitters);
+        self.systems.iter().for_each(|population| population.particles.save(&mut writer));
+        self.contacts.save(&mut writer);
+        writer.finish()
+    }
+
+    /// Goes back, or forward, to a checkpoint of a simulation with the same rate, systems and columns.
+    /// On failure nothing changes.
+    pub fn restore(&mut self, checkpoint: &[u8]) -> Result<(), BadCheckpoint> {
+        self.try_restore(checkpoint).ok_or(BadCheckpoint)
+    }
+
+    fn try_restore(&mut self, checkpoint: &[u8]) -> Option<()> {
+        let mut reader = Reader::new(checkpoint)?;
+        let ([step, rate], spare_steps, emitters) = (reader.value::<[i64; 2]>()?, reader.value()?, reader.list()?);
+        let restored = self.systems.iter().map(|population| population.particles.restored(&mut reader));
+        let particles = restored.collect::<Option<Vec<_>>>()?;
+        let contacts = ContactSolver::restored(&mut reader)?;
+        (reader.is_finished() && rate == i64::from(self.steps_per_second)).then(|| {
+            (self.step, self.spare_steps, self.emitters, self.contacts) = (step, spare_steps, emitters, contacts);
+            self.systems.iter_mut().zip(particles).for_each(|(population, particles)| population.particles = particles);
+        })
+    }
+
+    fn time_after(&self, steps: usize) -> f64 {
+        (self.step + steps as i64) as f64 / f64::from(self.steps_per_second)
+    }
+
+    /// Where particles are coupled, `steps` is one step.
+    fn advance_batch(&mut self, steps: &[impl Borrow<Surroundings>]) -> Result<(), SimulationError> {
+        let (first, end) = (steps[0].borrow(), self.time_after(steps.len()));
+        let is_watched = |system: SystemId, event: Event| {
+            first.emitters.iter().filter_map(|emitter| emitter.trigger).any(|t| (t.source, t.event) == (system, event))
+        };
+        self.plan(steps);
+        self.mutual.solve(self.level, first, &mut self.systems);
+        self.contacts.step(self.level, first, &mut self.systems)?;
+
+        self.incidents.clear();
+        for population in &mut self.systems {
+            let (system, watches_hits) = (population.id, is_watched(population.id, Event::Hit));
+            if !population.system.collides {
+                let Population { plans, mutual, particles, .. } = population;
+                let flight = Flight {
+                    level: self.level,
+                    integrator: population.system.integrator,
+                    plans: &plans[..steps.len()],
+                    mutual: (!mutual.is_empty()).then_some(mutual),
+                    are_newborn: false,
+                    reports_hits: watches_hits || population.system.dies_on_hit,
+                };
+                population.hits = flight.run(particles).into_hits(system)?;
+            }
+            let (particles, watches_deaths) = (&mut population.particles, is_watched(system, Event::Death));
+            for row in population.hits.drain(..) {
+                if watches_hits {
+                    self.incidents.push(Incident {
+                        system,
+                        event: Event::Hit,
+                        id: particles.ids()[row],
+                        particle: particles.at(row),
+                    });
+                }
+                if population.system.dies_on_hit {
+                    particles.expire(row);
+                }
+            }
+            particles.remove_dead(end, |id, particle| {
+                self.incidents.extend(watches_deaths.then_some(Incident { system, event: Event::Death, id, particle }));
+            });
+        }
+        self.incidents.sort_by_key(|incident| incident.id);
+
+        for (index, step) in steps.iter().enumerate() {
+            self.emit(step.borrow(), index..steps.len())?;
+        }
+        self.step += steps.len() as i64;
+        Ok(())
+    }
+
+    fn plan(&mut self, steps: &[impl Borrow<Surroundings>]) {
+        let seconds = 1.0 / self.steps_per_second as f32;
+        for (index, step) in steps.iter().enumerate() {
+            let times = [self.time_after(index), self.time_after(index + 1)];
+            for Population { id, plans, .. } in &mut self.systems {
+                plans.resize_with(plans.len().max(index + 1), Plan::default);
+                plans[index].prepare(step.borrow(), *id, times, seconds);
+                plans[index].repeats_forces = index > 0 && plans[index].has_forces_of(&plans[index - 1]);
+            }
+        }
+    }
+
+    /// Makes the particles that are born in the first of the batch's `steps`, and flies them through the rest.
+    fn emit(&mut self, surroundings: &Surroundings, steps: std::ops::Range<usize>) -> Result<(), SimulationError> {
+        let (times, end) =
+            ([self.time_after(steps.start), self.time_after(steps.start + 1)], self.time_after(steps.end));
+        self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
+        for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
+            let births = Births::new(emitter, *progress, &self.incidents, times, self.steps_per_second);
+            let Population { system, particles, plans, .. } =
+                with_room(&mut self.systems, emitter.system, births.count())?;
+            self.nursery.clear();
+            *progress = births.deliver(&mut self.nursery);
+            let flight = Flight {
+                level: self.level,
+                integrator: if system.collides { crate::Integrator::SymplecticEuler } else { system.integrator },
+                plans: &plans[steps.clone()],
+                mutual: None,
+                are_newborn: true,
+                reports_hits: false,
+            };
+            flight.run(&mut self.nursery).into_hits(emitter.system)?;
+            particles.adopt(&mut self.nursery, end);
+        }
+        Ok(())
+    }
+}
+
+fn with_room(systems: &mut [Population], system: SystemId, count: u64) -> Result<&mut Population, SimulationError> {
+    let population = systems.get_mut(system.index()).ok_or(SimulationError::NoSuchSystem { system })?;
+    let has_room = count <= (MOST_PARTICLES - population.particles.len()) as u64;
+    if has_room { Ok(population) } else { Err(SimulationError::TooManyParticles { system }) }
+}

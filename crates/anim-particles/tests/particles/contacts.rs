@@ -1,0 +1,151 @@
+use anim_math::{Bounds, Random};
+use anim_particles::*;
+use proptest::prelude::*;
+
+use crate::support::*;
+
+/// The mean and the worst overlap of the pairs that overlap, in diameters of the smaller.
+fn overlaps(spheres: &[SnapshotParticle]) -> (f32, f32) {
+    let depth = |a: &SnapshotParticle, b: &SnapshotParticle| {
+        (a.radius + b.radius - a.position.distance(b.position)) / (2.0 * a.radius.min(b.radius))
+    };
+    let pairs = spheres.iter().enumerate().flat_map(|(index, a)| spheres[..index].iter().map(move |b| depth(a, b)));
+    let depths: Vec<f32> = pairs.filter(|&depth| depth > 0.0).collect();
+    (depths.iter().sum::<f32>() / depths.len().max(1) as f32, depths.iter().copied().fold(0.0, f32::max))
+}
+
+fn mean_square_speed(spheres: &[SnapshotParticle]) -> f32 {
+    spheres.iter().map(|sphere| sphere.velocity.length_squared()).sum::<f32>() / spheres.len() as f32
+}
+
+#[track_caller]
+fn assert_settles(start: Vec<Particle>, room: Bounds, steps: usize) {
+    let world = falling().with_collider(Collider::new(Shape::Room(room), Material::default()));
+    let pile = Rig::new(System::colliding(), start).run(&world, steps);
+    let ((mean, worst), speed) = (overlaps(&pile), mean_square_speed(&pile).sqrt());
+    assert!(mean < 0.01 && worst < 0.1 && speed < 0.02, "overlap {mean} and {worst}, speed {speed}");
+    assert!(pile.iter().all(|sphere| room.grown(1e-5 - sphere.radius).distance_squared(sphere.position) == 0.0));
+}
+
+#[test]
+fn a_head_on_collision_follows_newtons_rule_at_any_speed() {
+    for (restitution, speed) in [(1.0, 1.0), (0.5, 1.0), (0.0, 1.0), (0.5, 0.01), (1.0, 40.0)] {
+        let pair = [(-0.1, 2.0, 1.0), (0.1, -1.0, 3.0)]
+            .map(|(x, v, mass)| Particle::new(Vec3::X * x, Vec3::X * v * speed).with_mass(mass));
+        let mut rig = Rig::new(System::colliding(), pair);
+        let end = rig.run(&Surroundings::default().with_material(rig.system, Material::bouncing(restitution)), 2400);
+        assert_near(end[0].velocity.x / speed, -0.25 - 2.25 * restitution, 1e-3);
+        assert_near(end[1].velocity.x / speed, -0.25 + 0.75 * restitution, 1e-3);
+    }
+}
+
+#[test]
+fn two_systems_collide_by_the_geometric_mean_and_a_free_one_passes_through() {
+    let mut simulation = Simulation::new(240);
+    let [ghost, cue, target] =
+        [System::default(), System::colliding(), System::colliding()].map(|system| simulation.add_system(system));
+    for (system, x, speed) in [(ghost, -0.5, 0.0), (cue, -1.0, 2.0), (target, 0.0, 0.0)] {
+        simulation.spawn(system, Particle::new(Vec3::X * x, Vec3::X * speed)).unwrap();
+    }
+    let table = Surroundings::default()
+        .with_material(cue, Material::bouncing(1.0))
+        .with_material(target, Material::bouncing(0.25));
+    simulation.advance(&[&table; 240]).unwrap();
+    for (system, speed) in [(ghost, 0.0), (cue, 0.5), (target, 1.5)] {
+        assert_near(simulation.particles(system).velocities()[0][0], speed, 1e-4);
+    }
+}
+
+#[test]
+fn a_pile_settles() {
+    assert_settles(lattice(&mut Random::new(1), 2000, 0.025, 1.0), cube(0.5), 720);
+}
+
+#[test]
+fn a_pile_of_mixed_sizes_and_masses_settles() {
+    let mut random = Random::new(2);
+    let mut start = lattice(&mut random, 1500, 0.02, 1.0);
+    start.iter_mut().for_each(|grain| grain.radius = random.between(0.012, 0.02));
+    start.extend(
+        [-0.25, 0.25].map(|x| Particle::new(Vec3::new(x, 0.3, x), Vec3::ZERO).with_radius(0.15).with_mass(100.0)),
+    );
+    assert_settles(start, cube(0.5), 960);
+}
+
+#[test]
+fn a_deep_pile_settles() {
+    let mut random = Random::new(3);
+    let grain = |i: u16| {
+        Particle::new(Vec3::from([i % 5, i / 25, i / 5 % 5].map(f32::from)) * 0.044 + 0.03, random.in_cube() * 0.5)
+    };
+    assert_settles((0..2000).map(grain).collect(), Bounds { min: Vec3::ZERO, max: Vec3::new(0.25, 9.0, 0.25) }, 960);
+}
+
+#[test]
+fn friction_holds_up_a_pyramid_that_falls_without_it() {
+    let height = 0.1 + 0.02f32.sqrt();
+    let base = [(0.1, 0.1), (0.1, -0.1), (-0.1, 0.1), (-0.1, -0.1)].map(|(x, z)| Vec3::new(x, 0.1, z));
+    for (friction, want) in [(0.5, height), (0.0, 0.1)] {
+        let spheres =
+            base.into_iter().chain([Vec3::Y * height]).map(|center| Particle::new(center, Vec3::ZERO).with_radius(0.1));
+        let (mut rig, material) =
+            (Rig::new(System::colliding(), spheres), Material::bouncing(0.0).with_friction(friction));
+        let world = falling().with_collider(floor(material)).with_material(rig.system, material);
+        assert_near(rig.run(&world, 4800)[4].position.y, want, 3e-3);
+    }
+}
+
+#[test]
+fn an_elastic_gas_keeps_its_energy() {
+    let mut rig = Rig::new(System::colliding(), lattice(&mut Random::new(4), 1500, 0.03, 2.0));
+    let elastic = Material::bouncing(1.0);
+    let world = Surroundings::default()
+        .with_collider(Collider::new(Shape::Room(cube(0.5)), elastic))
+        .with_material(rig.system, elastic);
+    let (start, end) = (rig.run(&world, 0), rig.run(&world, 720));
+    assert_near(mean_square_speed(&end) / mean_square_speed(&start), 1.0, 1e-3);
+    assert!(overlaps(&end).1 < 0.2);
+    assert!(start.iter().zip(&end).all(|(a, b)| a.velocity.abs() != b.velocity.abs()), "every sphere has met another");
+}
+
+#[test]
+fn spheres_at_one_point_part_gently_in_an_unbounded_world() {
+    let mut random = Random::new(5);
+    let place = |index| if index < 300 { Vec3::ZERO } else { random.in_cube() * 1e7 };
+    let end = Rig::new(System::colliding(), (0..350).map(place).map(|place| Particle::new(place, Vec3::ZERO)))
+        .run(&Surroundings::default(), 480);
+    assert!(overlaps(&end).1 < 0.05 && mean_square_speed(&end) == 0.0);
+}
+
+#[test]
+fn spheres_held_on_a_sphere_still_keep_apart() {
+    let mut random = Random::new(6);
+    let world = falling().with_constraint(Constraint::Sphere { center: Vec3::ZERO.into(), radius: 0.5 });
+    let start = (0..300).map(|_| Particle::new(random.in_cone(-1.0) * 0.5, Vec3::ZERO).with_radius(0.025));
+    let end = Rig::new(System::colliding(), start).run(&world, 960);
+    end.iter().for_each(|sphere| assert_near(sphere.position.length(), 0.5, 1e-5));
+    assert!(overlaps(&end).1 < 0.1 && end.iter().all(|sphere| sphere.position.y < 0.0));
+}
+
+proptest! {
+    #![proptest_config(config(12))]
+
+    #[test]
+    fn collisions_keep_momentum_and_make_no_energy(seed in any::<u64>(), restitution in 0f32..1.0, friction in 0f32..1.0) {
+        let mut random = Random::new(seed);
+        let mut start = lattice(&mut random, 700, 0.045, 1.0);
+        for sphere in &mut start {
+            sphere.velocity -= sphere.position * 4.0;
+            (sphere.mass, sphere.radius) = (random.between(0.2, 5.0), random.between(0.02, 0.045));
+        }
+        let mut rig = Rig::new(System::colliding(), start.clone());
+        let world = Surroundings::default().with_material(rig.system, Material::bouncing(restitution).with_friction(friction));
+        let totals = |spheres: Vec<SnapshotParticle>| {
+            let each = spheres.iter().zip(&start).map(|(now, first)| (now.velocity * first.mass, now.velocity.length_squared() * first.mass));
+            each.fold((Vec3::ZERO, 0.0), |sum, own| (sum.0 + own.0 / 700.0, sum.1 + own.1))
+        };
+        let (before, after) = (totals(rig.run(&world, 0)), totals(rig.run(&world, 120)));
+        assert_close(after.0, before.0, 1e-4);
+        prop_assert!(after.1 < before.1);
+    }
+}

@@ -1,0 +1,131 @@
+use std::f32::consts::{PI, TAU};
+use std::sync::Arc;
+
+use anim_math::{Rotation, Transform};
+use anim_mesh::Mesh;
+use anim_particles::*;
+
+use crate::support::*;
+
+fn empty() -> Rig {
+    Rig::new(System::default(), [])
+}
+
+/// The particles of one burst, as they are at birth.
+fn burst(edit: impl FnOnce(&mut Emitter)) -> Vec<SnapshotParticle> {
+    let mut rig = empty();
+    let mut emitter = Emitter::new(rig.system);
+    emitter.bursts.push(Burst { share: 1.0, count: 20_000 });
+    edit(&mut emitter);
+    rig.run(&Surroundings::default().with_emitter(emitter), 1)
+}
+
+fn mean(particles: &[SnapshotParticle], measure: impl Fn(&SnapshotParticle) -> f32) -> f32 {
+    particles.iter().map(measure).sum::<f32>() / particles.len() as f32
+}
+
+#[test]
+fn the_count_depends_on_time_and_not_on_the_step() {
+    for (rate, steps_per_second) in [(1000.0, 240), (1000.0, 7), (3.0, 240), (240.0, 240), (0.0, 60)] {
+        let mut rig = Rig::at_rate(steps_per_second, System::default(), []);
+        let mut emitter = Emitter::new(rig.system);
+        emitter.rate = rate;
+        let particles = rig.run(&Surroundings::default().with_emitter(emitter), 3 * steps_per_second as usize);
+        assert_eq!(particles.len() as f64, 3.0 * rate);
+        assert!(particles.iter().all(|particle| (particle.birth - particle.id.0 as f64 / rate).abs() < 1e-9));
+    }
+}
+
+#[test]
+fn each_is_born_where_a_turning_wheel_is_then_with_its_velocity_and_its_aim() {
+    let (mut rig, turn) = (empty(), |time: f32| Rotation::from_axis_angle(Vec3::Z, TAU * time));
+    let system = rig.system;
+    let sparks = rig.run_with(240, |times| {
+        let mut emitter = Emitter::new(system);
+        (emitter.rate, emitter.velocity, emitter.lifetime) = (700.0, Vec3::X.into(), 0.5..=0.5);
+        emitter.motion = Sampled(times.map(|t| Transform {
+            translation: turn(t) * Vec3::X * 0.5,
+            rotation: turn(t),
+            scale: Vec3::splat(0.01),
+        }));
+        Surroundings::default().with_emitter(emitter)
+    });
+    assert!((349..=350).contains(&sparks.len()));
+    for spark in sparks {
+        let (birth, velocity) = (spark.birth as f32, turn(spark.birth as f32) * Vec3::new(1.0, PI, 0.0));
+        assert_close(spark.velocity, velocity, 2e-3);
+        assert_close(spark.position, turn(birth) * Vec3::X * 0.5 + velocity * (1.0 - birth), 1e-3);
+    }
+}
+
+#[test]
+fn shapes_are_filled_evenly() {
+    let surface = MeshSurface::new(Arc::new(Mesh::cuboid(Vec3::new(2.0, 2.0, 0.0))));
+    let table = [
+        (EmitterShape::Ball(2.0), 2.4),
+        (EmitterShape::Sphere(2.0), 4.0),
+        (EmitterShape::Disc(2.0), 2.0),
+        (EmitterShape::Box(Vec3::new(1.0, 2.0, 3.0)), 14.0 / 12.0),
+        (EmitterShape::Mesh(Arc::new(surface)), 2.0 / 3.0),
+    ];
+    for (shape, mean_square) in table {
+        let particles = burst(|emitter| emitter.shape = shape);
+        assert_near(mean(&particles, |particle| particle.position.length_squared()), mean_square, 0.02);
+        assert_near(mean(&particles, |particle| particle.position.element_sum()), 0.0, 0.04);
+    }
+}
+
+#[test]
+fn spread_and_ranges_are_filled_evenly() {
+    let particles = burst(|emitter| {
+        (emitter.velocity, emitter.spread, emitter.speed) = (Vec3::X.into(), PI / 3.0, Some(2.0..=4.0));
+        (emitter.radius, emitter.lifetime) = (0.1..=0.2, 1.0..=5.0);
+    });
+    assert!(particles.iter().all(|particle| particle.velocity.normalize().x >= 0.4999));
+    assert_near(mean(&particles, |particle| particle.velocity.normalize().x), 0.75, 0.005);
+    assert_near(mean(&particles, |particle| particle.velocity.length()), 3.0, 0.02);
+    assert_near(mean(&particles, |particle| particle.radius * particle.lifetime), 0.45, 0.01);
+}
+
+#[test]
+fn a_rocket_bursts_where_it_dies_and_rain_splashes_where_it_lands() {
+    for (event, lifetime, height) in [(Event::Death, 0.2, 0.6), (Event::Hit, 9.0, 0.02)] {
+        let (mut simulation, mut fragile) = (Simulation::new(240), System::default());
+        fragile.dies_on_hit = true;
+        let [source, spray] = [fragile, System::default()].map(|system| simulation.add_system(system));
+        simulation.spawn(source, Particle::new(Vec3::ONE, Vec3::NEG_Y * 2.0).with_lifetime(lifetime)).unwrap();
+        let mut emitter = Emitter::new(spray);
+        (emitter.trigger, emitter.inherit) = (Some(Trigger::new(source, event, 50)), 0.0);
+        let world = Surroundings::default().with_emitter(emitter).with_collider(floor(Material::bouncing(0.0)));
+        simulation.advance(&[&world; 240]).unwrap();
+        assert_eq!((simulation.particles(source).len(), simulation.particles(spray).len()), (0, 50));
+        assert_close(simulation.snapshot(spray).particles[49].position, Vec3::new(1.0, height, 1.0), 0.01);
+    }
+}
+
+#[test]
+fn a_flood_is_refused_before_any_memory_is_taken() {
+    let mut rig = empty();
+    let mut emitter = Emitter::new(rig.system);
+    emitter.rate = 1e300;
+    let outcome = rig.simulation.advance(&[Surroundings::default().with_emitter(emitter)]);
+    assert_eq!(outcome, Err(SimulationError::TooManyParticles { system: rig.system }));
+}
+
+#[test]
+fn between_steps_a_particle_shows_only_while_it_is_alive() {
+    let mut rig = Rig::at_rate(1, System::default(), [Particle::new(Vec3::ZERO, Vec3::X).with_lifetime(0.5)]);
+    let mut emitter = Emitter::new(rig.system);
+    (emitter.bursts, emitter.velocity) = (vec![Burst { share: 0.5, count: 1 }], Vec3::Y.into());
+    let before = rig.simulation.snapshot(rig.system);
+    rig.run(&Surroundings::default().with_emitter(emitter), 1);
+    let shown = |time| {
+        before
+            .interpolate(&rig.simulation.snapshot(rig.system), time)
+            .particles
+            .iter()
+            .map(|p| (p.id.0, p.position))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!((shown(0.25), shown(0.75)), (vec![(0, Vec3::X * 0.25)], vec![(1, Vec3::Y * 0.25)]));
+}

@@ -1,0 +1,88 @@
+use anim_math::Random;
+use anim_particles::*;
+use proptest::prelude::*;
+
+use crate::support::*;
+
+const ORDERS: [(Integrator, f32); 3] =
+    [(Integrator::Euler, 1.0), (Integrator::SymplecticEuler, 1.0), (Integrator::Rk4, 4.0)];
+
+/// The order that the errors at `rate` and at twice that show.
+fn order(rate: u32, error: impl Fn(u32) -> f32) -> f32 {
+    libm::log2f(error(rate) / error(2 * rate))
+}
+
+proptest! {
+    #![proptest_config(config(16))]
+
+    #[test]
+    fn each_integrator_has_its_order_under_linear_drag(seed in any::<u64>(), mass in 0.8f32..1.2) {
+        let start = Particle::new(Vec3::ZERO, Random::new(seed).in_cube() * 3.0).with_mass(mass);
+        let (air, rate) = (falling().with_force(Drag::linear(2.0)), 2.0 / mass);
+        let want = GRAVITY / rate + (start.velocity - GRAVITY / rate) * libm::expf(-rate);
+        for (integrator, expected) in ORDERS {
+            let error = |steps| Rig::at_rate(steps, System::free(integrator), [start]).run(&air, steps as usize)[0].velocity.distance(want);
+            assert_near(order(if expected > 1.0 { 4 } else { 40 }, error), expected, 0.45);
+        }
+    }
+
+    #[test]
+    fn each_integrator_has_its_order_on_an_orbit_of_two_bodies(turn in 1f32..2.0) {
+        let pull = Surroundings::default().with_force(Gravitation::new(turn * turn / 2.0, 0.0));
+        let bodies = [0.5, -0.5].map(|side| Particle::new(Vec3::X * side, Vec3::Y * side * turn));
+        let want = Vec3::new(libm::cosf(turn), libm::sinf(turn), 0.0) * 0.5;
+        for (integrator, expected) in ORDERS {
+            let error = |steps| Rig::at_rate(steps, System::free(integrator), bodies).run(&pull, steps as usize)[0].position.distance(want);
+            assert_near(order(if expected > 1.0 { 4 } else { 40 }, error), expected, 0.5);
+        }
+    }
+
+    #[test]
+    fn the_linear_path_agrees_with_the_general_one(seed in any::<u64>()) {
+        let mut random = Random::new(seed);
+        let start: Vec<_> = (0..37).map(|_| Particle::new(random.in_cube(), random.in_cube()).with_mass(random.between(0.5, 2.0))).collect();
+        let gusts = |times: [f32; 3]| {
+            let mut air = falling();
+            air.forces.push(Acting::new(Sampled(times.map(|t| Drag::linear(1.0 + t).in_wind(Vec3::X * t).into())), Affects::All));
+            air
+        };
+        for (integrator, _) in ORDERS {
+            let linear = Rig::new(System::free(integrator), start.clone()).run_with(100, gusts);
+            let general = Rig::new(System::free(integrator), start.clone()).run_with(100, |t| gusts(t).with_force(Attractor::new(Vec3::ZERO, 0.0)));
+            linear.iter().zip(general).for_each(|(a, b)| assert_close(a.position, b.position, 1e-5));
+        }
+    }
+}
+
+#[test]
+fn euler_moves_by_the_old_velocity_and_symplectic_euler_by_the_new() {
+    for (integrator, fallen) in [(Integrator::Euler, 6.0), (Integrator::SymplecticEuler, 10.0), (Integrator::Rk4, 8.0)]
+    {
+        let end =
+            Rig::at_rate(1, System::free(integrator), [Particle::new(Vec3::ZERO, Vec3::ZERO)]).run(&falling(), 4)[0];
+        assert_close(end.position, GRAVITY * fallen, 1e-4);
+    }
+}
+
+#[test]
+fn drag_decays_by_elapsed_time_whatever_the_rate() {
+    for rate in [30, 240, 1000] {
+        let air = Surroundings::default().with_force(Drag::linear(2.0));
+        let end = Rig::at_rate(rate, System::free(Integrator::Rk4), [Particle::new(Vec3::ZERO, Vec3::X)])
+            .run(&air, rate as usize)[0];
+        assert_near(end.velocity.x, libm::expf(-2.0), 1e-5);
+    }
+}
+
+#[test]
+fn a_blow_up_gives_its_time_however_steps_are_batched_and_the_dead_do_not_count() {
+    let stiff = Surroundings::default().with_force(Drag::linear(1e5));
+    let outcome = |batch: usize, lifetime: f32| {
+        let mut rig =
+            Rig::new(System::free(Integrator::Euler), [Particle::new(Vec3::ZERO, Vec3::X).with_lifetime(lifetime)]);
+        (0..60 / batch).try_for_each(|_| rig.simulation.advance(&vec![&stiff; batch]))
+    };
+    assert!(matches!(outcome(1, 9.0), Err(SimulationError::BlowUp { time, .. }) if time == 15.0 / 240.0));
+    assert_eq!(outcome(30, 9.0), outcome(1, 9.0));
+    assert_eq!(outcome(30, 0.03), Ok(()));
+}

@@ -1,0 +1,128 @@
+//! One hash for any thread count, instruction set, batching and resuming.
+
+use std::sync::Arc;
+
+use anim_math::simd::SimdLevel;
+use anim_math::{Random, Rotation, Transform, hash_bytes};
+use anim_mesh::{Mesh, TriangleTree};
+use anim_particles::*;
+
+use crate::support::*;
+
+const STEPS: usize = 48;
+
+struct Shot {
+    simulation: Simulation,
+    systems: Vec<SystemId>,
+    steps: Vec<Surroundings>,
+}
+
+/// Free systems only, so that steps are batched; or everything that couples particles as well.
+fn shot(is_coupled: bool) -> Shot {
+    let (mut simulation, mut random) = (Simulation::new(240).starting_at(-5), Random::new(9));
+    let mut kinds =
+        [Integrator::Euler, Integrator::SymplecticEuler, Integrator::Rk4, Integrator::Rk4].map(System::free).to_vec();
+    kinds.extend([System::colliding(); 2].iter().filter(|_| is_coupled));
+    let systems: Vec<_> = kinds.into_iter().map(|system| simulation.add_system(system)).collect();
+    for (&system, count) in systems.iter().zip([301, 5003, 301, 301, 2501, 20]) {
+        let radius = if count == 20 { 0.08 } else { 0.02 };
+        simulation.spawn_all(system, lattice(&mut random, count, radius, 2.0).into_iter()).unwrap();
+    }
+    let torus = Arc::new(Mesh::torus(0.3, 0.05));
+    let (tree, surface) = (Arc::new(TriangleTree::new(torus.clone())), Arc::new(MeshSurface::new(torus)));
+    let only =
+        |chosen: &[usize]| Affects::Only(chosen.iter().filter_map(|&index| systems.get(index).copied()).collect());
+
+    let step = |step: usize| {
+        let place = |share: f32| {
+            let time = (step as f32 + share) / 240.0;
+            Transform {
+                translation: Vec3::Y * (time - 0.4),
+                rotation: Rotation::from_axis_angle(Vec3::X, 3.0 * time),
+                scale: Vec3::ONE,
+            }
+        };
+        let motion = Sampled([0.0, 0.5, 1.0].map(place));
+        let mut world = falling().with_force(Drag::linear(0.5 + (step / 20) as f32).in_wind(Vec3::X));
+        world = world.with_collider(Collider::new(Shape::Room(cube(0.5)), Material::default()));
+        let mut forces: Vec<Force> = vec![
+            Drag::quadratic(0.1).into(),
+            Attractor::new(Vec3::Y, 1.0).into(),
+            Vortex::new(Vec3::ZERO, Vec3::Y, 2.0).into(),
+            Jet::new(Vec3::NEG_Y, Vec3::Y * 9.0).into(),
+            Turbulence::new(3.0, 0.3).into(),
+        ];
+        if is_coupled {
+            forces.extend(
+                [GravitationMethod::Tree, GravitationMethod::Direct]
+                    .map(|by| Gravitation::new(1e-4, 0.01).by(by).into()),
+            );
+            forces.push(Flock::default().into());
+            world = world.with_material(systems[5], Material::bouncing(0.9));
+        }
+        world.forces.extend(forces.into_iter().map(|force| Acting::new(force.into(), only(&[3, 5]))));
+        let capsule = Shape::Capsule { ends: [Vec3::ZERO, Vec3::X], radius: 0.05 };
+        for shape in [
+            Shape::Mesh(tree.clone()),
+            capsule,
+            Shape::Box(cube(0.1)),
+            Shape::Sphere { center: Vec3::Z * 0.4, radius: 0.1 },
+        ] {
+            let mut collider = Collider::new(shape, Material::default());
+            collider.motion = motion;
+            world.colliders.push(Acting::new(collider, only(&[0, 4])));
+        }
+        world.constraints.push(Acting::new(Constraint::Sphere { center: Vec3::ZERO.into(), radius: 0.4 }, only(&[3])));
+        let shapes =
+            [EmitterShape::Point, EmitterShape::Ball(0.1), EmitterShape::Disc(0.1), EmitterShape::Box(Vec3::ONE)];
+        for (&system, shape) in systems.iter().zip(shapes.into_iter().chain([EmitterShape::Mesh(surface.clone())])) {
+            let mut emitter = Emitter::new(system);
+            (emitter.motion, emitter.shape, emitter.rate, emitter.spread) = (motion, shape, 1234.0, 0.5);
+            (emitter.velocity, emitter.lifetime, emitter.mass) = (Vec3::Y.into(), 0.0..=0.15, 0.5..=2.0);
+            emitter.trigger = (is_coupled && system == systems[2]).then(|| Trigger::new(systems[4], Event::Hit, 1));
+            world.emitters.push(emitter);
+        }
+        world
+    };
+    Shot { steps: (0..STEPS).map(step).collect(), simulation, systems }
+}
+
+fn hash(level: SimdLevel, threads: usize, batch: usize, resumes: bool) -> u64 {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    let mut bytes = Vec::new();
+    for Shot { simulation: fresh, systems, steps } in [false, true].map(shot) {
+        let mut simulation = fresh.clone().with_simd_level(level);
+        for batch in steps.chunks(batch) {
+            pool.install(|| simulation.advance(batch)).unwrap();
+            if resumes {
+                let checkpoint = simulation.checkpoint();
+                simulation = fresh.clone();
+                simulation.restore(&checkpoint).unwrap();
+            }
+        }
+        systems
+            .iter()
+            .for_each(|&system| bytes.extend_from_slice(bytemuck::cast_slice(&simulation.snapshot(system).particles)));
+    }
+    hash_bytes(&bytes)
+}
+
+#[test]
+fn the_fingerprint_is_that_of_todays_solver() {
+    let hash = hash(SimdLevel::best(), 2, STEPS, false);
+    assert!(hash == SOLVER_FINGERPRINT, "if results were meant to change, set SOLVER_FINGERPRINT to {hash:#x}");
+}
+
+#[test]
+fn any_instruction_set_gives_the_same_bits() {
+    let hashes: Vec<_> =
+        SimdLevel::available().into_iter().map(|level| (level.to_string(), hash(level, 2, STEPS, false))).collect();
+    assert!(hashes.iter().all(|(_, hash)| *hash == hashes[0].1), "{hashes:x?}");
+}
+
+#[test]
+fn any_threads_batches_and_checkpoints_give_the_same_bits() {
+    let hashes = [(1, STEPS, false), (5, 1, false), (3, 7, true)]
+        .map(|(threads, batch, resumes)| hash(SimdLevel::best(), threads, batch, resumes));
+    assert_eq!(hashes, [hashes[0]; 3]);
+}

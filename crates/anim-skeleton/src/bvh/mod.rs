@@ -1,0 +1,96 @@
+//! Biovision BVH motion files.
+
+mod error;
+mod hierarchy;
+mod motion;
+mod words;
+
+use anim_math::{Rotation, Vec3};
+
+pub use error::{BvhError, BvhFault, BvhWarning};
+
+use crate::clip::Track;
+use crate::{Clip, JointId, Skeleton};
+
+/// A BVH file as it was written: in its own units and axes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bvh {
+    skeleton: Skeleton,
+    /// What each column of a row means.
+    channels: Vec<Channel>,
+    motion: motion::Motion,
+}
+
+/// What a file's position channels mean. The format does not say, and exporters differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PositionChannels {
+    /// They stand in for the joint's offset, as in most files.
+    Replace,
+    /// They are added to the joint's offset.
+    Add,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Channel {
+    joint: JointId,
+    is_rotation: bool,
+    axis: usize,
+}
+
+impl Bvh {
+    /// Reads a file with any channel order and count, any joint names and line ends, and any number of roots.
+    pub fn parse(text: &str) -> Result<Self, BvhError> {
+        let mut words = words::Words::new(text);
+        let (skeleton, channels) = hierarchy::parse(&mut words)?;
+        Ok(Self { motion: motion::parse(words, channels.len())?, skeleton, channels })
+    }
+
+    /// The joints in the file's order, with their offsets as the rest pose.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// What was odd but could be read.
+    pub fn warnings(&self) -> &[BvhWarning] {
+        &self.motion.warnings
+    }
+
+    /// What the position channels most likely mean. Bones keep their length, so an inner joint's channels lie either
+    /// near its offset or near zero.
+    pub fn position_channels(&self) -> PositionChannels {
+        let (mut from_offsets, mut from_zero) = (0.0, 0.0);
+        for (channel, value) in
+            self.channels.iter().zip(&self.motion.values).filter(|(channel, _)| !channel.is_rotation)
+        {
+            let joint = &self.skeleton.joints()[channel.joint.index()];
+            if joint.parent.is_some() {
+                from_offsets += (value - joint.rest.translation[channel.axis]).abs();
+                from_zero += value.abs();
+            }
+        }
+        if from_zero < 0.5 * from_offsets { PositionChannels::Add } else { PositionChannels::Replace }
+    }
+
+    /// The motion, ready to play. A file with no frames gives one, of the rest pose.
+    pub fn clip(&self, positions: PositionChannels) -> Clip {
+        let mut tracks = vec![Track::default(); self.skeleton.joints().len()];
+        for (frame, row) in self.motion.values.chunks(self.channels.len().max(1)).enumerate() {
+            for (channel, &value) in self.channels.iter().zip(row) {
+                let track = &mut tracks[channel.joint.index()];
+                if channel.is_rotation {
+                    track.rotations.resize(frame + 1, Rotation::IDENTITY);
+                    let turn = Rotation::from_axis_angle(Vec3::AXES[channel.axis], value.to_radians());
+                    track.rotations[frame] = track.rotations[frame] * turn;
+                } else {
+                    let offset = self.skeleton.joints()[channel.joint.index()].rest.translation;
+                    track.translations.resize(frame + 1, offset);
+                    track.translations[frame][channel.axis] = match positions {
+                        PositionChannels::Replace => value,
+                        PositionChannels::Add => offset[channel.axis] + value,
+                    };
+                }
+            }
+        }
+        Clip::new(self.motion.frame_time, self.motion.frames.max(1), tracks)
+    }
+}
