@@ -24,6 +24,11 @@ impl Color {
         Self::from_srgb(Vec3::from(bytes.map(f32::from)) / 255.0)
     }
 
+    /// The nearest sRGB bytes; anything brighter than white is clipped.
+    pub fn to_srgb8(self) -> [u8; 3] {
+        self.0.to_array().map(|light| ENCODING[(light.clamp(0.0, 1.0) * (LEVELS - 1) as f32 + 0.5) as usize])
+    }
+
     /// The same colour, brighter or darker.
     pub fn scaled(self, factor: f32) -> Self {
         Self(self.0 * factor)

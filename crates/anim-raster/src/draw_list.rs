@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anim_math::{Affine3, Vec3};
+use anim_math::{Affine3, Vec2, Vec3};
 use anim_mesh::Mesh;
 
 use crate::{Camera, Color};
@@ -98,8 +98,8 @@ impl Instance {
 /// A chessboard in a mesh's own X and Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Checker {
-    /// The side of a square.
-    pub size: f32,
+    /// The sides of a square along X and Z, before the instance's scale.
+    pub size: Vec2,
     /// Of every other square.
     pub color: Color,
 }

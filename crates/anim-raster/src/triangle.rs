@@ -6,7 +6,7 @@
 
 use anim_math::glam::DVec2;
 use anim_math::simd::{Lanes, Vec3Lanes, max};
-use anim_math::{Affine3, DVec3, Vec3};
+use anim_math::{Affine3, DVec3, Vec2, Vec3};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
@@ -126,11 +126,13 @@ impl Triangle {
 
         let mut color = Vec3Lanes::splat(simd, instance.color.0);
         if let Some(checker) = instance.checker {
-            // The width of a pixel on the surface, in squares.
+            // The width of a pixel on the surface, in metres.
             let slant = position.length() / max(position.dot(Vec3Lanes::splat(simd, flat)).abs(), zero + 1e-20);
-            let blur = position.z.abs() * slant.sqrt() * (placed.local_per_metre / (lens.focal * checker.size)) + 1e-4;
-            let place = blend(simd, local, weights) * (1.0 / checker.size);
-            let share = -(stripes(place.x, blur) * stripes(place.z, blur)) * 0.5 + 0.5;
+            let (blur, place) = (position.z.abs() * slant.sqrt() / lens.focal, blend(simd, local, weights));
+            let squares_per_metre = Vec2::ONE / (checker.size * placed.stretch);
+            let across = stripes(place.x / checker.size.x, blur * squares_per_metre.x + 1e-4);
+            let along = stripes(place.z / checker.size.y, blur * squares_per_metre.y + 1e-4);
+            let share = -(across * along) * 0.5 + 0.5;
             color += Vec3Lanes::splat(simd, checker.color.0 - instance.color.0) * share;
         }
         Surface { position, normal: normal * (Lanes::splat(simd, 1.0) / normal.length()), color }
@@ -142,7 +144,8 @@ pub(crate) struct PlacedInstance<'a> {
     pub(crate) instance: &'a Instance,
     to_view: Affine3,
     normals_to_view: anim_math::Mat3,
-    local_per_metre: f32,
+    /// Along its own X and Z.
+    stretch: Vec2,
 }
 
 impl<'a> PlacedInstance<'a> {
@@ -151,7 +154,7 @@ impl<'a> PlacedInstance<'a> {
         let [x, y, z] = [0, 1, 2].map(|axis| to_view.matrix3.col(axis));
         // The cofactors turn normals as the inverse transpose does, and exist for a flattened mesh too.
         let normals_to_view = anim_math::Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-        Self { instance, to_view, normals_to_view, local_per_metre: 1.0 / x.length().max(z.length()) }
+        Self { instance, to_view, normals_to_view, stretch: Vec2::new(x.length(), z.length()) }
     }
 }
 

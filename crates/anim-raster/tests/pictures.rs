@@ -168,7 +168,8 @@ fn any_threads_and_instruction_set_give_the_same_pixels() {
         Affine3::from_translation(Vec3::NEG_Y),
         Color::WHITE,
     ));
-    (list.meshes[0].checker, list.fog) = (Some(Checker { size: 0.3, color: RED }), Some(Fog { start: 9.0, end: 14.0 }));
+    (list.meshes[0].checker, list.fog) =
+        (Some(Checker { size: Vec2::splat(0.3), color: RED }), Some(Fog { start: 9.0, end: 14.0 }));
     let finishes = [Finish::Lit, Finish::Soft, Finish::Glow, Finish::Unlit].into_iter().cycle().take(9000);
     list.spheres.extend(finishes.map(|finish| {
         Sphere::new(random.in_cube() * 3.0, 0.07 * random.unit(), Color(random.in_cube().abs()), finish)

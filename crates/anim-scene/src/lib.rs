@@ -1,1 +1,43 @@
-//! x
+//! Animator's scene: read it, check it, evaluate it at a time, simulate it, draw it and export it.
+//!
+//! ```text
+//! text --> Document --> Scene --> State at a time --> draw list --> image --> PNG | GIF
+//!                         \-----> Player (simulation, bake) --/
+//! ```
+//!
+//! ```
+//! use anim_scene::{Document, Scene};
+//!
+//! let text = r#"
+//!     format = 1
+//!     duration = 2
+//!     [curve."camera.fov"]
+//!     kind = "linear"
+//!     keys = [[0, 20], [2, 60]]
+//! "#;
+//! let scene = Scene::compile(&Document::parse("zoom.toml", text)?)?;
+//! assert_eq!(scene.at(0.5)?.number(scene.property("camera.fov")?), 30.0);
+//! # Ok::<(), anim_scene::Diagnostic>(())
+//! ```
+
+mod bake;
+mod diagnostic;
+mod document;
+mod draw;
+pub mod export;
+mod files;
+mod property;
+mod scene;
+mod simulate;
+mod tables;
+
+pub use bake::Cache;
+pub use diagnostic::{Cause, Diagnostic};
+pub use document::Document;
+pub use property::{Property, PropertyId};
+pub use scene::{CurveSummary, Scene, State, Summary, SystemSummary};
+pub use simulate::{ParticleSystemId, Player};
+pub use tables::reference;
+
+/// A value, or what is wrong.
+pub type Result<T> = std::result::Result<T, Diagnostic>;

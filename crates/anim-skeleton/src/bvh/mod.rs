@@ -50,6 +50,16 @@ impl Bvh {
         &self.skeleton
     }
 
+    /// How many frames its clip has; at least one.
+    pub fn frames(&self) -> usize {
+        self.motion.frames.max(1)
+    }
+
+    /// Seconds from one frame to the next.
+    pub fn frame_time(&self) -> f64 {
+        self.motion.frame_time
+    }
+
     /// What was odd but could be read.
     pub fn warnings(&self) -> &[BvhWarning] {
         &self.motion.warnings
@@ -91,6 +101,6 @@ impl Bvh {
                 }
             }
         }
-        Clip::new(self.motion.frame_time, self.motion.frames.max(1), tracks)
+        Clip::new(self.frame_time(), self.frames(), tracks)
     }
 }

@@ -1,0 +1,154 @@
+//! The folder of a bake.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{Cache, Content, Entry, codec};
+use crate::export::{UNFINISHED_SUFFIX, write_atomically};
+use crate::{Diagnostic, Result};
+
+/// An unfinished file that nobody has written to for this long was left by a process that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(600);
+
+/// The files that were in a cache when it was opened, and those added since. With no cache, it is empty.
+#[derive(Debug, Default)]
+pub(crate) struct Store {
+    folder: PathBuf,
+    budget: Option<u64>,
+    files: BTreeMap<Entry, File>,
+    size: u64,
+    /// For each island and content, the bytes kept and the size of the last file.
+    usage: BTreeMap<(usize, Content), (u64, u64)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct File {
+    size: u64,
+    /// Known only in a store that is written.
+    island: Option<usize>,
+}
+
+impl Store {
+    pub(crate) fn open(cache: &Cache) -> Self {
+        let mut store = Self { folder: cache.folder.clone(), budget: cache.budget, ..Self::default() };
+        for file in fs::read_dir(&cache.folder).into_iter().flatten().flatten() {
+            let (name, Some(metadata)) = (file.file_name(), file.metadata().ok().filter(fs::Metadata::is_file)) else {
+                continue;
+            };
+            let is_old = metadata.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > ABANDONED_AFTER));
+            if let Some(entry) = Entry::from_file_name(&name.to_string_lossy()) {
+                store.files.insert(entry, File { size: metadata.len(), island: None });
+            } else if store.is_writable() && is_old && name.to_string_lossy().ends_with(UNFINISHED_SUFFIX) {
+                let _ = fs::remove_file(file.path());
+            }
+        }
+        store
+    }
+
+    pub(crate) fn is_writable(&self) -> bool {
+        self.budget.is_some()
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Keeps the files that `island_of` finds an island for, as far as the budget goes, and deletes the others.
+    pub(crate) fn retain(&mut self, mut island_of: impl FnMut(Entry) -> Result<Option<usize>>) -> Result<()> {
+        // Checkpoints first, since frames can be made from them.
+        for (entry, File { size, .. }) in std::mem::take(&mut self.files).into_iter().rev() {
+            match island_of(entry)?.filter(|_| self.has_room_for(size)) {
+                Some(island) => self.add(entry, island, size),
+                None => drop(fs::remove_file(self.path_of(entry))),
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops every file that is damaged.
+    pub(crate) fn verify(&mut self) {
+        let is_sound =
+            |entry: &Entry| fs::read(self.path_of(*entry)).is_ok_and(|file| codec::verified(*entry, &file).is_some());
+        let damaged: Vec<Entry> = self.files.keys().filter(|entry| !is_sound(entry)).copied().collect();
+        damaged.into_iter().for_each(|entry| self.discard(entry));
+    }
+
+    fn entries(&self, content: Content, steps: RangeInclusive<i64>) -> impl DoubleEndedIterator<Item = &Entry> {
+        let (first, last) =
+            (Entry { content, step: *steps.start(), key: 0 }, Entry { content, step: *steps.end(), key: u128::MAX });
+        (first <= last).then(|| self.files.range(first..=last)).into_iter().flatten().map(|(entry, _)| entry)
+    }
+
+    /// Whether any island, of any version of the scene, has `content` at `step`.
+    pub(crate) fn has_any(&self, step: i64, content: Content) -> bool {
+        self.entries(content, step..=step).next().is_some()
+    }
+
+    /// Those of `steps` at which anything has a checkpoint, latest first.
+    pub(crate) fn checkpoints_in(&self, steps: RangeInclusive<i64>) -> Vec<i64> {
+        let mut found: Vec<i64> = self.entries(Content::Checkpoint, steps).rev().map(|entry| entry.step).collect();
+        found.dedup();
+        found
+    }
+
+    /// None where the file is missing or damaged, which costs only time.
+    pub(crate) fn read(&mut self, entry: Entry) -> Option<Vec<u8>> {
+        self.files.get(&entry)?;
+        let contents = fs::read(self.path_of(entry)).ok().and_then(|file| codec::unpack(entry, &file));
+        if contents.is_none() {
+            self.discard(entry);
+        }
+        contents
+    }
+
+    /// Whether `entry` is missing, and one more like it would keep its island within a `share` of the budget.
+    pub(crate) fn wants(&self, entry: Entry, island: usize, share: f64) -> bool {
+        let (used, last_size) = self.usage.get(&(island, entry.content)).copied().unwrap_or_default();
+        let (budget, needed) = (self.budget.unwrap_or(0) as f64, (used + last_size) as f64);
+        !self.files.contains_key(&entry) && self.has_room_for(last_size) && needed <= budget * share
+    }
+
+    pub(crate) fn write(&mut self, entry: Entry, island: usize, contents: &[u8]) -> Result<()> {
+        let failed = |error: std::io::Error| Diagnostic::io("write to", &self.folder, &error);
+        let file = codec::pack(entry, contents).map_err(failed)?;
+        if !self.has_room_for(file.len() as u64) {
+            self.usage.entry((island, entry.content)).or_default().1 = file.len() as u64;
+            return Ok(());
+        }
+        let written = fs::create_dir_all(&self.folder).map_err(failed);
+        (written
+            .and_then(|()| write_atomically(&self.path_of(entry), |writer| writer.write_all(&file).map_err(failed))))
+        .map_err(|error| {
+            error.with_help("what is baked so far is kept; free some space, or choose another `--cache`")
+        })?;
+        self.add(entry, island, file.len() as u64);
+        Ok(())
+    }
+
+    fn has_room_for(&self, size: u64) -> bool {
+        self.size + size <= self.budget.unwrap_or(0)
+    }
+
+    fn add(&mut self, entry: Entry, island: usize, size: u64) {
+        self.files.insert(entry, File { size, island: Some(island) });
+        self.size += size;
+        let usage = self.usage.entry((island, entry.content)).or_default();
+        *usage = (usage.0 + size, size);
+    }
+
+    fn discard(&mut self, entry: Entry) {
+        if let Some(File { size, island: Some(island) }) = self.files.remove(&entry) {
+            let _ = fs::remove_file(self.path_of(entry));
+            self.size -= size;
+            self.usage.entry((island, entry.content)).or_default().0 -= size;
+        }
+    }
+
+    fn path_of(&self, entry: Entry) -> PathBuf {
+        self.folder.join(entry.file_name())
+    }
+}

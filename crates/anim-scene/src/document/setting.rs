@@ -1,0 +1,50 @@
+//! Overrides of the form `PATH=VALUE`.
+
+use super::path::split_path;
+use super::{Data, Entry, Item};
+use crate::Result;
+use crate::diagnostic::Origin;
+
+const DEEPEST_PATH: usize = 32;
+
+pub(super) fn apply(root: &mut Item, setting: &str) -> Result<()> {
+    let origin = Origin::Setting(setting.into());
+    let (path, value) = split_at_equals(setting).ok_or_else(|| origin.error("a setting is written `PATH=VALUE`"))?;
+    let keys = split_path(path);
+    if keys.len() > DEEPEST_PATH {
+        return Err(origin.error(format!("the path is past the limit of {DEEPEST_PATH} keys")));
+    }
+    let value = value.trim();
+    let data = match (value.parse::<toml_edit::Value>(), value.parse::<f64>()) {
+        (Ok(value), _) => Item::from_value(&value, &origin, &|_| None),
+        // TOML has no `.5`.
+        (_, Ok(number)) => Item { data: Data::Float(number), origin: origin.clone(), entries: Vec::new() },
+        _ => Item { data: Data::Text(value.to_owned()), origin: origin.clone(), entries: Vec::new() },
+    };
+    *keys.into_iter().fold(root, |item, key| child(item, key, &origin)) = data;
+    Ok(())
+}
+
+/// At the first `=` that is not in quotes.
+fn split_at_equals(setting: &str) -> Option<(&str, &str)> {
+    let mut places = setting.match_indices('=').map(|(place, _)| place);
+    let place = places.clone().find(|&place| toml_edit::Key::parse(&setting[..place]).is_ok()).or(places.next())?;
+    Some((&setting[..place], &setting[place + 1..]))
+}
+
+fn child<'a>(item: &'a mut Item, key: String, origin: &Origin) -> &'a mut Item {
+    if let (Data::List(items), Ok(index)) = (&mut item.data, key.parse::<usize>())
+        && index < items.len()
+    {
+        return &mut items[index];
+    }
+    let index = item.entries.iter().position(|entry| entry.key == key).unwrap_or_else(|| {
+        item.entries.push(Entry {
+            key,
+            origin: origin.clone(),
+            item: Item { origin: origin.clone(), ..Item::default() },
+        });
+        item.entries.len() - 1
+    });
+    &mut item.entries[index].item
+}

@@ -1,0 +1,163 @@
+//! Tables of numbers, as spreadsheets and scripts save them.
+
+use std::sync::Arc;
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::Source;
+use crate::Result;
+use crate::diagnostic::Origin;
+
+const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+
+/// How far down a header is looked for.
+const MOST_TITLE_LINES: usize = 200;
+
+/// A column that is looked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'a> {
+    pub(crate) name: &'a str,
+    /// What may follow the name in brackets; anything, if this is none.
+    pub(crate) unit: Option<&'a str>,
+    pub(crate) is_required: bool,
+}
+
+/// Calls `take` with each row's numbers, in the order of `columns`; it may say what is wrong with them.
+pub(crate) fn read_spreadsheet(
+    source: &Arc<Source>,
+    columns: &[Column<'_>],
+    mut take: impl FnMut(&[Option<f64>]) -> std::result::Result<(), String>,
+) -> Result<()> {
+    let header = find_header(source, columns)?;
+    let (mut reader, mut record) = (reader(&source.text[header.end..], header.delimiter), StringRecord::new());
+    let mut numbers = vec![None; columns.len()];
+    loop {
+        let from = header.end + reader.position().byte() as usize;
+        let error = |message: String| {
+            let row = source.text[from..].trim_start_matches('\n');
+            Origin::File(source.clone(), source.text.len() - row.len()..source.text.len()).error(message)
+        };
+        if !reader.read_record(&mut record).map_err(|fault| error(fault.to_string()))? {
+            return Ok(());
+        }
+        let cells = cells(&record, header.delimiter);
+        if cells.clone().all(str::is_empty) || record[0].starts_with('#') || cells.clone().eq(&header.titles) {
+            continue;
+        }
+        if cells.clone().skip(header.titles.len()).any(|cell| !cell.is_empty()) {
+            let message = format!("this row has more cells than the header's {}", header.titles.len());
+            return Err(error(message).with_help("numbers with decimal commas need semicolons or tabs between them"));
+        }
+        for ((number, column), place) in numbers.iter_mut().zip(columns).zip(&header.places) {
+            *number = match place.and_then(|place| cells.clone().nth(place)).unwrap_or_default() {
+                "" if column.is_required => return Err(error(format!("this row has no `{}`", column.name))),
+                "" => None,
+                cell => Some(
+                    parse_number(cell, header.delimiter)
+                        .map_err(|why| error(format!("`{cell}` in column `{}` {why}", column.name)))?,
+                ),
+            };
+        }
+        take(&numbers).map_err(error)?;
+    }
+}
+
+struct Header {
+    delimiter: u8,
+    titles: Vec<String>,
+    /// Of each wanted column among the titles.
+    places: Vec<Option<usize>>,
+    /// The byte after it.
+    end: usize,
+}
+
+fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+/// A run of spaces is one delimiter.
+fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> + Clone {
+    record.iter().map(|cell| cell.trim().trim_matches('"')).filter(move |cell| delimiter != b' ' || !cell.is_empty())
+}
+
+/// The first line that names every required column, under any delimiter.
+fn find_header(source: &Arc<Source>, columns: &[Column<'_>]) -> Result<Header> {
+    let mut end = 0;
+    for (index, line) in source.text.split_inclusive('\n').take(MOST_TITLE_LINES).enumerate() {
+        end += line.len();
+        for delimiter in DELIMITERS {
+            let Some(Ok(record)) = reader(line.trim_start_matches('#'), delimiter).into_records().next() else {
+                continue;
+            };
+            let titles: Vec<String> = cells(&record, delimiter).map(str::to_owned).collect();
+            let titled = |column: &Column<'_>| -> Vec<usize> {
+                (0..titles.len())
+                    .filter(|&place| name_and_unit(&titles[place]).0.eq_ignore_ascii_case(column.name))
+                    .collect()
+            };
+            // Words with spaces between them may be a title that happens to mention the columns.
+            let is_prose = delimiter == b' ' && titles.len() > 2 * columns.len();
+            if is_prose || columns.iter().any(|column| column.is_required && titled(column).is_empty()) {
+                continue;
+            }
+            let place = |column: &Column<'_>| match titled(column)[..] {
+                [] => Ok(None),
+                [place] => match (name_and_unit(&titles[place]).1, column.unit) {
+                    (Some(given), Some(unit)) if !given.eq_ignore_ascii_case(unit) => {
+                        Err(format!("column `{}` must be in {unit}, not {given}", column.name))
+                    }
+                    _ => Ok(Some(place)),
+                },
+                _ => Err(format!("two columns are named `{}`", column.name)),
+            };
+            let places = columns.iter().map(place).collect::<std::result::Result<_, _>>();
+            return Ok(Header {
+                places: places.map_err(|why| source.line(index + 1).error(why))?,
+                delimiter,
+                titles,
+                end,
+            });
+        }
+    }
+    let required: Vec<&str> = columns.iter().filter(|column| column.is_required).map(|column| column.name).collect();
+    Err(source.line(1).error(format!("there is no header that names the columns `{}`", required.join(","))))
+}
+
+/// Splits `x (m)` or `x [m]`.
+fn name_and_unit(title: &str) -> (&str, Option<&str>) {
+    let split = title.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '[']));
+    split.map_or((title, None), |(name, unit)| (name.trim(), Some(unit.trim())))
+}
+
+fn parse_number(cell: &str, delimiter: u8) -> std::result::Result<f64, &'static str> {
+    let number = match cell.parse::<f64>() {
+        Ok(number) => Some(number),
+        Err(_) => localized(cell, delimiter)?.parse().ok(),
+    };
+    number.filter(|number| (*number as f32).is_finite()).ok_or("is not a finite number")
+}
+
+/// Rewrites a typeset minus, a decimal comma and marks between thousands.
+fn localized(cell: &str, delimiter: u8) -> std::result::Result<String, &'static str> {
+    let cell = cell.trim_start_matches('\'').replace(['\u{2212}', '\u{2013}'], "-");
+    let mark = match (cell.rfind(','), cell.rfind('.')) {
+        (Some(comma), Some(point)) => Some(comma.max(point)),
+        (Some(comma), None) if cell.matches(',').count() == 1 => {
+            let could_be_thousands = cell.len() - comma == 4 && !cell.trim_start_matches(['-', '+']).starts_with('0');
+            if could_be_thousands && delimiter == b',' {
+                return Err(
+                    "could have a decimal comma or a comma between thousands; write it with a point, or with none",
+                );
+            }
+            Some(comma)
+        }
+        (None, Some(point)) if cell.matches('.').count() == 1 => Some(point),
+        _ => None,
+    };
+    let (whole, fraction) = mark.map_or((cell.as_str(), ""), |mark| (&cell[..mark], &cell[mark + 1..]));
+    let groups: Vec<&str> = whole.split([',', '.', ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}']).collect();
+    if groups[1..].iter().any(|group| group.len() != 3) {
+        return Err("is not a number");
+    }
+    Ok(if mark.is_some() { format!("{}.{fraction}", groups.concat()) } else { groups.concat() })
+}

@@ -1,0 +1,222 @@
+//! Keys that hold something other than numbers.
+
+use std::collections::BTreeMap;
+
+use anim_skeleton::JointId;
+
+use super::{Declared, Field, FieldDoc, Place, Reader};
+use crate::diagnostic::Origin;
+use crate::document::{Data, Item};
+use crate::files::FileName;
+use crate::{ParticleSystemId, Result};
+
+fn doc(value: &str, default: Option<String>) -> FieldDoc {
+    FieldDoc { value: value.to_owned(), default, is_keyable: false }
+}
+
+pub(crate) struct Flag(bool);
+
+pub(crate) const fn flag(default: bool) -> Flag {
+    Flag(default)
+}
+
+impl Field<bool> for Flag {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, _: &mut Reader) -> Result<bool> {
+        let Some(item) = item else { return Ok(self.0) };
+        if let Data::Flag(flag) = item.whole(place.key)? {
+            Ok(*flag)
+        } else {
+            Err(item.must_be(place.key, "`true` or `false`"))
+        }
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("`true` or `false`", Some(self.0.to_string()))
+    }
+}
+
+pub(crate) struct Choice<'a, T>(&'a [(&'static str, T)]);
+
+/// One of some words; by default the first.
+pub(crate) const fn choice<'a, T>(words: &'a [(&'static str, T)]) -> Choice<'a, T> {
+    Choice(words)
+}
+
+impl<T: Copy> Choice<'_, T> {
+    pub(crate) fn of(&self, item: &Item, name: &str) -> Result<T> {
+        let word = item.text(name)?;
+        let unknown = || {
+            item.origin
+                .error(format!("`{name}` cannot be `{word}`"))
+                .suggesting(word, self.0.iter().map(|known| known.0))
+        };
+        self.0.iter().find(|known| known.0 == word).map(|known| known.1).ok_or_else(unknown)
+    }
+}
+
+impl<T: Copy> Field<T> for Choice<'_, T> {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, _: &mut Reader) -> Result<T> {
+        item.map_or(Ok(self.0[0].1), |item| self.of(item, place.key))
+    }
+
+    fn describe(&self) -> FieldDoc {
+        let words: Vec<String> = self.0.iter().map(|(word, _)| format!("`\"{word}\"`")).collect();
+        doc(&words.join(", "), Some(format!("\"{}\"", self.0[0].0)))
+    }
+}
+
+pub(crate) struct Optional<F>(F);
+
+/// None where the key is left out.
+pub(crate) const fn optional<F>(field: F) -> Optional<F> {
+    Optional(field)
+}
+
+impl<T, F: Field<T>> Field<Option<T>> for Optional<F> {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Option<T>> {
+        item.map(|item| self.0.read(Some(item), place, reader)).transpose()
+    }
+
+    fn describe(&self) -> FieldDoc {
+        FieldDoc { default: Some(String::new()), ..self.0.describe() }
+    }
+}
+
+/// The name of something in the scene, and where it was written.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Name {
+    pub(crate) text: String,
+    pub(crate) origin: Origin,
+}
+
+impl Name {
+    fn of(item: &Item, key: &str) -> Result<Self> {
+        Ok(Self { text: item.text(key)?.to_owned(), origin: item.origin.clone() })
+    }
+
+    pub(crate) fn find<T: Copy>(&self, what: &str, known: &BTreeMap<String, T>) -> Result<T> {
+        let Self { text, origin } = self;
+        let unknown = || {
+            origin
+                .error(format!("there is no {what} named `{text}`"))
+                .suggesting(text, known.keys().map(String::as_str))
+        };
+        known.get(text).copied().ok_or_else(unknown)
+    }
+}
+
+pub(crate) struct Named;
+
+/// A name. As a node's or a system's id, it must be of a table that has been read already.
+pub(crate) const fn name() -> Named {
+    Named
+}
+
+impl Field<Name> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, _: &mut Reader) -> Result<Name> {
+        Name::of(place.require(item)?, place.key)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a name", None)
+    }
+}
+
+impl Field<JointId> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<JointId> {
+        Name::of(place.require(item)?, place.key)?.find("node", &reader.nodes)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a node", None)
+    }
+}
+
+impl Field<ParticleSystemId> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<ParticleSystemId> {
+        Name::of(place.require(item)?, place.key)?.find("particle system", &reader.systems)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a particle system", None)
+    }
+}
+
+impl Field<Vec<ParticleSystemId>> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Vec<ParticleSystemId>> {
+        let names = place.require(item)?.list(place.key, "a list of names")?;
+        names.iter().map(|name| self.read(Some(name), place, reader)).collect()
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a list of particle systems", None)
+    }
+}
+
+pub(crate) struct File;
+
+/// A path from the scene file's folder.
+pub(crate) const fn file() -> File {
+    File
+}
+
+impl Field<FileName> for File {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<FileName> {
+        let Name { text, origin } = Name::of(place.require(item)?, place.key)?;
+        // A scene that was written on Windows must open elsewhere.
+        let path = Some(reader.folder.join(&text)).filter(|path| path.exists());
+        Ok(FileName { path: path.unwrap_or_else(|| reader.folder.join(text.replace('\\', "/"))), origin })
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a file", None)
+    }
+}
+
+pub(crate) struct Table(&'static str);
+
+/// A table inside this one, which the reference calls `value`.
+pub(crate) const fn table(value: &'static str) -> Table {
+    Table(value)
+}
+
+impl<T: Declared> Field<T> for Table {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<T> {
+        reader.table(place.require(item)?, &place.path())
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc(self.0, None)
+    }
+}
+
+pub(crate) struct Raw<T> {
+    value: &'static str,
+    parse: fn(&Item, &str) -> Result<T>,
+    /// And how the reference spells it.
+    default: Option<(T, &'static str)>,
+}
+
+/// A value with a form of its own, which the reference calls `value`. `parse` is also given the key.
+pub(crate) const fn raw<T>(value: &'static str, parse: fn(&Item, &str) -> Result<T>) -> Raw<T> {
+    Raw { value, parse, default: None }
+}
+
+impl<T> Raw<T> {
+    pub(crate) fn or(self, default: T, spelling: &'static str) -> Self {
+        Self { default: Some((default, spelling)), ..self }
+    }
+}
+
+impl<T: Clone> Field<T> for Raw<T> {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, _: &mut Reader) -> Result<T> {
+        match (item, &self.default) {
+            (None, Some((default, _))) => Ok(default.clone()),
+            _ => (self.parse)(place.require(item)?, place.key),
+        }
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc(self.value, self.default.as_ref().map(|(_, spelling)| (*spelling).to_owned()))
+    }
+}

@@ -1,0 +1,294 @@
+//! Keys that hold numbers.
+
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+use anim_math::{DVec3, Vec2, Vec3};
+use anim_raster::Color;
+
+use super::{Field, FieldDoc, Place, Property, PropertyId, Reader};
+use crate::Result;
+use crate::diagnostic::Origin;
+use crate::document::{Data, Item};
+
+/// No number may be larger, so that products of two still fit an `f32`.
+const LARGEST: f64 = 1e15;
+
+/// The least that a number which must be above zero may be.
+const SMALLEST: f64 = 1e-15;
+
+const RGB: &[&str] = &["r", "g", "b"];
+
+/// A type that is made of a property's numbers.
+pub(crate) trait Quantity {
+    /// Empty for one number.
+    const COMPONENTS: &'static [&'static str];
+    const NAME: &'static str;
+    fn from_numbers(numbers: &[f64]) -> Self;
+}
+
+/// Euler angles in degrees.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Angles(pub(crate) DVec3);
+
+macro_rules! quantities {
+    ($($type:ty: $name:literal, $components:expr, |$numbers:ident| $value:expr;)*) => {$(
+        impl Quantity for $type {
+            const COMPONENTS: &'static [&'static str] = $components;
+            const NAME: &'static str = $name;
+
+            fn from_numbers($numbers: &[f64]) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+quantities! {
+    f64: "a number", &[], |numbers| numbers[0];
+    f32: "a number", &[], |numbers| numbers[0] as f32;
+    Vec2: "`[x, z]`", &["x", "z"], |numbers| Vec2::new(numbers[0] as f32, numbers[1] as f32);
+    Vec3: "`[x, y, z]`", &["x", "y", "z"], |numbers| DVec3::from_slice(numbers).as_vec3();
+    Angles: "`[x, y, z]`", &["x", "y", "z"], |numbers| Angles(DVec3::from_slice(numbers));
+    Color: "a colour", RGB, |numbers| Color::from_srgb(Vec3::from_numbers(numbers));
+    RangeInclusive<f32>: "`[low, high]`", &["0", "1"], |numbers| numbers[0] as f32..=numbers[1] as f32;
+}
+
+/// Where a scene's values hold a `T` that may change with time.
+#[derive(Debug)]
+pub(crate) struct Keyed<T> {
+    pub(super) first: usize,
+    quantity: PhantomData<fn() -> T>,
+}
+
+impl<T> Clone for Keyed<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Keyed<T> {}
+
+impl<T> Keyed<T> {
+    pub(crate) fn id(self, component: usize) -> PropertyId {
+        PropertyId(self.first + component)
+    }
+}
+
+/// A key's default and range.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbers {
+    default: Option<[f64; 3]>,
+    min: f64,
+    max: f64,
+    /// Whether `max` is a limit of the product's, rather than of the quantity's meaning.
+    is_limit: bool,
+}
+
+pub(crate) const fn required() -> Numbers {
+    Numbers { default: None, min: -LARGEST, max: LARGEST, is_limit: true }
+}
+
+pub(crate) const fn vector(default: [f64; 3]) -> Numbers {
+    Numbers { default: Some(default), ..required() }
+}
+
+pub(crate) const fn number(default: f64) -> Numbers {
+    vector([default; 3])
+}
+
+pub(crate) const fn numbers([first, second]: [f64; 2]) -> Numbers {
+    vector([first, second, 0.0])
+}
+
+pub(crate) const fn color(rgb: u32) -> Numbers {
+    let [_, r, g, b] = rgb.to_be_bytes();
+    vector([r as f64 / 255.0, g as f64 / 255.0, b as f64 / 255.0]).within(0.0, 1.0)
+}
+
+impl Numbers {
+    pub(crate) const fn at_least(self, min: f64) -> Self {
+        Self { min, ..self }
+    }
+
+    pub(crate) const fn positive(self) -> Self {
+        self.at_least(SMALLEST)
+    }
+
+    pub(crate) const fn within(self, min: f64, max: f64) -> Self {
+        Self { min, max, is_limit: false, ..self }
+    }
+
+    pub(crate) const fn limited_to(self, max: f64) -> Self {
+        Self { max, ..self }
+    }
+
+    pub(crate) fn check(&self, value: f64, name: &str, origin: &Origin) -> Result<f64> {
+        let rule = match value {
+            _ if (self.min..=self.max).contains(&value) => return Ok(value),
+            _ if !value.is_finite() => "must be finite".to_owned(),
+            _ if self.is_limit && (value > self.max || self.min == -LARGEST) => {
+                format!("has a limit of {}", short(self.max))
+            }
+            _ => format!("must be{}", self.range_in_words().trim_start_matches(',')),
+        };
+        Err(origin.error(format!("`{name}` {rule}, but is {}", short(value))))
+    }
+
+    fn range_in_words(&self) -> String {
+        match (self.min, self.max >= LARGEST) {
+            (SMALLEST, true) => ", above 0".to_owned(),
+            (SMALLEST, false) => format!(", above 0 and at most {}", short(self.max)),
+            (min, true) if min == -LARGEST => String::new(),
+            (min, true) => format!(", at least {}", short(min)),
+            (min, false) => format!(", from {} to {}", short(min), short(self.max)),
+        }
+    }
+
+    /// Reads a key's numbers, and gives each a path.
+    fn register<T: Quantity>(
+        &self,
+        item: Option<&Item>,
+        place: &Place<'_>,
+        reader: &mut Reader,
+        is_keyable: bool,
+    ) -> Result<usize> {
+        let count = T::COMPONENTS.len().max(1);
+        let default =
+            self.default.map(|default| default[..count].iter().map(|&value| (value, Origin::Nowhere)).collect());
+        let values = match (item, default) {
+            (None, Some(default)) => default,
+            (item, default) => self.read_parts(place.require(item)?, place.key, T::COMPONENTS, default)?,
+        };
+        let (path, description, range) = (place.path(), place.description, self.min..=self.max);
+        let model =
+            Property { path, description, range, value: 0.0, is_keyable, origin: Origin::Nowhere, rotation: None };
+        Ok(reader.registry.add(&model, T::COMPONENTS, values))
+    }
+
+    /// A whole value, then any components that are given one by one.
+    fn read_parts(
+        &self,
+        item: &Item,
+        name: &str,
+        components: &[&str],
+        default: Option<Vec<(f64, Origin)>>,
+    ) -> Result<Vec<(f64, Origin)>> {
+        let mut values = match default {
+            _ if components.is_empty() => return read_located(item, name, components, self),
+            Some(default) if item.is_table() => default,
+            None if item.is_table() => {
+                return Err(item.origin.error(format!("`{name}` has no default, so give all of it")));
+            }
+            _ => read_located(&Item { entries: Vec::new(), ..item.clone() }, name, components, self)?,
+        };
+        for part in &item.entries {
+            let unknown = || {
+                part.origin
+                    .error(format!("`{name}` has no part `{}`", part.key))
+                    .suggesting("", components.iter().copied())
+            };
+            let index = components.iter().position(|component| *component == part.key).ok_or_else(unknown)?;
+            values[index] = (self.check(part.item.number(name)?, name, &part.item.origin)?, part.item.origin.clone());
+        }
+        Ok(values)
+    }
+
+    fn doc<T: Quantity>(&self, is_keyable: bool) -> FieldDoc {
+        let default = self.default.map(|default| match T::COMPONENTS {
+            [] => short(default[0]),
+            RGB => format!("\"#{}\"", default.map(|part| format!("{:02x}", (part * 255.0).round() as u8)).concat()),
+            components => format!("[{}]", default.map(short)[..components.len()].join(", ")),
+        });
+        let range = if T::COMPONENTS == RGB { String::new() } else { self.range_in_words() };
+        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable }
+    }
+}
+
+/// One number, a list of as many as there are `components`, or a colour as `"#rrggbb"`. One number also stands for both
+/// ends of a range.
+pub(crate) fn read_numbers(item: &Item, name: &str, components: &[&str], limits: &Numbers) -> Result<Vec<f64>> {
+    Ok(read_located(item, name, components, limits)?.into_iter().map(|(number, _)| number).collect())
+}
+
+fn read_located(item: &Item, name: &str, components: &[&str], limits: &Numbers) -> Result<Vec<(f64, Origin)>> {
+    let one = |item: &Item| Ok((limits.check(item.number(name)?, name, &item.origin)?, item.origin.clone()));
+    match (item.whole(name)?, components) {
+        (_, []) => Ok(vec![one(item)?]),
+        (Data::List(items), _) if items.len() == components.len() => items.iter().map(one).collect(),
+        (Data::Integer(_) | Data::Float(_), ["0", "1"]) => Ok(vec![one(item)?; 2]),
+        (data, RGB) => {
+            let bytes = if let Data::Text(text) = data { parse_hex(text) } else { None };
+            let bytes = bytes.ok_or_else(|| item.must_be(name, "a colour such as \"#cc5533\" or [0.8, 0.33, 0.2]"))?;
+            Ok(bytes.map(|byte| (f64::from(byte) / 255.0, item.origin.clone())).to_vec())
+        }
+        _ => Err(item.must_be(name, &format!("a list of {} numbers", components.len()))),
+    }
+}
+
+fn parse_hex(text: &str) -> Option<[u8; 3]> {
+    let digits: Vec<u8> =
+        text.strip_prefix('#')?.chars().map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<_>>()?;
+    match digits[..] {
+        [r, g, b] => Some([r, g, b].map(|digit| digit * 17)),
+        [_, _, _, _, _, _] => Some([0, 2, 4].map(|index| digits[index] * 16 + digits[index + 1])),
+        _ => None,
+    }
+}
+
+/// Without a run of zeros.
+fn short(number: f64) -> String {
+    if number == 0.0 || (1e-4..1e10).contains(&number.abs()) { number.to_string() } else { format!("{number:e}") }
+}
+
+impl<T: Quantity> Field<Keyed<T>> for Numbers {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Keyed<T>> {
+        Ok(Keyed { first: self.register::<T>(item, place, reader, true)?, quantity: PhantomData })
+    }
+
+    fn describe(&self) -> FieldDoc {
+        self.doc::<T>(true)
+    }
+}
+
+impl Field<f64> for Numbers {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<f64> {
+        self.register::<f64>(item, place, reader, false).map(|first| reader.registry.properties[first].value)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        self.doc::<f64>(false)
+    }
+}
+
+fn whole_number(property: &Property, name: &str) -> Result<u32> {
+    let Property { value, origin, .. } = property;
+    if value.fract() == 0.0 {
+        Ok(*value as u32)
+    } else {
+        Err(origin.error(format!("`{name}` must be a whole number, not {value}")))
+    }
+}
+
+impl Field<u32> for Numbers {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<u32> {
+        let first = self.register::<f64>(item, place, reader, false)?;
+        whole_number(&reader.registry.properties[first], place.key)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        FieldDoc { value: format!("a whole number{}", self.range_in_words()), ..self.doc::<f64>(false) }
+    }
+}
+
+impl Field<[u32; 2]> for Numbers {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<[u32; 2]> {
+        let first = self.register::<RangeInclusive<f32>>(item, place, reader, false)?;
+        let side = |index: usize| whole_number(&reader.registry.properties[first + index], place.key);
+        Ok([side(0)?, side(1)?])
+    }
+
+    fn describe(&self) -> FieldDoc {
+        FieldDoc { value: format!("two whole numbers{}", self.range_in_words()), ..self.doc::<Vec2>(false) }
+    }
+}

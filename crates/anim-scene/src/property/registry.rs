@@ -1,0 +1,141 @@
+//! Every number of one scene, by path.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use anim_math::{EulerOrder, Vec3};
+
+use super::{Angles, Keyed};
+use crate::Result;
+use crate::diagnostic::Origin;
+use crate::document::{canonical_path, join_path};
+
+/// Names a [`Property`] of one scene, and of its clones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PropertyId(pub(crate) usize);
+
+/// One number of a scene.
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub(crate) path: String,
+    pub(crate) description: &'static str,
+    pub(crate) range: RangeInclusive<f64>,
+    /// Where no curve or clip moves it.
+    pub(crate) value: f64,
+    pub(crate) is_keyable: bool,
+    /// Where that value was written.
+    pub(crate) origin: Origin,
+    /// If it is one of a node's three angles, which node's, by its index in [`Registry::rotations`].
+    pub(crate) rotation: Option<usize>,
+}
+
+impl Property {
+    /// Its name in curves and settings, such as `node.arm.rotation.z`.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// What it means, in the words of the scene reference.
+    pub fn description(&self) -> &str {
+        self.description.trim()
+    }
+
+    /// The values that it may take. A curve that leaves this range is clamped to it.
+    pub fn range(&self) -> RangeInclusive<f64> {
+        self.range.clone()
+    }
+
+    /// Its value where no curve or clip moves it.
+    pub fn value(&self) -> f64 {
+        self.value
+    }
+
+    /// Whether it may change with time. Counts, sizes in pixels and the scene's timing may not.
+    pub fn is_keyable(&self) -> bool {
+        self.is_keyable
+    }
+}
+
+/// What a path names: one number, or the components of a vector.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub(crate) first: usize,
+    /// Empty for one number.
+    pub(crate) components: &'static [&'static str],
+}
+
+impl Target {
+    pub(crate) fn len(self) -> usize {
+        self.components.len().max(1)
+    }
+
+    pub(crate) fn ids(self) -> impl Iterator<Item = PropertyId> {
+        (self.first..self.first + self.len()).map(PropertyId)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Registry {
+    pub(crate) properties: Vec<Property>,
+    /// The first of each node's three angles, and their order.
+    pub(crate) rotations: Vec<(usize, EulerOrder)>,
+    targets: BTreeMap<String, Target>,
+}
+
+impl Registry {
+    /// Adds a number, or a vector's `components`, each like `model` but for its path, value and origin.
+    pub(crate) fn add(
+        &mut self,
+        model: &Property,
+        components: &'static [&'static str],
+        values: Vec<(f64, Origin)>,
+    ) -> usize {
+        let first = self.properties.len();
+        self.targets.insert(model.path.clone(), Target { first, components });
+        for (index, (value, origin)) in values.into_iter().enumerate() {
+            let path = components.get(index).map_or_else(|| model.path.clone(), |name| join_path(&model.path, name));
+            self.targets.insert(path.clone(), Target { first: first + index, components: &[] });
+            self.properties.push(Property { path, value, origin, ..model.clone() });
+        }
+        first
+    }
+
+    pub(crate) fn add_alias(&mut self, path: String, id: PropertyId) {
+        self.targets.insert(path, Target { first: id.0, components: &[] });
+    }
+
+    /// Changes those components that the file leaves out.
+    pub(crate) fn change_default(&mut self, vector: Keyed<Vec3>, default: Vec3) {
+        let components = self.properties[vector.first..].iter_mut().zip(default.to_array());
+        components
+            .filter(|(property, _)| !property.origin.is_given())
+            .for_each(|(property, value)| property.value = value.into());
+    }
+
+    /// Lets a quaternion stand in for three angles.
+    pub(crate) fn add_rotation(&mut self, angles: Keyed<Angles>, order: EulerOrder) {
+        self.properties[angles.first..][..3].iter_mut().for_each(|angle| angle.rotation = Some(self.rotations.len()));
+        self.rotations.push((angles.first, order));
+    }
+
+    pub(crate) fn target(&self, path: &str, origin: &Origin) -> Result<Target> {
+        let path = canonical_path(path);
+        self.targets.get(&path).copied().ok_or_else(|| {
+            // Among paths of the same depth, so that a slip in a name is not answered with a shorter path.
+            let depth = |path: &str| path.matches('.').count();
+            let alike =
+                self.targets.keys().map(String::as_str).filter(|known| depth(known) == depth(&path)).take(20_000);
+            origin.error(format!("the scene has no number `{path}`")).suggesting(&path, alike)
+        })
+    }
+
+    pub(crate) fn number(&self, path: &str, origin: &Origin) -> Result<PropertyId> {
+        match self.target(path, origin)? {
+            Target { first, components: [] } => Ok(PropertyId(first)),
+            Target { first, .. } => {
+                let help = format!("name one of them, such as `{}`", self.properties[first].path);
+                Err(origin.error(format!("`{path}` is several numbers")).with_help(help))
+            }
+        }
+    }
+}

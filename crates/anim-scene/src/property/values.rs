@@ -1,0 +1,59 @@
+//! Every number of a scene at one time.
+
+use anim_math::{DVec3, Rotation};
+
+use super::{Angles, Keyed, PropertyId, Quantity, Registry};
+
+/// A clip or a slerp curve gives a node a quaternion. It is kept as one, and becomes angles only if they are asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct Values<'a> {
+    registry: &'a Registry,
+    numbers: Vec<f64>,
+    quaternions: Vec<Option<Rotation>>,
+}
+
+impl<'a> Values<'a> {
+    /// As the file and the settings give them.
+    pub(crate) fn unanimated(registry: &'a Registry) -> Self {
+        let numbers = registry.properties.iter().map(|property| property.value).collect();
+        Self { registry, numbers, quaternions: vec![None; registry.rotations.len()] }
+    }
+
+    pub(crate) fn get<T: Quantity>(&self, keyed: Keyed<T>) -> T {
+        T::from_numbers(&self.numbers[keyed.first..])
+    }
+
+    pub(crate) fn rotation(&self, angles: Keyed<Angles>) -> Rotation {
+        let Some(rotation) = self.registry.properties[angles.first].rotation else { return Rotation::IDENTITY };
+        let from_angles =
+            || Rotation::from_euler(self.registry.rotations[rotation].1, self.get(angles).0.map(f64::to_radians));
+        self.quaternions[rotation].unwrap_or_else(from_angles)
+    }
+
+    pub(crate) fn number(&self, id: PropertyId) -> f64 {
+        self.angles_of_quaternion(id).map_or(self.numbers[id.0], |(first, angles)| angles[id.0 - first])
+    }
+
+    /// Clamps `value` to the property's range.
+    pub(crate) fn set(&mut self, id: PropertyId, value: f64) {
+        let property = &self.registry.properties[id.0];
+        if let (Some(rotation), Some((first, angles))) = (property.rotation, self.angles_of_quaternion(id)) {
+            angles.write_to_slice(&mut self.numbers[first..]);
+            self.quaternions[rotation] = None;
+        }
+        self.numbers[id.0] = value.clamp(*property.range.start(), *property.range.end());
+    }
+
+    /// `angle` is any of the node's three.
+    pub(crate) fn set_rotation(&mut self, angle: PropertyId, quaternion: Rotation) {
+        if let Some(rotation) = self.registry.properties[angle.0].rotation {
+            self.quaternions[rotation] = Some(quaternion);
+        }
+    }
+
+    fn angles_of_quaternion(&self, id: PropertyId) -> Option<(usize, DVec3)> {
+        let rotation = self.registry.properties[id.0].rotation?;
+        let (first, order) = self.registry.rotations[rotation];
+        Some((first, self.quaternions[rotation]?.to_euler(order).map(f64::to_degrees)))
+    }
+}

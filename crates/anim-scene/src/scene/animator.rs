@@ -1,0 +1,186 @@
+//! What moves each number. Later wins: the file, a setting, a clip, a curve on a vector, a curve on a component.
+
+use std::collections::BTreeMap;
+
+use anim_math::Rotation;
+
+use super::Hierarchy;
+use super::order::dependency_order;
+use crate::diagnostic::Origin;
+use crate::document::Item;
+use crate::property::{Reader, Registry, Values};
+use crate::tables::curve::{Animation, CurveTable, Driver, Motion};
+use crate::tables::settings::Settings;
+use crate::{Diagnostic, PropertyId, Result};
+
+#[derive(Debug)]
+pub(crate) struct Animator {
+    pub(crate) animations: Vec<Animation>,
+    /// What has the last word on each number that moves.
+    sources: BTreeMap<PropertyId, Source>,
+    /// The numbers that drivers move, each after those that its formula reads.
+    order: Vec<(PropertyId, usize)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Source {
+    Clip,
+    /// By its index.
+    Animation(usize),
+}
+
+impl Animator {
+    pub(super) fn read(root: &Item, settings: &Settings, hierarchy: &Hierarchy, reader: &mut Reader) -> Result<Self> {
+        let mut animations = Vec::new();
+        for ((name, table), entry) in
+            reader.group::<CurveTable>(root, "curve")?.iter().zip(Reader::members(root, "curve")?)
+        {
+            let kind = entry.item.get("kind").map_or(Ok(""), |kind| kind.text("kind"))?;
+            animations.push(table.build(name, kind, &reader.registry, settings)?);
+        }
+        let mut animator = Self { sources: sources(&animations, hierarchy)?, animations, order: Vec::new() };
+        animator.order = animator.sort(&reader.registry)?;
+        reader.warnings.extend(animator.warnings(&reader.registry));
+        Ok(animator)
+    }
+
+    pub(crate) fn source(&self, id: PropertyId) -> Option<Source> {
+        self.sources.get(&id).copied()
+    }
+
+    /// What drives one number, unless that is a quaternion or nothing.
+    pub(crate) fn driver(&self, id: PropertyId) -> Option<&Driver> {
+        let Source::Animation(index) = self.source(id)? else { return None };
+        self.animations[index].driver(id)
+    }
+
+    fn sort(&self, registry: &Registry) -> Result<Vec<(PropertyId, usize)>> {
+        let driven: Vec<(PropertyId, usize)> = (self.sources.iter())
+            .filter_map(|(&id, &source)| {
+                if let Source::Animation(index) = source { self.driver(id).and(Some((id, index))) } else { None }
+            })
+            .collect();
+        let needs = |&(id, _): &(PropertyId, usize)| match self.driver(id) {
+            Some(Driver::Formula(_, inputs)) => {
+                inputs.iter().filter_map(|input| driven.binary_search_by_key(input, |entry| entry.0).ok()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let needs: Vec<Vec<usize>> = driven.iter().map(needs).collect();
+        let order = dependency_order(driven.len(), |index| &needs[index]).map_err(|cycle| {
+            let paths: Vec<&str> =
+                cycle.iter().chain(&cycle[..1]).map(|&index| registry.properties[driven[index].0.0].path()).collect();
+            self.animations[driven[cycle[0]].1]
+                .origin
+                .error(format!("these expressions read each other in a cycle: `{}`", paths.join("` → `")))
+        })?;
+        Ok(order.into_iter().map(|index| driven[index]).collect())
+    }
+
+    fn warnings(&self, registry: &Registry) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for (&id, &source) in &self.sources {
+            let (property, path) = (&registry.properties[id.0], registry.properties[id.0].path());
+            match (source, &property.origin) {
+                (Source::Clip, origin) if origin.is_given() => {
+                    warnings.push(origin.warning(format!("the figure's motion wins over this value of `{path}`")))
+                }
+                (Source::Animation(index), origin @ Origin::Setting(_))
+                    if !self.animations[index].starts_from_own_value =>
+                {
+                    warnings.push(origin.warning(format!("`{path}` is keyed, and the curve wins over this setting")));
+                }
+                _ => {}
+            }
+            if let (Source::Animation(index), Some(Driver::Keys(_, keys))) = (source, self.driver(id))
+                && let Some(key) = keys
+                    .iter()
+                    .find(|key| !(property.range.start() - 1e-9..=*property.range.end()).contains(&key.value))
+            {
+                let message =
+                    format!("the key at {} s is outside the range of `{path}`, and is clamped to it", key.time);
+                warnings.push(self.animations[index].origin.warning(message));
+            }
+        }
+        warnings
+    }
+
+    /// Moves `values` to `time`.
+    pub(super) fn animate(&self, hierarchy: &Hierarchy, time: f64, values: &mut Values<'_>) -> Result<()> {
+        for character in &hierarchy.characters {
+            let clip_time = character.clip_time(time);
+            for (joint, node) in
+                character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id)))
+            {
+                if let Some(translation) = character.clip.translation(joint, clip_time) {
+                    (0..3).for_each(|axis| values.set(node.place.position.id(axis), translation[axis].into()));
+                }
+                if let Some(rotation) = character.clip.rotation(joint, clip_time) {
+                    values.set_rotation(node.place.rotation.id(0), rotation);
+                }
+            }
+        }
+        for animation in &self.animations {
+            if let Motion::Rotation(curve, _) = &animation.motion {
+                values.set_rotation(
+                    animation.first,
+                    Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32)),
+                );
+            }
+        }
+        for &(id, index) in &self.order {
+            let animation = &self.animations[index];
+            let value = match animation.driver(id) {
+                Some(Driver::Keys(curve, _)) => curve.value(time),
+                Some(Driver::Ramp(ramp)) => {
+                    ramp.value(time) + if animation.starts_from_own_value { values.number(id) } else { 0.0 }
+                }
+                Some(Driver::Formula(expression, inputs)) => {
+                    expression.value(time, |input| values.number(inputs[input]))
+                }
+                None => continue,
+            };
+            if !value.is_finite() {
+                let error =
+                    animation.origin.error(format!("the curve of `{}` gives {value} at {time} s", animation.path));
+                return Err(
+                    error.with_help("look for a division by zero, or the root or logarithm of a negative number")
+                );
+            }
+            values.set(id, value);
+        }
+        Ok(())
+    }
+}
+
+fn sources(animations: &[Animation], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {
+    let mut sources = BTreeMap::new();
+    for character in &hierarchy.characters {
+        let start = character.clip.locate(0.0);
+        for (joint, node) in character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id))) {
+            let moved = [
+                character.clip.translation(joint, start).and(Some(node.place.position.id(0))),
+                character.clip.rotation(joint, start).and(Some(node.place.rotation.id(0))),
+            ];
+            sources.extend(
+                moved
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|first| (0..3).map(move |axis| (PropertyId(first.0 + axis), Source::Clip))),
+            );
+        }
+    }
+    let mut vectors_first: Vec<usize> = (0..animations.len()).collect();
+    vectors_first.sort_by_key(|&index| animations[index].len() == 1);
+    for index in vectors_first {
+        let animation = &animations[index];
+        for id in (animation.first.0..).take(animation.len()).map(PropertyId) {
+            if let Some(Source::Animation(other)) = sources.insert(id, Source::Animation(index))
+                && animations[other].len() == animation.len()
+            {
+                return Err(animation.origin.error(format!("`{}` already has a curve", animation.path)));
+            }
+        }
+    }
+    Ok(sources)
+}

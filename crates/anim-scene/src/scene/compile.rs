@@ -1,0 +1,49 @@
+//! From a document to a scene. Tables are read in an order in which each names only earlier ones.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{Animator, Hierarchy, Parts, Scene};
+use crate::document::Item;
+use crate::property::{Declared, Reader};
+use crate::simulate::Effects;
+use crate::tables::OTHER_KEYS;
+use crate::tables::settings::{Control, Settings, check_format};
+use crate::{Document, Result};
+
+impl Scene {
+    /// Checks a document, and reads the files that it names.
+    pub fn compile(document: &Document) -> Result<Self> {
+        let root = &document.root;
+        check_format(root)?;
+        let mut reader =
+            Reader { folder: document.folder.clone(), assets: document.assets.clone(), ..Reader::default() };
+        let settings: Settings = reader.table_with(root, "", OTHER_KEYS)?;
+        settings.check_length(root)?;
+
+        for (name, control) in reader.group::<Control>(root, "control")? {
+            control.register(&name, &mut reader)?;
+        }
+        let (camera, render) = (single(&mut reader, root, "camera")?, single(&mut reader, root, "render")?);
+        let hierarchy = Hierarchy::read(root, document.is_bare, &mut reader)?;
+        let lights = reader.group(root, "light")?.into_iter().map(|(_, light)| light).collect();
+        let effects = Effects::read(root, &settings, &hierarchy, &mut reader)?;
+        let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
+
+        let (staging, warnings) =
+            (document.is_bare.then(OnceLock::new), [reader.assets.warnings, reader.warnings].concat());
+        let parts = Parts { settings, camera, render, lights, hierarchy, animator, effects, staging, warnings };
+        let scene = Self { registry: reader.registry, parts: Arc::new(parts) };
+        scene.parts.effects.check_population(&scene)?;
+        Ok(scene)
+    }
+
+    /// Opens and compiles a file.
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::compile(&Document::open(path)?)
+    }
+}
+
+/// A table that may be left out.
+fn single<T: Declared>(reader: &mut Reader, root: &Item, key: &str) -> Result<T> {
+    reader.table(root.get(key).unwrap_or(&Item::default()), key)
+}

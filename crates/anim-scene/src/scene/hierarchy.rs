@@ -1,0 +1,173 @@
+//! Nodes, figures and their joints, as one skeleton with parents first.
+
+use std::collections::BTreeMap;
+
+use anim_math::{Placement, Transform, Vec3};
+use anim_skeleton::{Joint, JointId, Skeleton};
+
+use super::Character;
+use super::order::dependency_order;
+use crate::Result;
+use crate::document::{Item, join_path};
+use crate::property::{Name, Reader, Values};
+use crate::tables::node::{Figure, Node, Place};
+
+#[derive(Debug, Default)]
+pub(crate) struct Hierarchy {
+    pub(crate) skeleton: Skeleton,
+    /// By [`JointId::index`].
+    pub(crate) roles: Vec<Role>,
+    pub(crate) characters: Vec<Character>,
+    /// Nodes and joints, in the order of the file.
+    pub(crate) listed: Vec<JointId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Role {
+    Node(Node),
+    /// The frame in which a character stands. It is not a node to users.
+    Stand {
+        character: usize,
+    },
+    Joint {
+        character: usize,
+        node: Node,
+    },
+}
+
+impl Role {
+    pub(crate) fn node(&self) -> Option<&Node> {
+        match self {
+            Self::Node(node) | Self::Joint { node, .. } => Some(node),
+            Self::Stand { .. } => None,
+        }
+    }
+}
+
+/// A frame whose parent may not have been read yet.
+struct Pending {
+    name: Name,
+    role: Role,
+    /// Where the file names none.
+    own_parent: Option<usize>,
+}
+
+impl Hierarchy {
+    /// The joints of a bare capture keep their own names.
+    pub(super) fn read(root: &Item, is_bare: bool, reader: &mut Reader) -> Result<Self> {
+        let tables = Reader::members(root, "node")?;
+        let mut unread: BTreeMap<&str, &Item> = tables.iter().map(|entry| (entry.key.as_str(), &entry.item)).collect();
+        let (mut hierarchy, mut pending, mut stands) = (Self::default(), Vec::new(), Vec::new());
+
+        for (character, (name, table)) in reader.group::<Figure>(root, "figure")?.into_iter().enumerate() {
+            let (figure, stand) = (Character::new(name.clone(), table, reader)?, pending.len());
+            reader.registry.add_rotation(figure.table.place.rotation, figure.table.place.order.unwrap_or_default());
+            pending.push(Pending { name: name.clone(), role: Role::Stand { character }, own_parent: None });
+            for (joint, own_name) in figure.skeleton.joints().iter().zip(figure.unique_names()) {
+                let text = if is_bare { own_name } else { format!("{}/{own_name}", name.text) };
+                let node: Node = reader
+                    .table(unread.remove(text.as_str()).unwrap_or(&Item::default()), &join_path("node", &text))?;
+                reader.registry.add_rotation(node.place.rotation, node.place.order.unwrap_or(joint.order));
+                reader.registry.change_default(node.place.position, joint.rest.translation);
+                let own_parent = Some(joint.parent.map_or(stand, |parent| stand + 1 + parent.index()));
+                pending.push(Pending {
+                    name: Name { text, ..name.clone() },
+                    role: Role::Joint { character, node },
+                    own_parent,
+                });
+            }
+            stands.push(stand);
+            hierarchy.characters.push(figure);
+        }
+        let joint_names: Vec<String> =
+            pending.iter().filter(|frame| frame.role.node().is_some()).map(|frame| frame.name.text.clone()).collect();
+        for entry in tables.iter().filter(|entry| unread.contains_key(entry.key.as_str())) {
+            let written = tables.iter().filter(|other| Reader::is_written(other)).map(|other| &other.key);
+            Reader::must_be_written(entry, "node", written.chain(&joint_names).map(String::as_str))?;
+            if let Some(character) =
+                hierarchy.characters.iter().find(|c| entry.key.starts_with(&format!("{}/", c.name.text)))
+            {
+                let error =
+                    entry.origin.error(format!("figure `{}` has no joint `{}`", character.name.text, entry.key));
+                return Err(error.suggesting(&entry.key, joint_names.iter().map(String::as_str)));
+            }
+            let node: Node = reader.table(&entry.item, &join_path("node", &entry.key))?;
+            reader.registry.add_rotation(node.place.rotation, node.place.order.unwrap_or_default());
+            pending.push(Pending {
+                name: Name { text: entry.key.clone(), origin: entry.origin.clone() },
+                role: Role::Node(node),
+                own_parent: None,
+            });
+        }
+
+        let ids = hierarchy.sort(&pending)?;
+        for (character, stand) in hierarchy.characters.iter_mut().zip(stands) {
+            character.nodes = ids[stand + 1..][..character.skeleton.joints().len()].to_vec();
+        }
+        let mut listed: Vec<_> = pending.iter().zip(ids).filter(|(frame, _)| frame.role.node().is_some()).collect();
+        listed.sort_by_key(|(frame, _)| frame.name.origin.offset());
+        hierarchy.listed = listed.iter().map(|&(_, id)| id).collect();
+        reader.nodes = listed.into_iter().map(|(frame, id)| (frame.name.text.clone(), id)).collect();
+        Ok(hierarchy)
+    }
+
+    /// Adds the frames to the skeleton, parents first, and returns their ids.
+    fn sort(&mut self, pending: &[Pending]) -> Result<Vec<JointId>> {
+        let nodes = pending.iter().enumerate().filter(|(_, frame)| frame.role.node().is_some());
+        let by_name: BTreeMap<String, usize> = nodes.map(|(index, frame)| (frame.name.text.clone(), index)).collect();
+        let named_parents: Vec<Option<Name>> =
+            pending.iter().map(|frame| self.place_of(&frame.role).parent.clone()).collect();
+        let parent_of = |(frame, named): (&Pending, &Option<Name>)| {
+            named.as_ref().map_or(Ok(frame.own_parent), |name| name.find("node", &by_name).map(Some))
+        };
+        let parents = pending.iter().zip(&named_parents).map(parent_of).collect::<Result<Vec<_>>>()?;
+
+        let order = dependency_order(pending.len(), |index| parents[index].as_slice()).map_err(|cycle| {
+            let names: Vec<&str> =
+                cycle.iter().chain(&cycle[..1]).map(|&index| pending[index].name.text.as_str()).collect();
+            let origin = cycle.iter().find_map(|&index| named_parents[index].as_ref()).map(|name| name.origin.clone());
+            origin
+                .unwrap_or_default()
+                .error(format!("these nodes hang from each other in a cycle: `{}`", names.join("` → `")))
+        })?;
+        let mut ids: Vec<Option<JointId>> = vec![None; pending.len()];
+        for index in order {
+            let parent = parents[index].and_then(|parent| ids[parent]);
+            ids[index] = Some(self.skeleton.push(Joint::new(&pending[index].name.text, parent, Transform::IDENTITY)));
+            self.roles.push(pending[index].role.clone());
+        }
+        Ok(ids.into_iter().flatten().collect())
+    }
+
+    fn place_of<'a>(&'a self, role: &'a Role) -> &'a Place {
+        match role {
+            Role::Node(node) | Role::Joint { node, .. } => &node.place,
+            Role::Stand { character } => &self.characters[*character].table.place,
+        }
+    }
+
+    pub(crate) fn node(&self, id: JointId) -> Option<&Node> {
+        self.roles[id.index()].node()
+    }
+
+    /// Every frame in the world.
+    pub(super) fn place(&self, values: &Values<'_>) -> Vec<Placement> {
+        let local = |role: &Role| {
+            let place = self.place_of(role);
+            let unit = if let Role::Joint { character, .. } = role {
+                values.get(self.characters[*character].table.scale)
+            } else {
+                1.0
+            };
+            let scale = role.node().map_or(Vec3::ONE, |node| values.get(node.scale));
+            Transform {
+                translation: values.get(place.position) * unit,
+                rotation: values.rotation(place.rotation),
+                scale,
+            }
+        };
+        let mut world = Vec::with_capacity(self.roles.len());
+        self.skeleton.place(&self.roles.iter().map(local).collect::<Vec<_>>(), &mut world);
+        world
+    }
+}

@@ -1,0 +1,61 @@
+//! A scene at one time, apart from its particles.
+
+use anim_math::{Placement, Vec3};
+use anim_skeleton::JointId;
+
+use crate::property::{Keyed, Quantity, Values};
+use crate::{PropertyId, Result, Scene};
+
+/// Every number and every node of a scene at one time.
+#[derive(Clone, Debug)]
+pub struct State<'a> {
+    pub(crate) scene: &'a Scene,
+    pub(crate) time: f64,
+    pub(crate) values: Values<'a>,
+    /// By [`JointId::index`].
+    pub(crate) world: Vec<Placement>,
+}
+
+impl Scene {
+    /// The scene at `time`, which may be outside its duration. Fails where an expression has no finite value.
+    pub fn at(&self, time: f64) -> Result<State<'_>> {
+        let mut values = Values::unanimated(&self.registry);
+        self.parts.animator.animate(&self.parts.hierarchy, time, &mut values)?;
+        Ok(State { scene: self, time, world: self.parts.hierarchy.place(&values), values })
+    }
+}
+
+impl State<'_> {
+    /// A number's value. Panics if the id is of another scene with more numbers.
+    pub fn number(&self, id: PropertyId) -> f64 {
+        self.values.number(id)
+    }
+
+    /// Each node's name and place in the world, in the order of the file.
+    pub fn nodes(&self) -> impl Iterator<Item = (&str, Placement)> {
+        let hierarchy = &self.scene.parts.hierarchy;
+        hierarchy
+            .listed
+            .iter()
+            .map(|id| (hierarchy.skeleton.joints()[id.index()].name.as_str(), self.world[id.index()]))
+    }
+
+    pub(crate) fn get<T: Quantity>(&self, keyed: Keyed<T>) -> T {
+        self.values.get(keyed)
+    }
+
+    /// A node's frame, or the world's.
+    pub(crate) fn frame(&self, node: Option<JointId>) -> Placement {
+        node.map_or(Placement::IDENTITY, |node| self.world[node.index()])
+    }
+
+    pub(crate) fn point(&self, node: Option<JointId>, local: Keyed<Vec3>) -> Vec3 {
+        self.frame(node).affine.transform_point3(self.get(local))
+    }
+
+    /// Turned with the node, but of the same length.
+    pub(crate) fn direction(&self, node: Option<JointId>, local: Keyed<Vec3>) -> Vec3 {
+        let frame = self.frame(node).without_shear();
+        frame.rotation * (self.get(local) * frame.scale.signum())
+    }
+}

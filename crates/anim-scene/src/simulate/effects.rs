@@ -1,0 +1,173 @@
+//! The tables that are simulated, with their files read and their meshes prepared.
+
+use std::sync::Arc;
+
+use anim_math::{Random, Vec3, hash_bytes};
+use anim_mesh::{Mesh, TriangleTree};
+use anim_particles::{MOST_PARTICLES, MeshSurface};
+use anim_skeleton::JointId;
+
+use super::Island;
+use crate::document::Item;
+use crate::property::{Name, Reader, Values};
+use crate::scene::Hierarchy;
+use crate::tables::collider::{Collider, ColliderKind, Constraint};
+use crate::tables::emitter::{Emitter, Region};
+use crate::tables::force::Force;
+use crate::tables::particles::{InitialParticle, Particles};
+use crate::tables::settings::Settings;
+use crate::tables::shape::{MaybeMesh, Shape};
+use crate::{ParticleSystemId, Result, Scene, State};
+
+#[derive(Debug, Default)]
+pub(crate) struct Effects {
+    pub(crate) systems: Vec<System>,
+    pub(super) emitters: Vec<Source>,
+    /// Each with its seed.
+    pub(super) forces: Vec<(Force, u64)>,
+    pub(super) colliders: Vec<Obstacle>,
+    pub(super) constraints: Vec<Constraint>,
+    pub(crate) islands: Vec<Island>,
+}
+
+#[derive(Debug)]
+pub(crate) struct System {
+    pub(crate) name: Name,
+    pub(crate) table: Particles,
+    pub(crate) initial: Arc<Vec<InitialParticle>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Source {
+    name: Name,
+    pub(super) table: Emitter,
+    /// From its name, so that adding an emitter does not change the others.
+    pub(super) seed: u64,
+    pub(super) surface: Option<Prepared<MeshSurface>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Obstacle {
+    pub(super) table: Collider,
+    pub(super) tree: Option<Prepared<TriangleTree>>,
+    pub(super) character: Option<usize>,
+}
+
+/// Something built on a table's own mesh, or on its node's shape.
+#[derive(Debug)]
+pub(super) struct Prepared<T> {
+    pub(super) built: Arc<T>,
+    shape: Option<Shape>,
+}
+
+impl<T> Prepared<T> {
+    fn new(
+        given: &MaybeMesh,
+        node: Option<JointId>,
+        name: &Name,
+        scene: (&Hierarchy, &Reader),
+        build: fn(Arc<Mesh>) -> T,
+    ) -> Result<Self> {
+        let shape = node.and_then(|node| scene.0.node(node)?.shape.clone()).filter(|_| given.0.is_none());
+        let mesh = given.0.clone().or_else(|| Some(shape.as_ref()?.mesh(&Values::unanimated(&scene.1.registry)).0));
+        let mesh = mesh.ok_or_else(|| {
+            name.origin.error("a mesh needs a `file`, or `vertices` and `faces`, or a `node` with a shape")
+        })?;
+        Ok(Self { built: Arc::new(build(mesh)), shape })
+    }
+
+    pub(super) fn scale(&self, state: &State<'_>) -> Vec3 {
+        self.shape.as_ref().map_or(Vec3::ONE, |shape| shape.scale(&state.values))
+    }
+}
+
+impl Effects {
+    pub(crate) fn read(root: &Item, settings: &Settings, hierarchy: &Hierarchy, reader: &mut Reader) -> Result<Self> {
+        let seed_of = |name: &Name| Random::new(settings.seed).fork(hash_bytes(name.text.as_bytes())).bits();
+        let mut effects = Self::default();
+        for (name, table) in reader.group::<Particles>(root, "particles")? {
+            reader.systems.insert(name.text.clone(), ParticleSystemId(effects.systems.len()));
+            effects.systems.push(System { name, initial: table.read_initial()?, table });
+        }
+        for (name, table) in reader.group::<Emitter>(root, "emitter")? {
+            let surface = match &table.shape {
+                Some(Region::Mesh(skin)) => {
+                    Some(Prepared::new(&skin.mesh, table.node, &name, (hierarchy, reader), MeshSurface::new)?)
+                }
+                _ => None,
+            };
+            effects.emitters.push(Source { seed: seed_of(&name), name, table, surface });
+        }
+        effects.forces =
+            reader.group(root, "force")?.into_iter().map(|(name, force)| (force, seed_of(&name))).collect();
+        for (name, table) in reader.group::<Collider>(root, "collider")? {
+            effects.colliders.push(Obstacle::new(&name, table, hierarchy, reader)?);
+        }
+        effects.constraints = reader.group(root, "constraint")?.into_iter().map(|(_, constraint)| constraint).collect();
+        effects.islands = Island::find(&effects, settings);
+        Ok(effects)
+    }
+
+    /// Refuses at once a scene whose emitters would flood a system. Triggers are checked as they fire.
+    pub(crate) fn check_population(&self, scene: &Scene) -> Result<()> {
+        const SAMPLES: u32 = 64;
+        let (start, length) = (-scene.parts.settings.preroll, scene.parts.settings.preroll + scene.duration());
+        let mut counts: Vec<f64> = self.systems.iter().map(|system| system.initial.len() as f64).collect();
+        let times = (0..SAMPLES).map(|sample| start + length * (f64::from(sample) + 0.5) / f64::from(SAMPLES));
+        let states =
+            times.take_while(|_| !self.emitters.is_empty()).map(|time| scene.at(time)).collect::<Result<Vec<_>>>()?;
+        for Source { name, table, .. } in &self.emitters {
+            let alive = |state: &State<'_>| {
+                let own =
+                    table.lifetime.map(|range| state.get(range)).map(|range| range.start().midpoint(*range.end()));
+                let lifetime = own.unwrap_or(state.get(self.systems[table.particles.0].table.lifetime));
+                state.get(table.rate)
+                    * f64::from(lifetime).max(1.0 / f64::from(scene.parts.settings.steps_per_second)).min(length)
+            };
+            let burst = table.bursts.iter().flatten().map(|burst| burst.1).max().unwrap_or(0);
+            let count = &mut counts[table.particles.0];
+            *count += states.iter().map(alive).sum::<f64>() / f64::from(SAMPLES) + f64::from(burst);
+            if *count > MOST_PARTICLES as f64 {
+                let message = format!(
+                    "emitter `{}` would keep {count:.2e} particles alive, which is past the limit of {MOST_PARTICLES}",
+                    name.text
+                );
+                return Err(name
+                    .origin
+                    .error(message)
+                    .with_help("lower its `rate`, or give the particles a `lifetime`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Obstacle {
+    fn new(name: &Name, table: Collider, hierarchy: &Hierarchy, reader: &Reader) -> Result<Self> {
+        let (mut tree, mut character) = (None, None);
+        let own =
+            |vector: crate::property::Keyed<Vec3>| [0, 1, 2].map(|axis| &reader.registry.properties[vector.id(axis).0]);
+        match &table.kind {
+            ColliderKind::Mesh(given) => {
+                tree = Some(Prepared::new(&given.mesh, table.node, name, (hierarchy, reader), TriangleTree::new)?)
+            }
+            ColliderKind::Figure(bones) => {
+                let figures =
+                    hierarchy.characters.iter().map(|character| character.name.text.clone()).zip(0..).collect();
+                character = Some(bones.figure.find("figure", &figures)?);
+            }
+            ColliderKind::Plane(plane) if own(plane.normal).iter().all(|part| part.value == 0.0) => {
+                return Err(own(plane.normal)[1].origin.error("a plane's `normal` cannot be zero"));
+            }
+            ColliderKind::Box(cuboid)
+                if own(cuboid.min).iter().zip(own(cuboid.max)).any(|(min, max)| min.value > max.value) =>
+            {
+                return Err(name
+                    .origin
+                    .error(format!("in `{}`, `min` must not be above `max` along any axis", name.text)));
+            }
+            _ => {}
+        }
+        Ok(Self { table, tree, character })
+    }
+}

@@ -1,0 +1,163 @@
+//! What acts on an island in each step, as plain data.
+
+use std::ops::Range;
+
+use anim_math::{Bounds, Transform, Vec3};
+use anim_particles::{self as engine, Acting, EmitterShape, Sampled, Shape, Surroundings, SystemId, Trigger};
+use anim_skeleton::JointId;
+
+use super::Island;
+use super::effects::{Obstacle, Source};
+use super::jumps::continuous_motion;
+use crate::tables::collider::{ColliderKind, Constraint, ConstraintKind};
+use crate::{Result, Scene, State};
+
+/// The scene at the start, the middle and the end of a step.
+type Instants<'a> = [&'a State<'a>; 3];
+
+impl Island {
+    pub(crate) fn inputs(&self, scene: &Scene, steps: Range<i64>) -> Result<Vec<Surroundings>> {
+        let at = |step: f64| scene.at(step / f64::from(scene.parts.settings.steps_per_second));
+        let mut start = at(steps.start as f64)?;
+        let step = |step: i64| {
+            let (middle, end) = (at(step as f64 + 0.5)?, at(step as f64 + 1.0)?);
+            let surroundings = self.surroundings([&start, &middle, &end], step);
+            start = end;
+            surroundings
+        };
+        steps.map(step).collect()
+    }
+
+    fn surroundings(&self, states: Instants<'_>, step: i64) -> Result<Surroundings> {
+        let (effects, mut surroundings) = (&states[0].scene.parts.effects, Surroundings::default());
+        for (force, seed) in &effects.forces {
+            if let Some(affects) = self.affects(force.affects.as_deref()) {
+                surroundings.forces.push(Acting::new(Sampled(states.map(|state| force.at(state, *seed))), affects));
+            }
+        }
+        for obstacle in &effects.colliders {
+            if let Some(affects) = self.affects(obstacle.table.affects.as_deref()) {
+                surroundings.colliders.extend(
+                    obstacle.colliders(states)?.into_iter().map(|collider| Acting::new(collider, affects.clone())),
+                );
+            }
+        }
+        for constraint in &effects.constraints {
+            if let Some(affects) = self.affects(constraint.affects.as_deref()) {
+                surroundings.constraints.push(Acting::new(hold(constraint, states)?, affects));
+            }
+        }
+        for source in &effects.emitters {
+            if let Some(system) = self.own_id(source.table.particles) {
+                surroundings.emitters.push(self.emitter(source, system, states, step)?);
+            }
+        }
+        let tables = self.members.iter().map(|&(id, own_id)| (own_id, &effects.systems[id.0].table));
+        surroundings.materials = tables
+            .filter(|(_, table)| table.collide)
+            .map(|(id, table)| (id, table.surface.at(&states[1].values)))
+            .collect();
+        Ok(surroundings)
+    }
+
+    fn emitter(&self, source: &Source, system: SystemId, states: Instants<'_>, step: i64) -> Result<engine::Emitter> {
+        let (table, middle, parts) = (&source.table, states[1], &states[1].scene.parts);
+        let (particles, mut emitter) = (&parts.effects.systems[table.particles.0].table, engine::Emitter::new(system));
+        let scale = |state: &State<'_>| source.surface.as_ref().map_or(Vec3::ONE, |surface| surface.scale(state));
+        emitter.motion =
+            continuous_motion(states, |state| frame(state, table.node, state.get(table.position), scale(state)))?;
+        emitter.shape = source
+            .surface
+            .as_ref()
+            .map_or_else(|| table.simple_shape(&middle.values), |surface| EmitterShape::Mesh(surface.built.clone()));
+        emitter.rate = middle.get(table.rate);
+        emitter.bursts = table.bursts_in(step, parts.settings.first_step(), parts.settings.steps_per_second);
+        emitter.trigger = table
+            .trigger
+            .as_ref()
+            .and_then(|trigger| Some(Trigger::new(self.own_id(trigger.particles)?, trigger.on, trigger.count)));
+        // A parabola through a jump in the velocity would overshoot it.
+        let velocities = continuous_motion(states, |state| Transform::from_translation(state.get(table.velocity)))?;
+        emitter.velocity = Sampled(velocities.0.map(|sample| sample.translation));
+        [emitter.outward, emitter.inherit] = [table.outward, table.inherit].map(|key| middle.get(key));
+        (emitter.spread, emitter.seed) = (middle.get(table.spread).to_radians(), source.seed);
+        emitter.speed = table.speed.map(|range| middle.get(range));
+        let ranges =
+            [(table.radius, particles.radius), (table.mass, particles.mass), (table.lifetime, particles.lifetime)];
+        [emitter.radius, emitter.mass, emitter.lifetime] =
+            ranges.map(|(own, usual)| own.map_or(middle.get(usual)..=middle.get(usual), |range| middle.get(range)));
+        Ok(emitter)
+    }
+}
+
+/// A node's frame, moved to a point of it and stretched.
+fn frame(state: &State<'_>, node: Option<JointId>, origin: Vec3, stretch: Vec3) -> Transform {
+    let placement = state.frame(node);
+    let frame = placement.without_shear();
+    Transform { translation: placement.affine.transform_point3(origin), scale: frame.scale * stretch, ..frame }
+}
+
+fn hold(constraint: &Constraint, states: Instants<'_>) -> Result<engine::Constraint> {
+    let ConstraintKind::Sphere(sphere) = &constraint.kind;
+    let frames =
+        continuous_motion(states, |state| frame(state, constraint.node, state.get(sphere.center), Vec3::ONE))?.0;
+    let radius = states[2].get(sphere.radius) * frames[2].scale.abs().max_element();
+    Ok(engine::Constraint::Sphere { center: Sampled(frames.map(|frame| frame.translation)), radius })
+}
+
+impl Obstacle {
+    fn colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
+        let collider = |placed: &dyn Fn(&State<'_>) -> (Transform, Shape)| {
+            let [start, middle, end] = states.map(|state| placed(state).1);
+            let mut collider = engine::Collider::new(start.clone(), self.table.surface.at(&states[1].values));
+            (collider.shape, collider.motion) =
+                (Sampled([start, middle, end]), continuous_motion(states, |state| placed(state).0)?);
+            Ok(collider)
+        };
+        let (Some(character), ColliderKind::Figure(bones)) = (self.character, &self.table.kind) else {
+            return Ok(vec![collider(&|state| self.placed(state))?]);
+        };
+        let character = &states[0].scene.parts.hierarchy.characters[character];
+        let bone = |limb| {
+            collider(&|state| {
+                let (node, ends, radius) = character.capsule(limb, state);
+                (
+                    frame(state, Some(node), Vec3::ZERO, Vec3::ONE),
+                    Shape::Capsule { ends, radius: radius * state.get(bones.thickness) },
+                )
+            })
+        };
+        character.limbs.iter().map(bone).collect()
+    }
+
+    /// The shape about its own middle, so that a jump of the middle is seen as one of the frame.
+    fn placed(&self, state: &State<'_>) -> (Transform, Shape) {
+        let (middle, shape) = match (&self.table.kind, &self.tree) {
+            (ColliderKind::Plane(plane), _) => {
+                (state.get(plane.point), Shape::Plane { point: Vec3::ZERO, normal: state.get(plane.normal) })
+            }
+            (ColliderKind::Sphere(sphere), _) => {
+                (state.get(sphere.center), Shape::Sphere { center: Vec3::ZERO, radius: state.get(sphere.radius) })
+            }
+            (ColliderKind::Capsule(capsule), _) => {
+                let (from, to) = (state.get(capsule.from), state.get(capsule.to));
+                (
+                    from.midpoint(to),
+                    Shape::Capsule { ends: [(from - to) * 0.5, (to - from) * 0.5], radius: state.get(capsule.radius) },
+                )
+            }
+            (ColliderKind::Box(cuboid), _) => {
+                let bounds = Bounds::around([state.get(cuboid.min), state.get(cuboid.max)]);
+                let centred = Bounds { min: bounds.size() * -0.5, max: bounds.size() * 0.5 };
+                (bounds.center(), if cuboid.inside { Shape::Room(centred) } else { Shape::Box(centred) })
+            }
+            (_, Some(tree)) => {
+                return (frame(state, self.table.node, Vec3::ZERO, tree.scale(state)), Shape::Mesh(tree.built.clone()));
+            }
+            (ColliderKind::Mesh(_) | ColliderKind::Figure(_), None) => {
+                unreachable!("meshes have trees, and figures are split into bones")
+            }
+        };
+        (frame(state, self.table.node, middle, Vec3::ONE), shape)
+    }
+}

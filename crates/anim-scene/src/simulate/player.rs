@@ -1,0 +1,88 @@
+//! A scene's particles at any time.
+
+use anim_particles::Snapshot;
+
+use super::track::Track;
+use crate::bake::{Schedule, Store};
+use crate::{Cache, Cause, Diagnostic, ParticleSystemId, Result, Scene};
+
+/// Simulates a scene as far as it is asked to, and draws it.
+///
+/// Its answers depend on the scene and the time alone: not on the cache, the threads, or what was asked before.
+/// Rising times are quickest.
+#[derive(Debug)]
+pub struct Player {
+    scene: Scene,
+    tracks: Vec<Track>,
+    store: Store,
+}
+
+impl Player {
+    /// A player with no cache.
+    pub fn new(scene: Scene) -> Self {
+        Self {
+            tracks: (0..scene.parts.effects.islands.len()).map(Track::new).collect(),
+            scene,
+            store: Store::default(),
+        }
+    }
+
+    /// A player that reads whatever is valid in a cache. If it may write there, it drops what the scene has outdated,
+    /// and adds what it simulates.
+    pub fn with_cache(scene: Scene, cache: &Cache) -> Result<Self> {
+        let mut player = Self { store: Store::open(cache), ..Self::new(scene) };
+        let Self { scene, tracks, store } = &mut player;
+        if store.is_writable() {
+            let steps = scene.parts.settings.first_step()..=Schedule::new(scene).last_step;
+            store.retain(|entry| {
+                for (island, track) in tracks.iter_mut().enumerate().filter(|_| steps.contains(&entry.step)) {
+                    if track.chain.entry(scene, entry.step, entry.content)? == entry {
+                        return Ok(Some(island));
+                    }
+                }
+                Ok(None)
+            })?;
+        }
+        Ok(player)
+    }
+
+    /// What it plays.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// A system's living particles. A time within a microsecond of a step shows that step, and any other is
+    /// interpolated between two.
+    pub fn particles(&mut self, system: ParticleSystemId, time: f64) -> Result<Snapshot> {
+        let (time, islands) = (self.scene.checked_time(time)?, &self.scene.parts.effects.islands);
+        let found = islands
+            .iter()
+            .zip(&mut self.tracks)
+            .find_map(|(island, track)| Some((track, island.own_id(system)?.index())));
+        let (track, member) =
+            found.ok_or_else(|| Diagnostic::new(Cause::Input, "that particle system is of another scene"))?;
+        let [before, after] = Schedule::new(&self.scene).steps_around(time);
+        let first = track.snapshots(&self.scene, &mut self.store, before)?;
+        if before == after {
+            return Ok(first[member].clone());
+        }
+        Ok(first[member].interpolate(&track.snapshots(&self.scene, &mut self.store, after)?[member], time))
+    }
+
+    /// Simulates the whole scene into the cache, going on from what is already there and sound. `on_progress` is told
+    /// the share that is done. Returns the size of the cache in bytes.
+    pub fn bake(&mut self, mut on_progress: impl FnMut(f64)) -> Result<u64> {
+        if !self.store.is_writable() {
+            return Err(Diagnostic::new(Cause::Input, "baking needs a cache that may be written"));
+        }
+        self.store.verify();
+        let (schedule, first_step) = (Schedule::new(&self.scene), self.scene.parts.settings.first_step());
+        let mut step = first_step;
+        while step < schedule.last_step && !self.tracks.is_empty() {
+            step = schedule.next_stop(step, false);
+            self.tracks.iter_mut().try_for_each(|track| track.bake(&self.scene, &mut self.store, step))?;
+            on_progress((step - first_step) as f64 / (schedule.last_step - first_step) as f64);
+        }
+        Ok(self.store.size())
+    }
+}

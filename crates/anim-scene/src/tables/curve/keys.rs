@@ -1,0 +1,170 @@
+//! Reading a curve's keys, from the scene or from a CSV.
+
+use anim_curves::{Continuity, Ease, Handle, HandleKey, Key, unwrap_angles, unwrap_euler};
+
+use super::Plain;
+use crate::Result;
+use crate::diagnostic::Origin;
+use crate::document::{Data, Item};
+use crate::files::{Column, read_spreadsheet};
+use crate::property::{choice, read_numbers, required};
+
+const CONTINUITIES: &[(&str, Continuity)] =
+    &[("broken", Continuity::Broken), ("aligned", Continuity::Aligned), ("c2", Continuity::C2)];
+const EASES: &[(&str, Ease)] = &[("in", Ease::In), ("out", Ease::Out), ("in-out", Ease::InOut), ("hold", Ease::Hold)];
+const EXTRAS: [&str; 4] = ["before", "after", "continuity", "ease"];
+
+/// A key as it was written, with all its components.
+#[derive(Clone, Default)]
+pub(super) struct WrittenKey {
+    pub(super) origin: Origin,
+    pub(super) point: Point,
+    before: Option<Point>,
+    after: Option<Point>,
+    continuity: Option<Continuity>,
+    pub(super) ease: Option<Ease>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Point {
+    pub(super) time: f64,
+    pub(super) values: Vec<f64>,
+}
+
+impl WrittenKey {
+    pub(super) fn component(&self, index: usize) -> Key {
+        Key::new(self.point.time, self.point.values[index])
+    }
+
+    /// Two handles that are both given are taken as they are, unless the key says otherwise.
+    pub(super) fn with_handles(&self, index: usize) -> HandleKey {
+        let mut key = HandleKey::new(self.point.time, self.point.values[index]);
+        [key.before, key.after] = [&self.before, &self.after]
+            .map(|side| side.as_ref().map(|h| Handle { time: h.time, value: h.values[index] }));
+        let has_both = key.before.is_some() && key.after.is_some();
+        key.continuity = self.continuity.unwrap_or(if has_both { Continuity::Broken } else { Continuity::Aligned });
+        key
+    }
+}
+
+impl Plain {
+    /// The keys, in order of time. `table` is where the curve is written.
+    pub(super) fn read(
+        &self,
+        table: &Origin,
+        path: &str,
+        components: &[&str],
+        has_handles: bool,
+    ) -> Result<Vec<WrittenKey>> {
+        let (mut keys, origin) = match (&self.keys, &self.file) {
+            (Some(list), None) => {
+                let keys =
+                    list.list("keys", "a list of keys")?.iter().map(|key| read_key(key, components, has_handles));
+                (keys.collect::<Result<Vec<_>>>()?, &list.origin)
+            }
+            (None, Some(file)) => {
+                let source = file.read()?;
+                let mut names = vec!["time"];
+                match (&self.columns, components) {
+                    (Some(columns), _) => match columns.list("columns", "a list of names")? {
+                        list if list.len() == components.len().max(1) => {
+                            names.extend(list.iter().map(|name| name.text("columns")).collect::<Result<Vec<_>>>()?);
+                        }
+                        _ => return Err(columns.must_be("columns", &format!("a list of {}", components.len().max(1)))),
+                    },
+                    // What `animator sample` writes is read back as it is.
+                    (None, []) => names.push(if source.text.contains(path) { path } else { "value" }),
+                    (None, _) => names.extend(components),
+                }
+                let column = |name| Column { name, unit: (name == "time").then_some("s"), is_required: true };
+                let mut keys = Vec::new();
+                read_spreadsheet(&source, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers| {
+                    let point = Point {
+                        time: numbers[0].unwrap_or_default(),
+                        values: numbers[1..].iter().flatten().copied().collect(),
+                    };
+                    keys.push(WrittenKey { origin: file.origin.clone(), point, ..WrittenKey::default() });
+                    Ok(())
+                })?;
+                (keys, &file.origin)
+            }
+            _ => return Err(table.error("this curve needs either `keys` or `file`")),
+        };
+        if keys.is_empty() {
+            return Err(origin.error("this curve has no `keys`; it needs at least one"));
+        }
+        keys.sort_by(|a, b| a.point.time.total_cmp(&b.point.time));
+        Ok(keys)
+    }
+}
+
+fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<WrittenKey> {
+    let origin = key.origin.clone();
+    if !key.is_table() {
+        return Ok(WrittenKey { origin, point: read_point(key, "keys", components)?, ..WrittenKey::default() });
+    }
+    for entry in key.entries.iter().filter(|entry| entry.key != "time" && entry.key != "value") {
+        if !EXTRAS.contains(&entry.key.as_str()) {
+            let error = entry.origin.error(format!("a key has no `{}`", entry.key));
+            return Err(error.suggesting(&entry.key, ["time", "value"].into_iter().chain(EXTRAS)));
+        }
+        if !has_handles {
+            let help = "`kind = \"handles\"` starts with the shape of Catmull-Rom, and takes handles and eases";
+            return Err(entry
+                .origin
+                .error(format!("keys of this kind of curve have no `{}`", entry.key))
+                .with_help(help));
+        }
+    }
+    let part = |name: &str| key.get(name).ok_or_else(|| origin.error(format!("this key needs a `{name}`")));
+    let handle = |name: &str| key.get(name).map(|handle| read_point(handle, name, components)).transpose();
+    Ok(WrittenKey {
+        point: Point {
+            time: read_value(part("time")?, "time", &[])?[0],
+            values: read_value(part("value")?, "value", components)?,
+        },
+        before: handle("before")?,
+        after: handle("after")?,
+        continuity: key.get("continuity").map(|word| choice(CONTINUITIES).of(word, "continuity")).transpose()?,
+        ease: key.get("ease").map(|word| choice(EASES).of(word, "ease")).transpose()?,
+        origin,
+    })
+}
+
+/// `[time, x, y, z]`, or `[time, value]` where the value is a number, a list or a colour.
+fn read_point(item: &Item, name: &str, components: &[&str]) -> Result<Point> {
+    let form = format!("`[time, {}]`", if components.is_empty() { "value".to_owned() } else { components.join(", ") });
+    let number = |item: &Item| Ok(read_value(item, name, &[])?[0]);
+    let wrong = || item.origin.error(format!("in `{name}`, this must be {form}"));
+    match item.list(name, "").map_err(|_| wrong())? {
+        [time, values @ ..] if values.len() == components.len().max(1) => {
+            Ok(Point { time: number(time)?, values: values.iter().map(number).collect::<Result<_>>()? })
+        }
+        [time, value @ Item { data: Data::List(_) | Data::Text(_), .. }] => {
+            Ok(Point { time: number(time)?, values: read_value(value, name, components)? })
+        }
+        _ => Err(wrong()),
+    }
+}
+
+pub(super) fn read_value(item: &Item, name: &str, components: &[&str]) -> Result<Vec<f64>> {
+    read_numbers(item, name, components, &required())
+}
+
+/// Keys are degrees. `middle` is the middle axis of the order, where they are a node's three angles.
+pub(super) fn unwrap(keys: &mut [WrittenKey], middle: Option<usize>) {
+    let radians = |key: &WrittenKey, index: usize| key.point.values[index].to_radians();
+    if let Some(middle) = middle {
+        let mut triples: Vec<_> = keys.iter().map(|key| [0, 1, 2].map(|axis| radians(key, axis))).collect();
+        unwrap_euler(&mut triples, middle);
+        return keys
+            .iter_mut()
+            .zip(triples)
+            .for_each(|(key, triple)| key.point.values = triple.map(f64::to_degrees).to_vec());
+    }
+    for index in 0..keys[0].point.values.len() {
+        let mut angles: Vec<f64> = keys.iter().map(|key| radians(key, index)).collect();
+        unwrap_angles(&mut angles);
+        keys.iter_mut().zip(angles).for_each(|(key, angle)| key.point.values[index] = angle.to_degrees());
+    }
+}

@@ -1,0 +1,33 @@
+//! The tables of a scene file: each file declares some, and says what they mean at a time.
+//!
+//! The descriptions here are the text of the scene reference.
+
+pub(crate) mod collider;
+pub(crate) mod curve;
+pub(crate) mod emitter;
+pub(crate) mod force;
+pub(crate) mod node;
+pub(crate) mod particles;
+pub(crate) mod picture;
+mod reference;
+pub(crate) mod settings;
+pub(crate) mod shape;
+
+pub use reference::reference;
+
+/// The keys at the top of a scene that are not among its settings.
+pub(crate) const OTHER_KEYS: &[&str] = &[
+    "format",
+    "camera",
+    "render",
+    "light",
+    "node",
+    "figure",
+    "control",
+    "curve",
+    "particles",
+    "emitter",
+    "force",
+    "collider",
+    "constraint",
+];

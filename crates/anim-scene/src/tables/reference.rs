@@ -1,0 +1,83 @@
+//! The scene reference, written from the declarations.
+
+use std::fmt::Write;
+
+use super::{collider, curve, emitter, force, node, particles, picture, settings, shape};
+use crate::property::{Declared, Section};
+
+const INTRODUCTION: &str = "# Scene reference
+
+Every table and key of a scene file. `animator reference` prints this page; [the scene file](scenes.md) explains how
+they fit together. Units are metres, seconds, kilograms and degrees. A colour is `\"#rrggbb\"`, or sRGB `[r, g, b]` from
+0 to 1. A key marked ◆ can be driven by a curve.
+";
+
+/// The Markdown page that lists every table and key of a scene file.
+pub fn reference() -> String {
+    let sections = [
+        ("Top level", section::<settings::Settings>()),
+        ("`[camera]`", section::<picture::Camera>()),
+        ("`[render]`", section::<picture::Render>()),
+        ("`[light.NAME]`", section::<picture::Light>()),
+        ("`[node.NAME]`", section::<node::Node>()),
+        ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::Shape>() }),
+        ("`[figure.NAME]`", section::<node::Figure>()),
+        ("`[control.NAME]`", section::<settings::Control>()),
+        ("`[curve.\"PATH\"]`", section::<curve::CurveTable>()),
+        ("`[particles.NAME]`", section::<particles::Particles>()),
+        ("`[emitter.NAME]`", section::<emitter::Emitter>()),
+        ("Emitter shapes", Section { description: "Each is filled evenly.", ..section::<emitter::Region>() }),
+        ("Triggers", section::<emitter::Trigger>()),
+        ("`[force.NAME]`", section::<force::Force>()),
+        ("`[collider.NAME]`", section::<collider::Collider>()),
+        ("`[constraint.NAME]`", section::<collider::Constraint>()),
+    ];
+    let mut page = INTRODUCTION.to_owned();
+    for (title, section) in sections {
+        write_section(&mut page, &format!("## {title}"), &section);
+        let mut written: Vec<(&str, &Section)> = Vec::new();
+        for alike in section.kinds.chunk_by(|a, b| a.1 == b.1) {
+            let kinds: Vec<String> = alike.iter().map(|(word, _)| format!("`\"{word}\"`")).collect();
+            let (heading, (word, kind)) = (format!("### `kind` = {}", kinds.join(", ")), &alike[0]);
+            // Keys that an earlier kind has listed are not listed again.
+            let shared =
+                written.iter().find(|(_, earlier)| earlier.fields.len() > 2 && kind.fields.ends_with(&earlier.fields));
+            let own = kind.fields[..kind.fields.len() - shared.map_or(0, |(_, earlier)| earlier.fields.len())].to_vec();
+            write_section(
+                &mut page,
+                &heading,
+                &Section { description: kind.description, fields: own, kinds: Vec::new() },
+            );
+            if let Some((earlier, _)) = shared {
+                let _ = writeln!(page, "\nIt takes the keys of `\"{earlier}\"`.");
+            }
+            written.push((word, kind));
+        }
+    }
+    page
+}
+
+fn section<T: Declared>() -> Section {
+    let mut section = Section::default();
+    T::describe(&mut section);
+    section
+}
+
+fn write_section(page: &mut String, heading: &str, section: &Section) {
+    let _ = writeln!(page, "\n{heading}");
+    if !section.description.is_empty() {
+        let _ = writeln!(page, "\n{}", section.description.trim());
+    }
+    if !section.fields.is_empty() {
+        page.push_str("\n| key | value | default | meaning |\n|---|---|---|---|\n");
+    }
+    for (key, description, field) in &section.fields {
+        let default = match field.default.as_deref() {
+            None => "required".to_owned(),
+            Some("") => String::new(),
+            Some(default) => format!("`{default}`"),
+        };
+        let (mark, description) = (if field.is_keyable { " ◆" } else { "" }, description.trim().replace('|', "\\|"));
+        let _ = writeln!(page, "| `{key}`{mark} | {} | {default} | {description} |", field.value);
+    }
+}

@@ -1,0 +1,166 @@
+//! The shapes that nodes carry.
+
+use std::sync::{Arc, LazyLock};
+
+use anim_math::{Vec2, Vec3};
+use anim_mesh::{Mesh, MeshError};
+
+use crate::Result;
+use crate::document::Item;
+use crate::files::FileName;
+use crate::property::{
+    Declared, Keyed, Quantity, Reader, Section, Values, declare, declare_kinds, file, number, numbers, optional, raw,
+    read_numbers, required, vector,
+};
+
+declare_kinds! {
+    enum Shape {
+        "box" => Box(Cuboid),
+        "sphere" => Sphere(Sphere),
+        "cylinder" => Cylinder(Upright),
+        "cone" => Cone(Upright),
+        "capsule" => Capsule(Capsule),
+        "torus" => Torus(Torus),
+        "plane" => Plane(Plane),
+        "mesh" => Mesh(GivenMesh),
+    }
+}
+
+declare! {
+    struct Cuboid {
+        /// The length of each side.
+        size: Keyed<Vec3> = vector([1.0, 1.0, 1.0]).at_least(0.0),
+    }
+
+    struct Sphere {
+        /// Its radius.
+        radius: Keyed<f32> = number(0.5).at_least(0.0),
+    }
+
+    struct Upright {
+        /// The radius of its base.
+        radius: Keyed<f32> = number(0.5).at_least(0.0),
+        /// Along Y.
+        height: Keyed<f32> = number(1.0).at_least(0.0),
+    }
+
+    struct Capsule {
+        /// Its radius.
+        radius: Keyed<f32> = number(0.25).at_least(0.0),
+        /// Along Y, between the centres of its round ends.
+        length: Keyed<f32> = number(1.0).at_least(0.0),
+    }
+
+    struct Torus {
+        /// From Y to the middle of the tube.
+        radius: Keyed<f32> = number(0.5).at_least(0.0),
+        /// The tube's radius.
+        tube: Keyed<f32> = number(0.15).at_least(0.0),
+    }
+
+    struct Plane {
+        /// Along X and Z.
+        size: Keyed<Vec2> = numbers([100.0, 100.0]).at_least(0.0),
+    }
+
+    struct MeshKeys {
+        /// An OBJ file.
+        file: Option<FileName> = optional(file()),
+        /// Instead of a file, the points.
+        vertices: Option<Vec<Vec3>> = optional(raw("a list of `[x, y, z]`", read_vertices)),
+        /// With `vertices`, each face's corners, anticlockwise, numbered from 0.
+        faces: Option<Vec<Vec<u32>>> = optional(raw("a list of lists", read_faces)),
+    }
+}
+
+fn read_vertices(item: &Item, key: &str) -> Result<Vec<Vec3>> {
+    let vertex = |item| Ok(Vec3::from_numbers(&read_numbers(item, key, Vec3::COMPONENTS, &required())?));
+    item.list(key, "a list of `[x, y, z]`")?.iter().map(vertex).collect()
+}
+
+fn read_faces(item: &Item, key: &str) -> Result<Vec<Vec<u32>>> {
+    let expected = "a list of lists of vertex numbers";
+    let face = |face: &Item| face.list(key, expected)?.iter().map(|corner| corner.count(key)).collect();
+    item.list(key, expected)?.iter().map(face).collect()
+}
+
+/// The mesh that a table gives, if it gives one.
+#[derive(Clone, Debug)]
+pub(crate) struct MaybeMesh(pub(crate) Option<Arc<Mesh>>);
+
+impl Declared for MaybeMesh {
+    fn keys(table: &Item, keys: &mut Vec<&'static str>) -> Result<()> {
+        MeshKeys::keys(table, keys)
+    }
+
+    fn read(table: &Item, path: &str, reader: &mut Reader) -> Result<Self> {
+        match MeshKeys::read(table, path, reader)? {
+            MeshKeys { file: None, vertices: None, faces: None } => Ok(Self(None)),
+            MeshKeys { file: Some(file), vertices: None, faces: None } => Ok(Self(Some(reader.assets.mesh(&file)?))),
+            MeshKeys { file: None, vertices: Some(vertices), faces: Some(faces) } => {
+                let mesh = Mesh::from_polygons(vertices, faces).map_err(|error| {
+                    let (MeshError::NoSuchVertex { face, .. } | MeshError::CornerCount { face, .. }) = error else {
+                        return table.origin.error(error);
+                    };
+                    let listed = table.get("faces").and_then(|faces| faces.list("", "").ok()?.get(face));
+                    listed.unwrap_or(table).origin.error(error)
+                });
+                Ok(Self(Some(Arc::new(mesh?))))
+            }
+            _ => Err(table.origin.error(NEEDS_A_MESH)),
+        }
+    }
+
+    fn describe(section: &mut Section) {
+        MeshKeys::describe(section);
+    }
+}
+
+const NEEDS_A_MESH: &str = "a mesh needs either `file`, or `vertices` and `faces`";
+
+#[derive(Clone, Debug)]
+pub(crate) struct GivenMesh(Arc<Mesh>);
+
+impl Declared for GivenMesh {
+    fn keys(table: &Item, keys: &mut Vec<&'static str>) -> Result<()> {
+        MaybeMesh::keys(table, keys)
+    }
+
+    fn read(table: &Item, path: &str, reader: &mut Reader) -> Result<Self> {
+        MaybeMesh::read(table, path, reader)?.0.map(Self).ok_or_else(|| table.origin.error(NEEDS_A_MESH))
+    }
+
+    fn describe(section: &mut Section) {
+        MaybeMesh::describe(section);
+    }
+}
+
+static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cuboid(Vec3::ONE)));
+static SPHERE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::sphere(1.0)));
+static CONE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cone(1.0, 1.0)));
+static SQUARE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::plane(Vec2::ONE)));
+pub(crate) static CYLINDER: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cylinder(1.0, 1.0)));
+
+impl Shape {
+    /// A mesh, and the scale that makes it this shape.
+    pub(crate) fn mesh(&self, values: &Values<'_>) -> (Arc<Mesh>, Vec3) {
+        let upright = |shape: &Upright| Vec3::splat(values.get(shape.radius)).with_y(values.get(shape.height));
+        match self {
+            Self::Box(cuboid) => (CUBE.clone(), values.get(cuboid.size)),
+            Self::Sphere(sphere) => (SPHERE.clone(), Vec3::splat(values.get(sphere.radius))),
+            Self::Cylinder(cylinder) => (CYLINDER.clone(), upright(cylinder)),
+            Self::Cone(cone) => (CONE.clone(), upright(cone)),
+            Self::Capsule(shape) => {
+                (Arc::new(Mesh::capsule(values.get(shape.radius), values.get(shape.length))), Vec3::ONE)
+            }
+            Self::Torus(shape) => (Arc::new(Mesh::torus(values.get(shape.radius), values.get(shape.tube))), Vec3::ONE),
+            Self::Plane(plane) => (SQUARE.clone(), Vec3::new(values.get(plane.size).x, 1.0, values.get(plane.size).y)),
+            Self::Mesh(GivenMesh(mesh)) => (mesh.clone(), Vec3::ONE),
+        }
+    }
+
+    /// The scale of [`Shape::mesh`], without making a mesh.
+    pub(crate) fn scale(&self, values: &Values<'_>) -> Vec3 {
+        if matches!(self, Self::Capsule(_) | Self::Torus(_)) { Vec3::ONE } else { self.mesh(values).1 }
+    }
+}

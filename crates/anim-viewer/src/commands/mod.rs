@@ -1,0 +1,113 @@
+//! What each command does. Data goes to standard output, and everything else to standard error.
+
+mod curves;
+mod info;
+mod render;
+mod tables;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anim_scene::{Cache, Document, Player, PropertyId, Scene};
+
+use crate::arguments::{Command, Options};
+use crate::failure::{Failure, Outcome, say};
+use crate::progress;
+
+/// More warnings than this would bury the first.
+const MOST_WARNINGS: usize = 20;
+
+pub(crate) fn run(command: Command, options: &Options) -> Outcome {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
+    // The window's own thread must stay free for events. Any other command's thread is one of the workers.
+    let pool = if matches!(command, Command::View(_)) { pool } else { pool.use_current_thread() };
+    pool.build_global().map_err(|error| Failure::new(format!("cannot start the threads: {error}")))?;
+    match command {
+        #[cfg(feature = "window")]
+        Command::View(view) => crate::window::view(&view, options),
+        #[cfg(not(feature = "window"))]
+        Command::View(_) => {
+            Err(Failure::new("this build has no window; `animator render FILE -o movie.gif` needs none"))
+        }
+        Command::Render(render) => render::render(&render, options),
+        Command::Check { files } => check(&files, options),
+        Command::Info { file, json } => info::info(&options.open(&file)?, json),
+        Command::Sample { file, paths, times } => tables::sample(&options.open(&file)?, &paths, &times),
+        Command::Pose { file, times } => tables::pose(&options.open(&file)?, &times),
+        Command::Particles(particles) => tables::particles(&particles, options),
+        Command::Bake { file } => bake(&file, options),
+        Command::Plot(plot) => curves::plot(&options.open(&plot.file)?, &plot),
+        Command::Keys(keys) => curves::keys(&options.open(&keys.file)?, &keys),
+        Command::Reference => Ok(std::io::stdout().write_all(anim_scene::reference().as_bytes())?),
+    }
+}
+
+impl Options {
+    pub(crate) fn open(&self, file: &Path) -> Outcome<Scene> {
+        self.compile(Document::open(file)?)
+    }
+
+    /// Applies the settings, and shows any warnings.
+    pub(crate) fn compile(&self, mut document: Document) -> Outcome<Scene> {
+        self.set.iter().try_for_each(|setting| document.set(setting))?;
+        let scene = Scene::compile(&document)?;
+        scene.warnings().iter().take(MOST_WARNINGS).for_each(say);
+        if let Some(more @ 1..) = scene.warnings().len().checked_sub(MOST_WARNINGS) {
+            say(format_args!("warning: and {more} more"));
+        }
+        Ok(scene)
+    }
+
+    pub(crate) fn cache_folder(&self, file: &Path) -> PathBuf {
+        self.cache.clone().unwrap_or_else(|| Cache::folder_for(file))
+    }
+
+    /// A player that reads the file's bake, and writes nothing.
+    fn player(&self, file: &Path) -> Outcome<Player> {
+        Ok(Player::with_cache(self.open(file)?, &Cache::read_only(self.cache_folder(file)))?)
+    }
+}
+
+/// Every number that `paths` name.
+fn numbers(scene: &Scene, paths: &[String]) -> Outcome<Vec<PropertyId>> {
+    Ok(paths.iter().map(|path| scene.components(path)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// Goes on past a bad file. Expressions are tried at frames all through the scene.
+fn check(files: &[PathBuf], options: &Options) -> Outcome {
+    let check_one = |file: &PathBuf| -> Outcome {
+        let scene = options.open(file)?;
+        let mut frames = (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1);
+        frames.try_for_each(|frame| scene.at(scene.time_of(frame)).map(drop))?;
+        say(format_args!("{}: ok", file.display()));
+        Ok(())
+    };
+    if let [file] = files {
+        return check_one(file);
+    }
+    let failed: Vec<String> = files
+        .iter()
+        .filter(|file| check_one(file).map_err(say).is_err())
+        .map(|file| file.display().to_string())
+        .collect();
+    if failed.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::new(format!("{} of {} files failed: {}", failed.len(), files.len(), failed.join(", "))))
+    }
+}
+
+fn bake(file: &Path, options: &Options) -> Outcome {
+    let (scene, folder) = (options.open(file)?, options.cache_folder(file));
+    let has_particles = !scene.summary()?.systems.is_empty();
+    let bar = progress::bar("baking", 1000);
+    let size = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?
+        .bake(|share| bar.set_position((share * 1000.0) as u64))?;
+    drop(bar);
+    if has_particles {
+        say(format_args!("baked to {} ({:.1} MB)", folder.display(), size as f64 / 1e6));
+    } else {
+        say("the scene has no particles, so there is nothing to bake");
+    }
+    Ok(())
+}

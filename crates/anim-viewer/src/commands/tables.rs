@@ -1,0 +1,105 @@
+//! `sample`, `pose` and `particles`: CSV whose numbers read back as the same bits.
+
+use std::borrow::Cow;
+use std::io::{BufWriter, Write, stdout};
+
+use anim_scene::Scene;
+use anim_scene::export::write_ply_frames;
+use rayon::prelude::*;
+
+use crate::arguments::{FrameRange, Options, Particles, Times};
+use crate::failure::{Failure, Outcome, say};
+use crate::progress;
+
+impl Times {
+    fn ranges(&self, scene: &Scene) -> Vec<std::ops::Range<u32>> {
+        let given = if self.frames.is_empty() { &[FrameRange::default()][..] } else { &self.frames };
+        given.iter().map(|range| range.within(scene.frames())).collect()
+    }
+
+    /// All are checked before anything is printed.
+    fn resolve(&self, scene: &Scene) -> Outcome<Vec<f64>> {
+        if !self.at.is_empty() {
+            return Ok(self.at.iter().map(|&time| scene.checked_time(time)).collect::<Result<_, _>>()?);
+        }
+        let ranges = self.ranges(scene);
+        ranges.iter().try_for_each(|range| scene.check_frames(range))?;
+        Ok(ranges.into_iter().flatten().map(|frame| scene.time_of(frame)).collect())
+    }
+}
+
+/// A name as a cell that stays text: quoted where it must be, and never a formula to a spreadsheet.
+fn cell(name: &str) -> Cow<'_, str> {
+    let name: Cow<'_, str> =
+        if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}").into() } else { name.into() };
+    if name.contains([',', ';', '\t', '"', '\n', '\r']) {
+        format!("\"{}\"", name.replace('"', "\"\"")).into()
+    } else {
+        name
+    }
+}
+
+pub(super) fn sample(scene: &Scene, paths: &[String], times: &Times) -> Outcome {
+    let (ids, times, mut out) = (super::numbers(scene, paths)?, times.resolve(scene)?, BufWriter::new(stdout().lock()));
+    writeln!(out, "time,{}", ids.iter().map(|&id| cell(scene[id].path())).collect::<Vec<_>>().join(","))?;
+    for time in times {
+        let state = scene.at(time)?;
+        writeln!(
+            out,
+            "{time},{}",
+            ids.iter().map(|&id| (state.number(id) + 0.0).to_string()).collect::<Vec<_>>().join(",")
+        )?;
+    }
+    Ok(out.flush()?)
+}
+
+pub(super) fn pose(scene: &Scene, times: &Times) -> Outcome {
+    let (times, mut out) = (times.resolve(scene)?, BufWriter::new(stdout().lock()));
+    writeln!(out, "time,node,x,y,z,qx,qy,qz,qw")?;
+    for time in times {
+        for (name, placement) in scene.at(time)?.nodes() {
+            let [x, y, z] = placement.position().to_array().map(|part| part + 0.0);
+            let [qx, qy, qz, qw] = placement.rotation.normalized().to_xyzw().map(|part| part + 0.0);
+            writeln!(out, "{time},{},{x},{y},{z},{qx},{qy},{qz},{qw}", cell(name))?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+pub(super) fn particles(arguments: &Particles, options: &Options) -> Outcome {
+    let mut player = options.player(&arguments.file)?;
+    let (system, times) =
+        (player.scene().system(arguments.system.as_deref())?, arguments.times.resolve(player.scene())?);
+    if let Some(folder) = &arguments.output {
+        if folder.extension().is_some_and(|extension| extension == "ply" || extension == "csv") {
+            return Err(Failure::Usage(
+                "`-o` takes a folder for PLY frames, such as `ply/`; CSV goes to standard output".to_owned(),
+            ));
+        }
+        let bar = progress::bar("writing", times.len() as u64);
+        for frames in arguments.times.ranges(player.scene()) {
+            write_ply_frames(&mut player, system, frames, folder, |_| bar.inc(1))?;
+        }
+        drop(bar);
+        say(format_args!("wrote {}", folder.display()));
+        return Ok(());
+    }
+
+    let mut out = stdout();
+    writeln!(out, "time,id,x,y,z,vx,vy,vz")?;
+    for time in times {
+        let (snapshot, time) = (player.particles(system, time)?, time.to_string());
+        for page in snapshot.particles.chunks(1 << 16) {
+            let rows = page.par_chunks(1 << 11).map(|particles| {
+                let mut text = Vec::with_capacity(96 * particles.len());
+                for particle in particles {
+                    let ([x, y, z], [vx, vy, vz]) = (particle.position.to_array(), particle.velocity.to_array());
+                    let _ = writeln!(text, "{time},{},{x},{y},{z},{vx},{vy},{vz}", particle.id.0);
+                }
+                text
+            });
+            rows.collect::<Vec<_>>().iter().try_for_each(|text| out.write_all(text))?;
+        }
+    }
+    Ok(out.flush()?)
+}
