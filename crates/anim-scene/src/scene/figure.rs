@@ -107,6 +107,7 @@ fn limbs(skeleton: &Skeleton, clip: &Clip) -> Vec<Limb> {
     if let Some(head) = joints.iter().position(|joint| joint.name.to_lowercase().ends_with("head")) {
         let neck = pose[head].rotation.inverse() * pose[head].translation;
         let crown = joints[head].tip.and_then(Vec3::try_normalize).unwrap_or(neck.normalize_or_zero());
+        limbs.retain(|limb| limb.from != head);
         limbs.push(Limb { from: head, to: LimbEnd::Ball(crown * 0.045 * size), radius: 0.064 * size });
     }
     limbs

@@ -1,0 +1,11 @@
+//! Scenes, from their text to their numbers, particles and files.
+
+mod baking;
+mod curves;
+mod docs;
+mod effects;
+mod figures;
+mod input_files;
+mod mistakes;
+mod properties;
+mod support;
