@@ -27,7 +27,7 @@ pub enum CurveError {
     BadTension { tension: f64 },
     #[error("the tolerance is {tolerance}; it must be above 0")]
     BadTolerance { tolerance: f64 },
-    #[error("a range of time must be finite, and must not end before it starts")]
+    #[error("times must be finite, and a range must not end before it starts")]
     BadRange,
     #[error("that takes more than the limit of {MOST_POINTS} points")]
     TooManyPoints,

@@ -12,7 +12,9 @@ impl<V: Value> HandleCurve<V> {
         if !(tolerance > 0.0 && tolerance.is_finite()) {
             return Err(CurveError::BadTolerance { tolerance });
         }
-        let samples: Vec<Key<V>> = Timeline::new(samples, Wrap::Hold)?.sources.iter().map(|&i| samples[i]).collect();
+        let Timeline { times, sources, .. } = Timeline::new(samples, wrap)?;
+        let samples: Vec<Key<V>> =
+            times.into_iter().zip(sources).map(|(time, key)| Key::new(time, samples[key].value)).collect();
         let tolerance = tolerance * (1.0 - 1e-6);
         let mut segments = cover(&samples, tolerance);
         // Greedy segments use all of the tolerance and leave a stub at the end. The tightest tolerance that needs no
@@ -26,6 +28,10 @@ impl<V: Value> HandleCurve<V> {
             }
         }
 
+        let is_seam_aligned = match (wrap, &mut segments[..]) {
+            (Wrap::Repeat { .. }, [first, .., last]) => align(last, first, tolerance),
+            _ => false,
+        };
         let mut keys = vec![HandleKey::new(samples[0].time, samples[0].value)];
         for index in 0..segments.len() {
             let is_aligned =
@@ -39,7 +45,7 @@ impl<V: Value> HandleCurve<V> {
                 ..HandleKey::new(end.time, end.value)
             });
         }
-        keys[0].continuity = Continuity::Broken;
+        keys[0].continuity = if is_seam_aligned { Continuity::Aligned } else { Continuity::Broken };
         Self::new(keys, wrap)
     }
 }

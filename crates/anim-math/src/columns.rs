@@ -88,6 +88,11 @@ impl Columns {
         &mut bytemuck::cast_slice_mut(&mut self.blocks[column * self.stride..])[..self.len]
     }
 
+    /// Every column's values, all to change at once.
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut [f32]> {
+        self.blocks.chunks_exact_mut(self.stride.max(1)).map(|blocks| &mut bytemuck::cast_slice_mut(blocks)[..self.len])
+    }
+
     /// One column's blocks. Panics if there is no such column.
     #[inline]
     pub fn blocks(&self, column: usize) -> &[Block] {

@@ -46,7 +46,9 @@ impl Shell {
         let relative = mover.velocity - carried;
         let along = relative.reject(old_normal);
         let turned = along.reject(normal);
-        let gain = along.length() / turned.length();
+        // Two spheres meet along a chord, so part of their blow points off the surface. Its energy is kept too.
+        let off_surface = mover.knock.dot(old_normal);
+        let gain = (along.dot(along) + off_surface * off_surface).sqrt() / turned.length();
         let velocity = carried + turned * gain.simd_lt(2.0).select(gain, Lanes::splat(simd, 1.0));
         mover.support += along - relative;
         (mover.position, mover.velocity) = (center + normal * self.radius, velocity);

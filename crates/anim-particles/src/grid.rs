@@ -9,8 +9,11 @@ use rayon::prelude::*;
 /// costs time but misses no neighbour.
 const MOST_CELLS: f64 = (1 << 21) as f64 - 4.0;
 
-/// With up to this many cells to a point, every cell has an entry in a table. With more, keys are searched.
-const DENSE: u64 = 12;
+/// Points to a parallel task.
+const CHUNK: usize = 4096;
+
+/// The widest digit of the radix sort, whose counts then fit the first-level cache.
+const WIDEST_DIGIT: u32 = 12;
 
 /// Cells are numbered row by row, so the three cells of a row around a point hold one run of the order.
 #[derive(Clone, Debug, Default)]
@@ -19,9 +22,7 @@ pub(crate) struct Grid {
     order: Vec<u32>,
     /// Of the points in `order`.
     keys: Vec<u64>,
-    /// Where each cell starts in `order`; empty in a sparse grid.
-    starts: Vec<u32>,
-    unsorted: Vec<(u64, u32)>,
+    spare: (Vec<u32>, Vec<u64>),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,10 +38,12 @@ struct Lattice {
 impl Lattice {
     #[inline]
     fn cell(&self, point: Vec3) -> [u64; 3] {
-        std::array::from_fn(|i| {
-            let place = (f64::from(point[self.axes[i]]) - self.origin[i]) * self.cells_per_metre;
+        let coordinates = point.to_array();
+        let along = |i: usize| {
+            let place = (f64::from(coordinates[self.axes[i]]) - self.origin[i]) * self.cells_per_metre;
             u64::from(place as u32).min(self.counts[i] - 3) + 1
-        })
+        };
+        [along(0), along(1), along(2)]
     }
 
     #[inline]
@@ -51,38 +54,37 @@ impl Lattice {
 
 impl Grid {
     /// Sorts `count` points into cells at least `width` wide. Points in one cell keep their order.
-    pub(crate) fn build(&mut self, count: usize, point: impl Fn(usize) -> Vec3, width: f32) {
+    pub(crate) fn build(&mut self, count: usize, point: impl Fn(usize) -> Vec3 + Sync, width: f32) {
         self.lattice = lattice(count, &point, width);
         let lattice = self.lattice;
-        self.unsorted.clear();
-        self.unsorted.extend((0..count).map(|index| (lattice.key(lattice.cell(point(index))), index as u32)));
-        self.order.resize(count, 0);
         self.keys.resize(count, 0);
-        self.starts.clear();
-        let cells: u64 = lattice.counts.iter().product();
-        if cells <= DENSE * count as u64 {
-            self.count_into_cells(cells as usize);
-        } else {
-            self.unsorted.par_sort_unstable();
-            for (place, &(key, index)) in self.unsorted.iter().enumerate() {
-                (self.keys[place], self.order[place]) = (key, index);
-            }
-        }
+        self.keys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, keys)| {
+            (chunk * CHUNK..).zip(keys).for_each(|(index, key)| *key = lattice.key(lattice.cell(point(index))));
+        });
+        self.order.clear();
+        self.order.extend(0..count as u32);
+        let bits = lattice.counts.iter().product::<u64>().ilog2() + 1;
+        let digit = bits.div_ceil(bits.div_ceil(WIDEST_DIGIT));
+        (0..bits).step_by(digit as usize).for_each(|shift| self.sort_by_digit(shift, digit));
     }
 
-    fn count_into_cells(&mut self, cells: usize) {
-        self.starts.resize(cells + 1, 0);
-        self.unsorted.iter().for_each(|&(key, _)| self.starts[key as usize] += 1);
-        let mut total = 0;
-        for end in &mut self.starts {
-            total += *end;
-            *end = total;
+    fn sort_by_digit(&mut self, shift: u32, bits: u32) {
+        let digit = |key: u64| (key >> shift & ((1 << bits) - 1)) as usize % (1 << WIDEST_DIGIT);
+        let (mut places, mut total) = ([0u32; 1 << WIDEST_DIGIT], 0);
+        self.keys.iter().for_each(|&key| places[digit(key)] += 1);
+        for place in &mut places[..1 << bits] {
+            total += std::mem::replace(place, total);
         }
-        for &(key, index) in self.unsorted.iter().rev() {
-            self.starts[key as usize] -= 1;
-            let place = self.starts[key as usize] as usize;
-            (self.keys[place], self.order[place]) = (key, index);
+        self.spare.0.resize(self.keys.len(), 0);
+        self.spare.1.resize(self.keys.len(), 0);
+        let (order, keys) = (&mut self.spare.0[..], &mut self.spare.1[..]);
+        for (&index, &key) in self.order.iter().zip(&self.keys) {
+            let place = &mut places[digit(key)];
+            (order[*place as usize], keys[*place as usize]) = (index, key);
+            *place += 1;
         }
+        std::mem::swap(&mut self.order, &mut self.spare.0);
+        std::mem::swap(&mut self.keys, &mut self.spare.1);
     }
 
     /// The points' indices, cell by cell. A "place" is an index into this.
@@ -104,39 +106,32 @@ impl Grid {
         (0..if is_vast { 0 } else { slabs * rows }).map(run).chain(is_vast.then_some(0..self.order.len()))
     }
 
-    /// The later places in the cells around a place's own, so that going through all places meets each pair once.
-    /// `previous` is the answer for any earlier place, or empty runs at any place up to this one.
+    /// Runs that hold, once each, every later place in the cells around any of `places`.
     #[inline]
-    pub(crate) fn rows_after(&self, place: usize, previous: &[Range<usize>; 5]) -> [Range<usize>; 5] {
-        let (key, row) = (self.keys[place], self.lattice.counts[2]);
-        let slab = row * self.lattice.counts[1];
-        let run = |index: usize, middle: u64| {
-            self.start_of(middle - 1, previous[index].start)..self.start_of(middle + 2, previous[index].end)
-        };
-        let own = place + 1..self.start_of(key + 2, previous[0].end);
-        [own, run(1, key + row), run(2, key + slab - row), run(3, key + slab), run(4, key + slab + row)]
+    pub(crate) fn runs_after(&self, places: Range<usize>) -> [Range<usize>; 5] {
+        let (first, last, row) = (self.keys[places.start], self.keys[places.end - 1], self.lattice.counts[2]);
+        let (slab, mut end) = (row * self.lattice.counts[1], places.start + 1);
+        [0, row, slab - row, slab, slab + row].map(|offset| {
+            let start = self.start_of(first + offset - 1, end);
+            end = self.start_of(last + offset + 2, start);
+            start..end
+        })
     }
 
-    /// The first place whose key is at least `key`, which is known not to be before `from`.
+    /// The first place from `from` on whose key is at least `key`. It is quickest when that is near.
     #[inline]
     fn start_of(&self, key: u64, from: usize) -> usize {
-        if let Some(&start) = self.starts.get(key as usize) {
-            return start as usize;
+        let (rest, mut bound) = (&self.keys[from..], 32);
+        while rest.get(bound).is_some_and(|&other| other < key) {
+            bound *= 16;
         }
-        let rest = &self.keys[from..];
-        match rest.first_chunk::<4>() {
-            Some(next) if next[3] >= key => from + next.iter().filter(|&&other| other < key).count(),
-            _ => {
-                let bound =
-                    (3..).map(|power| 1 << power).find(|&bound| rest.get(bound).is_none_or(|&other| other >= key));
-                from + rest[..bound.unwrap_or(usize::MAX).min(rest.len())].partition_point(|&other| other < key)
-            }
-        }
+        from + rest[..bound.min(rest.len())].partition_point(|&other| other < key)
     }
 }
 
-fn lattice(count: usize, point: &impl Fn(usize) -> Vec3, width: f32) -> Lattice {
-    let bounds = Bounds::around((0..count).map(point));
+fn lattice(count: usize, point: &(impl Fn(usize) -> Vec3 + Sync), width: f32) -> Lattice {
+    let chunks = (0..count.div_ceil(CHUNK)).into_par_iter().map(|chunk| chunk * CHUNK..count.min((chunk + 1) * CHUNK));
+    let bounds = chunks.map(|chunk| Bounds::around(chunk.map(point))).reduce(|| Bounds::EMPTY, Bounds::union);
     let cells_per_metre = 1.0 / (f64::from(width).max(1e-30) * 1.0001);
     let mut axes = [0, 1, 2];
     axes.sort_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));

@@ -2,6 +2,7 @@
 
 use anim_math::{Block, Columns, Vec3};
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
 use crate::checkpoint::{Reader, Writer};
 
@@ -255,10 +256,18 @@ impl Particles {
         self.rows_changed = true;
     }
 
-    /// Ends a particle's life at once, to be removed with the others that have died.
-    pub(crate) fn expire(&mut self, row: usize) {
+    /// Ends a particle's life at `position`, to be removed with the others that have died.
+    pub(crate) fn expire(&mut self, row: usize, position: Vec3) {
+        (0..3).for_each(|axis| self.table.column_mut(column::POSITION + axis)[row] = position[axis]);
         self.table.column_mut(column::LIFETIME)[row] = 0.0;
         self.first_death = f64::NEG_INFINITY;
+    }
+
+    /// Moves a particle's birth to a later `time`, and leaves its death where it is.
+    pub(crate) fn delay_birth(&mut self, row: usize, time: f64) {
+        let lifetime = &mut self.table.column_mut(column::LIFETIME)[row];
+        *lifetime -= (time - std::mem::replace(&mut self.births[row], time)) as f32;
+        self.first_death = self.first_death.min(time + f64::from(*lifetime));
     }
 
     /// Removes those whose life is over at `time`, showing each to `on_death`.
@@ -285,18 +294,18 @@ impl Particles {
     }
 
     /// Moves row `order[i]` to row `i`, in the columns that are `needed`.
-    pub(crate) fn reorder(&mut self, order: &[u32], spare: &mut Vec<u64>, needed: impl Fn(usize) -> bool) {
-        fn gather<T: Pod>(values: &mut [T], order: &[u32], spare: &mut [u64]) {
-            let copy = &mut bytemuck::cast_slice_mut(spare)[..values.len()];
-            copy.copy_from_slice(values);
+    pub(crate) fn reorder(&mut self, order: &[u32], needed: impl Fn(usize) -> bool + Sync) {
+        fn gather<T: Copy>(values: &mut [T], order: &[u32], copy: &mut Vec<T>) {
+            copy.clear();
+            copy.extend_from_slice(values);
+            let copy = copy.as_slice();
             values.iter_mut().zip(order).for_each(|(value, &row)| *value = copy[row as usize]);
         }
-        spare.resize(self.len(), 0);
-        (0..self.table.width())
-            .filter(|&column| needed(column))
-            .for_each(|column| gather(self.table.column_mut(column), order, spare));
-        gather(&mut self.ids, order, spare);
-        gather(&mut self.births, order, spare);
+        let Self { table, ids, births, .. } = self;
+        let columns: Vec<_> = table.columns_mut().enumerate().filter(|(column, _)| needed(*column)).collect();
+        let wide = || rayon::join(|| gather(ids, order, &mut Vec::new()), || gather(births, order, &mut Vec::new()));
+        let narrow = columns.into_par_iter().with_min_len(if order.len() < 2048 { usize::MAX } else { 3 });
+        rayon::join(|| narrow.for_each_init(Vec::new, |copy, (_, values)| gather(values, order, copy)), wide);
     }
 
     pub(crate) fn save(&self, writer: &mut Writer) {

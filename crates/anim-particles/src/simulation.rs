@@ -13,8 +13,8 @@ use crate::forces::MutualSolver;
 use crate::particles::column;
 use crate::system::Population;
 use crate::{
-    BadCheckpoint, Event, MOST_PARTICLES, Particle, ParticleId, Particles, SimulationError, Snapshot, Surroundings,
-    System, SystemId,
+    BadCheckpoint, Burst, Emitter, Event, MOST_PARTICLES, Particle, ParticleId, Particles, SimulationError, Snapshot,
+    Surroundings, System, SystemId,
 };
 
 /// Longer batches save no more memory traffic, and their plans would crowd the cache.
@@ -123,6 +123,22 @@ impl Simulation {
         Ok(())
     }
 
+    /// Makes the bursts of every emitter in `surroundings` at once, where the emitter's motion starts.
+    pub fn burst_now(&mut self, surroundings: &Surroundings) -> Result<(), SimulationError> {
+        let times = [self.time(), self.time_after(1)];
+        self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
+        for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
+            let bursts = emitter.bursts.iter().map(|&burst| Burst { share: 0.0, ..burst }).collect();
+            let emitter = Emitter { rate: 0.0, bursts, ..emitter.clone() };
+            let births = Births::new(&emitter, *progress, &[], times, self.steps_per_second);
+            let population = with_room(&mut self.systems, emitter.system, births.count())?;
+            self.nursery.clear();
+            *progress = births.deliver(&mut self.nursery);
+            population.particles.adopt(&mut self.nursery, times[0]);
+        }
+        Ok(())
+    }
+
     /// Takes one step for each of `steps`. Many at once are quicker than one at a time, and give the same bits.
     pub fn advance(&mut self, steps: &[impl Borrow<Surroundings> + Sync]) -> Result<(), SimulationError> {
         let is_coupled =
@@ -139,17 +155,14 @@ impl Simulation {
     /// For a game loop: takes as many whole steps as have come due after `seconds` more, up to a quarter of a second's
     /// worth, and returns how many.
     ///
-    /// The motions of emitters and colliders are spread over all of those steps, and each burst happens once.
+    /// The motions of emitters and colliders are spread over all of those steps, and bursts are made at once.
     pub fn update(&mut self, surroundings: &Surroundings, seconds: f64) -> Result<usize, SimulationError> {
         if seconds > 0.0 {
             self.spare_steps += seconds.min(LONGEST_CATCH_UP) * f64::from(self.steps_per_second);
         }
         let count = (self.spare_steps + 1e-9) as usize;
         self.spare_steps -= count as f64;
-        self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
-        for (progress, emitter) in self.emitters.iter_mut().zip(&surroundings.emitters) {
-            progress.owed += emitter.bursts.iter().map(|burst| u64::from(burst.count)).sum::<u64>();
-        }
+        self.burst_now(surroundings)?;
         let part = |index: usize| {
             let (mut part, [from, to]) =
                 (surroundings.clone(), [index, index + 1].map(|end| end as f32 / count as f32));
@@ -226,17 +239,17 @@ impl Simulation {
                 population.hits = flight.run(particles).into_hits(system)?;
             }
             let (particles, watches_deaths) = (&mut population.particles, is_watched(system, Event::Death));
-            for row in population.hits.drain(..) {
+            for (row, position) in population.hits.drain(..) {
                 if watches_hits {
                     self.incidents.push(Incident {
                         system,
                         event: Event::Hit,
                         id: particles.ids()[row],
-                        particle: particles.at(row),
+                        particle: Particle { position, ..particles.at(row) },
                     });
                 }
                 if population.system.dies_on_hit {
-                    particles.expire(row);
+                    particles.expire(row, position);
                 }
             }
             particles.remove_dead(end, |id, particle| {
@@ -281,9 +294,16 @@ impl Simulation {
                 plans: &plans[steps.clone()],
                 mutual: None,
                 are_newborn: true,
-                reports_hits: false,
+                reports_hits: true,
             };
-            flight.run(&mut self.nursery).into_hits(emitter.system)?;
+            for (row, contact) in flight.run(&mut self.nursery).into_hits(emitter.system)? {
+                if system.dies_on_hit {
+                    self.nursery.expire(row, contact);
+                } else {
+                    // Snapshots trace a newborn back along its velocity, which would now lead into the collider.
+                    self.nursery.delay_birth(row, times[1]);
+                }
+            }
             particles.adopt(&mut self.nursery, end);
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Systems: sets of particles that are stepped in one way.
 
-use anim_math::Columns;
+use anim_math::{Columns, Vec3};
 
 use crate::Particles;
 use crate::flight::Plan;
@@ -63,6 +63,6 @@ pub(crate) struct Population {
     pub(crate) plans: Vec<Plan>,
     /// Accelerations by mutual forces, three columns to a stage; no rows where there are none.
     pub(crate) mutual: Columns,
-    /// The particles that hit a collider in this step, by row.
-    pub(crate) hits: Vec<usize>,
+    /// The particles that hit a collider in this step, by row, and where.
+    pub(crate) hits: Vec<(usize, Vec3)>,
 }

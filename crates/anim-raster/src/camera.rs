@@ -33,7 +33,7 @@ impl Camera {
 
     /// Half the height of what it sees at a distance of 1.
     pub fn half_height(&self) -> f32 {
-        libm::tanf(self.fov.clamp(1e-4, 3.14) * 0.5)
+        libm::tanf(self.fov.clamp(1e-4, 179.9f32.to_radians()) * 0.5)
     }
 }
 

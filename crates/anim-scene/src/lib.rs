@@ -31,7 +31,7 @@ mod scene;
 mod simulate;
 mod tables;
 
-pub use bake::Cache;
+pub use bake::{Baked, Cache};
 pub use diagnostic::{Cause, Diagnostic};
 pub use document::Document;
 pub use property::{Property, PropertyId};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anim_raster::Size;
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 const MOST_THREADS: i64 = 1024;
@@ -13,12 +13,14 @@ const MOST_THREADS: i64 = 1024;
 ///
 /// FILE is a scene (.toml), or a .bvh or .obj file that is staged automatically.
 #[derive(Parser)]
-#[command(name = "animator", version)]
+#[command(
+    name = "animator",
+    version,
+    override_usage = "animator [OPTIONS] [FILE]\n       animator [OPTIONS] <COMMAND>"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
-    #[command(flatten)]
-    view: View,
     #[command(flatten)]
     options: Options,
 }
@@ -85,7 +87,7 @@ pub(crate) enum Command {
     Reference,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(crate) struct View {
     /// The file to play [default: a built-in demo]
     pub(crate) file: Option<PathBuf>,
@@ -144,12 +146,12 @@ pub(crate) struct Plot {
     /// The SVG file to write
     #[arg(short, long, value_name = "FILE.svg")]
     pub(crate) output: PathBuf,
-    /// Flatten curves adaptively, to within this much of their value
+    /// Flatten keyed curves adaptively, to within this much of their value
     #[arg(long, value_name = "ERROR")]
     pub(crate) flatness: Option<f64>,
     /// Flatten curves at this many even steps instead
-    #[arg(long, value_name = "N", conflicts_with = "flatness")]
-    pub(crate) steps: Option<std::num::NonZeroUsize>,
+    #[arg(long, value_name = "N", conflicts_with = "flatness", value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) steps: Option<u32>,
 }
 
 #[derive(Args)]
@@ -190,15 +192,23 @@ impl FrameRange {
     }
 }
 
+/// Without a command, the arguments are those of `view`.
 pub(crate) fn parse() -> (Command, Options) {
-    let Arguments { command, view, options } = Arguments::parse();
-    // A word that is neither a command nor a file is more likely a slip in a command.
-    let is_word = |file: &&Path| !file.exists() && file.extension().is_none() && file.components().count() == 1;
-    if let Some(word) = view.file.as_deref().filter(|file| command.is_some() || is_word(file)) {
-        let message = format!("'{}' is not a command; `animator --help` lists them", word.display());
-        Arguments::command().error(ErrorKind::InvalidSubcommand, message).exit();
-    }
-    (command.unwrap_or(Command::View(view)), options)
+    let Arguments { command, options } = Arguments::try_parse().unwrap_or_else(|error| {
+        let is_for_view = match (error.kind(), error.get(ContextKind::InvalidSubcommand)) {
+            // A word that is no file is more likely a slip in a command.
+            (_, Some(ContextValue::String(word))) => word.contains(['.', '/']) || Path::new(word).exists(),
+            (ErrorKind::UnknownArgument, _) => {
+                !std::env::args_os().any(|word| Arguments::command().find_subcommand(word).is_some())
+            }
+            _ => false,
+        };
+        if !is_for_view {
+            error.exit();
+        }
+        Arguments::parse_from(["animator", "view"].map(Into::into).into_iter().chain(std::env::args_os().skip(1)))
+    });
+    (command.unwrap_or(Command::View(View::default())), options)
 }
 
 fn setting(text: &str) -> Result<String, &'static str> {

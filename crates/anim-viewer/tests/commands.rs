@@ -42,7 +42,10 @@ impl Shell {
     }
 
     fn list(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<_> = fs::read_dir(self.path(folder)).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = fs::read_dir(self.path(folder))
+            .unwrap()
+            .map(|file| file.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -51,9 +54,15 @@ impl Shell {
 #[test]
 fn tables_are_csv_in_which_names_stay_text() {
     let shell = Shell::new();
-    assert_eq!(shell.run("sample s.toml camera.fov camera.look_at.y --frames 15 --set camera.fov=25", 0), "time,camera.fov,camera.look_at.y\n0.5,25,1\n");
+    assert_eq!(
+        shell.run("sample s.toml camera.fov camera.look_at.y --frames 15 --set camera.fov=25", 0),
+        "time,camera.fov,camera.look_at.y\n0.5,25,1\n"
+    );
     let pose = shell.run("pose s.toml --at 1", 0);
-    assert!(pose.starts_with("time,node,x,y,z,qx,qy,qz,qw\n1,'=1+1,0.1,2,3,0,0,1,0") && pose.ends_with("\n1,\"a, \"\"b\"\"\",0,0,0,0,0,0,1\n"));
+    assert!(
+        pose.starts_with("time,node,x,y,z,qx,qy,qz,qw\n1,'=1+1,0.1,2,3,0,0,1,0")
+            && pose.ends_with("\n1,\"a, \"\"b\"\"\",0,0,0,0,0,0,1\n")
+    );
     assert_eq!(shell.run("particles s.toml --at 0.1,0.2", 0).lines().count(), 1 + 30 + 60);
     assert!(shell.run("info s.toml --json", 0).contains("\"frames\": 30"));
 }
@@ -66,8 +75,12 @@ fn frames_do_not_depend_on_the_range_the_threads_or_the_bake() {
     shell.run("bake s.toml", 0);
     shell.run("render s.toml -o part/ --threads 3 --frames 20..22", 0);
     shell.run("render s.toml -o still.png --at 0.7", 0);
-    assert_eq!((shell.list("whole").len(), shell.list("part")), (30, vec!["0020.png".to_owned(), "0021.png".to_owned()]));
-    let [whole, part, still, other] = ["whole/0021.png", "part/0021.png", "still.png", "part/0020.png"].map(|name| fs::read(shell.path(name)).unwrap());
+    assert_eq!(
+        (shell.list("whole").len(), shell.list("part")),
+        (30, vec!["0020.png".to_owned(), "0021.png".to_owned()])
+    );
+    let [whole, part, still, other] = ["whole/0021.png", "part/0021.png", "still.png", "part/0020.png"]
+        .map(|name| fs::read(shell.path(name)).unwrap());
     assert!(whole == part && whole == still && whole != other && !shell.list("s.cache").is_empty());
     assert_eq!(png::Decoder::new(std::io::Cursor::new(still)).read_info().unwrap().info().size(), (64, 36));
 }
@@ -77,7 +90,11 @@ fn a_gif_has_the_right_length_at_any_rate() {
     let shell = Shell::new();
     for (fps, frames) in [(30, 30), (50, 50), (120, 40)] {
         shell.run(&format!("render s.toml -o movie.gif --set fps={fps}"), 0);
-        let delays: Vec<u16> = gif::Decoder::new(File::open(shell.path("movie.gif")).unwrap()).unwrap().into_iter().map(|frame| frame.unwrap().delay).collect();
+        let delays: Vec<u16> = gif::Decoder::new(File::open(shell.path("movie.gif")).unwrap())
+            .unwrap()
+            .into_iter()
+            .map(|frame| frame.unwrap().delay)
+            .collect();
         assert_eq!((delays.len(), delays.iter().sum::<u16>()), (frames, 100));
     }
 }
@@ -86,17 +103,35 @@ fn a_gif_has_the_right_length_at_any_rate() {
 fn a_render_that_blows_up_keeps_the_old_file_and_names_the_remedy() {
     let shell = Shell::new();
     fs::write(shell.path("movie.gif"), "yesterday").unwrap();
-    assert!(shell.run("render s.toml -o movie.gif --set force.air={kind='drag',linear=1e4}", 1).contains("steps_per_second"));
-    assert_eq!((fs::read_to_string(shell.path("movie.gif")).unwrap().as_str(), shell.list(".").len()), ("yesterday", 2));
+    assert!(
+        shell
+            .run("render s.toml -o movie.gif --set force.air={kind='drag',linear=1e4}", 1)
+            .contains("steps_per_second")
+    );
+    assert_eq!(
+        (fs::read_to_string(shell.path("movie.gif")).unwrap().as_str(), shell.list(".").len()),
+        ("yesterday", 2)
+    );
 }
 
 #[test]
 fn wrong_usage_is_2_and_bad_input_is_1() {
     let shell = Shell::new();
-    for line in ["rendr", "render s.toml", "render s.toml -o a.png", "render s.toml -o a.gif --size 99999x9", "pose s.toml --at x"] {
+    for line in [
+        "rendr",
+        "render s.toml",
+        "render s.toml -o a.png",
+        "render s.toml -o a.gif --size 99999x9",
+        "pose s.toml --at x",
+    ] {
         shell.run(line, 2);
     }
-    for line in ["check s.toml missing.toml", "pose s.toml --at 2", "render s.toml -o a.gif --frames 5..99", "sample s.toml nothing"] {
+    for line in [
+        "check s.toml missing.toml",
+        "pose s.toml --at 2",
+        "render s.toml -o a.gif --frames 5..99",
+        "sample s.toml nothing",
+    ] {
         shell.run(line, 1);
     }
 }

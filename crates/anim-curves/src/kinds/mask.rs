@@ -86,6 +86,10 @@ impl Mask {
         &self.refinement
     }
 
+    pub(super) fn has_negative_weights(&self) -> bool {
+        self.refinement.iter().any(|&weight| weight < 0.0)
+    }
+
     pub(super) fn limit(&self) -> &[f64] {
         &self.limit
     }

@@ -19,7 +19,7 @@ fn padding(mask: &Mask) -> isize {
 
 pub(super) fn channel(points: &Points, mask: &Mask, levels: u32) -> Channel {
     let places = -padding(mask)..=points.segments() as isize + padding(mask);
-    let keys: Vec<Key> = places.map(|place| points.near(0, place)).collect();
+    let keys: Vec<Key> = places.map(|place| padded(points, mask, place)).collect();
     let first = points.first();
     // Measured from the first key, so that rounding does not blur a flat curve or a late one.
     let values = refine(keys.iter().map(|key| key.value - first.value).collect(), mask, levels);
@@ -33,6 +33,18 @@ pub(super) fn channel(points: &Points, mask: &Mask, levels: u32) -> Channel {
     let mut channel = Channel::new(lines_between(&polyline, first.time, points.last().time), points);
     channel.hold_end_of_last_piece();
     channel
+}
+
+/// Doubled end keys keep a curve in their hull. A mask with negative weights has no such hull, and would set off from a
+/// doubled key at no time but at once, so there the end segments are carried straight on.
+fn padded(points: &Points, mask: &Mask, place: isize) -> Key {
+    let beyond = place - place.clamp(0, points.segments() as isize);
+    let (end, inner) = (points.near(0, place), points.near(0, place - beyond - beyond.signum()));
+    if points.wrap != Wrap::Hold || !mask.has_negative_weights() {
+        return end;
+    }
+    let steps = beyond.abs() as f64;
+    Key::new(end.time + (end.time - inner.time) * steps, end.value + (end.value - inner.value) * steps)
 }
 
 /// The limit positions of the points of the last level, without those that depend on anything past the ends.
@@ -50,7 +62,7 @@ fn refine(mut values: Vec<f64>, mask: &Mask, levels: u32) -> Vec<f64> {
 /// Negative weights could turn time back between crowded keys. Such a mask refines the keys' numbers instead, and a
 /// monotone curve takes numbers to times. For evenly spaced keys the two ways agree.
 fn refine_times(times: Vec<f64>, mask: &Mask, levels: u32) -> Vec<f64> {
-    if mask.refinement().iter().all(|&weight| weight >= 0.0) {
+    if !mask.has_negative_weights() {
         return refine(times, mask, levels);
     }
     let numbered = times.iter().enumerate().map(|(number, &time)| Key::new(number as f64, time));

@@ -69,3 +69,10 @@ fn a_sine_takes_about_three_keys_a_cycle() {
     let count = HandleCurve::fit(&samples, 0.01, Wrap::Hold).unwrap().keys().len();
     assert!(count <= 31, "{count} keys");
 }
+
+#[test]
+fn a_repeating_fit_is_smooth_at_its_seam() {
+    let samples = sampled(99, |time| libm::sin(std::f64::consts::TAU * time));
+    let fitted = HandleCurve::fit(&samples, 0.05, Wrap::Repeat { period: 1.0 }).unwrap().curve();
+    assert_continuous(|time| fitted.derivative(time), 1.0);
+}

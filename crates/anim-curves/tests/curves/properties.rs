@@ -137,7 +137,7 @@ proptest! {
         let curves: Vec<Curve> = every_kind().iter().map(|kind| case.curve(kind)).collect();
         let mut cursors: Vec<_> = curves.iter().map(Curve::cursor).collect();
         let mut bank = Bank::new();
-        curves.iter().for_each(|curve| drop(bank.push(curve.clone())));
+        curves.iter().for_each(|curve| _ = bank.push(curve.clone()));
         let on_keys = case.keys.iter().map(|key| key.time);
         for time in case.times().chain(on_keys).chain(jumps).chain([1e300, f64::INFINITY, f64::NAN, 0.0]) {
             for ((curve, cursor), banked) in curves.iter().zip(&mut cursors).zip(bank.sample(time)) {
@@ -166,4 +166,20 @@ fn bad_keys_are_typed_errors() {
     assert_eq!(error(&[(0.0, 1.0)], Wrap::Repeat { period: 0.0 }), CurveError::BadPeriod { period: 0.0 });
     let too_long = error(&[(0.0, 1.0), (3.0, 1.0)], Wrap::Repeat { period: 2.0 });
     assert_eq!(too_long, CurveError::LongerThanPeriod { span: 3.0, period: 2.0 });
+}
+
+#[test]
+fn sampling_allocates_nothing() {
+    let wrap = Wrap::Repeat { period: 4.0 };
+    let curves: Vec<Curve> =
+        every_kind().iter().map(|kind| curve(kind, &[(0.0, 1.0), (1.0, 5.0), (1.5, 2.0), (3.0, 4.0)], wrap)).collect();
+    let (mut bank, formula) = (Bank::new(), anim_curves::Expression::parse("sin(t) + noise(t)").unwrap());
+    curves.iter().for_each(|curve| _ = bank.push(curve.clone()));
+    let counted = allocation_counter::measure(|| {
+        for time in [0.5, 2.0, 9.0, -1.0] {
+            let singly: f64 = curves.iter().map(|curve| curve.value(time) + curve.cursor().derivative(time)).sum();
+            std::hint::black_box((singly, bank.sample(time), formula.value(time, |_| 0.0)));
+        }
+    });
+    assert_eq!(counted.count_total, 0);
 }

@@ -77,3 +77,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_four_point_scheme_keeps_a_line_straight_to_its_ends() {
+    let line = curve(&subdivision(Mask::four_point()), &[(0.0, 0.0), (1.0, 1.0), (2.0, 2.0), (3.0, 3.0)], Wrap::Hold);
+    [0.001, 0.1, 0.5, 2.999].into_iter().for_each(|time| assert_near(line.value(time), time, 1e-9));
+}

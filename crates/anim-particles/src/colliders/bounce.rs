@@ -17,6 +17,10 @@ pub(crate) struct Mover<S: Simd> {
     pub(crate) lag: f32,
     /// Which have struck a surface, rather than rested on it.
     pub(crate) hit: Mask<S>,
+    /// Where each of those was when it last struck one.
+    pub(crate) contact: Vec3Lanes<S>,
+    /// What blows from other particles added to the velocity during the move.
+    pub(crate) knock: Vec3Lanes<S>,
     /// What resting on surfaces has added to the velocity.
     pub(crate) support: Vec3Lanes<S>,
 }
@@ -50,7 +54,8 @@ pub(super) fn bounce<S: Simd>(simd: S, mover: &mut Mover<S>, touches: &Touches<S
     let is_closing = closing_at_end.simd_gt(zero);
     let bounces = is_closing & (closing * touches.restitution).simd_gt(max(pressing, zero));
     let impulse = bounces.select(closing * (touches.restitution + 1.0), max(-rising, zero));
-    let since_touch = bounces.select(min(travelled * 2.0 / (closing_at_end + closing), seconds), seconds);
+    let inside_for = min(travelled * 2.0 / (closing_at_end + closing), seconds);
+    let since_touch = bounces.select(inside_for, seconds);
     let lift = bounces.select(max(impulse * since_touch, depth), depth);
 
     // Friction takes back distance as well as speed, or a stuck particle would creep.
@@ -59,10 +64,12 @@ pub(super) fn bounce<S: Simd>(simd: S, mover: &mut Mover<S>, touches: &Touches<S
     let shift = normal * lift - slid.clamp_length(touches.friction * lift);
     let kick = normal * impulse - grip;
 
+    let hit = touches.lanes & is_closing & closing.simd_gt(pressing.abs() * 2.0 + 1e-4);
+    let contact = mover.position + normal * depth - relative.reject(normal) * inside_for;
+    (mover.hit, mover.contact) = (mover.hit | hit, Vec3Lanes::select(hit, contact, mover.contact));
     let rests = touches.lanes & !bounces;
     mover.position = Vec3Lanes::select(touches.lanes, mover.position + shift, mover.position);
     mover.velocity = Vec3Lanes::select(touches.lanes, mover.velocity + kick, mover.velocity);
     mover.support = Vec3Lanes::select(rests, mover.support + kick, mover.support);
-    mover.hit |= touches.lanes & is_closing & closing.simd_gt(pressing.abs() * 2.0 + 1e-4);
     rests
 }

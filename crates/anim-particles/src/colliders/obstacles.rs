@@ -151,6 +151,7 @@ fn sweep<S: Simd>(simd: S, obstacles: &Obstacles, mover: &mut Mover<S>, mut lane
     let mut touches =
         Touches { lanes, normal: origin, gap: zero, surface_velocity: origin, restitution: zero, friction: zero };
     let (mut from, mut refuge, mut rests) = (mover.start, mover.start, lanes);
+    let mut firmness = [f32::NEG_INFINITY; LANES];
     // A newborn's move is the last part of the step.
     let mut elapsed: [f32; LANES] = std::array::from_fn(|lane| 1.0 - mover.seconds[lane] / obstacles.seconds);
     for round in 0..MOST_BOUNCES {
@@ -163,7 +164,10 @@ fn sweep<S: Simd>(simd: S, obstacles: &Obstacles, mover: &mut Mover<S>, mut lane
             };
             elapsed[lane] += (1.0 - elapsed[lane]) * touch.share;
             from.set_lane(lane, touch.point);
-            refuge.set_lane(lane, touch.refuge);
+            if touch.firmness >= firmness[lane] {
+                firmness[lane] = touch.firmness;
+                refuge.set_lane(lane, touch.refuge);
+            }
             touches.normal.set_lane(lane, touch.normal);
             touches.surface_velocity.set_lane(lane, touch.surface_velocity);
             (touches.gap[lane], touches.restitution[lane]) = (touch.gap, touch.material.restitution);

@@ -77,6 +77,15 @@ impl Plane {
         let share = if first_gap > 0.0 { (first_gap / (first_gap - gap)).clamp(0.0, 1.0) } else { 0.0 };
         let point = path.from + (path.to - path.from) * share;
         let refuge = point - self.normal * (self.clearance(point).0 - path.radius).min(0.0);
-        Some(Touch { share, point, refuge, normal: self.normal, gap, surface_velocity, material: self.material })
+        Some(Touch {
+            share,
+            point,
+            refuge,
+            firmness: f32::NEG_INFINITY,
+            normal: self.normal,
+            gap,
+            surface_velocity,
+            material: self.material,
+        })
     }
 }

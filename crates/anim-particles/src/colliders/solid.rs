@@ -30,6 +30,9 @@ pub(super) struct Touch {
     pub(super) point: Vec3,
     /// That place, carried by the collider to the end of the move.
     pub(super) refuge: Vec3,
+    /// A particle that is crushed takes the firmest refuge. A mesh has no inside to push it back out of, so a mesh is
+    /// firmer than anything else, and a slow mesh firmer than a fast one.
+    pub(super) firmness: f32,
     pub(super) normal: Vec3,
     /// From the tangent plane to the particle at the end of the move.
     pub(super) gap: f32,
@@ -108,7 +111,13 @@ impl Solid {
         let moved = last.to_world(surface + normal * growth) - first.to_world(self.regrown(surface, last, first));
         Some(Touch {
             share,
-            point: then.to_world(self.regrown(center, last, &then)),
+            // Lifting it right out of a deep overlap could carry it through something else.
+            point: then.to_world(self.regrown(
+                center - normal * (radius - distance - 4.0 * slop).max(0.0),
+                last,
+                &then,
+            )),
+            firmness: if self.mesh.is_some() { -moved.length() } else { f32::NEG_INFINITY },
             refuge: last.to_world(center),
             normal: last.rotation * normal,
             gap: (to - center).dot(normal),

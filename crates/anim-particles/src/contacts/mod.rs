@@ -8,7 +8,8 @@
 //! | file | its part |
 //! |---|---|
 //! | `neighbours` | finds the pairs that are within a skin of touching |
-//! | `layout` | sorts spheres by cell, and packs pairs so that lanes and threads never share a sphere |
+//! | `layout` | sorts spheres by cell, and cuts them into regions so that threads never share a sphere |
+//! | `region` | packs pairs so that lanes never share a sphere, and carries their forces over |
 //! | `bodies` | the packed copy of the spheres that pairs work on |
 //! | `passes` | the work for each sphere, before and after the pairs |
 //! | `pairs` | the work for each pair |
@@ -18,6 +19,7 @@ mod layout;
 mod neighbours;
 mod pairs;
 mod passes;
+mod region;
 
 use anim_math::simd::SimdLevel;
 
@@ -49,6 +51,9 @@ const MOST_SUBSTEPS: f32 = 32.0;
 
 /// How far a sphere may fall from rest in one substep, in radii.
 const FALL_PER_SUBSTEP: f32 = 0.005;
+
+/// Masses that differ by more than this need more substeps.
+const EASY_MASS_RATIO: f32 = 16.0;
 
 /// How far the load on a sphere, were it not held, may move it in one substep, in radii.
 const SQUEEZE_PER_SUBSTEP: f32 = 0.5;
@@ -110,14 +115,16 @@ impl ContactSolver {
             let plan = &mut population.plans[0];
             plan.obstacles.prepare(surroundings, population.id, [0.0, 1.0], plan.seconds);
             let hits = population.particles.table.column(column::HIT).iter().enumerate().filter(|(_, hit)| **hit > 0.0);
-            population.hits.extend(hits.map(|(row, _)| row));
+            population.hits.extend(hits.map(|(row, _)| (row, population.particles.at(row).position)));
         }
         Ok(())
     }
 
     fn substeps(&self, survey: &Survey, seconds: f32) -> usize {
         let radius = self.layout.radius();
-        let for_weight = (survey.acceleration / (FALL_PER_SUBSTEP * radius)).sqrt();
+        // A contact is only as stiff as its lighter sphere, however heavy the other.
+        let weight = survey.acceleration * (survey.mass_ratio() / EASY_MASS_RATIO).max(1.0);
+        let for_weight = (weight / (FALL_PER_SUBSTEP * radius)).sqrt();
         let for_load = (survey.load / (SQUEEZE_PER_SUBSTEP * radius)).sqrt();
         let for_speed = survey.speed() / (self.layout.skin() + radius);
         (for_weight.max(for_load).max(for_speed) * seconds).ceil().clamp(1.0, MOST_SUBSTEPS).max(1.0) as usize

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, set_lanes};
+use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, min};
 use anim_math::{Bounds, Vec3};
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
@@ -14,9 +14,9 @@ use crate::grid::Grid;
 /// Pairs are listed by their earlier sphere, so many spheres to a list.
 pub(super) const LIST_SPHERES: usize = 512;
 
-/// A sphere with this many later neighbours lists only those that nearly touch, and stops at twice as many. Spheres
+/// A sphere with this many later neighbours lists only those that nearly touch, and stops at about twice as many. Spheres
 /// that do not overlap never get there; it keeps any number that start at one point from making every pair.
-const CROWDED: usize = 24;
+const CROWDED: f32 = 24.0;
 
 /// A grid's cells fit spheres up to this many times the size of the small ones. Larger spheres get a coarser grid.
 const SIZES_IN_A_GRID: f32 = 2.5;
@@ -71,7 +71,7 @@ impl Neighbours {
         self.large.clear();
         self.large_places.clear();
         self.columns.iter_mut().for_each(|column| column.resize(spheres.len() + LANES, 0.0));
-        let [x, y, z, radii] = &mut self.columns;
+        let [x, y, z, radii] = self.columns.each_mut().map(Vec::as_mut_slice);
         for (place, &index) in self.grid.order().iter().enumerate() {
             let sphere = spheres[index as usize];
             (x[place], y[place], z[place], radii[place]) =
@@ -122,28 +122,45 @@ struct Search<'a> {
     skin: f32,
 }
 
+/// Tests a block of spheres at once against each sphere that could be near any of them (Páll and Hess 2013).
 #[simd]
 fn list_small_pairs<S: Simd>(simd: S, search: &Search<'_>, places: Range<usize>, list: &mut Vec<[u32; 2]>) {
-    list.clear();
+    /// Candidates between looks at how crowded the block is.
+    const STRETCH: usize = 32;
     let [x, y, z, radii] = search.columns.each_ref().map(Vec::as_slice);
-    let mut rows = std::array::from_fn(|_| places.start..places.start);
-    for place in places {
-        rows = search.grid.rows_after(place, &rows);
-        let (center, radius, listed) =
-            (Vec3Lanes::splat(simd, Vec3::new(x[place], y[place], z[place])), radii[place], list.len());
-        for row in &rows {
-            let mut start = row.start;
-            while start < row.end && list.len() - listed < 2 * CROWDED {
-                let others =
-                    Vec3Lanes { x: window(simd, x, start), y: window(simd, y, start), z: window(simd, z, start) };
-                let skin = if list.len() - listed < CROWDED { search.skin } else { search.skin.min(0.5 * radius) };
-                let (apart, reach) = (others - center, window(simd, radii, start) + (radius + skin));
-                let near = apart.dot(apart).simd_lt(reach * reach) & first_lanes(simd, row.end - start);
-                list.extend(set_lanes(near).map(|lane| [place as u32, (start + lane) as u32]));
-                start += LANES;
+    let (lane_numbers, mut listed) = (u32x16::from_fn(simd, |lane| lane as u32), 0);
+    let (zero, one) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
+    for first in places.clone().step_by(LANES) {
+        let block = first..places.end.min(first + LANES);
+        let centers = Vec3Lanes { x: window(simd, x, first), y: window(simd, y, first), z: window(simd, z, first) };
+        let (radius, own_places) = (window(simd, radii, first), lane_numbers + first as u32);
+        let (usable, mut counts) = (first_lanes(simd, block.len()) & radius.simd_ge(zero), zero);
+        for run in search.grid.runs_after(block) {
+            for start in run.clone().step_by(STRETCH) {
+                let (others, open) = (start..run.end.min(start + STRETCH), usable & counts.simd_lt(2.0 * CROWDED));
+                if !open.any_true() {
+                    break;
+                }
+                let reach =
+                    radius + counts.simd_lt(CROWDED).select(zero + search.skin, min(radius * 0.5, zero + search.skin));
+                // Every candidate writes a whole block of pairs, and only its own are kept, so nothing branches.
+                list.resize(list.len().max(listed + (STRETCH + 1) * LANES), [0; 2]);
+                let candidates =
+                    x[others.clone()].iter().zip(&y[others.clone()]).zip(&z[others.clone()]).zip(&radii[others]);
+                for (other, (((&x, &y), &z), &other_radius)) in (start as u32..).zip(candidates) {
+                    let (apart, reach) = (centers - Vec3Lanes::splat(simd, Vec3::new(x, y, z)), reach + other_radius);
+                    let near = apart.dot(apart).simd_lt(reach * reach) & own_places.simd_lt(other) & open;
+                    let (low, high) = own_places.compress(near).interleave(other);
+                    let room = list[listed..listed + LANES].as_flattened_mut();
+                    low.store_slice(&mut room[..LANES]);
+                    high.store_slice(&mut room[LANES..]);
+                    listed += near.to_bitmask().count_ones() as usize;
+                    counts += near.select(one, zero);
+                }
             }
         }
     }
+    list.truncate(listed);
 }
 
 #[inline(always)]

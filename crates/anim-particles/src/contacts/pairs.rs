@@ -33,6 +33,14 @@ impl Batch {
         1 + self.first[1..].iter().filter(|&&sphere| sphere != self.first[0]).count()
     }
 
+    /// A bit for each pair that keeps a force.
+    #[inline]
+    pub(super) fn lanes_with_force(&self) -> u32 {
+        let [x, y, z] = &self.force;
+        let has_force = |lane: usize| (x.0[lane].to_bits() | y.0[lane].to_bits() | z.0[lane].to_bits()) << 1 != 0;
+        (0..LANES).fold(0, |bits, lane| bits | u32::from(has_force(lane)) << lane) & ((1 << self.len()) - 1)
+    }
+
     #[inline]
     pub(super) fn force(&self, lane: usize) -> Vec3 {
         Vec3::from(self.force.each_ref().map(|block| block.0[lane]))

@@ -25,11 +25,18 @@ pub(super) struct Survey {
     pub(super) acceleration: f32,
     /// The strongest acceleration by neighbours.
     pub(super) load: f32,
+    /// Along X.
+    masses: Bounds,
 }
 
 impl Survey {
-    pub(super) const EMPTY: Self =
-        Self { displacements: Bounds::EMPTY, velocities: Bounds::EMPTY, acceleration: 0.0, load: 0.0 };
+    pub(super) const EMPTY: Self = Self {
+        displacements: Bounds::EMPTY,
+        velocities: Bounds::EMPTY,
+        acceleration: 0.0,
+        load: 0.0,
+        masses: Bounds::EMPTY,
+    };
 
     pub(super) fn merge(self, other: Self) -> Self {
         Self {
@@ -37,12 +44,17 @@ impl Survey {
             velocities: self.velocities.union(other.velocities),
             acceleration: self.acceleration.max(other.acceleration),
             load: self.load.max(other.load),
+            masses: self.masses.union(other.masses),
         }
     }
 
     /// The most that two spheres have moved against each other, along an axis, since pairs were found.
     pub(super) fn drift(&self) -> f32 {
         self.displacements.size().max_element().max(0.0)
+    }
+
+    pub(super) fn mass_ratio(&self) -> f32 {
+        self.masses.max.x / self.masses.min.x
     }
 
     pub(super) fn forget_drift(&mut self) {
@@ -158,6 +170,7 @@ pub(super) fn accelerate(level: SimdLevel, population: &mut Population) -> Surve
 fn accelerate_chunk<S: Simd>(simd: S, forces: Forces<'_>, mut rows: Rows<'_, COUNT>) -> Survey {
     let [mut displacements, mut velocities, mut accelerations, mut loads] =
         [Extremes::new(simd), Extremes::new(simd), Extremes::new(simd), Extremes::new(simd)];
+    let mut masses = Extremes::new(simd);
     for block in 0..rows.blocks() {
         let (position, velocity) =
             (Vec3Lanes::load(simd, rows.vector(POSITION, block)), Vec3Lanes::load(simd, rows.vector(VELOCITY, block)));
@@ -168,6 +181,7 @@ fn accelerate_chunk<S: Simd>(simd: S, forces: Forces<'_>, mut rows: Rows<'_, COU
         displacements.include(used, position - Vec3Lanes::load(simd, rows.vector(ANCHOR, block)));
         velocities.include(used, velocity);
         accelerations.include(used, acceleration);
+        masses.include(used, Vec3Lanes { x: probe.mass, y: probe.mass, z: probe.mass });
         loads.include(used, Vec3Lanes::load(simd, rows.vector(PUSH, block)));
         acceleration.store(rows.vector_mut(ACCELERATION, block));
         rows.columns[HIT][block] = Default::default();
@@ -177,6 +191,7 @@ fn accelerate_chunk<S: Simd>(simd: S, forces: Forces<'_>, mut rows: Rows<'_, COU
         velocities: velocities.bounds(),
         acceleration: accelerations.reach(),
         load: loads.reach(),
+        masses: masses.bounds(),
     }
 }
 
@@ -237,6 +252,8 @@ fn land_chunk<S: Simd>(simd: S, plan: &Plan, mut work: Work<'_>, seconds: f32) -
             seconds: Lanes::splat(simd, seconds),
             lag: 0.5,
             hit: work.rows.columns[HIT][block].load(simd).simd_gt(0.0),
+            contact: zero,
+            knock: kick,
             support: zero,
         };
         plan.obstacles.resolve(simd, &mut mover, used);

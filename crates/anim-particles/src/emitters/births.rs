@@ -15,8 +15,6 @@ pub(crate) struct Progress {
     /// How much of the gap between two births is left before the next.
     wait: f64,
     emitted: u64,
-    /// Births that were asked for between steps.
-    pub(crate) owed: u64,
 }
 
 /// Something that happened to a particle in this step.
@@ -67,9 +65,7 @@ impl<'a> Births<'a> {
 
     pub(crate) fn count(&self) -> u64 {
         let bursts = self.emitter.bursts.iter().map(|burst| u64::from(burst.count));
-        bursts
-            .chain(self.triggers().map(|(_, count)| count))
-            .fold(self.steady.saturating_add(self.before.owed), u64::saturating_add)
+        bursts.chain(self.triggers().map(|(_, count)| count)).fold(self.steady, u64::saturating_add)
     }
 
     fn triggers(&self) -> impl Iterator<Item = (&Particle, u64)> {
@@ -92,7 +88,6 @@ impl<'a> Births<'a> {
             );
             emitted += count;
         };
-        add(self.before.owed, &|_| 0.0, None);
         add(self.steady, &|index| (self.before.wait + index as f64) / self.due, None);
         for burst in &self.emitter.bursts {
             add(burst.count.into(), &|_| burst.share.into(), None);
@@ -100,7 +95,7 @@ impl<'a> Births<'a> {
         for (parent, count) in self.triggers() {
             add(count, &|_| 1.0, Some(parent));
         }
-        Progress { wait: self.before.wait + self.steady as f64 - self.due, emitted, owed: 0 }
+        Progress { wait: self.before.wait + self.steady as f64 - self.due, emitted }
     }
 
     fn birth(&self, serial: u64, share: f64, parent: Option<&Particle>) -> (f64, Particle) {

@@ -59,8 +59,8 @@ impl Plan {
 pub(crate) struct Report {
     /// The end of the first step in which a living particle stopped being finite.
     pub(crate) blow_up: Option<f64>,
-    /// The rows that hit a collider, in rising order.
-    pub(crate) hits: Vec<usize>,
+    /// The rows that hit a collider, in rising order, and where.
+    pub(crate) hits: Vec<(usize, Vec3)>,
 }
 
 impl Report {
@@ -70,7 +70,7 @@ impl Report {
         self
     }
 
-    pub(crate) fn into_hits(self, system: SystemId) -> Result<Vec<usize>, SimulationError> {
+    pub(crate) fn into_hits(self, system: SystemId) -> Result<Vec<(usize, Vec3)>, SimulationError> {
         self.blow_up.map_or(Ok(self.hits), |time| Err(SimulationError::BlowUp { system, time }))
     }
 }
@@ -85,6 +85,7 @@ pub(crate) struct Flight<'a> {
     pub(crate) mutual: Option<&'a Columns>,
     /// Whether the particles are born during the first step, and take only the rest of it.
     pub(crate) are_newborn: bool,
+    /// Those of the first step.
     pub(crate) reports_hits: bool,
 }
 
@@ -104,6 +105,7 @@ struct Flyers<S: Simd> {
     probe: Probe<S>,
     radius: Lanes<S>,
     hit: Mask<S>,
+    contact: Vec3Lanes<S>,
 }
 
 impl<S: Simd> Flyers<S> {
@@ -115,7 +117,12 @@ impl<S: Simd> Flyers<S> {
             mass: rows.columns[MASS][block].load(simd),
             used: rows.used_lanes(block),
         };
-        Self { probe, radius: rows.columns[RADIUS][block].load(simd), hit: Mask::splat(simd, false) }
+        Self {
+            probe,
+            radius: rows.columns[RADIUS][block].load(simd),
+            hit: Mask::splat(simd, false),
+            contact: probe.position,
+        }
     }
 
     #[inline(always)]
@@ -138,12 +145,24 @@ impl<S: Simd> Flyers<S> {
             Integrator::SymplecticEuler => 0.5,
             Integrator::Rk4 => 0.0,
         };
-        Mover { start, position, velocity, radius: self.radius, change, seconds, lag, hit: self.hit, support }
+        Mover {
+            start,
+            position,
+            velocity,
+            radius: self.radius,
+            change,
+            seconds,
+            lag,
+            hit: Mask::splat(simd, false),
+            contact: start,
+            knock: support,
+            support,
+        }
     }
 
     #[inline(always)]
     fn arrive(&mut self, mover: &Mover<S>) {
-        (self.probe.position, self.probe.velocity, self.hit) = (mover.position, mover.velocity, mover.hit);
+        (self.probe.position, self.probe.velocity) = (mover.position, mover.velocity);
     }
 }
 
@@ -175,7 +194,8 @@ fn fly_blocks<S: Simd>(
             report = report.merge(Report { blow_up, hits: Vec::new() });
         }
         if flight.reports_hits {
-            report.hits.extend(set_lanes(flyers.hit).map(|lane| first_row + lane));
+            let contact = flyers.contact;
+            report.hits.extend(set_lanes(flyers.hit).map(|lane| (first_row + lane, contact.lane(lane))));
         }
         flyers.probe.position.store(rows.vector_mut(POSITION, block));
         flyers.probe.velocity.store(rows.vector_mut(VELOCITY, block));
@@ -194,8 +214,9 @@ fn fly_block<S: Simd>(
 ) {
     let mut plans = flight.plans;
     while let Some(plan) = plans.first() {
-        let is_birth = flight.are_newborn && plans.len() == flight.plans.len();
-        if is_birth || !plan.is_simple {
+        let is_first = plans.len() == flight.plans.len();
+        let is_birth = is_first && flight.are_newborn;
+        if is_birth || (is_first && flight.reports_hits) || !plan.is_simple {
             // A copy, so that the loop below can keep the original in registers.
             let mut copy = *flyers;
             general_step(simd, flight, plan, &mut copy, first_row, is_birth.then_some(births));
@@ -240,6 +261,9 @@ fn general_step<S: Simd>(
         flyers.moved(simd, [position, velocity, velocity - flyers.probe.velocity], seconds, flight.integrator);
     plan.obstacles.resolve(simd, &mut mover, first_lanes(simd, flyers.probe.used));
     flyers.arrive(&mover);
+    if std::ptr::eq(plan, &flight.plans[0]) {
+        (flyers.hit, flyers.contact) = (mover.hit, mover.contact);
+    }
 }
 
 /// Flies a block again over ever more of the batch, to find when it went wrong. What a particle does after its death

@@ -175,3 +175,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_press_does_not_push_a_particle_through_a_mesh() {
+    let ground = Collider::new(mesh(Mesh::plane(Vec2::splat(4.0))), Material::default());
+    for tool in [Shape::Box(cube(0.5)), mesh(Mesh::cuboid(Vec3::ONE))] {
+        let press = |times: [f32; 3]| {
+            let mut press = Collider::new(tool.clone(), Material::default());
+            press.motion =
+                Sampled(times.map(|time| Transform::from_translation(Vec3::Y * (0.51 + 0.5 * (time - 1.0).abs()))));
+            falling().with_collider(press).with_collider(ground.clone())
+        };
+        for system in [System::default(), System::colliding()] {
+            assert!(
+                Rig::new(system, [ball(0.02, Vec3::ZERO).with_radius(0.02)]).run_with(480, press)[0].position.y > 0.0
+            );
+        }
+    }
+}

@@ -149,3 +149,26 @@ proptest! {
         prop_assert!(after.1 < before.1);
     }
 }
+
+#[test]
+fn an_elastic_pair_on_a_sphere_keeps_its_speed() {
+    let mut rig =
+        Rig::new(System::colliding(), [1.0, -1.0].map(|x| Particle::new(Vec3::X * x, Vec3::Y * 2.0).with_radius(0.2)));
+    let world = Surroundings::default().with_constraint(Constraint::Sphere { center: Vec3::ZERO.into(), radius: 1.0 });
+    assert_near(
+        rig.run(&world.with_material(rig.system, Material::bouncing(1.0)), 2400)[0].velocity.length(),
+        2.0,
+        0.02,
+    );
+}
+
+#[test]
+fn a_light_sphere_holds_up_a_very_heavy_one() {
+    for mass in [100.0, 1000.0, 10_000.0] {
+        let pair = [(0.05, 1.0), (0.15, mass)]
+            .map(|(y, mass)| Particle::new(Vec3::Y * y, Vec3::ZERO).with_radius(0.05).with_mass(mass));
+        let (mut rig, world) =
+            (Rig::new(System::colliding(), pair), falling().with_collider(floor(Material::default())));
+        (0..20).for_each(|_| assert_near(rig.run(&world, 25)[1].position.y, 0.15, 0.01));
+    }
+}

@@ -96,10 +96,14 @@ fn a_rocket_bursts_where_it_dies_and_rain_splashes_where_it_lands() {
         simulation.spawn(source, Particle::new(Vec3::ONE, Vec3::NEG_Y * 2.0).with_lifetime(lifetime)).unwrap();
         let mut emitter = Emitter::new(spray);
         (emitter.trigger, emitter.inherit) = (Some(Trigger::new(source, event, 50)), 0.0);
-        let world = Surroundings::default().with_emitter(emitter).with_collider(floor(Material::bouncing(0.0)));
+        let world = Surroundings::default().with_emitter(emitter).with_collider(floor(Material::bouncing(1.0)));
         simulation.advance(&[&world; 240]).unwrap();
         assert_eq!((simulation.particles(source).len(), simulation.particles(spray).len()), (0, 50));
-        assert_close(simulation.snapshot(spray).particles[49].position, Vec3::new(1.0, height, 1.0), 0.01);
+        assert_close(
+            simulation.snapshot(spray).particles[49].position,
+            Vec3::new(1.0, height, 1.0),
+            if event == Event::Hit { 1e-5 } else { 0.01 },
+        );
     }
 }
 
@@ -128,4 +132,27 @@ fn between_steps_a_particle_shows_only_while_it_is_alive() {
             .collect::<Vec<_>>()
     };
     assert_eq!((shown(0.25), shown(0.75)), (vec![(0, Vec3::X * 0.25)], vec![(1, Vec3::Y * 0.25)]));
+}
+
+#[test]
+fn a_hit_in_the_step_of_birth_kills_or_at_least_never_shows_inside() {
+    for dies_on_hit in [true, false] {
+        let mut system = System::default();
+        system.dies_on_hit = dies_on_hit;
+        let mut rig = Rig::new(system, []);
+        let mut emitter = Emitter::new(rig.system);
+        (emitter.rate, emitter.velocity) = (2400.0, (Vec3::NEG_Y * 50.0).into());
+        emitter.motion = Transform::from_translation(Vec3::Y * 0.05).into();
+        let before = rig.simulation.snapshot(rig.system);
+        let after =
+            rig.run(&Surroundings::default().with_emitter(emitter).with_collider(floor(Material::bouncing(1.0))), 1);
+        assert_eq!(after.len(), if dies_on_hit { 1 } else { 10 });
+        assert!(
+            before
+                .interpolate(&rig.simulation.snapshot(rig.system), 0.001)
+                .particles
+                .iter()
+                .all(|p| p.position.y >= 0.02)
+        );
+    }
 }

@@ -45,6 +45,16 @@ impl Cache {
     }
 }
 
+/// What a bake came to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Baked {
+    /// Of the cache, in bytes.
+    pub size: u64,
+    /// Whether anything was left out to keep within the budget.
+    pub is_thinned: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Content {
     /// What is needed to show an island.

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::{Cache, Content, Entry, codec};
+use super::{Baked, Cache, Content, Entry, codec};
 use crate::export::{UNFINISHED_SUFFIX, write_atomically};
 use crate::{Diagnostic, Result};
 
@@ -21,6 +21,7 @@ pub(crate) struct Store {
     budget: Option<u64>,
     files: BTreeMap<Entry, File>,
     size: u64,
+    is_thinned: bool,
     /// For each island and content, the bytes kept and the size of the last file.
     usage: BTreeMap<(usize, Content), (u64, u64)>,
 }
@@ -53,15 +54,21 @@ impl Store {
         self.budget.is_some()
     }
 
-    pub(crate) fn size(&self) -> u64 {
-        self.size
+    pub(crate) fn outcome(&self) -> Baked {
+        Baked { size: self.size, is_thinned: self.is_thinned }
     }
 
-    /// Keeps the files that `island_of` finds an island for, as far as the budget goes, and deletes the others.
+    /// Keeps the files that `island_of` finds an island for, and deletes the others. If they are more than the budget,
+    /// an even share of them is kept.
     pub(crate) fn retain(&mut self, mut island_of: impl FnMut(Entry) -> Result<Option<usize>>) -> Result<()> {
-        // Checkpoints first, since frames can be made from them.
-        for (entry, File { size, .. }) in std::mem::take(&mut self.files).into_iter().rev() {
-            match island_of(entry)?.filter(|_| self.has_room_for(size)) {
+        let files =
+            std::mem::take(&mut self.files).into_iter().map(|(entry, file)| Ok((entry, file.size, island_of(entry)?)));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let valid: u64 = files.iter().filter(|file| file.2.is_some()).map(|file| file.1).sum();
+        let (share, mut seen) = (self.budget.unwrap_or(0) as f64 / valid.max(1) as f64, 0);
+        for (entry, size, island) in files {
+            seen += island.map_or(0, |_| size);
+            match island.filter(|_| (self.size + size) as f64 <= seen as f64 * share) {
                 Some(island) => self.add(entry, island, size),
                 None => drop(fs::remove_file(self.path_of(entry))),
             }
@@ -106,10 +113,13 @@ impl Store {
     }
 
     /// Whether `entry` is missing, and one more like it would keep its island within a `share` of the budget.
-    pub(crate) fn wants(&self, entry: Entry, island: usize, share: f64) -> bool {
+    pub(crate) fn wants(&mut self, entry: Entry, island: usize, share: f64) -> bool {
         let (used, last_size) = self.usage.get(&(island, entry.content)).copied().unwrap_or_default();
         let (budget, needed) = (self.budget.unwrap_or(0) as f64, (used + last_size) as f64);
-        !self.files.contains_key(&entry) && self.has_room_for(last_size) && needed <= budget * share
+        let (is_missing, fits) =
+            (!self.files.contains_key(&entry), self.has_room_for(last_size) && needed <= budget * share);
+        self.is_thinned |= is_missing && !fits;
+        is_missing && fits
     }
 
     pub(crate) fn write(&mut self, entry: Entry, island: usize, contents: &[u8]) -> Result<()> {
@@ -117,12 +127,15 @@ impl Store {
         let file = codec::pack(entry, contents).map_err(failed)?;
         if !self.has_room_for(file.len() as u64) {
             self.usage.entry((island, entry.content)).or_default().1 = file.len() as u64;
+            self.is_thinned = true;
             return Ok(());
         }
-        let written = fs::create_dir_all(&self.folder).map_err(failed);
-        (written
-            .and_then(|()| write_atomically(&self.path_of(entry), |writer| writer.write_all(&file).map_err(failed))))
-        .map_err(|error| {
+        if self.folder.is_file() {
+            return Err(
+                Diagnostic::io("write to", &self.folder, &"it is not a folder").with_help("choose another `--cache`")
+            );
+        }
+        write_atomically(&self.path_of(entry), |writer| writer.write_all(&file).map_err(failed)).map_err(|error| {
             error.with_help("what is baked so far is kept; free some space, or choose another `--cache`")
         })?;
         self.add(entry, island, file.len() as u64);

@@ -10,7 +10,7 @@ const DEEPEST_PATH: usize = 32;
 pub(super) fn apply(root: &mut Item, setting: &str) -> Result<()> {
     let origin = Origin::Setting(setting.into());
     let (path, value) = split_at_equals(setting).ok_or_else(|| origin.error("a setting is written `PATH=VALUE`"))?;
-    let keys = split_path(path);
+    let mut keys = split_path(path);
     if keys.len() > DEEPEST_PATH {
         return Err(origin.error(format!("the path is past the limit of {DEEPEST_PATH} keys")));
     }
@@ -21,6 +21,10 @@ pub(super) fn apply(root: &mut Item, setting: &str) -> Result<()> {
         (_, Ok(number)) => Item { data: Data::Float(number), origin: origin.clone(), entries: Vec::new() },
         _ => Item { data: Data::Text(value.to_owned()), origin: origin.clone(), entries: Vec::new() },
     };
+    // A control's own path stands for its value, here as everywhere.
+    if keys.len() == 2 && keys[0] == "control" && !data.is_table() {
+        keys.push("value".to_owned());
+    }
     *keys.into_iter().fold(root, |item, key| child(item, key, &origin)) = data;
     Ok(())
 }

@@ -77,11 +77,15 @@ impl Staging {
         let (around, target) = (Rotation::from_axis_angle(Vec3::Y, bearing), self.target(state.time));
         let (across, aspect) =
             (Vec2::new(self.reach.x, self.reach.z).length(), size.width() as f32 / size.height() as f32);
-        let half_height = (self.reach.y + 0.25 * across).max(across / aspect) * 1.04;
+        let half_height = (self.reach.y + 0.1 * across).max(across / aspect) * 1.08;
         let distance = half_height / list.camera.half_height() + 0.25 * across;
-        let fov = list.camera.fov;
+        let (own, camera) = (list.camera, &state.scene.parts.camera);
+        let is_set = |id| state.scene[id].origin.is_given();
         list.camera = Camera::looking_at(target + around * Vec3::new(0.0, 0.25, 0.97) * distance, target);
-        list.camera.fov = fov;
+        list.camera.fov = own.fov;
+        if (0..3).any(|axis| is_set(camera.position.id(axis)) || is_set(camera.look_at.id(axis))) {
+            list.camera = own;
+        }
         if let Some(Light::Sun { direction, .. }) = list.lights.first_mut().filter(|light| **light == DEFAULT_SUN) {
             *direction = around * Vec3::new(0.7, -1.0, -0.6);
         }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use anim_curves::{Continuity, HandleCurve, Key, Wrap, unwrap_euler};
+use anim_curves::{Continuity, HandleCurve, Key, Wrap};
 
 use crate::document::join_path;
 use crate::tables::curve::Driver;
@@ -20,7 +20,7 @@ pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extr
         (None, Some(Driver::Keys(curve, _))) => curve.to_handles().map_err(refused)?,
         (None, _) => {
             let error = Diagnostic::new(Cause::Input, format!("`{path}` has no keys of its own to convert"));
-            return Err(error.with_help("give a tolerance, and keys are fitted to its motion"));
+            return Err(error.with_help("give `--tolerance`, and keys are fitted to its motion"));
         }
     };
     extra_times.iter().try_for_each(|&time| handles.insert(time).map(drop)).map_err(refused)?;
@@ -55,18 +55,8 @@ fn tidy(number: f64) -> f64 {
     format!("{number:.11e}").parse::<f64>().unwrap_or(number) + 0.0
 }
 
-/// At every frame and at the end. Angles that come from a quaternion are unwrapped, all three together.
+/// At every frame and at the end.
 fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
-    let mut times: Vec<f64> = (0..scene.frames()).map(|frame| scene.time_of(frame)).collect();
-    times.push(scene.duration());
-    let rotation = scene[id].rotation.filter(|_| scene.is_animated(id) && scene.parts.animator.driver(id).is_none());
-    let Some((first, order)) = rotation.map(|rotation| scene.registry.rotations[rotation]) else {
-        return times.into_iter().map(|time| Ok(Key::new(time, scene.at(time)?.number(id)))).collect();
-    };
-    let radians = |&time: &f64| {
-        scene.at(time).map(|state| [0, 1, 2].map(|axis| state.number(PropertyId(first + axis)).to_radians()))
-    };
-    let mut triples = times.iter().map(radians).collect::<Result<Vec<_>>>()?;
-    unwrap_euler(&mut triples, order.axes()[1]);
-    Ok(times.into_iter().zip(triples).map(|(time, triple)| Key::new(time, triple[id.0 - first].to_degrees())).collect())
+    let times = (0..scene.frames()).map(|frame| scene.time_of(frame)).chain([scene.duration()]);
+    times.map(|time| Ok(Key::new(time, scene.at(time)?.number(id)))).collect()
 }

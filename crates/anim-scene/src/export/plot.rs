@@ -32,12 +32,15 @@ pub struct PlottedCurve {
     pub path: String,
     /// How many points its polyline has.
     pub points: usize,
+    /// Whether they were placed adaptively, rather than at even steps.
+    pub is_adaptive: bool,
 }
 
 struct Series {
     label: String,
     line: Vec<Key>,
     keys: Vec<Key>,
+    is_adaptive: bool,
 }
 
 /// Plots numbers over the whole scene, on one pair of axes. Curves with keys are flattened as asked; by default,
@@ -63,7 +66,11 @@ pub fn plot(
     Ok(ids
         .iter()
         .zip(all)
-        .map(|(&id, series)| PlottedCurve { path: scene[id].path.clone(), points: series.line.len() })
+        .map(|(&id, series)| PlottedCurve {
+            path: scene[id].path.clone(),
+            points: series.line.len(),
+            is_adaptive: series.is_adaptive,
+        })
         .collect())
 }
 
@@ -103,7 +110,9 @@ fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Resu
     if line.is_empty() {
         return Err(Diagnostic::new(Cause::Input, format!("`{}` is infinite, so it cannot be plotted", property.path)));
     }
-    Ok(Series { label, line, keys })
+    let is_adaptive =
+        matches!(animator.driver(id), Some(Driver::Keys(..))) && !matches!(flattening, Some(Flattening::Fixed { .. }));
+    Ok(Series { label, line, keys, is_adaptive })
 }
 
 #[derive(Clone, Copy)]

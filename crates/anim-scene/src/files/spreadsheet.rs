@@ -5,8 +5,8 @@ use std::sync::Arc;
 use csv::{ReaderBuilder, StringRecord};
 
 use super::Source;
-use crate::Result;
 use crate::diagnostic::Origin;
+use crate::{Diagnostic, Result};
 
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 
@@ -22,26 +22,28 @@ pub(crate) struct Column<'a> {
     pub(crate) is_required: bool,
 }
 
-/// Calls `take` with each row's numbers, in the order of `columns`; it may say what is wrong with them.
+/// Calls `take` with each row's numbers, in the order of `columns`; it may say what is wrong with them, and
+/// may ask where the row is. Returns warnings.
 pub(crate) fn read_spreadsheet(
     source: &Arc<Source>,
     columns: &[Column<'_>],
-    mut take: impl FnMut(&[Option<f64>]) -> std::result::Result<(), String>,
-) -> Result<()> {
+    mut take: impl FnMut(&[Option<f64>], &dyn Fn() -> Origin) -> std::result::Result<(), String>,
+) -> Result<Vec<Diagnostic>> {
     let header = find_header(source, columns)?;
     let (mut reader, mut record) = (reader(&source.text[header.end..], header.delimiter), StringRecord::new());
     let mut numbers = vec![None; columns.len()];
     loop {
         let from = header.end + reader.position().byte() as usize;
-        let error = |message: String| {
+        let origin = || {
             let row = source.text[from..].trim_start_matches('\n');
-            Origin::File(source.clone(), source.text.len() - row.len()..source.text.len()).error(message)
+            Origin::File(source.clone(), source.text.len() - row.len()..source.text.len())
         };
+        let error = |message: String| origin().error(message);
         if !reader.read_record(&mut record).map_err(|fault| error(fault.to_string()))? {
-            return Ok(());
+            return Ok(header.near_misses(source, columns));
         }
         let cells = cells(&record, header.delimiter);
-        if cells.clone().all(str::is_empty) || record[0].starts_with('#') || cells.clone().eq(&header.titles) {
+        if cells.clone().all(str::is_empty) || is_comment(&source.text[from..]) || cells.clone().eq(&header.titles) {
             continue;
         }
         if cells.clone().skip(header.titles.len()).any(|cell| !cell.is_empty()) {
@@ -58,7 +60,7 @@ pub(crate) fn read_spreadsheet(
                 ),
             };
         }
-        take(&numbers).map_err(error)?;
+        take(&numbers, &origin).map_err(error)?;
     }
 }
 
@@ -69,6 +71,38 @@ struct Header {
     places: Vec<Option<usize>>,
     /// The byte after it.
     end: usize,
+    line: usize,
+}
+
+impl Header {
+    /// Other columns are passed over, but not in silence where one looks like a wanted column that is missing.
+    fn near_misses(&self, source: &Arc<Source>, columns: &[Column<'_>]) -> Vec<Diagnostic> {
+        let missing =
+            columns.iter().zip(&self.places).filter(|(_, place)| place.is_none()).map(|(column, _)| column.name);
+        let warning = |name: &str| {
+            let is_like = |title: &&String| {
+                let title = name_and_unit(title).0.to_lowercase();
+                let has_same_ends =
+                    title.chars().next() == name.chars().next() && title.chars().last() == name.chars().last();
+                if name.len() < 4 { has_same_ends } else { strsim::damerau_levenshtein(&title, name) == 1 }
+            };
+            let title = self.titles.iter().find(is_like)?;
+            Some(
+                source
+                    .line(self.line)
+                    .warning(format!("column `{title}` is not read"))
+                    .with_help(format!("did you mean `{name}`?")),
+            )
+        };
+        missing.filter_map(warning).collect()
+    }
+}
+
+/// The space tells a comment from a spreadsheet's `#N/A`, or a colour.
+fn is_comment(row: &str) -> bool {
+    row.trim_start_matches('\n')
+        .strip_prefix('#')
+        .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -116,6 +150,7 @@ fn find_header(source: &Arc<Source>, columns: &[Column<'_>]) -> Result<Header> {
                 delimiter,
                 titles,
                 end,
+                line: index + 1,
             });
         }
     }

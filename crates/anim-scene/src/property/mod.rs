@@ -10,6 +10,7 @@ mod numbers;
 mod reader;
 mod registry;
 mod values;
+mod winding;
 
 pub(crate) use declare::{Declared, Field, FieldDoc, Section, declare, declare_kinds};
 pub(crate) use fields::{Name, Raw, choice, file, flag, name, optional, raw, table};
@@ -18,3 +19,4 @@ pub(crate) use reader::{Place, Reader};
 pub use registry::{Property, PropertyId};
 pub(crate) use registry::{Registry, Target};
 pub(crate) use values::Values;
+pub(crate) use winding::Winding;

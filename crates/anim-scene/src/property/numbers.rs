@@ -130,6 +130,7 @@ impl Numbers {
             _ if self.is_limit && (value > self.max || self.min == -LARGEST) => {
                 format!("has a limit of {}", short(self.max))
             }
+            _ if value > 0.0 && value < self.min => format!("must be at least {}", short(self.min)),
             _ => format!("must be{}", self.range_in_words().trim_start_matches(',')),
         };
         Err(origin.error(format!("`{name}` {rule}, but is {}", short(value))))

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
-use anim_math::{EulerOrder, Vec3};
+use anim_math::{EulerOrder, Rotation, Vec3};
 
-use super::{Angles, Keyed};
+use super::{Angles, Keyed, Winding};
 use crate::Result;
 use crate::diagnostic::Origin;
 use crate::document::{canonical_path, join_path};
@@ -74,11 +75,19 @@ impl Target {
     }
 }
 
+/// A node's three angles.
+#[derive(Clone, Debug)]
+pub(crate) struct NodeAngles {
+    pub(crate) first: usize,
+    pub(crate) order: EulerOrder,
+    /// Where a quaternion drives them.
+    pub(super) winding: Option<Arc<Winding>>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Registry {
     pub(crate) properties: Vec<Property>,
-    /// The first of each node's three angles, and their order.
-    pub(crate) rotations: Vec<(usize, EulerOrder)>,
+    pub(crate) rotations: Vec<NodeAngles>,
     targets: BTreeMap<String, Target>,
 }
 
@@ -115,7 +124,19 @@ impl Registry {
     /// Lets a quaternion stand in for three angles.
     pub(crate) fn add_rotation(&mut self, angles: Keyed<Angles>, order: EulerOrder) {
         self.properties[angles.first..][..3].iter_mut().for_each(|angle| angle.rotation = Some(self.rotations.len()));
-        self.rotations.push((angles.first, order));
+        self.rotations.push(NodeAngles { first: angles.first, order, winding: None });
+    }
+
+    /// Notes the quaternion `motion` that drives the node of which `angle` is one.
+    pub(crate) fn follow(
+        &mut self,
+        angle: PropertyId,
+        times: RangeInclusive<f64>,
+        motion: impl Fn(f64) -> Rotation + Send + Sync + 'static,
+    ) {
+        if let Some(angles) = self.properties[angle.0].rotation.map(|rotation| &mut self.rotations[rotation]) {
+            angles.winding = Some(Arc::new(Winding::new(angles.order, times, motion)));
+        }
     }
 
     pub(crate) fn target(&self, path: &str, origin: &Origin) -> Result<Target> {

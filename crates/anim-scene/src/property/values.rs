@@ -8,15 +8,16 @@ use super::{Angles, Keyed, PropertyId, Quantity, Registry};
 #[derive(Clone, Debug)]
 pub(crate) struct Values<'a> {
     registry: &'a Registry,
+    time: f64,
     numbers: Vec<f64>,
     quaternions: Vec<Option<Rotation>>,
 }
 
 impl<'a> Values<'a> {
     /// As the file and the settings give them.
-    pub(crate) fn unanimated(registry: &'a Registry) -> Self {
+    pub(crate) fn unanimated(registry: &'a Registry, time: f64) -> Self {
         let numbers = registry.properties.iter().map(|property| property.value).collect();
-        Self { registry, numbers, quaternions: vec![None; registry.rotations.len()] }
+        Self { registry, time, numbers, quaternions: vec![None; registry.rotations.len()] }
     }
 
     pub(crate) fn get<T: Quantity>(&self, keyed: Keyed<T>) -> T {
@@ -26,7 +27,7 @@ impl<'a> Values<'a> {
     pub(crate) fn rotation(&self, angles: Keyed<Angles>) -> Rotation {
         let Some(rotation) = self.registry.properties[angles.first].rotation else { return Rotation::IDENTITY };
         let from_angles =
-            || Rotation::from_euler(self.registry.rotations[rotation].1, self.get(angles).0.map(f64::to_radians));
+            || Rotation::from_euler(self.registry.rotations[rotation].order, self.get(angles).0.map(f64::to_radians));
         self.quaternions[rotation].unwrap_or_else(from_angles)
     }
 
@@ -53,7 +54,7 @@ impl<'a> Values<'a> {
 
     fn angles_of_quaternion(&self, id: PropertyId) -> Option<(usize, DVec3)> {
         let rotation = self.registry.properties[id.0].rotation?;
-        let (first, order) = self.registry.rotations[rotation];
-        Some((first, self.quaternions[rotation]?.to_euler(order).map(f64::to_degrees)))
+        let (angles, quaternion) = (&self.registry.rotations[rotation], self.quaternions[rotation]?);
+        Some((angles.first, angles.winding.as_ref()?.angles(quaternion, self.time)))
     }
 }

@@ -1,13 +1,15 @@
 //! What moves each number. Later wins: the file, a setting, a clip, a curve on a vector, a curve on a component.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
+use anim_curves::RotationCurve;
 use anim_math::Rotation;
 
 use super::Hierarchy;
 use super::order::dependency_order;
 use crate::diagnostic::Origin;
-use crate::document::Item;
+use crate::document::{Data, Item};
 use crate::property::{Reader, Registry, Values};
 use crate::tables::curve::{Animation, CurveTable, Driver, Motion};
 use crate::tables::settings::Settings;
@@ -31,6 +33,13 @@ pub(crate) enum Source {
 
 impl Animator {
     pub(super) fn read(root: &Item, settings: &Settings, hierarchy: &Hierarchy, reader: &mut Reader) -> Result<Self> {
+        for entry in Reader::members(root, "curve")?.iter().filter(|entry| entry.item.get("kind").is_none()) {
+            if entry.item.entries.iter().any(|part| matches!(part.item.data, Data::Table)) {
+                return Err(entry
+                    .origin
+                    .error("a curve's path goes in quotes, as in `[curve.\"node.arm.position.x\"]`"));
+            }
+        }
         let mut animations = Vec::new();
         for ((name, table), entry) in
             reader.group::<CurveTable>(root, "curve")?.iter().zip(Reader::members(root, "curve")?)
@@ -40,6 +49,7 @@ impl Animator {
         }
         let mut animator = Self { sources: sources(&animations, hierarchy)?, animations, order: Vec::new() };
         animator.order = animator.sort(&reader.registry)?;
+        animator.follow_quaternions(hierarchy, -settings.preroll..=settings.duration, &mut reader.registry);
         reader.warnings.extend(animator.warnings(&reader.registry));
         Ok(animator)
     }
@@ -52,6 +62,24 @@ impl Animator {
     pub(crate) fn driver(&self, id: PropertyId) -> Option<&Driver> {
         let Source::Animation(index) = self.source(id)? else { return None };
         self.animations[index].driver(id)
+    }
+
+    fn follow_quaternions(&self, hierarchy: &Hierarchy, times: RangeInclusive<f64>, registry: &mut Registry) {
+        for character in &hierarchy.characters {
+            for (joint, node) in
+                character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id)))
+            {
+                let character = character.clone();
+                let motion = move |time| character.clip.rotation(joint, character.clip_time(time)).unwrap_or_default();
+                registry.follow(node.place.rotation.id(0), times.clone(), motion);
+            }
+        }
+        for animation in &self.animations {
+            if let Motion::Rotation(curve, _) = &animation.motion {
+                let curve = curve.clone();
+                registry.follow(animation.first, times.clone(), move |time| rotation_at(&curve, time));
+            }
+        }
     }
 
     fn sort(&self, registry: &Registry) -> Result<Vec<(PropertyId, usize)>> {
@@ -122,10 +150,7 @@ impl Animator {
         }
         for animation in &self.animations {
             if let Motion::Rotation(curve, _) = &animation.motion {
-                values.set_rotation(
-                    animation.first,
-                    Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32)),
-                );
+                values.set_rotation(animation.first, rotation_at(curve, time));
             }
         }
         for &(id, index) in &self.order {
@@ -151,6 +176,10 @@ impl Animator {
         }
         Ok(())
     }
+}
+
+fn rotation_at(curve: &RotationCurve, time: f64) -> Rotation {
+    Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32))
 }
 
 fn sources(animations: &[Animation], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {

@@ -1,6 +1,7 @@
 //! Nodes, figures and their joints, as one skeleton with parents first.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use anim_math::{Placement, Transform, Vec3};
 use anim_skeleton::{Joint, JointId, Skeleton};
@@ -17,7 +18,7 @@ pub(crate) struct Hierarchy {
     pub(crate) skeleton: Skeleton,
     /// By [`JointId::index`].
     pub(crate) roles: Vec<Role>,
-    pub(crate) characters: Vec<Character>,
+    pub(crate) characters: Vec<Arc<Character>>,
     /// Nodes and joints, in the order of the file.
     pub(crate) listed: Vec<JointId>,
 }
@@ -77,7 +78,7 @@ impl Hierarchy {
                 });
             }
             stands.push(stand);
-            hierarchy.characters.push(figure);
+            hierarchy.characters.push(Arc::new(figure));
         }
         let joint_names: Vec<String> =
             pending.iter().filter(|frame| frame.role.node().is_some()).map(|frame| frame.name.text.clone()).collect();
@@ -101,7 +102,7 @@ impl Hierarchy {
         }
 
         let ids = hierarchy.sort(&pending)?;
-        for (character, stand) in hierarchy.characters.iter_mut().zip(stands) {
+        for (character, stand) in hierarchy.characters.iter_mut().filter_map(Arc::get_mut).zip(stands) {
             character.nodes = ids[stand + 1..][..character.skeleton.joints().len()].to_vec();
         }
         let mut listed: Vec<_> = pending.iter().zip(ids).filter(|(frame, _)| frame.role.node().is_some()).collect();

@@ -19,7 +19,7 @@ pub struct State<'a> {
 impl Scene {
     /// The scene at `time`, which may be outside its duration. Fails where an expression has no finite value.
     pub fn at(&self, time: f64) -> Result<State<'_>> {
-        let mut values = Values::unanimated(&self.registry);
+        let mut values = Values::unanimated(&self.registry, time);
         self.parts.animator.animate(&self.parts.hierarchy, time, &mut values)?;
         Ok(State { scene: self, time, world: self.parts.hierarchy.place(&values), values })
     }

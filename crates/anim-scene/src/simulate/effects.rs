@@ -39,7 +39,7 @@ pub(crate) struct System {
 
 #[derive(Debug)]
 pub(super) struct Source {
-    name: Name,
+    pub(super) name: Name,
     pub(super) table: Emitter,
     /// From its name, so that adding an emitter does not change the others.
     pub(super) seed: u64,
@@ -69,7 +69,8 @@ impl<T> Prepared<T> {
         build: fn(Arc<Mesh>) -> T,
     ) -> Result<Self> {
         let shape = node.and_then(|node| scene.0.node(node)?.shape.clone()).filter(|_| given.0.is_none());
-        let mesh = given.0.clone().or_else(|| Some(shape.as_ref()?.mesh(&Values::unanimated(&scene.1.registry)).0));
+        let mesh =
+            given.0.clone().or_else(|| Some(shape.as_ref()?.mesh(&Values::unanimated(&scene.1.registry, 0.0)).0));
         let mesh = mesh.ok_or_else(|| {
             name.origin.error("a mesh needs a `file`, or `vertices` and `faces`, or a `node` with a shape")
         })?;
@@ -87,7 +88,7 @@ impl Effects {
         let mut effects = Self::default();
         for (name, table) in reader.group::<Particles>(root, "particles")? {
             reader.systems.insert(name.text.clone(), ParticleSystemId(effects.systems.len()));
-            effects.systems.push(System { name, initial: table.read_initial()?, table });
+            effects.systems.push(System { name, initial: table.read_initial(&mut reader.warnings)?, table });
         }
         for (name, table) in reader.group::<Emitter>(root, "emitter")? {
             let surface = match &table.shape {
@@ -105,6 +106,7 @@ impl Effects {
         }
         effects.constraints = reader.group(root, "constraint")?.into_iter().map(|(_, constraint)| constraint).collect();
         effects.islands = Island::find(&effects, settings);
+        reader.warnings.extend(effects.warnings(settings, &Values::unanimated(&reader.registry, 0.0)));
         Ok(effects)
     }
 

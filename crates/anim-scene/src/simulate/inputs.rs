@@ -28,6 +28,18 @@ impl Island {
         steps.map(step).collect()
     }
 
+    /// The emitters in the first step, with the bursts that are at its very start, and so end the step before it.
+    pub(super) fn opening_bursts(&self, scene: &Scene) -> Result<Surroundings> {
+        let (first_step, rate) = (scene.parts.settings.first_step(), scene.parts.settings.steps_per_second);
+        let mut surroundings = self.inputs(scene, first_step..first_step + 1)?.remove(0);
+        let sources =
+            scene.parts.effects.emitters.iter().filter(|source| self.own_id(source.table.particles).is_some());
+        for (emitter, source) in surroundings.emitters.iter_mut().zip(sources) {
+            emitter.bursts = source.table.bursts_in(first_step - 1, rate);
+        }
+        Ok(surroundings)
+    }
+
     fn surroundings(&self, states: Instants<'_>, step: i64) -> Result<Surroundings> {
         let (effects, mut surroundings) = (&states[0].scene.parts.effects, Surroundings::default());
         for (force, seed) in &effects.forces {
@@ -71,7 +83,7 @@ impl Island {
             .as_ref()
             .map_or_else(|| table.simple_shape(&middle.values), |surface| EmitterShape::Mesh(surface.built.clone()));
         emitter.rate = middle.get(table.rate);
-        emitter.bursts = table.bursts_in(step, parts.settings.first_step(), parts.settings.steps_per_second);
+        emitter.bursts = table.bursts_in(step, parts.settings.steps_per_second);
         emitter.trigger = table
             .trigger
             .as_ref()
@@ -97,6 +109,18 @@ fn frame(state: &State<'_>, node: Option<JointId>, origin: Vec3, stretch: Vec3) 
     Transform { translation: placement.affine.transform_point3(origin), scale: frame.scale * stretch, ..frame }
 }
 
+/// A shape's numbers, in the form in which jumps are looked for.
+fn dimensions(shape: &Shape) -> Transform {
+    let (translation, radius) = match *shape {
+        Shape::Plane { normal, .. } => (normal, 0.0),
+        Shape::Sphere { radius, .. } => (Vec3::ZERO, radius),
+        Shape::Capsule { ends, radius } => (ends[1], radius),
+        Shape::Box(bounds) | Shape::Room(bounds) => (bounds.max, 0.0),
+        _ => (Vec3::ZERO, 0.0),
+    };
+    Transform { translation, scale: Vec3::splat(radius), ..Transform::IDENTITY }
+}
+
 fn hold(constraint: &Constraint, states: Instants<'_>) -> Result<engine::Constraint> {
     let ConstraintKind::Sphere(sphere) = &constraint.kind;
     let frames =
@@ -108,10 +132,12 @@ fn hold(constraint: &Constraint, states: Instants<'_>) -> Result<engine::Constra
 impl Obstacle {
     fn colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
         let collider = |placed: &dyn Fn(&State<'_>) -> (Transform, Shape)| {
-            let [start, middle, end] = states.map(|state| placed(state).1);
-            let mut collider = engine::Collider::new(start.clone(), self.table.surface.at(&states[1].values));
-            (collider.shape, collider.motion) =
-                (Sampled([start, middle, end]), continuous_motion(states, |state| placed(state).0)?);
+            let mut shapes = states.map(|state| placed(state).1);
+            if continuous_motion(states, |state| dimensions(&placed(state).1))?.0 != shapes.each_ref().map(dimensions) {
+                shapes = [1, 1, 1].map(|middle| shapes[middle].clone());
+            }
+            let mut collider = engine::Collider::new(shapes[0].clone(), self.table.surface.at(&states[1].values));
+            (collider.shape, collider.motion) = (Sampled(shapes), continuous_motion(states, |state| placed(state).0)?);
             Ok(collider)
         };
         let (Some(character), ColliderKind::Figure(bones)) = (self.character, &self.table.kind) else {

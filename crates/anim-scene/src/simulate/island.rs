@@ -5,7 +5,7 @@ use anim_particles::{Affects, Simulation, System, SystemId};
 use super::Effects;
 use crate::tables::collider::ColliderKind;
 use crate::tables::settings::Settings;
-use crate::{ParticleSystemId, Result, Scene};
+use crate::{Cause, Diagnostic, ParticleSystemId, Result, Scene};
 
 #[derive(Debug)]
 pub(crate) struct Island {
@@ -59,7 +59,8 @@ impl Island {
             matches!(kind, ColliderKind::Plane(_)) || matches!(kind, ColliderKind::Box(cuboid) if cuboid.inside)
         };
         island.is_cheap &= effects.forces.iter().all(|(force, _)| force.is_cheap() || !acts(&force.affects))
-            && effects.colliders.iter().all(|obstacle| is_flat(&obstacle.table.kind) || !acts(&obstacle.table.affects));
+            && effects.colliders.iter().all(|obstacle| is_flat(&obstacle.table.kind) || !acts(&obstacle.table.affects))
+            && !effects.constraints.iter().any(|constraint| acts(&constraint.affects));
         island
     }
 
@@ -85,6 +86,9 @@ impl Island {
             let particles = system.initial.iter().map(|&row| system.table.initial_particle(row, &state.values));
             simulation.spawn_all(own_id, particles).map_err(|error| system.name.origin.error(error))?;
         }
+        simulation
+            .burst_now(&self.opening_bursts(scene)?)
+            .map_err(|error| Diagnostic::new(Cause::Simulation, error))?;
         Ok(simulation)
     }
 

@@ -9,6 +9,7 @@ mod island;
 mod jumps;
 mod player;
 mod track;
+mod warnings;
 
 pub(crate) use effects::Effects;
 pub(crate) use island::Island;

@@ -4,7 +4,7 @@ use anim_particles::Snapshot;
 
 use super::track::Track;
 use crate::bake::{Schedule, Store};
-use crate::{Cache, Cause, Diagnostic, ParticleSystemId, Result, Scene};
+use crate::{Baked, Cache, Cause, Diagnostic, ParticleSystemId, Result, Scene};
 
 /// Simulates a scene as far as it is asked to, and draws it.
 ///
@@ -70,8 +70,8 @@ impl Player {
     }
 
     /// Simulates the whole scene into the cache, going on from what is already there and sound. `on_progress` is told
-    /// the share that is done. Returns the size of the cache in bytes.
-    pub fn bake(&mut self, mut on_progress: impl FnMut(f64)) -> Result<u64> {
+    /// the share that is done.
+    pub fn bake(&mut self, mut on_progress: impl FnMut(f64)) -> Result<Baked> {
         if !self.store.is_writable() {
             return Err(Diagnostic::new(Cause::Input, "baking needs a cache that may be written"));
         }
@@ -83,6 +83,6 @@ impl Player {
             self.tracks.iter_mut().try_for_each(|track| track.bake(&self.scene, &mut self.store, step))?;
             on_progress((step - first_step) as f64 / (schedule.last_step - first_step) as f64);
         }
-        Ok(self.store.size())
+        Ok(self.store.outcome())
     }
 }

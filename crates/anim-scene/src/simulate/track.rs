@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anim_particles::{Simulation, SimulationError, Snapshot};
 
 use super::Island;
-use crate::bake::{Chain, Content, Schedule, Store, decode_frame, encode_frame};
+use crate::bake::{Chain, Content, Entry, Schedule, Store, decode_frame, encode_frame};
 use crate::{Cause, Diagnostic, Result, Scene};
 
 /// Steps that are handed to the engine at once.
@@ -90,9 +90,10 @@ impl Track {
         }
     }
 
-    fn missing(&mut self, scene: &Scene, store: &Store, step: i64) -> Result<Vec<crate::bake::Entry>> {
+    fn missing(&mut self, scene: &Scene, store: &mut Store, step: i64) -> Result<Vec<Entry>> {
         let (schedule, is_cheap, mut missing) = (Schedule::new(scene), self.island(scene).is_cheap, Vec::new());
-        for content in schedule.contents_at(step, is_cheap).filter(|_| store.is_writable()) {
+        let is_writable = store.is_writable();
+        for content in schedule.contents_at(step, is_cheap).filter(|_| is_writable) {
             let entry = self.chain.entry(scene, step, content)?;
             let share = schedule.share_of_budget(step, content, is_cheap) / scene.parts.effects.islands.len() as f64;
             missing.extend(store.wants(entry, self.island, share).then_some(entry));

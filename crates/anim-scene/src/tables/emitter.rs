@@ -48,7 +48,7 @@ declare! {
         lifetime: Option<Keyed<RangeInclusive<f32>>> = optional(required().positive()),
     }
 
-    /// The emitter is moved to each such particle at the end of that step, and `inherit` takes the particle's velocity.
+    /// The emitter is moved to each such particle as that step ends, and `inherit` takes the particle's velocity.
     struct Trigger {
         /// The system that is watched.
         particles: ParticleSystemId = name(),
@@ -112,11 +112,10 @@ impl Emitter {
     }
 
     /// Those of one step. One on the line between two steps ends the earlier, so that it shows at its own time.
-    pub(crate) fn bursts_in(&self, step: i64, first_step: i64, steps_per_second: u32) -> Vec<Burst> {
+    pub(crate) fn bursts_in(&self, step: i64, steps_per_second: u32) -> Vec<Burst> {
         let (bursts, share) =
             (self.bursts.as_deref().unwrap_or_default(), |time: f64| time * f64::from(steps_per_second) - step as f64);
-        let start = if step == first_step { -1e-6 } else { 1e-6 };
-        let [from, to] = [start, 1.0 + 1e-6].map(|end| bursts.partition_point(|&(time, _)| share(time) <= end));
+        let [from, to] = [1e-6, 1.0 + 1e-6].map(|end| bursts.partition_point(|&(time, _)| share(time) <= end));
         bursts[from..to].iter().map(|&(time, count)| Burst { share: share(time) as f32, count }).collect()
     }
 }

@@ -98,7 +98,7 @@ declare! {
         /// The width of the largest eddies.
         size: Keyed<f32> = number(1.0).positive(),
         /// How fast the pattern changes, in eddies a second.
-        pace: Keyed<f32> = number(0.5),
+        pace: f64 = number(0.5),
     }
 
     /// Every particle pulls on every other: `a = g sum m r / (|r|² + softening²)^1.5`.
@@ -175,7 +175,7 @@ impl Force {
             }
             ForceKind::Turbulence(table) => {
                 let mut turbulence = engine::Turbulence::new(state.get(table.strength), state.get(table.size));
-                (turbulence.pace, turbulence.seed) = (state.get(table.pace), seed as u32);
+                (turbulence.pace, turbulence.seed) = (table.pace as f32, seed as u32);
                 turbulence.into()
             }
             ForceKind::NBody(table) => {

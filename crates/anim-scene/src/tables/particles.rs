@@ -7,12 +7,12 @@ use anim_math::{Random, Vec3};
 use anim_particles::{Integrator, MOST_PARTICLES, Material, Particle, SnapshotParticle};
 use anim_raster::{Color, Finish, Sphere};
 
-use crate::Result;
 use crate::document::Item;
 use crate::files::{Column, FileName, read_spreadsheet};
 use crate::property::{
     Keyed, Quantity, Values, choice, color, declare, file, flag, number, optional, raw, read_numbers, required,
 };
+use crate::{Diagnostic, Result};
 
 const INTEGRATORS: &[(&str, Integrator)] =
     &[("symplectic-euler", Integrator::SymplecticEuler), ("euler", Integrator::Euler), ("rk4", Integrator::Rk4)];
@@ -90,7 +90,7 @@ fn read_factors(item: &Item, key: &str) -> Result<Vec<f32>> {
 pub(crate) struct InitialParticle([f32; 8]);
 
 impl Particles {
-    pub(crate) fn read_initial(&self) -> Result<Arc<Vec<InitialParticle>>> {
+    pub(crate) fn read_initial(&self, warnings: &mut Vec<Diagnostic>) -> Result<Arc<Vec<InitialParticle>>> {
         let mut rows = Vec::new();
         let Some(file) = &self.initial else { return Ok(rows.into()) };
         let columns = [
@@ -104,7 +104,7 @@ impl Particles {
             ("radius", "m"),
         ];
         let columns = columns.map(|(name, unit)| Column { name, unit: Some(unit), is_required: name.len() == 1 });
-        read_spreadsheet(&file.read()?, &columns, |numbers| match (numbers[6], numbers[7]) {
+        let odd_columns = read_spreadsheet(&file.read()?, &columns, |numbers, _| match (numbers[6], numbers[7]) {
             (Some(mass), _) if mass < 1e-30 => Err(format!("`mass` must be above 0, but is {mass}")),
             (_, Some(radius)) if radius < 0.0 => Err(format!("`radius` must be at least 0, but is {radius}")),
             _ if rows.len() == MOST_PARTICLES => {
@@ -117,6 +117,7 @@ impl Particles {
                 Ok(())
             }
         })?;
+        warnings.extend(odd_columns);
         Ok(rows.into())
     }
 

@@ -66,7 +66,11 @@ impl Settings {
         for (count, most, what) in [(self.duration * self.fps, MOST_FRAMES, "frames"), (steps, MOST_STEPS, "steps")] {
             if count > most {
                 let message = format!("the scene has {count:.0} {what}, which is past the limit of {most}");
-                return Err(root.get("duration").unwrap_or(root).origin.error(message));
+                return Err(root
+                    .get(if what == "steps" && self.preroll > self.duration { "preroll" } else { "duration" })
+                    .unwrap_or(root)
+                    .origin
+                    .error(message));
             }
         }
         Ok(())
@@ -91,6 +95,10 @@ impl Control {
             required().within(min, max).check(property.value, "value", &property.origin)?;
         }
         (property.range, property.value) = (min..=max, property.value.clamp(min, max));
+        if ["t", "pi", "tau", "e"].contains(&name.text.as_str()) {
+            let warning = name.origin.warning(format!("in an expression, `{}` is not this control", name.text));
+            reader.warnings.push(warning.with_help(format!("rename it, or write `control.{}` there", name.text)));
+        }
         reader.registry.add_alias(join_path("control", &name.text), self.value.id(0));
         Ok(())
     }

@@ -28,7 +28,11 @@ impl Bench {
     }
 
     fn bake_within(&self, body: &str, budget: u64) -> u64 {
-        Player::with_cache(self.0.scene(body), &Cache::writable(self.0.path("cache"), budget)).unwrap().bake(|_| ()).unwrap()
+        Player::with_cache(self.0.scene(body), &Cache::writable(self.0.path("cache"), budget))
+            .unwrap()
+            .bake(|_| ())
+            .unwrap()
+            .size
     }
 
     fn bake(&self, body: &str) -> BTreeSet<String> {
@@ -37,7 +41,10 @@ impl Bench {
     }
 
     fn files(&self) -> BTreeSet<String> {
-        std::fs::read_dir(self.0.path("cache")).unwrap().map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
+        std::fs::read_dir(self.0.path("cache"))
+            .unwrap()
+            .map(|file| file.unwrap().file_name().into_string().unwrap())
+            .collect()
     }
 
     /// At frames, between them and at the end, in no order.
@@ -45,10 +52,14 @@ impl Bench {
     fn assert_matches_a_fresh_run(&self, body: &str) {
         let scene = self.0.scene(body);
         let play = |mut player: Player| -> Vec<Snapshot> {
-            let asked = [3.0, 1.0 / 7.0, 4.0, 2.55, 0.0].into_iter().flat_map(|time| ["p", "dust"].map(|name| (name, time)));
+            let asked =
+                [3.0, 1.0 / 7.0, 4.0, 2.55, 0.0].into_iter().flat_map(|time| ["p", "dust"].map(|name| (name, time)));
             asked.map(|(name, time)| player.particles(scene.system(Some(name)).unwrap(), time).unwrap()).collect()
         };
-        assert!(play(Player::with_cache(scene.clone(), &Cache::read_only(self.0.path("cache"))).unwrap()) == play(Player::new(scene.clone())));
+        assert!(
+            play(Player::with_cache(scene.clone(), &Cache::read_only(self.0.path("cache"))).unwrap())
+                == play(Player::new(scene.clone()))
+        );
     }
 }
 
@@ -65,7 +76,10 @@ fn a_bake_is_read_and_gives_the_bits_of_an_unbroken_run() {
     assert_eq!((checkpoints, files.len() - checkpoints), (8 + 2, 52), "the free island has only checkpoints");
 
     // A writing player would put back any earlier file that it had to simulate past.
-    files.iter().filter(|name| step_of(name) < 180).for_each(|name| std::fs::remove_file(bench.0.path("cache").join(name)).unwrap());
+    files
+        .iter()
+        .filter(|name| step_of(name) < 180)
+        .for_each(|name| std::fs::remove_file(bench.0.path("cache").join(name)).unwrap());
     let (scene, before) = (bench.0.scene(SHOT), bench.files());
     let mut player = Player::with_cache(scene.clone(), &Cache::writable(bench.0.path("cache"), 1 << 30)).unwrap();
     [3.0, 3.6].into_iter().for_each(|time| drop(player.particles(scene.system(Some("p")).unwrap(), time).unwrap()));
@@ -76,9 +90,19 @@ fn a_bake_is_read_and_gives_the_bits_of_an_unbroken_run() {
 fn an_edit_drops_exactly_what_it_can_have_touched() {
     let bench = Bench::new();
     let original = bench.bake(SHOT);
-    assert_eq!(bench.bake(&format!("{SHOT}camera.fov = 20\nnode.prop.shape.kind = 'box'\n").replace("dust = {}", "dust.color = '#f00'")), original);
+    assert_eq!(
+        bench.bake(
+            &format!("{SHOT}camera.fov = 20\nnode.prop.shape.kind = 'box'\n")
+                .replace("dust = {}", "dust.color = '#f00'")
+        ),
+        original
+    );
 
-    let edits = [("[3, 50]", "[3, 60]", 133), ("weight.kind", "weight.acceleration.x = 1\nforce.weight.kind", 0), ("rate = 50", "rate = 51", 120)];
+    let edits = [
+        ("[3, 50]", "[3, 60]", 133),
+        ("weight.kind", "weight.acceleration.x = 1\nforce.weight.kind", 0),
+        ("rate = 50", "rate = 51", 120),
+    ];
     for (from, to, first_dropped) in edits {
         bench.bake(SHOT);
         let edited = SHOT.replace(from, to);
@@ -126,6 +150,7 @@ fn a_small_budget_is_kept_to_and_spread_through_the_shot() {
         bench.bake_within(SHOT, budget);
         let sizes = bench.files().into_iter().map(|name| bench.0.path("cache").join(name).metadata().unwrap().len());
         assert!((budget / 4..=budget).contains(&sizes.sum()) && step_of(bench.files().last().unwrap()) > 200);
+        assert!(bench.files().iter().filter(|name| (60..180).contains(&step_of(name))).count() > 3);
         bench.assert_matches_a_fresh_run(SHOT);
     }
 }
@@ -133,7 +158,9 @@ fn a_small_budget_is_kept_to_and_spread_through_the_shot() {
 #[test]
 fn two_bakes_may_share_a_folder() {
     let bench = Bench::new();
-    let bake = |scene: Scene| Player::with_cache(scene, &Cache::writable(bench.0.path("cache"), 1 << 30)).unwrap().bake(|_| ()).unwrap();
+    let bake = |scene: Scene| {
+        Player::with_cache(scene, &Cache::writable(bench.0.path("cache"), 1 << 30)).unwrap().bake(|_| ()).unwrap()
+    };
     let scenes = [SHOT, SHOT, &SHOT.replace("100", "90")].map(|body| bench.0.scene(body));
     std::thread::scope(|scope| scenes.map(|scene| drop(scope.spawn(move || bake(scene)))));
     bench.assert_matches_a_fresh_run(SHOT);
@@ -142,7 +169,8 @@ fn two_bakes_may_share_a_folder() {
 #[test]
 fn a_cache_that_cannot_be_written_is_a_clear_error() {
     let bench = Bench::new();
-    let mut player = Player::with_cache(bench.0.scene(SHOT), &Cache::writable(bench.0.write("taken", ""), 1 << 30)).unwrap();
+    let mut player =
+        Player::with_cache(bench.0.scene(SHOT), &Cache::writable(bench.0.write("taken", ""), 1 << 30)).unwrap();
     let error = player.bake(|_| ()).unwrap_err();
     assert!(error.cause() == Cause::Io && error.to_string().contains("--cache"));
 }

@@ -22,7 +22,8 @@ fn every_example_and_every_scene_in_the_manual_compiles_without_a_warning() {
     }
     assert!(texts.len() > 15);
     for text in texts {
-        let scene = Document::parse(repository().join("examples/scene.toml"), &text).and_then(|document| Scene::compile(&document));
+        let scene = Document::parse(repository().join("examples/scene.toml"), &text)
+            .and_then(|document| Scene::compile(&document));
         assert!(scene.unwrap_or_else(|error| panic!("{error}")).warnings().is_empty(), "{text}");
     }
 }

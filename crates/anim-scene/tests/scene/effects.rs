@@ -32,7 +32,11 @@ fn a_jump_leaves_no_trail_and_strikes_nothing_but_fast_motion_does() {
             )
         };
         let is_at_an_end = |x: f32| x == 5.0 || x == 15.0;
-        assert!(particles(&scene(&body("step")), 1.1).iter().all(|p| is_at_an_end(p.position.x) && p.velocity == Vec3::ZERO));
+        assert!(
+            particles(&scene(&body("step")), 1.1)
+                .iter()
+                .all(|p| is_at_an_end(p.position.x) && p.velocity == Vec3::ZERO)
+        );
         assert!(particles(&scene(&body("linear")), 1.1).iter().filter(|p| p.velocity.x > 500.0).count() > 1000);
     }
 }
@@ -60,7 +64,9 @@ fn each_force_is_reached_from_the_file_and_rides_on_its_node() {
         ("kind = 'flock'\nnode = 'n'\nseeking = 4", [4.0, 0.0, 0.0]),
     ];
     for (force, want) in table {
-        let body = format!("steps_per_second = 1\nnode.n = {{ position = [1, 0, 0], rotation = [0, 0, 90] }}\nparticles.p.initial = 'one.csv'\n[force.f]\n{force}");
+        let body = format!(
+            "steps_per_second = 1\nnode.n = {{ position = [1, 0, 0], rotation = [0, 0, 90] }}\nparticles.p.initial = 'one.csv'\n[force.f]\n{force}"
+        );
         let folder = Folder::new();
         folder.write("one.csv", "x,y,z\n0,0,0");
         assert_close(particles(&folder.scene(&body), 1.0)[0].velocity, want, 1e-4);
@@ -93,7 +99,10 @@ fn each_collider_is_reached_from_the_file() {
 
 #[test]
 fn looks_change_over_life_and_reach_the_ply_file() {
-    let (folder, looks) = (Folder::new(), "lifetime = 2\nradius = 0.5\ncolor_over_life = ['#000', '#f00', '#fff']\nsize_over_life = [1, 3]\nopacity_over_life = [1, 0]");
+    let (folder, looks) = (
+        Folder::new(),
+        "lifetime = 2\nradius = 0.5\ncolor_over_life = ['#000', '#f00', '#fff']\nsize_over_life = [1, 3]\nopacity_over_life = [1, 0]",
+    );
     let mut player = Player::new(folder.scene(&format!("[particles.p]\n{looks}\n{ONE}velocity = [0, 2, 0]")));
     let sphere = player.draw_list(1.0, Size::clamped(9, 9)).unwrap().spheres[0];
     assert_eq!((sphere.radius, sphere.opacity, sphere.color.to_srgb8()), (1.0, 0.5, [255, 0, 0]));
@@ -102,7 +111,27 @@ fn looks_change_over_life_and_reach_the_ply_file() {
     write_ply_frames(&mut player, system, 30..31, &folder.path("ply"), |_| ()).unwrap();
     let file = std::fs::read(folder.path("ply/frame_0030.ply")).unwrap();
     let (header, vertex) = file.split_at(file.len() - 40);
-    assert!(str::from_utf8(header).is_ok_and(|header| header.contains("element vertex 1\n") && header.ends_with("end_header\n")));
-    let numbers: Vec<f32> = vertex.as_chunks().0.iter().take(8).map(|bytes| (f32::from_le_bytes(*bytes) * 1e3).round() / 1e3).collect();
-    assert_eq!((&numbers[..], &vertex[32..]), (&[0.0, 2.0, 0.0, 0.0, 2.0, 0.0, 1.0, 1.0][..], &[255, 0, 0, 128, 0, 0, 0, 0][..]));
+    assert!(
+        str::from_utf8(header)
+            .is_ok_and(|header| header.contains("element vertex 1\n") && header.ends_with("end_header\n"))
+    );
+    let numbers: Vec<f32> =
+        vertex.as_chunks().0.iter().take(8).map(|bytes| (f32::from_le_bytes(*bytes) * 1e3).round() / 1e3).collect();
+    assert_eq!(
+        (&numbers[..], &vertex[32..]),
+        (&[0.0, 2.0, 0.0, 0.0, 2.0, 0.0, 1.0, 1.0][..], &[255, 0, 0, 128, 0, 0, 0, 0][..])
+    );
+}
+
+#[test]
+fn a_burst_at_the_start_shows_in_the_first_frame() {
+    assert_eq!([0.0, 1.0].map(|time| particles(&scene(&format!("[particles.p]\n{ONE}")), time).len()), [1, 1]);
+}
+
+#[test]
+fn a_jump_in_a_colliders_size_moves_a_particle_without_firing_it() {
+    let body = format!(
+        "[particles.p]\n{ONE}position = [0.5, 0, 0]\n[collider.c]\nkind = 'sphere'\n[curve.'collider.c.radius']\nkind = 'step'\nkeys = [[0, 0.1], [1, 1]]"
+    );
+    assert_close(particles(&scene(&body), 2.0)[0].position, [1.02, 0.0, 0.0], 1e-4);
 }

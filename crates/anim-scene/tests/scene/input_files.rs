@@ -19,11 +19,16 @@ fn a_csv_is_read_as_spreadsheets_and_scripts_save_it() {
         "Scan of x, y and z\n\n\"x (m)\",\"y [m]\",\"z\",radius\n\"1,5\",2,-3,\n4E0,+5,\"1,234.25\",0.5\n",
         "# x   y z\n1.5   2 -3\n  4 5 1234.25\n",
     ];
-    let encoded = [utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes), utf16(clean, u16::to_le_bytes), [b"caf\xe9\n", clean.as_bytes()].concat()];
+    let encoded = [
+        utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
+        utf16(clean, u16::to_le_bytes),
+        [b"caf\xe9\n", clean.as_bytes()].concat(),
+    ];
     for bytes in texts.map(Vec::from).into_iter().chain(encoded) {
         let folder = Folder::new();
         folder.write("start.csv", &bytes);
-        let read: Vec<_> = particles(&folder.scene(BODY), 0.0).iter().map(|p| (p.id.0, p.position.to_array(), p.radius)).collect();
+        let read: Vec<_> =
+            particles(&folder.scene(BODY), 0.0).iter().map(|p| (p.id.0, p.position.to_array(), p.radius)).collect();
         assert_eq!(read, [(0, [1.5, 2.0, -3.0], 0.5), (1, [4.0, 5.0, 1234.25], 0.5)]);
     }
 }
@@ -37,6 +42,7 @@ fn a_bad_or_ambiguous_csv_names_its_line() {
         ("x,y,z\n1,2,1e99\n", 2, "finite"),
         ("x,y,z,mass\n1,2,3,0\n", 2, "`mass` must be above 0"),
         ("title\nx (mm),y,z\n", 2, "must be in m"),
+        ("x,y,z\n# a comment\n#N/A,1,1\n", 3, "#N/A"),
         ("1,2,3\n", 1, "no header"),
     ];
     for (text, line, words) in table {
@@ -51,7 +57,12 @@ fn a_bad_or_ambiguous_csv_names_its_line() {
 fn a_scene_is_read_as_any_editor_saves_it() {
     let (folder, text) = (Folder::new(), format!("{HEADER}[node.'é']\nposition = [1, 2, 3]\n"));
     let windows: Vec<u8> = text.replace('\n', "\r\n").chars().map(|c| c as u8).collect();
-    for bytes in [format!("\u{feff}{text}").into(), text.replace('\n', "\r").into(), utf16(&format!("\u{feff}{text}"), u16::to_le_bytes), windows] {
+    for bytes in [
+        format!("\u{feff}{text}").into(),
+        text.replace('\n', "\r").into(),
+        utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
+        windows,
+    ] {
         assert_node_at(&Scene::open(folder.write("scene.toml", bytes)).unwrap(), "é", 0.0, [1.0, 2.0, 3.0]);
     }
 }

@@ -17,7 +17,11 @@ fn a_mistake_gives_its_line_its_cause_and_the_probable_word() {
         ("[node.a]\nposition = [0, 1]".to_owned(), 4, "a list of 3 numbers"),
         ("[node.a]\ncolor = 'red'".to_owned(), 4, "#cc5533"),
         ("[node.a]\nparent = “b”".to_owned(), 4, "typeset"),
-        ("[node.a]\nshape = { kind = 'mesh', vertices = [[0, 0, 0]], faces = [\n[0, 0, 1]] }".to_owned(), 5, "vertex 1"),
+        (
+            "[node.a]\nshape = { kind = 'mesh', vertices = [[0, 0, 0]], faces = [\n[0, 0, 1]] }".to_owned(),
+            5,
+            "vertex 1",
+        ),
         ("[figure.f]\nfile = 'missing.bvh'".to_owned(), 4, "missing.bvh"),
         ("[particles.p]\nmass = 0".to_owned(), 4, "`mass` must be above 0"),
         ("[emitter.e]\nrate = 1".to_owned(), 3, "needs `particles`"),
@@ -40,13 +44,21 @@ fn a_mistake_gives_its_line_its_cause_and_the_probable_word() {
     ];
     for (body, line, words) in table {
         let error = Folder::new().compile(&body, &[]).unwrap_err();
-        assert!(error.to_string().contains(&format!("scene.toml:{line}:")) && error.to_string().contains(words), "{error}");
+        assert!(
+            error.to_string().contains(&format!("scene.toml:{line}:")) && error.to_string().contains(words),
+            "{error}"
+        );
     }
 }
 
 #[test]
 fn a_slip_in_a_setting_makes_nothing_new() {
-    let table = [("node.b.position.x=1", "no node named `b`"), ("camera.fov.x=1", "no part `x`"), ("node.a.position.w=1", "no part `w`"), ("fsp=3", "`fps`")];
+    let table = [
+        ("node.b.position.x=1", "no node named `b`"),
+        ("camera.fov.x=1", "no part `x`"),
+        ("node.a.position.w=1", "no part `w`"),
+        ("fsp=3", "`fps`"),
+    ];
     for (setting, words) in table {
         let error = Folder::new().compile("node.a.position = [0, 0, 0]", &[setting]).unwrap_err().to_string();
         assert!(error.contains(words) && error.contains(setting), "{error}");
@@ -78,5 +90,21 @@ proptest! {
             Ok::<_, anim_scene::Diagnostic>(anim_raster::Renderer::new().render(&Player::new(scene).draw_list(time, size)?, size, anim_raster::Quality::Draft))
         };
         prop_assert!(play().err().is_none_or(|error| error.place().is_some()));
+    }
+}
+
+#[test]
+fn what_is_allowed_but_unlikely_to_be_meant_is_warned_of() {
+    let table = [
+        ("control.e = {}", "`e` is not this control"),
+        ("particles.p.initial = 'start.csv'", "`raduis` is not read"),
+        ("particles.p.size_over_life = [1, 2]", "no `lifetime`"),
+        ("particles.p.mass = 0.001\nforce.f = { kind = 'drag', linear = 0.5 }", "too stiff"),
+        ("particles.p = {}\nemitter.e = { particles = 'p', bursts = [[-1, 5]] }", "before the simulation"),
+    ];
+    for (body, words) in table {
+        let folder = Folder::new();
+        folder.write("start.csv", "x,y,z,raduis\n0,0,0,1");
+        assert!(matches!(folder.scene(body).warnings(), [warning] if warning.message().contains(words)), "{body}");
     }
 }

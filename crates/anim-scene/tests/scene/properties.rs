@@ -2,10 +2,16 @@ use crate::support::*;
 
 #[test]
 fn one_path_serves_a_setting_a_curve_and_a_slider_for_every_keyable_number() {
-    let body = std::fs::read_to_string(repository().join("examples/fountain.toml")).unwrap().replace("format = 1\nduration = 5", "");
+    let body = std::fs::read_to_string(repository().join("examples/fountain.toml"))
+        .unwrap()
+        .replace("format = 1\nduration = 5", "");
     let (folder, mut tried) = (Folder::new(), 0);
     let mut plain = folder.scene(&body);
-    let ids: Vec<_> = plain.properties().filter(|(id, property)| property.is_keyable() && !plain.is_animated(*id)).map(|(id, _)| id).collect();
+    let ids: Vec<_> = plain
+        .properties()
+        .filter(|(id, property)| property.is_keyable() && !plain.is_animated(*id))
+        .map(|(id, _)| id)
+        .collect();
     for id in ids {
         let path = plain[id].path().to_owned();
         let keyed = folder.scene(&format!("{body}\n[curve.'{path}']\nkind = 'linear'\nkeys = [[0, 0.25], [1, 0.75]]"));
@@ -25,9 +31,13 @@ fn later_wins_and_an_overruled_setting_is_warned_of() {
         node.a.scale.y = 7
         curve."node.a.position.y" = { kind = "step", keys = [[0, 20]] }
         curve."node.a.position" = { kind = "step", keys = [[0, 10, 10, 10]] }"#;
-    let scene = Folder::new().compile(body, &["node.a.position.x=5", "node.a.scale.z=.5", "node.a.color=#ff0000", "node.a.color.g=1"]).unwrap();
+    let scene = Folder::new()
+        .compile(body, &["node.a.position.x=5", "node.a.scale.z=.5", "node.a.color=#ff0000", "node.a.color.g=1"])
+        .unwrap();
     assert_node_at(&scene, "a", 0.0, [10.0, 20.0, 10.0]);
-    for (path, want) in [("scale.x", 1.0), ("scale.y", 7.0), ("scale.z", 0.5), ("color.r", 1.0), ("color.g", 1.0), ("color.b", 0.0)] {
+    for (path, want) in
+        [("scale.x", 1.0), ("scale.y", 7.0), ("scale.z", 0.5), ("color.r", 1.0), ("color.g", 1.0), ("color.b", 0.0)]
+    {
         assert_number(&scene, &format!("node.a.{path}"), 0.0, want);
     }
     assert!(matches!(scene.warnings(), [warning] if warning.message().contains("curve wins")));

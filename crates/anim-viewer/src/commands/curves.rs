@@ -13,9 +13,14 @@ pub(super) fn plot(scene: &Scene, plot: &Plot) -> Outcome {
         return Err(Failure::Usage("a plot is SVG, so the output must end in `.svg`".to_owned()));
     }
     let adaptive = plot.flatness.map(|flatness| Flattening::Adaptive { flatness });
-    let flattening = adaptive.or(plot.steps.map(|steps| Flattening::Fixed { steps: steps.get() }));
+    let flattening = adaptive.or(plot.steps.map(|steps| Flattening::Fixed { steps: steps as usize }));
     for curve in export::plot(scene, &super::numbers(scene, &plot.paths)?, flattening, &plot.output)? {
-        say(format_args!("{}: {} points", curve.path, curve.points));
+        say(format_args!(
+            "{}: {} points{}",
+            curve.path,
+            curve.points,
+            if curve.is_adaptive { "" } else { ", at even steps" }
+        ));
     }
     say(format_args!("wrote {}", plot.output.display()));
     Ok(())

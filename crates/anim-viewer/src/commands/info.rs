@@ -57,8 +57,12 @@ fn lines(scene: &Scene, summary: &Summary) -> Vec<String> {
     let short = |number: f64| format!("{number:.6}").trim_end_matches('0').trim_end_matches('.').to_owned();
     let list =
         |numbers: &[f64]| format!("[{}]", numbers.iter().map(|&number| short(number)).collect::<Vec<_>>().join(", "));
-    let mut lines =
-        vec![format!("{} frames at {} a second, {} s", scene.frames(), short(scene.fps()), short(scene.duration()))];
+    let mut lines = vec![format!(
+        "frames: {}, at {} a second, for {} s",
+        scene.frames(),
+        short(scene.fps()),
+        short(scene.duration())
+    )];
     let counts = [("nodes", summary.nodes), ("joints", summary.joints), ("triangles", summary.triangles)];
     lines.extend(counts.into_iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("{what}: {count}")));
     if !summary.bounds.is_empty() {

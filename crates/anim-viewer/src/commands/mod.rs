@@ -101,13 +101,16 @@ fn bake(file: &Path, options: &Options) -> Outcome {
     let (scene, folder) = (options.open(file)?, options.cache_folder(file));
     let has_particles = !scene.summary()?.systems.is_empty();
     let bar = progress::bar("baking", 1000);
-    let size = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?
-        .bake(|share| bar.set_position((share * 1000.0) as u64))?;
+    let mut player = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?;
+    let baked = player.bake(|share| bar.set_position((share * 1000.0) as u64))?;
     drop(bar);
-    if has_particles {
-        say(format_args!("baked to {} ({:.1} MB)", folder.display(), size as f64 / 1e6));
-    } else {
-        say("the scene has no particles, so there is nothing to bake");
-    }
+    say(match baked.size {
+        _ if !has_particles => "the scene has no particles, so there is nothing to bake".to_owned(),
+        0 => "warning: nothing fits in the cache; raise `--cache-size`".to_owned(),
+        size => {
+            let thinned = if baked.is_thinned { "; some frames are left out, to fit `--cache-size`" } else { "" };
+            format!("baked to {} ({:.1} MB){thinned}", folder.display(), size as f64 / 1e6)
+        }
+    });
     Ok(())
 }

@@ -113,11 +113,19 @@ impl Builder<'_> {
         has_handles: bool,
         build: impl Fn(&[WrittenKey], usize, Wrap) -> Built,
     ) -> Result<Motion> {
-        let mut written = table.read(self.origin, self.path, self.target.components, has_handles)?;
+        let mut written = table.read(self.origin, &self.paths(), self.target.components, has_handles)?;
+        let wrap = self.wrap(table, &written)?;
         if table.unwrap {
+            // The first key is also the one after the last, and must be unwrapped as that.
+            let mut closing = written[0].clone();
+            if let Wrap::Repeat { period } = wrap {
+                closing.point.time += period;
+                written.extend(
+                    (closing.point.time - written[written.len() - 1].point.time > 1e-9 * period).then_some(closing),
+                );
+            }
             unwrap(&mut written, self.rotation_order().map(|order| order.axes()[1]));
         }
-        let wrap = self.wrap(table, &written)?;
         let driver = |index: usize| match build(&written, index, wrap) {
             Ok((curve, keys)) => Ok(Driver::Keys(curve, keys)),
             Err(error) => Err(self.explain(&error, &written)),
@@ -131,7 +139,7 @@ impl Builder<'_> {
                 .origin
                 .error(format!("a curve of quaternions drives a whole `rotation`, and `{}` is not one", self.path)));
         }
-        let written = table.read(self.origin, self.path, &["x", "y", "z", "w"], false)?;
+        let written = table.read(self.origin, &[], &["x", "y", "z", "w"], false)?;
         let keys: Vec<_> = written
             .iter()
             .map(|key| Key::new(key.point.time, [0, 1, 2, 3].map(|part| key.point.values[part])))
@@ -141,10 +149,14 @@ impl Builder<'_> {
         Ok(Motion::Rotation(curve, keys.iter().map(|key| key.time).collect()))
     }
 
+    fn paths(&self) -> Vec<&str> {
+        self.target.ids().map(|id| self.registry.properties[id.0].path()).collect()
+    }
+
     /// The order of the angles, if the target is a node's three.
     fn rotation_order(&self) -> Option<anim_math::EulerOrder> {
         let rotation = self.registry.properties[self.target.first].rotation.filter(|_| self.target.len() == 3)?;
-        Some(self.registry.rotations[rotation].1)
+        Some(self.registry.rotations[rotation].order)
     }
 
     fn wrap(&self, table: &Plain, keys: &[WrittenKey]) -> Result<Wrap> {
@@ -228,6 +240,14 @@ impl Builder<'_> {
                         .properties
                         .iter()
                         .filter_map(|known| known.path.strip_prefix("control.")?.strip_suffix(".value"));
+                    if let Some(whole) = paths
+                        .clone()
+                        .find(|known| known.contains('-') && text[variable.span.start..].starts_with(known))
+                    {
+                        return origin
+                            .error(format!("the `-` in `{whole}` reads as a minus"))
+                            .with_help(format!("write `control.'{whole}'`"));
+                    }
                     origin
                         .error(format!("there is no control or constant named `{name}`"))
                         .suggesting(name, paths.chain(["t", "pi", "tau", "e"]))

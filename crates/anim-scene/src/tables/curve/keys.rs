@@ -48,11 +48,11 @@ impl WrittenKey {
 }
 
 impl Plain {
-    /// The keys, in order of time. `table` is where the curve is written.
+    /// The keys, in order of time. `table` is where the curve is written, and `paths` are the numbers that it drives.
     pub(super) fn read(
         &self,
         table: &Origin,
-        path: &str,
+        paths: &[&str],
         components: &[&str],
         has_handles: bool,
     ) -> Result<Vec<WrittenKey>> {
@@ -73,17 +73,20 @@ impl Plain {
                         _ => return Err(columns.must_be("columns", &format!("a list of {}", components.len().max(1)))),
                     },
                     // What `animator sample` writes is read back as it is.
-                    (None, []) => names.push(if source.text.contains(path) { path } else { "value" }),
+                    _ if paths.first().is_some_and(|path| source.text.contains(&path.replace('"', "\"\""))) => {
+                        names.extend(paths)
+                    }
+                    (None, []) => names.push("value"),
                     (None, _) => names.extend(components),
                 }
                 let column = |name| Column { name, unit: (name == "time").then_some("s"), is_required: true };
                 let mut keys = Vec::new();
-                read_spreadsheet(&source, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers| {
+                read_spreadsheet(&source, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers, origin| {
                     let point = Point {
                         time: numbers[0].unwrap_or_default(),
                         values: numbers[1..].iter().flatten().copied().collect(),
                     };
-                    keys.push(WrittenKey { origin: file.origin.clone(), point, ..WrittenKey::default() });
+                    keys.push(WrittenKey { origin: origin(), point, ..WrittenKey::default() });
                     Ok(())
                 })?;
                 (keys, &file.origin)
