@@ -32,10 +32,9 @@ fn channels(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("10000 channels of 32 keys");
     group.throughput(Throughput::Elements(CHANNELS as u64 * u64::from(FRAMES)));
     for threads in [1, 2] {
-        let (mut random, mut banks, pool) = (Random::new(1), vec![Bank::new(); threads], pool(threads));
-        for channel in 0..CHANNELS {
-            banks[channel * threads / CHANNELS].push(curve(&mut random, &Kind::CATMULL_ROM, 32));
-        }
+        let (mut random, pool) = (Random::new(1), pool(threads));
+        let bank = |_| Bank::new((0..CHANNELS / threads).map(|_| curve(&mut random, &Kind::CATMULL_ROM, 32)));
+        let mut banks: Vec<Bank> = (0..threads).map(bank).collect();
         let play = |bank: &mut Bank| {
             (0..FRAMES).for_each(|frame| _ = black_box(bank.sample(f64::from(frame) / f64::from(FRAMES))))
         };

@@ -1,116 +1,146 @@
 //! Many curves sampled at one time.
 
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+
 use crate::channel::{Channel, Span};
 use crate::piece::Cubic;
 use crate::{Curve, Value};
 
 const GROUP: usize = 8;
 
-/// Plays many channels together, with the same bits as [`Curve::value`].
+/// Plays many curves together, with the same bits as [`Curve::value`].
 ///
-/// Each channel's current piece is kept in columns, so a rising time is one vectorised pass. A time that falls
-/// searches every channel again. To use several threads, give each a bank of its own.
+/// Each channel's current piece is kept in columns, so a sample is one vectorised pass. The changes from piece to
+/// piece are kept in one list, in order of time (as in ozz-animation), so a rising time reads memory straight through.
+/// A time that falls or leaps searches every channel again. Curves that wrap, and those whose time is solved for, are
+/// not in that list, and cost what a [`Cursor`](crate::Cursor) does. For several threads, give each a bank.
 ///
 /// ```
 /// use anim_curves::{Bank, Curve, Key, Kind, Wrap};
 ///
-/// let mut bank = Bank::new();
 /// let path = Curve::new(&Kind::Linear, &[Key::new(0.0, [0.0, 0.0]), Key::new(2.0, [4.0, 8.0])], Wrap::Hold)?;
-/// let place = bank.push(path);
-/// assert_eq!(bank.sample(0.5)[place], [1.0, 2.0]);
+/// assert_eq!(Bank::new([path.clone(), path]).sample(0.5), [1.0, 2.0, 1.0, 2.0]);
 /// # Ok::<(), anim_curves::CurveError>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Bank {
-    tracks: Vec<Track>,
-    /// The tracks whose pieces are not plain cubics in time.
-    uneven: Vec<usize>,
+    channels: Vec<Channel>,
+    /// The channels that are not in `changes`, each with the piece that it was last in.
+    unlisted: Vec<(usize, usize)>,
+    changes: Vec<Change>,
+    /// How many of `changes` have been made to `groups`, and the time of that; none before the first sample.
+    progress: Option<(usize, f64)>,
     groups: Vec<Group>,
     values: Vec<[f64; GROUP]>,
-    /// The time that `groups` are valid from.
-    since: Option<f64>,
 }
 
-#[derive(Clone, Debug)]
-struct Track {
-    channel: Channel,
-    piece: usize,
+/// A channel's span from some time on.
+#[derive(Clone, Copy, Debug)]
+struct Change {
+    time: f64,
+    channel: usize,
+    start: f64,
+    rate: f64,
+    cubic: Cubic,
 }
 
-/// The current spans of neighbouring tracks.
+impl Change {
+    fn new(channels: &[Channel], channel: usize, time: f64, hint: &mut usize) -> Self {
+        let Span { start, rate, cubic, .. } = channels[channel].locate(time, hint);
+        Self { time, channel, start, rate, cubic }
+    }
+}
+
+/// The current spans of neighbouring channels.
 #[derive(Clone, Debug, Default)]
 #[repr(align(64))]
 struct Group {
-    until: [f64; GROUP],
     start: [f64; GROUP],
     rate: [f64; GROUP],
     cubic: [[f64; GROUP]; 4],
 }
 
 impl Bank {
-    /// An empty bank.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds a curve, and returns where its components will be in what [`Bank::sample`] gives.
-    pub fn push<V: Value>(&mut self, curve: Curve<V>) -> std::ops::Range<usize> {
-        let first = self.tracks.len();
-        for channel in curve.channels {
-            if !channel.is_even() {
-                self.uneven.push(self.tracks.len());
+    /// A bank whose channels are the components of `curves`, one curve after another.
+    pub fn new<V: Value>(curves: impl IntoIterator<Item = Curve<V>>) -> Self {
+        let channels: Vec<Channel> = curves.into_iter().flat_map(|curve| curve.channels).collect();
+        let (mut changes, mut unlisted) = (Vec::new(), Vec::new());
+        for (index, channel) in channels.iter().enumerate() {
+            if channel.repeats() || !channel.is_even() {
+                unlisted.push((index, 0));
+                continue;
             }
-            self.tracks.push(Track { channel, piece: 0 });
+            let times =
+                channel.pieces.iter().map(|piece| piece.start).chain(channel.pieces.last().map(|piece| piece.end));
+            let mut hint = 0;
+            changes.extend(times.map(|time| Change::new(&channels, index, time, &mut hint)));
         }
-        let groups = self.tracks.len().div_ceil(GROUP);
-        self.groups.resize(groups, Group { until: [f64::INFINITY; GROUP], ..Group::default() });
-        self.values.resize(groups, [0.0; GROUP]);
-        self.since = None;
-        first..self.tracks.len()
+        changes.sort_by(|a, b| a.time.total_cmp(&b.time));
+        let groups = channels.len().div_ceil(GROUP);
+        Self {
+            channels,
+            unlisted,
+            changes,
+            progress: None,
+            groups: vec![Group::default(); groups],
+            values: vec![[0.0; GROUP]; groups],
+        }
     }
 
     /// Every channel's value at `time`.
     pub fn sample(&mut self, time: f64) -> &[f64] {
-        let is_rising = self.since.is_some_and(|since| time >= since);
-        self.since = Some(time);
-        for ((group, tracks), values) in self.groups.iter_mut().zip(self.tracks.chunks_mut(GROUP)).zip(&mut self.values)
-        {
-            let mut stale = if is_rising { group.ended_by(time) } else { u32::MAX } & ((1 << tracks.len()) - 1);
-            while stale != 0 {
-                let lane = stale.trailing_zeros() as usize;
-                let Track { channel, piece } = &mut tracks[lane];
-                group.set(lane, channel.locate(time, piece));
-                stale &= stale - 1;
+        // One search costs about as much as this many changes.
+        let far = 16 * self.channels.len();
+        let is_near = |&(made, since): &(usize, f64)| {
+            time >= since && self.changes.get(made + far).is_none_or(|change| change.time > time)
+        };
+        let made = match self.progress.filter(is_near) {
+            Some((mut made, _)) => {
+                while let Some(change) = self.changes.get(made).filter(|change| change.time <= time) {
+                    self.groups[change.channel / GROUP].apply(change);
+                    made += 1;
+                }
+                made
             }
-            *values = group.values(time);
-        }
-        let values = &mut self.values.as_flattened_mut()[..self.tracks.len()];
-        for &index in &self.uneven {
-            let Track { channel, piece } = &mut self.tracks[index];
-            values[index] = channel.locate(time, piece).value(time);
+            None => {
+                for channel in 0..self.channels.len() {
+                    self.groups[channel / GROUP].apply(&Change::new(&self.channels, channel, time, &mut 0));
+                }
+                self.changes.partition_point(|change| change.time <= time)
+            }
+        };
+        self.progress = Some((made, time));
+        dispatch!(Level::new(), simd => evaluate(simd, &self.groups, time, &mut self.values));
+        let values = &mut self.values.as_flattened_mut()[..self.channels.len()];
+        for (channel, piece) in &mut self.unlisted {
+            values[*channel] = self.channels[*channel].locate(time, piece).value(time);
         }
         values
     }
 }
 
 impl Group {
-    /// A bit for each span that has ended.
     #[inline(always)]
-    fn ended_by(&self, time: f64) -> u32 {
-        self.until.iter().enumerate().fold(0, |bits, (lane, &until)| bits | u32::from(time >= until) << lane)
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lane: usize, span: Span) {
-        (self.until[lane], self.start[lane], self.rate[lane]) = (span.until, span.start, span.rate);
-        for (column, coefficient) in self.cubic.iter_mut().zip(span.cubic.0) {
+    fn apply(&mut self, change: &Change) {
+        let lane = change.channel % GROUP;
+        (self.start[lane], self.rate[lane]) = (change.start, change.rate);
+        for (column, coefficient) in self.cubic.iter_mut().zip(change.cubic.0) {
             column[lane] = coefficient;
         }
     }
+}
 
-    #[inline(always)]
-    fn values(&self, time: f64) -> [f64; GROUP] {
-        let [a, b, c, d] = &self.cubic;
-        std::array::from_fn(|i| Cubic([a[i], b[i], c[i], d[i]]).value(Span::share(time, self.start[i], self.rate[i])))
+/// What [`Span::value`] does for an even piece, operation for operation.
+#[inline(always)]
+fn evaluate<S: Simd>(simd: S, groups: &[Group], time: f64, values: &mut [[f64; GROUP]]) {
+    let (zero, one, time) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0), f64x8::splat(simd, time));
+    for (Group { start, rate, cubic: [a, b, c, d] }, values) in groups.iter().zip(values) {
+        let share = (time - f64x8::load_array_ref(simd, start)) * f64x8::load_array_ref(simd, rate);
+        let share = share.simd_gt(zero).select(share, zero);
+        let (share, mut value) = (share.simd_lt(one).select(share, one), f64x8::load_array_ref(simd, d));
+        for coefficient in [c, b, a] {
+            value = f64x8::load_array_ref(simd, coefficient) + share * value;
+        }
+        value.store_array(values);
     }
 }

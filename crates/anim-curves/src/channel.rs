@@ -13,8 +13,18 @@ pub(crate) struct Channel {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Outside {
-    Hold { before: f64, after: f64 },
-    Repeat { origin: f64, period: f64, drift: f64 },
+    /// The times are those of the pieces, kept here so that a sample touches only its own piece.
+    Hold {
+        before: f64,
+        after: f64,
+        start: f64,
+        end: f64,
+    },
+    Repeat {
+        origin: f64,
+        period: f64,
+        drift: f64,
+    },
 }
 
 /// A piece put in its cycle, or a hold. Every way of sampling evaluates one of these, which is why they all agree.
@@ -45,7 +55,12 @@ impl Channel {
             (Wrap::PingPong, Some(piece)) => {
                 Outside::Repeat { origin: piece.start, period: 2.0 * (last.time - first.time), drift: 0.0 }
             }
-            (_, piece) => Outside::Hold { before: piece.map_or(first.value, |p| p.cubic.0[0]), after: last.value },
+            (_, piece) => Outside::Hold {
+                before: piece.map_or(last.value, |piece| piece.cubic.0[0]),
+                after: last.value,
+                start: piece.map_or(f64::INFINITY, |piece| piece.start),
+                end: pieces.last().map_or(f64::NEG_INFINITY, |piece| piece.end),
+            },
         };
         Self { pieces: pieces.into(), outside }
     }
@@ -69,12 +84,9 @@ impl Channel {
     #[inline]
     pub(crate) fn locate(&self, time: f64, hint: &mut usize) -> Span {
         match self.outside {
-            Outside::Hold { before, after } => match &*self.pieces {
-                [] => Span::hold(after, f64::INFINITY),
-                [.., last] if time >= last.end => Span::hold(after, f64::INFINITY),
-                [first, ..] if time < first.start || time.is_nan() => Span::hold(before, first.start),
-                _ => self.locate_in_cycle(time, hint, 0.0, 0.0, f64::INFINITY),
-            },
+            Outside::Hold { after, end, .. } if time >= end => Span::hold(after, f64::INFINITY),
+            Outside::Hold { before, start, .. } if time < start || time.is_nan() => Span::hold(before, start),
+            Outside::Hold { .. } => self.locate_in_cycle(time, hint, 0.0, 0.0, f64::INFINITY),
             Outside::Repeat { origin, period, drift } => {
                 let start_of = |cycle: f64| origin + cycle * period;
                 let guess = ((time - origin) / period).floor();
@@ -110,6 +122,10 @@ impl Channel {
         }
     }
 
+    pub(crate) fn repeats(&self) -> bool {
+        matches!(self.outside, Outside::Repeat { .. })
+    }
+
     /// Whether every piece is a plain cubic in time.
     pub(crate) fn is_even(&self) -> bool {
         self.pieces.iter().all(|piece| piece.timing == Timing::EVEN)
@@ -121,14 +137,9 @@ impl Span {
         Self { until, start: 0.0, rate: 0.0, cubic: Cubic([value, 0.0, 0.0, 0.0]), timing: Timing::EVEN }
     }
 
-    #[inline(always)]
-    pub(crate) fn share(time: f64, start: f64, rate: f64) -> f64 {
-        clamp_share((time - start) * rate)
-    }
-
     #[inline]
     pub(crate) fn parameter(&self, time: f64) -> f64 {
-        self.timing.parameter(Self::share(time, self.start, self.rate))
+        self.timing.parameter(clamp_share((time - self.start) * self.rate))
     }
 
     #[inline]

@@ -3,10 +3,10 @@
 use anim_math::hash_bytes;
 use bytemuck::Pod;
 
-/// Changes whenever the solver's results do, so that stored results can be told from fresh ones.
+/// Changes with the solver's results, so that stored results can be told from fresh ones.
 ///
 /// It is the hash of a run that uses every force, collider and emitter, and a test holds it to that.
-pub const SOLVER_FINGERPRINT: u64 = 0xd382_4147_3d37_85b6;
+pub const SOLVER_FINGERPRINT: u64 = 0xac6c_f4a7_27d9_5495;
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);

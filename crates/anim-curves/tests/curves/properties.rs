@@ -136,8 +136,7 @@ proptest! {
     fn bank_cursor_and_single_samples_agree_bit_for_bit(case in cases(), jumps in prop::collection::vec(-9.0..9.0, 20)) {
         let curves: Vec<Curve> = every_kind().iter().map(|kind| case.curve(kind)).collect();
         let mut cursors: Vec<_> = curves.iter().map(Curve::cursor).collect();
-        let mut bank = Bank::new();
-        curves.iter().for_each(|curve| _ = bank.push(curve.clone()));
+        let mut bank = Bank::new(curves.clone());
         let on_keys = case.keys.iter().map(|key| key.time);
         for time in case.times().chain(on_keys).chain(jumps).chain([1e300, f64::INFINITY, f64::NAN, 0.0]) {
             for ((curve, cursor), banked) in curves.iter().zip(&mut cursors).zip(bank.sample(time)) {
@@ -173,8 +172,7 @@ fn sampling_allocates_nothing() {
     let wrap = Wrap::Repeat { period: 4.0 };
     let curves: Vec<Curve> =
         every_kind().iter().map(|kind| curve(kind, &[(0.0, 1.0), (1.0, 5.0), (1.5, 2.0), (3.0, 4.0)], wrap)).collect();
-    let (mut bank, formula) = (Bank::new(), anim_curves::Expression::parse("sin(t) + noise(t)").unwrap());
-    curves.iter().for_each(|curve| _ = bank.push(curve.clone()));
+    let (mut bank, formula) = (Bank::new(curves.clone()), anim_curves::Expression::parse("sin(t) + noise(t)").unwrap());
     let counted = allocation_counter::measure(|| {
         for time in [0.5, 2.0, 9.0, -1.0] {
             let singly: f64 = curves.iter().map(|curve| curve.value(time) + curve.cursor().derivative(time)).sum();

@@ -34,7 +34,8 @@ pub(super) struct Touches<S: Simd> {
     pub(super) gap: Lanes<S>,
     pub(super) surface_velocity: Vec3Lanes<S>,
     pub(super) restitution: Lanes<S>,
-    pub(super) friction: Lanes<S>,
+    /// None where there is none in any lane, by the collider's own material.
+    pub(super) friction: Option<Lanes<S>>,
 }
 
 /// Takes the move to be a parabola, and gives the impulse at the instant at which that meets the plane, so that an
@@ -58,11 +59,13 @@ pub(super) fn bounce<S: Simd>(simd: S, mover: &mut Mover<S>, touches: &Touches<S
     let since_touch = bounces.select(inside_for, seconds);
     let lift = bounces.select(max(impulse * since_touch, depth), depth);
 
-    // Friction takes back distance as well as speed, or a stuck particle would creep.
-    let grip = relative.reject(normal).clamp_length(touches.friction * impulse);
-    let slid = (relative + mover.change * (mover.lag - 0.5)).reject(normal) * since_touch;
-    let shift = normal * lift - slid.clamp_length(touches.friction * lift);
-    let kick = normal * impulse - grip;
+    let (mut shift, mut kick) = (normal * lift, normal * impulse);
+    if let Some(friction) = touches.friction {
+        // Friction takes back distance as well as speed, or a stuck particle would creep.
+        let slid = (relative + mover.change * (mover.lag - 0.5)).reject(normal) * since_touch;
+        shift -= slid.clamp_length(friction * lift);
+        kick -= relative.reject(normal).clamp_length(friction * impulse);
+    }
 
     let hit = touches.lanes & is_closing & closing.simd_gt(pressing.abs() * 2.0 + 1e-4);
     let contact = mover.position + normal * depth - relative.reject(normal) * inside_for;

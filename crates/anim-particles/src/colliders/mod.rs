@@ -16,6 +16,7 @@ use anim_mesh::TriangleTree;
 
 pub(crate) use bounce::Mover;
 pub(crate) use obstacles::Obstacles;
+pub(crate) use plane::Plane;
 
 use crate::{Material, Motion, Sampled};
 

@@ -62,14 +62,8 @@ impl Obstacles {
         self.solids.is_empty() && self.shells.is_empty()
     }
 
-    /// Whether [`Obstacles::resolve`] would find any plane to touch.
-    #[inline(always)]
-    pub(crate) fn touches_a_plane<S: Simd>(&self, position: Vec3Lanes<S>, radius: Lanes<S>) -> bool {
-        let mut touching = Mask::splat(radius.simd, false);
-        for plane in &self.planes {
-            touching |= plane.gap(position, radius).simd_lt(plane.slop);
-        }
-        touching.any_true()
+    pub(crate) fn planes(&self) -> &[Plane] {
+        &self.planes
     }
 
     /// The distance to each collider that is within `reach` of `point`, and the way out from it.
@@ -149,7 +143,7 @@ impl Obstacles {
 fn sweep<S: Simd>(simd: S, obstacles: &Obstacles, mover: &mut Mover<S>, mut lanes: Mask<S>) {
     let (zero, origin) = (Lanes::splat(simd, 0.0), Vec3Lanes::splat(simd, Vec3::ZERO));
     let mut touches =
-        Touches { lanes, normal: origin, gap: zero, surface_velocity: origin, restitution: zero, friction: zero };
+        Touches { lanes, normal: origin, gap: zero, surface_velocity: origin, restitution: zero, friction: Some(zero) };
     let (mut from, mut refuge, mut rests) = (mover.start, mover.start, lanes);
     let mut firmness = [f32::NEG_INFINITY; LANES];
     // A newborn's move is the last part of the step.
@@ -171,7 +165,7 @@ fn sweep<S: Simd>(simd: S, obstacles: &Obstacles, mover: &mut Mover<S>, mut lane
             touches.normal.set_lane(lane, touch.normal);
             touches.surface_velocity.set_lane(lane, touch.surface_velocity);
             (touches.gap[lane], touches.restitution[lane]) = (touch.gap, touch.material.restitution);
-            touches.friction[lane] = touch.material.friction;
+            touches.friction.get_or_insert(zero)[lane] = touch.material.friction;
         }
         if !lanes.any_true() {
             return;

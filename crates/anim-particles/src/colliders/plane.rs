@@ -1,7 +1,7 @@
 //! Half-spaces.
 
 use anim_math::Vec3;
-use anim_math::simd::{Lanes, Mask, Vec3Lanes};
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, max};
 use fearless_simd::prelude::*;
 
 use super::bounce::{Mover, Touches};
@@ -10,12 +10,12 @@ use super::solid::{Path, Touch};
 use crate::Material;
 
 /// A plane at the end of a move.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Plane {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Plane {
     normal: Vec3,
     offset: f32,
     /// The rounding error in a distance from it.
-    pub(super) slop: f32,
+    pub(crate) slop: f32,
     point: Vec3,
     pub(super) velocity: Vec3,
     spin: Vec3,
@@ -23,6 +23,17 @@ pub(super) struct Plane {
 }
 
 impl Plane {
+    /// One that nothing touches.
+    pub(crate) const NOWHERE: Self = Self {
+        normal: Vec3::ZERO,
+        offset: f32::NEG_INFINITY,
+        slop: 0.0,
+        point: Vec3::ZERO,
+        velocity: Vec3::ZERO,
+        spin: Vec3::ZERO,
+        material: Material::bouncing(0.0),
+    };
+
     /// The plane through the local point and normal that `local` gives for each frame.
     pub(super) fn new(
         frames: &[Frame; 2],
@@ -43,8 +54,31 @@ impl Plane {
     }
 
     #[inline(always)]
-    pub(super) fn gap<S: Simd>(&self, position: Vec3Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
-        position.x * self.normal.x + position.y * self.normal.y + position.z * self.normal.z - (radius + self.offset)
+    pub(crate) fn gap<S: Simd>(&self, position: Vec3Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
+        self.height(position) - radius
+    }
+
+    /// True at least wherever a path between two `ends` comes within the slop of it. The path's velocity changes
+    /// steadily, by `bend` over its time, so it sags below its chord by at most a quarter of that.
+    #[inline(always)]
+    pub(crate) fn may_be_touched<S: Simd>(
+        &self,
+        simd: S,
+        ends: [Vec3Lanes<S>; 2],
+        bend: Vec3Lanes<S>,
+        radius: Lanes<S>,
+    ) -> Mask<S> {
+        let (normal, [start, end]) = (Vec3Lanes::splat(simd, self.normal), ends);
+        let sag = max(bend.dot(normal), Lanes::splat(simd, 0.0)) * 0.3;
+        let rounding =
+            ((start.x * normal.x).abs() + (start.y * normal.y).abs() + (start.z * normal.z).abs() + radius) * 4e-6;
+        let clear = radius + sag + rounding + 2.0 * self.slop;
+        self.height(start).simd_lt(clear) | self.height(end).simd_lt(clear)
+    }
+
+    #[inline(always)]
+    fn height<S: Simd>(&self, position: Vec3Lanes<S>) -> Lanes<S> {
+        (position.x * self.normal.x + position.y * self.normal.y) + (position.z * self.normal.z - self.offset)
     }
 
     #[inline(always)]
@@ -56,7 +90,7 @@ impl Plane {
             gap,
             surface_velocity: Vec3Lanes::splat(simd, self.velocity) + Vec3Lanes::splat(simd, self.spin).cross(arm),
             restitution: Lanes::splat(simd, self.material.restitution),
-            friction: Lanes::splat(simd, self.material.friction),
+            friction: (self.material.friction > 0.0).then_some(Lanes::splat(simd, self.material.friction)),
         }
     }
 

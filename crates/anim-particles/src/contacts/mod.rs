@@ -126,7 +126,8 @@ impl ContactSolver {
         let weight = survey.acceleration * (survey.mass_ratio() / EASY_MASS_RATIO).max(1.0);
         let for_weight = (weight / (FALL_PER_SUBSTEP * radius)).sqrt();
         let for_load = (survey.load / (SQUEEZE_PER_SUBSTEP * radius)).sqrt();
-        let for_speed = survey.speed() / (self.layout.skin() + radius);
+        // A sphere that is knocked into a third is only stopped in the next substep. A thick skin says that is rare.
+        let for_speed = survey.speed() / radius.max(0.5 * self.layout.skin());
         (for_weight.max(for_load).max(for_speed) * seconds).ceil().clamp(1.0, MOST_SUBSTEPS).max(1.0) as usize
     }
 

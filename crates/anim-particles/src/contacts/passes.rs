@@ -236,8 +236,13 @@ fn land_chunk<S: Simd>(simd: S, plan: &Plan, mut work: Work<'_>, seconds: f32) -
         let (slots, used) = (work.slots(block), first_lanes(simd, work.rows.used_lanes(block)));
         let bodies = BodyLanes::gather(simd, work.bodies.records, &slots);
         let mut kick = zero;
-        for (lane, &slot) in slots.iter().enumerate() {
-            kick.set_lane(lane, std::mem::take(&mut work.bodies.kicks[slot as usize]));
+        let kicks = &work.bodies.kicks[slots[0] as usize..=slots[work.rows.used_lanes(block) - 1] as usize];
+        if kicks.len() > LANES || bytemuck::cast_slice::<_, u32>(kicks).iter().fold(0, |bits, part| bits | part) != 0 {
+            let mut taken = zero;
+            for (lane, &slot) in slots.iter().enumerate() {
+                taken.set_lane(lane, std::mem::take(&mut work.bodies.kicks[slot as usize]));
+            }
+            kick = taken;
         }
         let push = work.load(simd, PUSH, block)
             + (bodies.velocity - work.expected_velocity(simd, block, seconds) - kick) * rate;

@@ -1,13 +1,13 @@
 //! A step under linear forces, `a = A - k v`. Every integrator's step is then an affine map of the velocity, which is
-//! worked out once for all the steps of a batch that share their forces.
+//! worked out once for several steps that share their forces.
 
 use anim_math::Vec3;
-use anim_math::simd::{Lanes, Vec3Lanes};
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, max};
 use fearless_simd::prelude::*;
 
-use super::Plan;
 use super::integrate::{STAGE_REACHES, STAGE_SAMPLES, STAGE_WEIGHTS};
 use crate::Integrator;
+use crate::forces::Linear;
 
 /// `fixed + per_velocity * v`.
 #[derive(Clone, Copy)]
@@ -28,6 +28,7 @@ impl<S: Simd> Affine<S> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Propagator<S: Simd> {
     velocity_change: Affine<S>,
     displacement: Affine<S>,
@@ -35,11 +36,11 @@ pub(super) struct Propagator<S: Simd> {
 
 impl<S: Simd> Propagator<S> {
     #[inline(always)]
-    pub(super) fn new(simd: S, integrator: Integrator, plan: &Plan, mass: Lanes<S>) -> Self {
-        let (inverse_mass, seconds) = (Lanes::splat(simd, 1.0) / mass, plan.seconds);
+    pub(super) fn new(simd: S, integrator: Integrator, forces: &[Linear; 3], seconds: f32, mass: Lanes<S>) -> Self {
+        let inverse_mass = Lanes::splat(simd, 1.0) / mass;
         let zero = Affine { fixed: Vec3Lanes::splat(simd, Vec3::ZERO), per_velocity: Lanes::splat(simd, 0.0) };
         if integrator != Integrator::Rk4 {
-            let (steady, damping) = plan.fields[0].linear.terms(simd, inverse_mass);
+            let (steady, damping) = forces[0].terms(simd, inverse_mass);
             let velocity_change = Affine { fixed: steady * seconds, per_velocity: damping * -seconds };
             return Self {
                 velocity_change,
@@ -49,7 +50,7 @@ impl<S: Simd> Propagator<S> {
         let start = Affine { per_velocity: Lanes::splat(simd, 1.0), ..zero };
         let (mut velocity, mut sums) = (start, Self { velocity_change: zero, displacement: zero });
         for stage in 0..4 {
-            let (steady, damping) = plan.fields[STAGE_SAMPLES[stage]].linear.terms(simd, inverse_mass);
+            let (steady, damping) = forces[STAGE_SAMPLES[stage]].terms(simd, inverse_mass);
             let acceleration =
                 Affine { fixed: steady - velocity.fixed * damping, per_velocity: -(velocity.per_velocity * damping) };
             sums.displacement = sums.displacement.plus(velocity, STAGE_WEIGHTS[stage] * seconds);
@@ -59,20 +60,34 @@ impl<S: Simd> Propagator<S> {
         sums
     }
 
-    /// The new position, the new velocity, and the change in velocity.
+    /// The new position and velocity.
     #[inline(always)]
     pub(super) fn step(
         &self,
         integrator: Integrator,
         position: Vec3Lanes<S>,
         velocity: Vec3Lanes<S>,
-    ) -> [Vec3Lanes<S>; 3] {
-        let change = self.velocity_change.at(velocity);
+    ) -> (Vec3Lanes<S>, Vec3Lanes<S>) {
+        let new_velocity = velocity + self.velocity_change.at(velocity);
         let displacement = match integrator {
             Integrator::Euler => velocity * self.displacement.per_velocity,
-            Integrator::SymplecticEuler => (velocity + change) * self.displacement.per_velocity,
+            Integrator::SymplecticEuler => new_velocity * self.displacement.per_velocity,
             Integrator::Rk4 => self.displacement.at(velocity),
         };
-        [position + displacement, velocity + change, change]
+        (position + displacement, new_velocity)
+    }
+
+    /// Whether velocity moves steadily one way from step to step, as it does unless drag is very stiff.
+    #[inline(always)]
+    pub(super) fn is_gentle(&self) -> Mask<S> {
+        (self.velocity_change.per_velocity + 0.125).abs().simd_le(0.125)
+    }
+
+    /// The change that led to `velocity`. Drag that stops a particle in one step leaves no way back, and the floor on
+    /// the divisor keeps the answer finite there.
+    #[inline(always)]
+    pub(super) fn change_before(&self, simd: S, velocity: Vec3Lanes<S>) -> Vec3Lanes<S> {
+        let one = Lanes::splat(simd, 1.0);
+        self.velocity_change.at(velocity) * (one / max(one + self.velocity_change.per_velocity, one * 1e-3))
     }
 }

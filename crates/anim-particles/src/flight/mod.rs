@@ -1,7 +1,8 @@
-//! Free particles: each block is taken through a whole batch of steps while it is in registers.
+//! Free particles: each tile is taken through a whole batch of steps while it is in the cache.
 
 mod integrate;
 mod linear;
+mod simple;
 
 use anim_math::simd::{LANES, Lanes, Mask, SimdLevel, Vec3Lanes, set_lanes};
 use anim_math::{Columns, Vec3};
@@ -9,7 +10,6 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 pub(crate) use integrate::{Forces, STAGE_SAMPLES, stage_state};
-use linear::Propagator;
 
 use crate::chunks::{Divisible, Rows, first_lanes, in_chunks};
 use crate::colliders::{Mover, Obstacles};
@@ -95,202 +95,170 @@ impl Flight<'_> {
         let cost = self.plans.iter().map(|plan| if plan.is_simple { 1 } else { 16 }).sum::<usize>();
         let (table, births) = particles.table_and_births();
         let task = |rows| dispatch!(self.level.token(), simd => fly_chunk(simd, self, rows, births));
-        in_chunks(Rows::of(table), (2048 / cost.max(1)).max(8), &task, &Report::merge)
+        in_chunks(
+            Rows::of(table),
+            (2048 / cost.max(1)).next_multiple_of(if cost > 32 { 8 } else { TILE }).max(8),
+            &task,
+            &Report::merge,
+        )
     }
 }
 
-/// A block of particles between steps.
-#[derive(Clone, Copy)]
-struct Flyers<S: Simd> {
-    probe: Probe<S>,
-    radius: Lanes<S>,
-    hit: Mask<S>,
-    contact: Vec3Lanes<S>,
-}
-
-impl<S: Simd> Flyers<S> {
-    #[inline(always)]
-    fn load(simd: S, rows: &Rows<'_, COUNT>, block: usize) -> Self {
-        let probe = Probe {
-            position: Vec3Lanes::load(simd, rows.vector(POSITION, block)),
-            velocity: Vec3Lanes::load(simd, rows.vector(VELOCITY, block)),
-            mass: rows.columns[MASS][block].load(simd),
-            used: rows.used_lanes(block),
-        };
-        Self {
-            probe,
-            radius: rows.columns[RADIUS][block].load(simd),
-            hit: Mask::splat(simd, false),
-            contact: probe.position,
-        }
-    }
-
-    #[inline(always)]
-    fn blown_up(&self, simd: S) -> Mask<S> {
-        !(self.probe.position + self.probe.velocity).is_finite() & first_lanes(simd, self.probe.used)
-    }
-
-    /// These particles as they would be at `position`, `velocity` after a move in free space.
-    #[inline(always)]
-    fn moved(
-        &self,
-        simd: S,
-        [position, velocity, change]: [Vec3Lanes<S>; 3],
-        seconds: Lanes<S>,
-        integrator: Integrator,
-    ) -> Mover<S> {
-        let (start, support) = (self.probe.position, Vec3Lanes::splat(simd, Vec3::ZERO));
-        let lag = match integrator {
-            Integrator::Euler => -0.5,
-            Integrator::SymplecticEuler => 0.5,
-            Integrator::Rk4 => 0.0,
-        };
-        Mover {
-            start,
-            position,
-            velocity,
-            radius: self.radius,
-            change,
-            seconds,
-            lag,
-            hit: Mask::splat(simd, false),
-            contact: start,
-            knock: support,
-            support,
-        }
-    }
-
-    #[inline(always)]
-    fn arrive(&mut self, mover: &Mover<S>) {
-        (self.probe.position, self.probe.velocity) = (mover.position, mover.velocity);
-    }
-}
+/// Blocks that go through a whole batch of steps together.
+const TILE: usize = 64;
 
 #[simd]
-fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, rows: Rows<'_, COUNT>, births: &[f64]) -> Report {
-    // Each arm is its own loop, with the integrator a constant.
-    match flight.integrator {
-        Integrator::Euler => fly_blocks(simd, flight, Integrator::Euler, rows, births),
-        Integrator::SymplecticEuler => fly_blocks(simd, flight, Integrator::SymplecticEuler, rows, births),
-        Integrator::Rk4 => fly_blocks(simd, flight, Integrator::Rk4, rows, births),
-    }
-}
-
-#[inline(always)]
-fn fly_blocks<S: Simd>(
-    simd: S,
-    flight: &Flight<'_>,
-    integrator: Integrator,
-    mut rows: Rows<'_, COUNT>,
-    births: &[f64],
-) -> Report {
+fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, mut rest: Rows<'_, COUNT>, births: &[f64]) -> Report {
     let mut report = Report::default();
-    for block in 0..rows.blocks() {
-        let first_row = rows.first_row(block);
-        let mut flyers = Flyers::load(simd, &rows, block);
-        fly_block(simd, flight, integrator, &mut flyers, first_row, births);
-        if flyers.blown_up(simd).any_true() {
-            let blow_up = find_blow_up(simd, flight, &rows, block, births);
+    let mut before = Vec::new();
+    // Simple steps cannot blow up unless drag overshoots, so there is usually no need to keep a tile's start.
+    let safe_mass =
+        |plan: &Plan| if plan.is_simple { plan.fields[1].linear.drag * plan.seconds } else { f32::INFINITY };
+    let least_safe_mass = flight.plans.iter().map(safe_mass).fold(0.0, f32::max);
+    while rest.blocks() > 0 {
+        let blocks = rest.blocks().min(TILE);
+        let mut tile;
+        (tile, rest) = rest.split(blocks);
+        let is_at_risk = flight.plans.len() > 1 && lightest(simd, &tile) < least_safe_mass;
+        if is_at_risk {
+            before.clear();
+            tile.columns[..MASS].iter().for_each(|column| before.extend_from_slice(column));
+        }
+        fly_tile(simd, flight, &mut tile, births, &mut report.hits);
+        if !is_finite(simd, &tile) {
+            // The tile is flown again over ever more of the batch, to find when. What a particle does after its death
+            // does not count, or the answer would depend on the length of the batch.
+            let blow_up = (if is_at_risk { 1 } else { flight.plans.len() }..=flight.plans.len()).find_map(|steps| {
+                if is_at_risk {
+                    tile.columns
+                        .iter_mut()
+                        .zip(before.chunks(blocks))
+                        .for_each(|(column, old)| column.copy_from_slice(old));
+                    fly_tile(
+                        simd,
+                        &Flight { plans: &flight.plans[..steps], ..*flight },
+                        &mut tile,
+                        births,
+                        &mut Vec::new(),
+                    );
+                }
+                let (end, lifetimes) =
+                    (flight.plans[steps - 1].end, bytemuck::cast_slice::<_, f32>(tile.columns[LIFETIME]));
+                blown_up(&tile)
+                    .any(|row| births[tile.first_row(0) + row] + f64::from(lifetimes[row]) > end)
+                    .then_some(end)
+            });
             report = report.merge(Report { blow_up, hits: Vec::new() });
         }
-        if flight.reports_hits {
-            let contact = flyers.contact;
-            report.hits.extend(set_lanes(flyers.hit).map(|lane| (first_row + lane, contact.lane(lane))));
-        }
-        flyers.probe.position.store(rows.vector_mut(POSITION, block));
-        flyers.probe.velocity.store(rows.vector_mut(VELOCITY, block));
     }
     report
 }
 
 #[inline(always)]
-fn fly_block<S: Simd>(
+fn lightest<S: Simd>(simd: S, tile: &Rows<'_, COUNT>) -> f32 {
+    let mut least = Lanes::splat(simd, f32::MAX);
+    for masses in tile.columns[MASS].iter() {
+        least = least.min(masses.load(simd));
+    }
+    least.reduce_min()
+}
+
+/// A quick test, which may fail for unused lanes too.
+#[inline(always)]
+fn is_finite<S: Simd>(simd: S, tile: &Rows<'_, COUNT>) -> bool {
+    let (mut one, mut other) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 0.0));
+    for axis in 0..3 {
+        for (position, velocity) in tile.columns[POSITION + axis].iter().zip(tile.columns[VELOCITY + axis].iter()) {
+            (one, other) = (other, one + (position.load(simd) + velocity.load(simd)));
+        }
+    }
+    (one + other).is_finite().all_true()
+}
+
+/// The rows of a tile that are not finite.
+fn blown_up<'a>(tile: &'a Rows<'_, COUNT>) -> impl Iterator<Item = usize> + 'a {
+    let rows = (0..tile.blocks()).flat_map(|block| (0..tile.used_lanes(block)).map(move |lane| (block, lane)));
+    let is_wild =
+        |&(block, lane): &(usize, usize)| tile.columns[..MASS].iter().any(|column| !column[block].0[lane].is_finite());
+    rows.filter(is_wild).map(|(block, lane)| block * LANES + lane)
+}
+
+#[simd]
+fn fly_tile<S: Simd>(
     simd: S,
     flight: &Flight<'_>,
-    integrator: Integrator,
-    flyers: &mut Flyers<S>,
-    first_row: usize,
+    tile: &mut Rows<'_, COUNT>,
     births: &[f64],
+    hits: &mut Vec<(usize, Vec3)>,
 ) {
     let mut plans = flight.plans;
     while let Some(plan) = plans.first() {
         let is_first = plans.len() == flight.plans.len();
-        let is_birth = is_first && flight.are_newborn;
-        if is_birth || (is_first && flight.reports_hits) || !plan.is_simple {
-            // A copy, so that the loop below can keep the original in registers.
-            let mut copy = *flyers;
-            general_step(simd, flight, plan, &mut copy, first_row, is_birth.then_some(births));
-            (*flyers, plans) = (copy, &plans[1..]);
-            continue;
-        }
-        let propagator = Propagator::new(simd, integrator, plan, flyers.probe.mass);
-        loop {
-            let (plan, motion) = (&plans[0], propagator.step(integrator, flyers.probe.position, flyers.probe.velocity));
-            if plan.obstacles.touches_a_plane(motion[0], flyers.radius) {
-                let mut mover = flyers.moved(simd, motion, Lanes::splat(simd, plan.seconds), integrator);
-                plan.obstacles.bounce_off_planes(simd, &mut mover, first_lanes(simd, flyers.probe.used));
-                flyers.arrive(&mover);
-            } else {
-                (flyers.probe.position, flyers.probe.velocity) = (motion[0], motion[1]);
-            }
-            plans = &plans[1..];
-            if !plans.first().is_some_and(|next| next.repeats_forces) {
-                break;
+        let (is_birth, reports_hits) = (is_first && flight.are_newborn, is_first && flight.reports_hits);
+        let mut steps = 1;
+        if plan.is_simple && !is_birth && !reports_hits {
+            steps += plans[1..].iter().take_while(|next| next.repeats_forces).count();
+            simple::fly(simd, flight.integrator, &plans[..steps], tile);
+        } else {
+            for block in 0..tile.blocks() {
+                let mover = general_step(simd, flight, plan, tile, block, is_birth.then_some(births));
+                if reports_hits {
+                    hits.extend(
+                        set_lanes(mover.hit).map(|lane| (tile.first_row(block) + lane, mover.contact.lane(lane))),
+                    );
+                }
+                mover.position.store(tile.vector_mut(POSITION, block));
+                mover.velocity.store(tile.vector_mut(VELOCITY, block));
             }
         }
+        plans = &plans[steps..];
     }
 }
 
 /// A step under any forces and colliders. With `births`, it is only the part after each particle's birth.
-#[simd]
+#[inline(always)]
 fn general_step<S: Simd>(
     simd: S,
     flight: &Flight<'_>,
     plan: &Plan,
-    flyers: &mut Flyers<S>,
-    first_row: usize,
+    tile: &Rows<'_, COUNT>,
+    block: usize,
     births: Option<&[f64]>,
-) {
+) -> Mover<S> {
     let mut seconds = Lanes::splat(simd, plan.seconds);
-    for (lane, birth) in births.iter().flat_map(|births| births[first_row..].iter().take(LANES).enumerate()) {
+    for (lane, birth) in births.iter().flat_map(|births| births[tile.first_row(block)..].iter().take(LANES).enumerate())
+    {
         seconds[lane] = ((plan.end - birth) as f32).max(1e-12);
     }
-    let forces = Forces { plan, mutual: flight.mutual, block: first_row / LANES };
-    let (position, velocity) = forces.integrate(simd, flight.integrator, &flyers.probe, seconds, None);
-    let mut mover =
-        flyers.moved(simd, [position, velocity, velocity - flyers.probe.velocity], seconds, flight.integrator);
-    plan.obstacles.resolve(simd, &mut mover, first_lanes(simd, flyers.probe.used));
-    flyers.arrive(&mover);
-    if std::ptr::eq(plan, &flight.plans[0]) {
-        (flyers.hit, flyers.contact) = (mover.hit, mover.contact);
-    }
+    let start = Probe {
+        position: Vec3Lanes::load(simd, tile.vector(POSITION, block)),
+        velocity: Vec3Lanes::load(simd, tile.vector(VELOCITY, block)),
+        mass: tile.columns[MASS][block].load(simd),
+        used: tile.used_lanes(block),
+    };
+    let forces = Forces { plan, mutual: flight.mutual, block: tile.first_block + block };
+    let (position, velocity) = forces.integrate(simd, flight.integrator, &start, seconds, None);
+    let (motion, radius) = ([position, velocity, velocity - start.velocity], tile.columns[RADIUS][block].load(simd));
+    let mut mover = mover(simd, flight.integrator, start.position, motion, radius, seconds);
+    plan.obstacles.resolve(simd, &mut mover, first_lanes(simd, start.used));
+    mover
 }
 
-/// Flies a block again over ever more of the batch, to find when it went wrong. What a particle does after its death
-/// does not count, or the answer would depend on the length of the batch.
-#[simd]
-fn find_blow_up<S: Simd>(
+/// Particles that have moved from `start` in free space, to a position and a velocity, with a change of velocity.
+#[inline(always)]
+fn mover<S: Simd>(
     simd: S,
-    flight: &Flight<'_>,
-    rows: &Rows<'_, COUNT>,
-    block: usize,
-    births: &[f64],
-) -> Option<f64> {
-    let (first_row, lifetimes) = (rows.first_row(block), rows.columns[LIFETIME][block].0);
-    for (index, plan) in flight.plans.iter().enumerate() {
-        let mut flyers = Flyers::load(simd, rows, block);
-        fly_block(
-            simd,
-            &Flight { plans: &flight.plans[..=index], ..*flight },
-            flight.integrator,
-            &mut flyers,
-            first_row,
-            births,
-        );
-        if set_lanes(flyers.blown_up(simd)).any(|lane| births[first_row + lane] + f64::from(lifetimes[lane]) > plan.end)
-        {
-            return Some(plan.end);
-        }
-    }
-    None
+    integrator: Integrator,
+    start: Vec3Lanes<S>,
+    [position, velocity, change]: [Vec3Lanes<S>; 3],
+    radius: Lanes<S>,
+    seconds: Lanes<S>,
+) -> Mover<S> {
+    let lag = match integrator {
+        Integrator::Euler => -0.5,
+        Integrator::SymplecticEuler => 0.5,
+        Integrator::Rk4 => 0.0,
+    };
+    let (zero, hit) = (Vec3Lanes::splat(simd, Vec3::ZERO), Mask::splat(simd, false));
+    Mover { start, position, velocity, radius, change, seconds, lag, hit, contact: start, knock: zero, support: zero }
 }

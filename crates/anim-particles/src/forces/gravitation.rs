@@ -38,7 +38,7 @@ impl Gravitation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum GravitationMethod {
-    /// All pairs up to 2,000 particles, and the tree above that.
+    /// All pairs up to 4,000 particles, and the tree above that.
     #[default]
     Auto,
     /// All pairs: exact, in O(n²).
@@ -81,13 +81,17 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    /// The acceleration at `target`.
-    pub(super) fn pull(&self, level: SimdLevel, law: &Gravitation, target: Vec3) -> Vec3 {
-        dispatch!(level.token(), simd => sum(simd, self, target, law.softening * law.softening)) * law.g
+    /// Replaces each of `targets` by the acceleration there, for a `g` of 1.
+    pub(super) fn pull(&self, level: SimdLevel, softening: f32, targets: &mut [Vec3]) {
+        dispatch!(level.token(), simd => {
+            for target in targets {
+                *target = sum(simd, self, *target, softening * softening);
+            }
+        });
     }
 }
 
-#[simd]
+#[inline(always)]
 fn sum<S: Simd>(simd: S, sources: &Sources, target: Vec3, softening_squared: f32) -> Vec3 {
     let (target, mut total) = (Vec3Lanes::splat(simd, target), Vec3Lanes::splat(simd, Vec3::ZERO));
     for [x, y, z, mass] in &sources.points.blocks {
@@ -112,9 +116,14 @@ fn sum<S: Simd>(simd: S, sources: &Sources, target: Vec3, softening_squared: f32
     Vec3::new(total.x.reduce_sum(), total.y.reduce_sum(), total.z.reduce_sum())
 }
 
+/// The pairs are dealt into this many shares on any number of threads, so that sums are always in one order.
+const SHARES: usize = 16;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct GravitationSolver {
-    sources: Sources,
+    points: List<4>,
+    /// The accelerations from each share of the pairs.
+    shares: [Vec<[Block; 3]>; SHARES],
     tree: Tree,
 }
 
@@ -126,14 +135,56 @@ impl GravitationSolver {
         crowd: &[Member],
         accelerations: &mut [Vec3],
     ) {
-        if law.method == GravitationMethod::Tree || (law.method == GravitationMethod::Auto && crowd.len() > 2000) {
+        if law.method == GravitationMethod::Tree || (law.method == GravitationMethod::Auto && crowd.len() > 4000) {
             return self.tree.accelerate(level, law, crowd, accelerations);
         }
-        self.sources.points.clear();
-        crowd.iter().for_each(|member| {
-            self.sources.points.push([member.position.x, member.position.y, member.position.z, member.mass])
+        self.points.clear();
+        for &Member { position, mass, .. } in crowd {
+            self.points.push([position.x, position.y, position.z, mass]);
+        }
+        let (points, softening_squared) = (&self.points.blocks, law.softening * law.softening);
+        let tasks = self.shares.par_iter_mut().enumerate().with_min_len(if crowd.len() < 256 { SHARES } else { 1 });
+        tasks.for_each(|(share, sums)| {
+            sums.clear();
+            sums.resize(points.len(), Default::default());
+            for block in (share..points.len()).step_by(SHARES) {
+                dispatch!(level.token(), simd => pull_each_other(simd, &points[block..], &mut sums[block..], softening_squared));
+            }
         });
-        (accelerations.par_iter_mut().zip(crowd).with_min_len(128))
-            .for_each(|(acceleration, member)| *acceleration = self.sources.pull(level, law, member.position));
+        for (index, acceleration) in accelerations.iter_mut().enumerate() {
+            let part =
+                |sums: &Vec<[Block; 3]>| Vec3::from(sums[index / LANES].each_ref().map(|sum| sum.0[index % LANES]));
+            *acceleration = self.shares.iter().map(part).sum::<Vec3>() * law.g;
+        }
+    }
+}
+
+/// Every pair with one end in the first block, each worked out once for both its ends.
+#[simd]
+fn pull_each_other<S: Simd>(simd: S, points: &[[Block; 4]], sums: &mut [[Block; 3]], softening_squared: f32) {
+    /// Blocks that stay in the first-level cache while each of the first block's points passes over them.
+    const STRETCH: usize = 48;
+    let [own_x, own_y, own_z, own_mass] = &points[0];
+    let (one, mut totals) = (Lanes::splat(simd, 1.0), [Vec3Lanes::splat(simd, Vec3::ZERO); LANES]);
+    for (stretch, (points, sums)) in points.chunks(STRETCH).zip(sums.chunks_mut(STRETCH)).enumerate() {
+        for (lane, kept) in totals.iter_mut().enumerate() {
+            let (target, mut total) =
+                (Vec3Lanes::splat(simd, Vec3::new(own_x.0[lane], own_y.0[lane], own_z.0[lane])), *kept);
+            for (index, ([x, y, z, mass], sum)) in points.iter().zip(sums.iter_mut()).enumerate() {
+                let towards = Vec3Lanes::load(simd, [x, y, z]) - target;
+                let pull = towards * inverse_cube(one, towards.dot(towards) + softening_squared);
+                (Vec3Lanes::load(simd, sum.each_ref()) - pull * own_mass.0[lane]).store(sum.each_mut());
+                // Within the first block, the line above already meets every pair from both ends.
+                if stretch + index > 0 {
+                    total += pull * mass.load(simd);
+                }
+            }
+            *kept = total;
+        }
+    }
+    for (lane, total) in totals.into_iter().enumerate() {
+        for (sum, component) in sums[0].iter_mut().zip([total.x, total.y, total.z]) {
+            sum.0[lane] += component.reduce_sum();
+        }
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Field {
 pub(crate) struct Linear {
     gravity: Vec3,
     push: Vec3,
-    drag: f32,
+    pub(crate) drag: f32,
 }
 
 impl Linear {

@@ -16,7 +16,7 @@ use anim_math::Vec3;
 
 pub use flock::Flock;
 pub use gravitation::{Gravitation, GravitationMethod};
-pub(crate) use local::{Field, Probe};
+pub(crate) use local::{Field, Linear, Probe};
 pub(crate) use mutual::MutualSolver;
 pub use turbulence::Turbulence;
 

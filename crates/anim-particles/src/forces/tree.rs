@@ -8,11 +8,12 @@ use super::Gravitation;
 use super::gravitation::Sources;
 use super::mutual::Member;
 
-const LEAF_SIZE: usize = 12;
-const GROUP_SIZE: usize = 96;
+const LEAF_SIZE: usize = 24;
+const GROUP_SIZE: usize = 128;
 
-/// A cell counts as one body from farther than its reach divided by this.
-const OPENING: f32 = 0.55;
+/// A cell counts as one body from farther than its reach divided by this. A thin disc, whose errors do not
+/// cancel, is what keeps it so low.
+const OPENING: f32 = 0.58;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
@@ -94,13 +95,13 @@ impl Tree {
         let Self { bodies, cells, groups } = self;
         groups.par_iter_mut().with_min_len(8).for_each_init(Sources::default, |sources, group| {
             collect_sources(cells, bodies, group.bounds, sources);
-            for (pull, body) in group.pulls.iter_mut().zip(&bodies[group.bodies.clone()]) {
-                *pull = sources.pull(level, law, body.position);
-            }
+            let targets = &mut group.pulls[..group.bodies.len()];
+            targets.iter_mut().zip(&bodies[group.bodies.clone()]).for_each(|(target, body)| *target = body.position);
+            sources.pull(level, law.softening, targets);
         });
         for group in groups {
             for (&pull, body) in group.pulls.iter().zip(&bodies[group.bodies.clone()]) {
-                accelerations[body.member as usize] = pull;
+                accelerations[body.member as usize] = pull * law.g;
             }
         }
     }

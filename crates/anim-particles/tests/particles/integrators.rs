@@ -86,3 +86,24 @@ fn a_blow_up_gives_its_time_however_steps_are_batched_and_the_dead_do_not_count(
     assert_eq!(outcome(30, 9.0), outcome(1, 9.0));
     assert_eq!(outcome(30, 0.03), Ok(()));
 }
+
+#[test]
+fn a_batch_misses_no_touch_that_single_steps_find() {
+    let mut random = Random::new(8);
+    // Pulled away from the plane, so that many dip to it and are clear again within a few steps.
+    let tilted =
+        Collider::new(Shape::Plane { point: Vec3::ZERO, normal: Vec3::new(0.3, 1.0, 0.0) }, Material::default());
+    let world = Surroundings::default()
+        .with_force(Force::Gravity(Vec3::Y * 300.0))
+        .with_force(Drag::linear(5.0))
+        .with_collider(tilted);
+    let particle = |_| {
+        Particle::new(Vec3::Y * random.between(0.02, 0.1), random.in_cube() * 6.0).with_mass(random.between(0.02, 1.0))
+    };
+    let start: Vec<_> = (0..3000).map(particle).collect();
+    for (integrator, _) in ORDERS {
+        let (mut batched, mut single) =
+            (Rig::new(System::free(integrator), start.clone()), Rig::new(System::free(integrator), start.clone()));
+        assert!(Some(batched.run(&world, 16)) == (0..16).map(|_| single.run(&world, 1)).last());
+    }
+}

@@ -87,10 +87,17 @@ fn shot(is_coupled: bool) -> Shot {
     Shot { steps: (0..STEPS).map(step).collect(), simulation, systems }
 }
 
+/// Contacts whose substeps and skin are set by speed alone.
+fn gas() -> Shot {
+    let Rig { simulation, system } = Rig::new(System::colliding(), lattice(&mut Random::new(3), 1500, 0.02, 5.0));
+    let room = falling().with_collider(Collider::new(Shape::Room(cube(0.5)), Material::bouncing(1.0)));
+    Shot { simulation, systems: vec![system], steps: vec![room.with_material(system, Material::bouncing(0.9)); STEPS] }
+}
+
 fn hash(level: SimdLevel, threads: usize, batch: usize, resumes: bool) -> u64 {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut bytes = Vec::new();
-    for Shot { simulation: fresh, systems, steps } in [false, true].map(shot) {
+    for Shot { simulation: fresh, systems, steps } in [shot(false), shot(true), gas()] {
         let mut simulation = fresh.clone().with_simd_level(level);
         for batch in steps.chunks(batch) {
             pool.install(|| simulation.advance(batch)).unwrap();

@@ -107,7 +107,7 @@ declare! {
         g: Keyed<f32> = number(6.674e-11),
         /// Within about this distance, the pull fades to nothing.
         softening: Keyed<f32> = number(0.01).at_least(0.0),
-        /// All pairs, or a tree with a median error below 0.5%. `"auto"` takes the tree above 2,000 particles.
+        /// All pairs, or a tree with a median error below 0.5%. `"auto"` takes the tree above 4,000 particles.
         method: GravitationMethod = choice(METHODS),
     }
 
