@@ -32,6 +32,7 @@ mod forces;
 mod grid;
 mod motion;
 mod particles;
+mod ply;
 mod simulation;
 mod snapshot;
 mod surroundings;

@@ -1,5 +1,7 @@
 //! A system at one instant, for showing and storing.
 
+use std::ops::{Add, Mul};
+
 use anim_math::Vec3;
 use bytemuck::{Pod, Zeroable};
 
@@ -22,6 +24,17 @@ pub struct SnapshotParticle {
     pub radius: f32,
     /// From birth to death; may be infinite.
     pub lifetime: f32,
+}
+
+impl SnapshotParticle {
+    /// A colour, an opacity or a size at `time`, from `stops` that are evenly spaced from its birth to its death.
+    /// One that lives for ever stays at the first. None if there are no stops.
+    pub fn over_life<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, stops: &[T], time: f64) -> Option<T> {
+        let (last, others) = stops.split_last()?;
+        let place = ((time - self.birth) as f32 / self.lifetime).clamp(0.0, 1.0) * others.len() as f32;
+        let (index, rest) = (place as usize, place.fract());
+        Some(stops.get(index + 1).map_or(*last, |&next| stops[index] * (1.0 - rest) + next * rest))
+    }
 }
 
 /// A copy of a system's living particles, in order of id.

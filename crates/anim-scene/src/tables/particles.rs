@@ -1,6 +1,5 @@
 //! Particle systems: how they are stepped, what they start with, and how they look.
 
-use std::ops::{Add, Mul};
 use std::sync::Arc;
 
 use anim_math::{Random, Vec3};
@@ -134,22 +133,19 @@ impl Particles {
         let (color, brightness, opacity) =
             (values.get(self.color).0, values.get(self.brightness), values.get(self.opacity));
         move |particle| {
-            let life = ((time - particle.birth) as f32 / particle.lifetime).clamp(0.0, 1.0);
+            let factor = |stops: &Option<Vec<f32>>| {
+                particle.over_life(stops.as_deref().unwrap_or_default(), time).unwrap_or(1.0)
+            };
             let own = self
                 .colors
                 .as_ref()
                 .map(|colors| colors[Random::new(particle.id.0).bits() as u32 as usize % colors.len()]);
-            let color = blend(self.color_over_life.as_deref(), life).or(own).unwrap_or(color);
-            let radius = particle.radius * blend(self.size_over_life.as_deref(), life).unwrap_or(1.0);
+            let color =
+                particle.over_life(self.color_over_life.as_deref().unwrap_or_default(), time).or(own).unwrap_or(color);
+            let radius = particle.radius * factor(&self.size_over_life);
             let mut sphere = Sphere::new(particle.position, radius, Color(color * brightness), self.look);
-            sphere.opacity = opacity * blend(self.opacity_over_life.as_deref(), life).unwrap_or(1.0);
+            sphere.opacity = opacity * factor(&self.opacity_over_life);
             sphere
         }
     }
-}
-
-fn blend<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(stops: Option<&[T]>, share: f32) -> Option<T> {
-    let (stops, place) = stops.map(|stops| (stops, share * (stops.len() - 1) as f32))?;
-    let (index, rest) = (place as usize, place.fract());
-    Some(stops.get(index + 1).map_or(stops[stops.len() - 1], |&next| stops[index] * (1.0 - rest) + next * rest))
 }
