@@ -33,12 +33,6 @@ impl Bounds {
         Self { min: other.min.min(self.min), max: other.max.max(self.max) }
     }
 
-    /// The box that both hold.
-    #[inline]
-    pub fn intersection(self, other: Self) -> Self {
-        Self { min: other.min.max(self.min), max: other.max.min(self.max) }
-    }
-
     /// Whether the two share a point.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {

@@ -118,14 +118,6 @@ impl Particles {
         self.vectors(column::VELOCITY)
     }
 
-    /// The columns of position and of velocity, to change.
-    pub fn motion_mut(&mut self) -> [[&mut [f32]; 3]; 2] {
-        let len = self.len();
-        let [x, y, z, vx, vy, vz] =
-            self.table.blocks_mut().map(|blocks: &mut [Block]| &mut bytemuck::cast_slice_mut(blocks)[..len]);
-        [[x, y, z], [vx, vy, vz]]
-    }
-
     /// Each row's mass.
     pub fn masses(&self) -> &[f32] {
         self.table.column(column::MASS)
