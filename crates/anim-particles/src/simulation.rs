@@ -91,6 +91,11 @@ impl Simulation {
         self.time_after(0)
     }
 
+    /// How many substeps the contact solver has taken since the simulation was made or restored.
+    pub fn substeps(&self) -> u64 {
+        self.contacts.substeps_taken()
+    }
+
     /// A system's particles. Panics if this simulation has no such system.
     pub fn particles(&self, system: SystemId) -> &Particles {
         &self.systems[system.index()].particles

@@ -63,6 +63,7 @@ pub(crate) struct ContactSolver {
     layout: Layout,
     /// Of each system, by its index.
     materials: Vec<Material>,
+    substeps_taken: u64,
 }
 
 impl ContactSolver {
@@ -90,6 +91,7 @@ impl ContactSolver {
         }
         let (count, strongest) = (self.substeps(&survey, seconds), survey.acceleration);
         let seconds = seconds / count as f32;
+        self.substeps_taken += count as u64;
         for index in 0..count {
             // A pair that is missed sinks in by at most a radius before it is found.
             let (skin, drift) = (self.layout.skin(), survey.drift());
@@ -131,12 +133,16 @@ impl ContactSolver {
         (for_weight.max(for_load).max(for_speed) * seconds).ceil().clamp(1.0, MOST_SUBSTEPS).max(1.0) as usize
     }
 
+    pub(crate) fn substeps_taken(&self) -> u64 {
+        self.substeps_taken
+    }
+
     pub(crate) fn save(&self, writer: &mut Writer) {
         self.layout.save(writer);
     }
 
     pub(crate) fn restored(reader: &mut Reader<'_>) -> Option<Self> {
-        Some(Self { layout: Layout::restored(reader)?, materials: Vec::new() })
+        Some(Self { layout: Layout::restored(reader)?, ..Self::default() })
     }
 }
 
