@@ -104,3 +104,20 @@ fn columns_keep_their_values_and_alignment_as_they_grow() {
     assert_eq!((table.column(1)[999], table.column(added)[5]), (0.0, 0.0));
     assert!((0..3).all(|column| table.column(column).as_ptr().addr().is_multiple_of(64)));
 }
+
+#[test]
+fn minimum_and_maximum_give_the_second_value_for_nan_and_for_zeros() {
+    use anim_math::simd::{Lanes, SimdLevel, max, min};
+    use fearless_simd::{dispatch, prelude::*};
+
+    for (level, (a, b)) in SimdLevel::available()
+        .into_iter()
+        .flat_map(|level| [(f32::NAN, 1.0), (1.0, f32::NAN), (0.0, -0.0), (-0.0, 0.0)].map(|pair| (level, pair)))
+    {
+        let found = dispatch!(level.token(), simd => {
+            let (a, b) = std::hint::black_box((Lanes::splat(simd, a), Lanes::splat(simd, b)));
+            [min(a, b)[0], max(a, b)[0]]
+        });
+        assert_eq!(found.map(f32::to_bits), [f32::to_bits(b); 2], "{level}: {a} and {b}");
+    }
+}

@@ -24,10 +24,6 @@ impl<'a, const N: usize> Rows<'a, N> {
         Self { table_len: table.len(), columns: table.blocks_mut(), first_block: 0 }
     }
 
-    pub(crate) fn from_blocks(columns: [&'a mut [Block]; N], len: usize) -> Self {
-        Self { columns, first_block: 0, table_len: len }
-    }
-
     /// The row in the whole table of a block's first lane.
     #[inline(always)]
     pub(crate) fn first_row(&self, block: usize) -> usize {

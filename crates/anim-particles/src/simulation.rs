@@ -18,7 +18,10 @@ use crate::{
 };
 
 /// Longer batches save no more memory traffic, and their plans would crowd the cache.
-const LONGEST_BATCH: usize = 32;
+const LONGEST_BATCH: usize = 120;
+
+/// The dead fly on until a batch ends, so it is shorter where particles come and go.
+const LONGEST_BATCH_WITH_BIRTHS: usize = 32;
 
 /// After a longer pause, [`Simulation::update`] lets the rest go, so that one slow frame cannot cause another.
 const LONGEST_CATCH_UP: f64 = 0.25;
@@ -153,7 +156,9 @@ impl Simulation {
             // Entering the pool once spares each of the many parallel passes a wake-up.
             rayon::scope(|_| steps.chunks(1).try_for_each(|step| self.advance_batch(step)))
         } else {
-            steps.chunks(LONGEST_BATCH).try_for_each(|batch| self.advance_batch(batch))
+            let has_births = steps.iter().any(|step| !step.borrow().emitters.is_empty());
+            let longest = if has_births { LONGEST_BATCH_WITH_BIRTHS } else { LONGEST_BATCH };
+            steps.chunks(longest).try_for_each(|batch| self.advance_batch(batch))
         }
     }
 
@@ -277,7 +282,9 @@ impl Simulation {
             for Population { id, plans, .. } in &mut self.systems {
                 plans.resize_with(plans.len().max(index + 1), Plan::default);
                 plans[index].prepare(step.borrow(), *id, times, seconds);
-                plans[index].repeats_forces = index > 0 && plans[index].has_forces_of(&plans[index - 1]);
+                if let [.., before, plan] = &mut plans[..=index] {
+                    plan.follow(before);
+                }
             }
         }
     }

@@ -50,7 +50,7 @@ pub(super) fn bounce<S: Simd>(simd: S, mover: &mut Mover<S>, touches: &Touches<S
     let depth = max(-touches.gap, zero);
     // Any more depth than this was there before the move.
     let travelled = min(depth, max((closing_at_end - pressing * 0.5) * seconds, zero));
-    let closing = max(closing_at_end * closing_at_end - pressing * travelled * 2.0 / seconds, zero).sqrt();
+    let closing = max(closing_at_end * closing_at_end - pressing * ((zero + 2.0) / seconds) * travelled, zero).sqrt();
 
     let is_closing = closing_at_end.simd_gt(zero);
     let bounces = is_closing & (closing * touches.restitution).simd_gt(max(pressing, zero));

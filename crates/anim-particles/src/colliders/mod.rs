@@ -16,7 +16,7 @@ use anim_mesh::TriangleTree;
 
 pub(crate) use bounce::Mover;
 pub(crate) use obstacles::Obstacles;
-pub(crate) use plane::Plane;
+pub(crate) use plane::{Axes, PathAlong, Plane};
 
 use crate::{Material, Motion, Sampled};
 

@@ -1,7 +1,7 @@
 //! Half-spaces.
 
 use anim_math::Vec3;
-use anim_math::simd::{Lanes, Mask, Vec3Lanes, max};
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, max, min};
 use fearless_simd::prelude::*;
 
 use super::bounce::{Mover, Touches};
@@ -20,6 +20,41 @@ pub(crate) struct Plane {
     pub(super) velocity: Vec3,
     spin: Vec3,
     material: Material,
+}
+
+/// Some of the three axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Axes(u8);
+
+impl Axes {
+    pub(crate) const ALL: Self = Self(0b111);
+
+    /// Those along which the distance to any of `planes` changes.
+    pub(crate) fn faced_by(planes: &[Plane]) -> Self {
+        Self(planes.iter().fold(0, |bits, plane| bits | plane.axis().map_or(Self::ALL.0, |axis| 1 << axis)))
+    }
+
+    /// Those along which a bounce off any of `planes` can change a particle's motion.
+    pub(crate) fn pushed_by(planes: &[Plane]) -> Self {
+        if planes.iter().any(|plane| plane.material.friction > 0.0) { Self::ALL } else { Self::faced_by(planes) }
+    }
+
+    pub(crate) fn others(self) -> Self {
+        Self(self.0 ^ Self::ALL.0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
+        (0..3).filter(move |axis| self.0 >> axis & 1 == 1)
+    }
+}
+
+/// One component of a block's paths.
+#[derive(Clone, Copy)]
+pub(crate) struct PathAlong<S: Simd> {
+    pub(crate) ends: [Lanes<S>; 2],
+    /// Of velocity.
+    pub(crate) change: Lanes<S>,
 }
 
 impl Plane {
@@ -55,30 +90,47 @@ impl Plane {
 
     #[inline(always)]
     pub(crate) fn gap<S: Simd>(&self, position: Vec3Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
-        self.height(position) - radius
+        (position.x * self.normal.x + position.y * self.normal.y) + (position.z * self.normal.z - self.offset) - radius
     }
 
-    /// True at least wherever a path between two `ends` comes within the slop of it. The path's velocity changes
-    /// steadily, by `bend` over its time, so it sags below its chord by at most a quarter of that.
+    /// The same as [`Plane::gap`], for a plane that faces along `axis`.
     #[inline(always)]
-    pub(crate) fn may_be_touched<S: Simd>(
+    pub(crate) fn gap_along<S: Simd>(&self, axis: usize, coordinate: Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
+        coordinate * self.normal[axis] - self.offset - radius
+    }
+
+    /// The axis that it faces along, if it does.
+    pub(crate) fn axis(&self) -> Option<usize> {
+        let axis = self.normal.abs().max_position();
+        (self.normal.cmpne(Vec3::ZERO).bitmask() == 1 << axis).then_some(axis)
+    }
+
+    /// True at least wherever a path of `seconds` comes within the slop of it. The path is given by its components
+    /// along each of `axes` in which the normal has a part. Its velocity changes steadily, so it sags below its chord
+    /// by at most a quarter of that change times its length in time.
+    #[inline(always)]
+    pub(crate) fn may_be_touched<S: Simd, const N: usize>(
         &self,
         simd: S,
-        ends: [Vec3Lanes<S>; 2],
-        bend: Vec3Lanes<S>,
+        axes: [usize; N],
+        path: [PathAlong<S>; N],
         radius: Lanes<S>,
+        seconds: f32,
     ) -> Mask<S> {
-        let (normal, [start, end]) = (Vec3Lanes::splat(simd, self.normal), ends);
-        let sag = max(bend.dot(normal), Lanes::splat(simd, 0.0)) * 0.3;
-        let rounding =
-            ((start.x * normal.x).abs() + (start.y * normal.y).abs() + (start.z * normal.z).abs() + radius) * 4e-6;
-        let clear = radius + sag + rounding + 2.0 * self.slop;
-        self.height(start).simd_lt(clear) | self.height(end).simd_lt(clear)
-    }
-
-    #[inline(always)]
-    fn height<S: Simd>(&self, position: Vec3Lanes<S>) -> Lanes<S> {
-        (position.x * self.normal.x + position.y * self.normal.y) + (position.z * self.normal.z - self.offset)
+        /// Several times what rounding can add up to over a run of steps, as a share of the coordinates.
+        const ROUNDING: f32 = 4e-6;
+        let zero = Lanes::splat(simd, 0.0);
+        let (mut heights, mut bend) = ([-zero; 2], -zero);
+        for (axis, along) in axes.into_iter().zip(path) {
+            for (height, end) in heights.iter_mut().zip(along.ends) {
+                let part = end * self.normal[axis];
+                // Along one axis, rounding never changes which of two heights is the lower.
+                *height += if N == 1 { part } else { part - part.abs() * ROUNDING };
+            }
+            bend += along.change * (self.normal[axis] * seconds * 0.3);
+        }
+        let clear = radius * (1.0 + ROUNDING) + (self.offset + 2.0 * self.slop) + max(bend, zero);
+        min(heights[0], heights[1]).simd_lt(clear)
     }
 
     #[inline(always)]

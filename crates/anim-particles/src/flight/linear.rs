@@ -60,6 +60,18 @@ impl<S: Simd> Propagator<S> {
         sums
     }
 
+    /// The axes do not affect each other.
+    #[inline(always)]
+    pub(super) fn along(&self, axis: usize) -> Rule<S> {
+        Rule {
+            gain: self.velocity_change.fixed.along(axis),
+            damping: self.velocity_change.per_velocity,
+            retained: self.velocity_change.per_velocity + 1.0,
+            drift: self.displacement.fixed.along(axis),
+            seconds: self.displacement.per_velocity,
+        }
+    }
+
     /// The new position and velocity.
     #[inline(always)]
     pub(super) fn step(
@@ -68,13 +80,10 @@ impl<S: Simd> Propagator<S> {
         position: Vec3Lanes<S>,
         velocity: Vec3Lanes<S>,
     ) -> (Vec3Lanes<S>, Vec3Lanes<S>) {
-        let new_velocity = velocity + self.velocity_change.at(velocity);
-        let displacement = match integrator {
-            Integrator::Euler => velocity * self.displacement.per_velocity,
-            Integrator::SymplecticEuler => new_velocity * self.displacement.per_velocity,
-            Integrator::Rk4 => self.displacement.at(velocity),
-        };
-        (position + displacement, new_velocity)
+        let [x, vx] = self.along(0).step(integrator, [position.x, velocity.x]);
+        let [y, vy] = self.along(1).step(integrator, [position.y, velocity.y]);
+        let [z, vz] = self.along(2).step(integrator, [position.z, velocity.z]);
+        (Vec3Lanes { x, y, z }, Vec3Lanes { x: vx, y: vy, z: vz })
     }
 
     /// Whether velocity moves steadily one way from step to step, as it does unless drag is very stiff.
@@ -89,5 +98,46 @@ impl<S: Simd> Propagator<S> {
     pub(super) fn change_before(&self, simd: S, velocity: Vec3Lanes<S>) -> Vec3Lanes<S> {
         let one = Lanes::splat(simd, 1.0);
         self.velocity_change.at(velocity) * (one / max(one + self.velocity_change.per_velocity, one * 1e-3))
+    }
+}
+
+/// A position and a velocity along one axis.
+pub(super) type Phase<S> = [Lanes<S>; 2];
+
+/// A [`Propagator`] along one axis.
+#[derive(Clone, Copy)]
+pub(super) struct Rule<S: Simd> {
+    gain: Lanes<S>,
+    damping: Lanes<S>,
+    /// One more than `damping`.
+    retained: Lanes<S>,
+    drift: Lanes<S>,
+    seconds: Lanes<S>,
+}
+
+impl<S: Simd> Rule<S> {
+    /// The rounding of `retained` is nothing beside the error of Euler's schemes, but would show in Runge-Kutta's.
+    #[inline(always)]
+    pub(super) fn step(&self, integrator: Integrator, [position, velocity]: Phase<S>) -> Phase<S> {
+        let damped = velocity * self.retained + self.gain;
+        match integrator {
+            Integrator::Euler => [position + velocity * self.seconds, damped],
+            Integrator::SymplecticEuler => [position + damped * self.seconds, damped],
+            Integrator::Rk4 => {
+                [position + (self.drift + velocity * self.seconds), velocity + (self.gain + velocity * self.damping)]
+            }
+        }
+    }
+
+    /// The first lane's rule in every lane, which takes fewer registers.
+    #[inline(always)]
+    pub(super) fn of_first_lane(&self, simd: S) -> Self {
+        Self {
+            gain: Lanes::splat(simd, self.gain[0]),
+            damping: Lanes::splat(simd, self.damping[0]),
+            retained: Lanes::splat(simd, self.retained[0]),
+            drift: Lanes::splat(simd, self.drift[0]),
+            seconds: Lanes::splat(simd, self.seconds[0]),
+        }
     }
 }

@@ -1,8 +1,13 @@
 //! Free particles: each tile is taken through a whole batch of steps while it is in the cache.
 
+mod coast;
 mod integrate;
 mod linear;
+mod one_bounce;
+mod records;
+mod runs;
 mod simple;
+mod stragglers;
 
 use anim_math::simd::{LANES, Lanes, Mask, SimdLevel, Vec3Lanes, set_lanes};
 use anim_math::{Columns, Vec3};
@@ -29,7 +34,9 @@ pub(crate) struct Plan {
     /// Whether it has only linear forces and planes.
     is_simple: bool,
     /// Whether the step before was simple too, with the same forces.
-    pub(crate) repeats_forces: bool,
+    repeats_forces: bool,
+    /// Whether the step before had the same planes.
+    repeats_planes: bool,
 }
 
 impl Plan {
@@ -46,11 +53,14 @@ impl Plan {
         self.obstacles.prepare(surroundings, system, [0.0, 1.0], seconds);
         let is_coupled = acting_on(&surroundings.forces, system).any(|force| force.0[0].is_mutual());
         self.is_simple = !is_coupled && self.fields.iter().all(Field::is_linear) && self.obstacles.has_only_planes();
-        (self.end, self.seconds, self.repeats_forces) = (end, seconds, false);
+        (self.end, self.seconds, self.repeats_forces, self.repeats_planes) = (end, seconds, false, false);
     }
 
-    pub(crate) fn has_forces_of(&self, other: &Self) -> bool {
-        self.is_simple && other.is_simple && self.fields.iter().zip(&other.fields).all(|(a, b)| a.linear == b.linear)
+    /// Notes what it has in common with the step before.
+    pub(crate) fn follow(&mut self, before: &Self) {
+        let has_same_forces = self.fields.iter().zip(&before.fields).all(|(a, b)| a.linear == b.linear);
+        self.repeats_forces = self.is_simple && before.is_simple && has_same_forces;
+        self.repeats_planes = self.obstacles.planes() == before.obstacles.planes();
     }
 }
 
@@ -91,21 +101,28 @@ pub(crate) struct Flight<'a> {
 
 impl Flight<'_> {
     pub(crate) fn run(&self, particles: &mut Particles) -> Report {
-        // A chunk is some tens of microseconds of work.
-        let cost = self.plans.iter().map(|plan| if plan.is_simple { 1 } else { 16 }).sum::<usize>();
+        let blocks = if self.is_one_run() {
+            (particles.len() / (8 * TILE * LANES)).clamp(1, 16) * TILE
+        } else if self.plans.iter().all(|plan| plan.is_simple) {
+            (32 / self.plans.len()).max(1) * TILE
+        } else {
+            (128 / self.plans.len()).max(8)
+        };
         let (table, births) = particles.table_and_births();
         let task = |rows| dispatch!(self.level.token(), simd => fly_chunk(simd, self, rows, births));
-        in_chunks(
-            Rows::of(table),
-            (2048 / cost.max(1)).next_multiple_of(if cost > 32 { 8 } else { TILE }).max(8),
-            &task,
-            &Report::merge,
-        )
+        in_chunks(Rows::of(table), blocks, &task, &Report::merge)
+    }
+
+    /// Whether it is several simple steps that are all alike.
+    fn is_one_run(&self) -> bool {
+        let are_alike =
+            self.plans.len() > 1 && self.plans[1..].iter().all(|plan| plan.repeats_forces && plan.repeats_planes);
+        are_alike && !self.are_newborn && !self.reports_hits
     }
 }
 
 /// Blocks that go through a whole batch of steps together.
-const TILE: usize = 64;
+const TILE: usize = 48;
 
 #[simd]
 fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, mut rest: Rows<'_, COUNT>, births: &[f64]) -> Report {
@@ -115,8 +132,10 @@ fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, mut rest: Rows<'_, COUNT>, b
     let safe_mass =
         |plan: &Plan| if plan.is_simple { plan.fields[1].linear.drag * plan.seconds } else { f32::INFINITY };
     let least_safe_mass = flight.plans.iter().map(safe_mass).fold(0.0, f32::max);
+    // A run cuts its own tiles, and gains by seeing many.
+    let most = if flight.is_one_run() { usize::MAX } else { TILE };
     while rest.blocks() > 0 {
-        let blocks = rest.blocks().min(TILE);
+        let blocks = rest.blocks().min(most);
         let mut tile;
         (tile, rest) = rest.split(blocks);
         let is_at_risk = flight.plans.len() > 1 && lightest(simd, &tile) < least_safe_mass;

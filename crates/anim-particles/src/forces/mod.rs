@@ -6,7 +6,6 @@ mod flock;
 mod gravitation;
 mod local;
 mod mutual;
-mod tree;
 mod turbulence;
 
 use std::fmt;

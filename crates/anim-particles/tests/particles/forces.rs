@@ -80,11 +80,25 @@ fn a_force_acts_only_on_the_systems_that_it_lists_and_between_them() {
     assert_eq!(systems.map(|system| simulation.particles(system).velocities()[0][0]), [3.0, 0.0, -1.0]);
 }
 
+#[test]
+fn gravitation_works_in_the_metres_and_kilograms_of_the_solar_system() {
+    let (sun, planets) = ((0.0, 1.989e30), [(1.496e11, 5.972e24), (4.495e12, 1.024e26), (2e13, 1.0)]);
+    let bodies =
+        [sun].into_iter().chain(planets).map(|(x, mass)| Particle::new(Vec3::X * x, Vec3::ZERO).with_mass(mass));
+    let bodies: Vec<Particle> = bodies.collect();
+    for method in [GravitationMethod::Direct, GravitationMethod::Tree] {
+        let got = accelerations(Gravitation::new(6.674e-11, 0.0).by(method), &bodies);
+        for (got, (x, _)) in got[1..].iter().zip(planets) {
+            assert_near(got.x / (-1.3275e20 / (x * x)), 1.0, 1e-3);
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(config(8))]
 
     #[test]
-    fn gravitation_matches_brute_force(seed in any::<u64>()) {
+    fn gravitation_matches_brute_force(seed in any::<u64>(), count in 1000..20_000) {
         let mut random = Random::new(seed);
         let clouds: [fn(&mut Random) -> Vec3; 4] = [
             |random| random.in_cube(),
@@ -93,7 +107,7 @@ proptest! {
             |random| random.in_cube() + (random.in_cube() * 1.2).trunc() * 1e3,
         ];
         for cloud in clouds {
-            let bodies: Vec<_> = (0..6001).map(|_| Particle::new(cloud(&mut random), Vec3::ZERO).with_mass(random.between(0.5, 1.5))).collect();
+            let bodies: Vec<_> = (0..count).map(|_| Particle::new(cloud(&mut random), Vec3::ZERO).with_mass(random.between(0.5, 1.5))).collect();
             let exact = |target: &Particle| {
                 let pulls = bodies.iter().map(|source| {
                     let r = (source.position - target.position).as_dvec3();

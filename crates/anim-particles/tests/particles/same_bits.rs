@@ -6,6 +6,7 @@ use anim_math::simd::SimdLevel;
 use anim_math::{Random, Rotation, Transform, hash_bytes};
 use anim_mesh::{Mesh, TriangleTree};
 use anim_particles::*;
+use proptest::prelude::*;
 
 use crate::support::*;
 
@@ -132,4 +133,43 @@ fn any_threads_batches_and_checkpoints_give_the_same_bits() {
     let hashes = [(1, STEPS, false), (5, 1, false), (3, 7, true)]
         .map(|(threads, batch, resumes)| hash(SimdLevel::best(), threads, batch, resumes));
     assert_eq!(hashes, [hashes[0]; 3]);
+}
+
+proptest! {
+    #![proptest_config(config(48))]
+
+    #[test]
+    fn runs_of_steps_between_planes_equal_single_steps(
+        seed in any::<u64>(),
+        integrator in proptest::sample::select(&[Integrator::Euler, Integrator::SymplecticEuler, Integrator::Rk4][..]),
+        drag in proptest::sample::select(&[0.0f32, 0.3, 30.0, 150.0][..]),
+        (walls, has_friction, has_one_mass) in (0..5, any::<bool>(), any::<bool>()),
+    ) {
+        let mut random = Random::new(seed);
+        let material = Material::bouncing(random.unit()).with_friction(if has_friction { 0.4 } else { 0.0 });
+        let plane = |normal: Vec3| Shape::Plane { point: normal * -0.4, normal };
+        let shapes = match walls {
+            0 => vec![plane(Vec3::Y)],
+            1 => vec![plane(Vec3::NEG_Y), plane(Vec3::Z)],
+            2 => vec![Shape::Room(cube(0.4))],
+            3 => vec![plane(random.in_cone(-1.0)), plane(Vec3::Y)],
+            _ => Vec::new(),
+        };
+        let air = falling().with_force(Drag::linear(drag).in_wind(random.in_cube()));
+        let world = shapes.into_iter().fold(air, |world, shape| world.with_collider(Collider::new(shape, material)));
+        let count = (random.unit() * 2000.0) as usize + 1;
+        let particle = |_| {
+            let mass = if has_one_mass { 1.0 } else { random.between(0.7, 3.0) };
+            Particle::new(random.in_cube() * 0.45, random.in_cube() * 3.0 * random.unit()).with_mass(mass)
+        };
+        let start: Vec<Particle> = (0..count).map(particle).collect();
+        let mut single = Rig::new(System::free(integrator), start.clone());
+        (0..130).for_each(|_| single.simulation.advance(&[&world]).unwrap());
+        let want = single.run(&world, 0);
+        for level in SimdLevel::available() {
+            let mut batched = Rig::new(System::free(integrator), start.clone());
+            batched.simulation = batched.simulation.with_simd_level(level);
+            prop_assert!(bytemuck::cast_slice::<_, u8>(&batched.run(&world, 130)) == bytemuck::cast_slice(&want), "{level}");
+        }
+    }
 }

@@ -10,7 +10,7 @@ use crate::bake::{Chain, Content, Entry, Schedule, Store, decode_frame, encode_f
 use crate::{Cause, Diagnostic, Result, Scene};
 
 /// Steps that are handed to the engine at once.
-const BATCH: i64 = 32;
+const BATCH: i64 = 120;
 
 #[derive(Debug)]
 pub(super) struct Track {

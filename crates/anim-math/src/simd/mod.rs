@@ -1,0 +1,144 @@
+//! SIMD chosen at run time, with a lane count that does not depend on the machine.
+//!
+//! Kernels are generic over `fearless_simd::Simd` and always work on [`LANES`] values, in however many registers
+//! that takes. They use only operations that IEEE 754 defines exactly, so every level gives the same bits.
+
+mod vectors;
+
+use std::fmt;
+use std::ops::Range;
+
+use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
+
+pub use vectors::{Vec3Lanes, Vec3Native, Vec3Of};
+
+use crate::Block;
+
+/// How many values a kernel takes at once, on every machine.
+pub const LANES: usize = 16;
+
+/// One number for each lane.
+pub type Lanes<S> = f32x16<S>;
+
+/// One truth value for each lane.
+pub type Mask<S> = mask32x16<S>;
+
+/// One register of numbers, for a kernel that would run out of registers with [`Lanes`]. How many it holds depends on
+/// the machine, so such a kernel must never combine one lane with another.
+pub type Native<S> = <S as Simd>::f32s;
+
+/// A vector of `f32` of any width.
+pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {}
+
+impl<S: Simd, V: SimdFloat<S, Element = f32>> Floats<S> for V {}
+
+/// The lanes of a block, a register at a time.
+#[inline(always)]
+pub fn registers<S: Simd>() -> impl Iterator<Item = Range<usize>> {
+    let width = Native::<S>::LEN;
+    (0..LANES / width).map(move |register| register * width..(register + 1) * width)
+}
+
+/// An instruction set that this machine has.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel(Level);
+
+impl SimdLevel {
+    /// The fastest one.
+    pub fn best() -> Self {
+        Self(Level::new())
+    }
+
+    /// Every one, fastest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        let mut levels = vec![Self(best)];
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        {
+            let lower =
+                [best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_sse2().map(Simd::level)];
+            levels.extend(lower.into_iter().flatten().map(Self));
+        }
+        levels.dedup_by_key(|level| level.name());
+        levels
+    }
+
+    /// The token to give to `fearless_simd::dispatch!`.
+    #[inline]
+    pub fn token(self) -> Level {
+        self.0
+    }
+
+    fn name(self) -> &'static str {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let names = [
+            self.0.as_avx512().map(|_| "AVX-512"),
+            self.0.as_avx2().map(|_| "AVX2"),
+            self.0.as_sse4_2().map(|_| "SSE4.2"),
+            self.0.as_sse2().map(|_| "SSE2"),
+        ];
+        #[cfg(target_arch = "aarch64")]
+        let names = [self.0.as_neon().map(|_| "NEON")];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let names = [None];
+        names.into_iter().flatten().next().unwrap_or("portable")
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// Whether the hardware's minimum and maximum are a comparison and a choice, NaN and -0 included.
+const HARDWARE_CHOOSES: bool = cfg!(target_arch = "x86_64");
+
+/// `a` where it is less than `b`, and else `b`. Unlike the hardware's minimum, it is the same on every machine.
+#[inline(always)]
+pub fn min<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
+    if HARDWARE_CHOOSES { a.min(b) } else { a.simd_lt(b).select(a, b) }
+}
+
+/// `a` where it is greater than `b`, and else `b`; see [`min`].
+#[inline(always)]
+pub fn max<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
+    if HARDWARE_CHOOSES { a.max(b) } else { a.simd_gt(b).select(a, b) }
+}
+
+/// The lanes that are set in `mask`, lowest first.
+#[inline(always)]
+pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
+    let mut bits = mask.to_bitmask();
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+impl Block {
+    /// Loads the block into registers.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Lanes<S> {
+        Lanes::load_array_ref(simd, &self.0)
+    }
+
+    /// Loads the lanes of one of [`registers`].
+    #[inline(always)]
+    pub fn load_native<S: Simd>(&self, simd: S, lanes: &Range<usize>) -> Native<S> {
+        Native::<S>::from_slice(simd, &self.0[lanes.start..][..Native::<S>::LEN])
+    }
+
+    /// Overwrites the lanes of one of [`registers`].
+    #[inline(always)]
+    pub fn store_native<S: Simd>(&mut self, lanes: &Range<usize>, values: impl Floats<S>) {
+        values.store_slice(&mut self.0[lanes.start..][..Native::<S>::LEN]);
+    }
+
+    /// Overwrites the block.
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, lanes: Lanes<S>) {
+        lanes.store_array(&mut self.0);
+    }
+}
