@@ -1,88 +1,125 @@
-//! Particle-steps a second (criterion calls them elements).
+//! The time of one step, or of one substep where spheres collide. Criterion's elements are particles.
 
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
+use std::cell::LazyCell;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use anim_benches::{DRAG, GRAVITY, STEPS_PER_SECOND, Workload, pool, spray};
-use anim_particles::{Integrator, Particle, System};
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use anim_benches::pool;
+use anim_math::{Columns, Random, Vec3};
+use anim_workloads::Workload;
+use criterion::measurement::WallTime;
+use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use rayon::prelude::*;
 
-/// The steps in a frame at 30 frames a second.
-const FRAME: usize = 8;
-const SECOND: usize = STEPS_PER_SECOND as usize;
+const ALL_CORES: usize = 0;
 
-/// The fountain as one would first write it: an array of structs, glam, and a pass for each step.
-fn plain_loop(particles: &mut [Particle]) {
-    let step = 1.0 / STEPS_PER_SECOND as f32;
-    for particle in particles {
-        particle.velocity += (GRAVITY - particle.velocity * (DRAG / particle.mass)) * step;
-        particle.position += particle.velocity * step;
-        let depth = particle.radius - particle.position.y;
-        if depth > 0.0 {
-            particle.position.y += 2.0 * depth;
-            particle.velocity.y = particle.velocity.y.abs();
-        }
-    }
-}
+/// The steps that the engine is handed at once: a long run's, a frame's at 30 frames a second, and one.
+const LONG: usize = 120;
+const PASSES: [(&str, usize); 2] = [("a frame a pass", 8), ("a step a pass", 1)];
 
-/// Times one simulated second from a fresh copy of `start`, so that every sample does the same work.
-fn seconds_from<T: Clone + Send + Sync>(
-    start: &T,
+/// Every sample does the same work, from a fresh copy.
+fn time(
+    group: &mut BenchmarkGroup<'_, WallTime>,
+    name: &str,
+    (workload, count): (Workload, usize),
+    batch: usize,
     threads: usize,
-    run: impl Fn(&mut T) + Sync,
-) -> impl FnMut(u64) -> Duration {
-    let pool = pool(threads);
-    move |repeats| {
-        let once = |_| {
-            let mut copy = start.clone();
-            let began = Instant::now();
-            run(black_box(&mut copy));
-            began.elapsed()
+) {
+    let (pool, start) = (pool(threads), LazyCell::new(|| workload.start(count)));
+    // The first fifth of a second is a pile's landing and collapse, which is its hardest part.
+    let steps = if workload == Workload::Pile { 48 } else { workload.steps() };
+    group.throughput(Throughput::Elements(count as u64));
+    group.bench_function(name, |bencher| {
+        let start = &*start;
+        let once = || {
+            let timing = start.clone().time(steps, batch);
+            timing.elapsed / timing.substeps as u32
         };
-        pool.install(|| (0..repeats).map(once).sum())
-    }
+        // One run is many steps, so it is their mean however many criterion asks for.
+        bencher.iter_custom(|repeats| pool.install(once) * repeats as u32);
+    });
 }
 
-fn free(criterion: &mut Criterion) {
-    for (count, threads) in [(16_000, 1), (1_000_000, 2)] {
-        let (particles, mut group) =
-            (spray(count), criterion.benchmark_group(format!("free/{count} on {threads} thread(s)")));
-        group.throughput(Throughput::Elements((count * SECOND) as u64));
-        if threads == 1 {
-            let run = |particles: &mut Vec<Particle>| (0..SECOND).for_each(|_| plain_loop(black_box(particles)));
-            group.bench_function("array of structs", |bencher| bencher.iter_custom(seconds_from(&particles, 1, run)));
-        }
-        for (name, integrator) in
-            [("euler", Integrator::Euler), ("symplectic-euler", Integrator::SymplecticEuler), ("rk4", Integrator::Rk4)]
-        {
-            let start = Workload::fountain(System::free(integrator), &particles);
-            for (pass, steps) in [("a step a pass", 1), ("a frame a pass", FRAME)] {
-                let run = |workload: &mut Workload| (0..SECOND / steps).for_each(|_| workload.advance(steps));
-                group.bench_function(format!("{name}, {pass}"), |bencher| {
-                    bencher.iter_custom(seconds_from(&start, threads, run))
-                });
+fn workloads(criterion: &mut Criterion) {
+    for &workload in Workload::ALL {
+        let mut group = criterion.benchmark_group(workload.name());
+        group.sampling_mode(SamplingMode::Flat);
+        let is_fountain = workload.name().starts_with("fountain");
+        // A million bodies over all pairs would take minutes for each step.
+        let sizes = if is_fountain {
+            4
+        } else if workload == Workload::GalaxyDirect {
+            2
+        } else {
+            3
+        };
+        for count in [10_000, 100_000, 1_000_000, 10_000_000].into_iter().take(sizes) {
+            time(&mut group, &count.to_string(), (workload, count), LONG, ALL_CORES);
+            for (pass, batch) in PASSES.into_iter().filter(|_| is_fountain && count >= 1_000_000) {
+                time(&mut group, &format!("{count}, {pass}"), (workload, count), batch, ALL_CORES);
             }
         }
+        let count = if workload == Workload::GalaxyDirect { 10_000 } else { 100_000 };
+        time(&mut group, &format!("{count}, one thread"), (workload, count), LONG, 1);
     }
 }
 
-fn collisions(criterion: &mut Criterion) {
-    let (count, mut group) = (10_000, criterion.benchmark_group("pile/10000"));
-    let start = Workload::pile(count);
-    group.throughput(Throughput::Elements((count * SECOND) as u64));
-    for threads in [1, 2] {
-        let run = |workload: &mut Workload| workload.advance(SECOND);
-        group.bench_function(format!("{threads} thread(s)"), |bencher| {
-            bencher.iter_custom(seconds_from(&start, threads, run))
+/// What memory allows to one step a pass: the same six columns changed and two read, with no physics.
+fn bare_pass(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("bare pass");
+    for count in [1_000_000, 10_000_000] {
+        let mut table = Columns::new(8);
+        table.resize(count);
+        let [x, y, z, vx, vy, vz, mass, radius] =
+            table.blocks_mut().map(|column| column.par_chunks_mut(1024).collect::<Vec<_>>());
+        let mut chunks: Vec<_> = (x, y, z, vx, vy, vz, mass, radius).into_par_iter().collect();
+        group.throughput(Throughput::Elements(count as u64));
+        group.bench_function(count.to_string(), |bencher| {
+            bencher.iter(|| {
+                chunks.par_iter_mut().for_each(|(x, y, z, vx, vy, vz, masses, radii)| {
+                    for (block, (mass, radius)) in masses.iter().zip(&**radii).enumerate() {
+                        let more: [f32; 16] = std::array::from_fn(|lane| mass.0[lane] + radius.0[lane]);
+                        for column in [&mut **x, y, z, vx, vy, vz] {
+                            column[block].0.iter_mut().zip(more).for_each(|(value, more)| *value += more);
+                        }
+                    }
+                });
+            });
         });
     }
 }
 
+/// The fountain as one would first write it: an array of structs, glam, one thread and a pass for each step.
+fn plain_loop(criterion: &mut Criterion) {
+    const STEPS: u32 = 240;
+    let (count, mut random, mut group) = (100_000, Random::new(1), criterion.benchmark_group("plain loop"));
+    let particle =
+        |_| ((random.in_cube() + Vec3::Y) * 0.5, random.in_cube().with_y(5.0 * random.unit()), 1.0f32, 0.02f32);
+    let start: Vec<_> = (0..count).map(particle).collect();
+    let once = || {
+        let (mut particles, began) = (start.clone(), Instant::now());
+        for _ in 0..STEPS {
+            for (position, velocity, mass, radius) in black_box(&mut particles) {
+                *velocity += (Vec3::NEG_Y * 9.8 - *velocity * (0.1 / *mass)) * (1.0 / STEPS as f32);
+                *position += *velocity * (1.0 / STEPS as f32);
+                if position.y < *radius {
+                    (position.y, velocity.y) = (2.0 * *radius - position.y, velocity.y.abs());
+                }
+            }
+        }
+        began.elapsed() / STEPS
+    };
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(count));
+    group.bench_function(format!("{count}, one thread"), |bencher| {
+        bencher.iter_custom(|repeats| once() * repeats as u32)
+    });
+}
+
 criterion_group! {
     name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = free, collisions
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_nanos(1)).measurement_time(Duration::from_millis(500));
+    targets = workloads, bare_pass, plain_loop
 }
 criterion_main!(benches);

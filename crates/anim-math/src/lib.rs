@@ -18,7 +18,6 @@ mod euler;
 mod random;
 mod rotation;
 pub mod simd;
-pub mod text;
 mod transform;
 
 pub use bounds::Bounds;

@@ -39,7 +39,7 @@ pub enum ObjFault {
 pub fn parse_obj(text: &str) -> Result<Mesh, ObjError> {
     let mut reader = Reader::default();
     let (mut words, mut first_line) = (Vec::new(), 1);
-    for (index, line) in anim_math::text::lines(text).chain([""]).enumerate() {
+    for (index, line) in anim_text::lines(text).chain([""]).enumerate() {
         let line = line.split('#').next().unwrap_or(line).trim_end();
         words.extend(line.trim_end_matches('\\').split_whitespace());
         if !line.ends_with('\\') {
@@ -106,5 +106,5 @@ impl Reader {
 }
 
 fn coordinate(word: &str) -> Result<f32, ObjFault> {
-    anim_math::text::parse_finite_f32(word).ok_or_else(|| ObjFault::NotANumber { word: word.to_owned() })
+    anim_text::parse_finite_f32(word).ok_or_else(|| ObjFault::NotANumber { word: word.to_owned() })
 }

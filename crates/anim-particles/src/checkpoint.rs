@@ -6,7 +6,7 @@ use bytemuck::Pod;
 /// Changes with the solver's results, so that stored results can be told from fresh ones.
 ///
 /// It is the hash of a run that uses every force, collider and emitter, and a test holds it to that.
-pub const SOLVER_FINGERPRINT: u64 = 0x304d_ce21_0378_c41b;
+pub const SOLVER_FINGERPRINT: u64 = 0x5ca2_61d9_e645_8335;
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);

@@ -5,6 +5,8 @@ use std::ops::Range;
 use anim_math::{Bounds, Vec3};
 use rayon::prelude::*;
 
+use crate::pool::resize_gently;
+
 /// Cells along an axis, so that three coordinates fit a key. Points beyond that share the outermost cells, which
 /// costs time but misses no neighbour.
 const MOST_CELLS: f64 = (1 << 21) as f64 - 4.0;
@@ -14,6 +16,9 @@ const CHUNK: usize = 4096;
 
 /// The widest digit of the radix sort, whose counts then fit the first-level cache.
 const WIDEST_DIGIT: u32 = 12;
+
+/// What [`Grid::runs_after`] finds.
+pub(crate) type Runs = [Range<usize>; 5];
 
 /// Cells are numbered row by row, so the three cells of a row around a point hold one run of the order.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +62,12 @@ impl Grid {
     pub(crate) fn build(&mut self, count: usize, point: impl Fn(usize) -> Vec3 + Sync, width: f32) {
         self.lattice = lattice(count, &point, width);
         let lattice = self.lattice;
-        self.keys.resize(count, 0);
+        for order in [&mut self.order, &mut self.spare.0] {
+            resize_gently(order, count, 0);
+        }
+        for keys in [&mut self.keys, &mut self.spare.1] {
+            resize_gently(keys, count, 0);
+        }
         self.keys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, keys)| {
             (chunk * CHUNK..).zip(keys).for_each(|(index, key)| *key = lattice.key(lattice.cell(point(index))));
         });
@@ -75,8 +85,6 @@ impl Grid {
         for place in &mut places[..1 << bits] {
             total += std::mem::replace(place, total);
         }
-        self.spare.0.resize(self.keys.len(), 0);
-        self.spare.1.resize(self.keys.len(), 0);
         let (order, keys) = (&mut self.spare.0[..], &mut self.spare.1[..]);
         for (&index, &key) in self.order.iter().zip(&self.keys) {
             let place = &mut places[digit(key)];
@@ -106,26 +114,32 @@ impl Grid {
         (0..if is_vast { 0 } else { slabs * rows }).map(run).chain(is_vast.then_some(0..self.order.len()))
     }
 
-    /// Runs that hold, once each, every later place in the cells around any of `places`.
-    #[inline]
-    pub(crate) fn runs_after(&self, places: Range<usize>) -> [Range<usize>; 5] {
+    /// Runs that hold, once each, every later place in the cells around any of `places`. They are found sooner from
+    /// the runs of some `earlier` places.
+    #[inline(always)]
+    pub(crate) fn runs_after(&self, places: Range<usize>, earlier: &Runs) -> Runs {
         let (first, last, row) = (self.keys[places.start], self.keys[places.end - 1], self.lattice.counts[2]);
-        let (slab, mut end) = (row * self.lattice.counts[1], places.start + 1);
-        [0, row, slab - row, slab, slab + row].map(|offset| {
-            let start = self.start_of(first + offset - 1, end);
+        let (slab, mut end, mut runs) = (row * self.lattice.counts[1], places.start + 1, Runs::default());
+        for (index, offset) in [0, row, slab - row, slab, slab + row].into_iter().enumerate() {
+            // An earlier run may have been cut short by the one before it, and then says nothing of where this starts.
+            let hint = earlier[index].start;
+            let is_behind = hint > 0 && self.keys[hint - 1] < first + offset - 1;
+            let start = self.start_of(first + offset - 1, if is_behind { hint.max(end) } else { end });
             end = self.start_of(last + offset + 2, start);
-            start..end
-        })
+            runs[index] = start..end;
+        }
+        runs
     }
 
     /// The first place from `from` on whose key is at least `key`. It is quickest when that is near.
-    #[inline]
+    #[inline(always)]
     fn start_of(&self, key: u64, from: usize) -> usize {
-        let (rest, mut bound) = (&self.keys[from..], 32);
-        while rest.get(bound).is_some_and(|&other| other < key) {
-            bound *= 16;
+        let rest = &self.keys[from..];
+        match rest.first_chunk::<32>() {
+            // Keys fit in 63 bits, and signed numbers are quicker to compare many at a time.
+            Some(near) if near[31] >= key => from + near.iter().filter(|&&other| (other as i64) < key as i64).count(),
+            _ => from + rest.partition_point(|&other| other < key),
         }
-        from + rest[..bound.min(rest.len())].partition_point(|&other| other < key)
     }
 }
 
@@ -134,15 +148,15 @@ fn lattice(count: usize, point: &(impl Fn(usize) -> Vec3 + Sync), width: f32) ->
     let bounds = chunks.map(|chunk| Bounds::around(chunk.map(point))).reduce(|| Bounds::EMPTY, Bounds::union);
     let cells_per_metre = 1.0 / (f64::from(width).max(1e-30) * 1.0001);
     let mut axes = [0, 1, 2];
-    axes.sort_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));
+    axes.sort_unstable_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]).then(a.cmp(&b)));
     let extents = axes.map(|axis| {
         let (low, high) = (f64::from(bounds.min[axis]), f64::from(bounds.max[axis]));
         if (high - low) * cells_per_metre < MOST_CELLS {
             return (low, ((high - low) * cells_per_metre) as u64 + 3);
         }
-        let mut sample: Vec<f32> = (0..count).step_by(count / 64 + 1).map(|index| point(index)[axis]).collect();
-        sample.sort_by(f32::total_cmp);
-        let median = sample.get(sample.len() / 2).copied().unwrap_or(0.0);
+        let (mut sample, indices) = ([0.0; 64], (0..count).step_by(count / 64 + 1));
+        let len = sample.iter_mut().zip(indices).map(|(place, index)| *place = point(index)[axis]).count();
+        let median = *sample[..len.max(1)].select_nth_unstable_by(len / 2, f32::total_cmp).1;
         (f64::from(median) - 0.5 * MOST_CELLS / cells_per_metre, MOST_CELLS as u64 + 3)
     });
     Lattice { axes, origin: extents.map(|extent| extent.0), cells_per_metre, counts: extents.map(|extent| extent.1) }

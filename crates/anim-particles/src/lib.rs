@@ -30,15 +30,18 @@ mod error;
 mod flight;
 mod forces;
 mod grid;
+mod initial;
 mod motion;
 mod particles;
 mod ply;
+mod pool;
 mod simulation;
 mod snapshot;
 mod surroundings;
 mod system;
 
 pub use anim_math::Vec3;
+pub use anim_text::{Remark, decode};
 pub use checkpoint::SOLVER_FINGERPRINT;
 pub use colliders::{Collider, Shape};
 pub use constraint::Constraint;
@@ -47,6 +50,7 @@ pub use error::{BadCheckpoint, SimulationError};
 pub use forces::{
     Attractor, CustomForce, Drag, Flock, Force, ForceInput, Gravitation, GravitationMethod, Jet, Turbulence, Vortex,
 };
+pub use initial::InitialState;
 pub use motion::{Motion, Sampled};
 pub use particles::{ColumnId, MOST_PARTICLES, Particle, ParticleId, Particles};
 pub use simulation::Simulation;

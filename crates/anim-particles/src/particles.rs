@@ -1,10 +1,13 @@
 //! The storage of one system's particles.
 
+use std::sync::Mutex;
+
 use anim_math::{Block, Columns, Vec3};
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use crate::checkpoint::{Reader, Writer};
+use crate::snapshot::Departure;
 
 /// The most particles that one system may hold.
 pub const MOST_PARTICLES: usize = 200_000_000;
@@ -76,6 +79,8 @@ pub struct Particles {
     ids: Vec<ParticleId>,
     births: Vec<f64>,
     next_id: u64,
+    /// Those that died in the last step.
+    pub(crate) departures: Vec<Departure>,
     /// No particle dies before this time.
     first_death: f64,
     /// Whether rows have come or gone since a solver last cleared this.
@@ -85,7 +90,15 @@ pub struct Particles {
 impl Particles {
     pub(crate) fn new(columns: usize) -> Self {
         let table = Columns::new(columns);
-        Self { table, ids: Vec::new(), births: Vec::new(), next_id: 0, first_death: f64::INFINITY, rows_changed: true }
+        Self {
+            table,
+            ids: Vec::new(),
+            births: Vec::new(),
+            next_id: 0,
+            departures: Vec::new(),
+            first_death: f64::INFINITY,
+            rows_changed: true,
+        }
     }
 
     /// How many are alive.
@@ -177,8 +190,17 @@ impl Particles {
         }
     }
 
+    /// The id of the next to be born.
+    pub(crate) fn next_id(&self) -> ParticleId {
+        ParticleId(self.next_id)
+    }
+
     pub(crate) fn table_and_births(&mut self) -> (&mut Columns, &[f64]) {
         (&mut self.table, &self.births)
+    }
+
+    pub(crate) fn table_and_ids(&mut self) -> (&mut Columns, &[ParticleId]) {
+        (&mut self.table, &self.ids)
     }
 
     pub(crate) fn vectors(&self, first: usize) -> [&[f32]; 3] {
@@ -207,10 +229,17 @@ impl Particles {
         }
     }
 
-    /// Gives each of `newborn` an id, and takes in those that are still alive at `time`.
-    pub(crate) fn adopt(&mut self, newborn: &mut Self, time: f64) {
+    /// Gives each of `newborn` an id, and takes in those that are still alive at the end of `last_step`.
+    pub(crate) fn adopt(
+        &mut self,
+        newborn: &mut Self,
+        last_step: [f64; 2],
+        mut on_death: impl FnMut(ParticleId, Particle),
+    ) {
         let born = newborn.len() as u64;
-        newborn.remove_dead(time, |_, _| ());
+        let own_id = |id: ParticleId| ParticleId(self.next_id + id.0);
+        newborn.remove_dead(last_step, |id, particle| on_death(own_id(id), particle));
+        self.departures.extend(newborn.departures.iter().map(|&gone| Departure { id: own_id(gone.id), ..gone }));
         let first = self.add_rows(newborn.len());
         self.ids.extend(newborn.ids.iter().map(|id| ParticleId(self.next_id + id.0)));
         self.births.extend(&newborn.births);
@@ -225,6 +254,7 @@ impl Particles {
         self.table.resize(0);
         self.ids.clear();
         self.births.clear();
+        self.departures.clear();
         (self.next_id, self.first_death) = (0, f64::INFINITY);
     }
 
@@ -251,7 +281,7 @@ impl Particles {
     /// Ends a particle's life at `position`, to be removed with the others that have died.
     pub(crate) fn expire(&mut self, row: usize, position: Vec3) {
         (0..3).for_each(|axis| self.table.column_mut(column::POSITION + axis)[row] = position[axis]);
-        self.table.column_mut(column::LIFETIME)[row] = 0.0;
+        self.table.column_mut(column::LIFETIME)[row] = f32::NEG_INFINITY;
         self.first_death = f64::NEG_INFINITY;
     }
 
@@ -262,8 +292,8 @@ impl Particles {
         self.first_death = self.first_death.min(time + f64::from(*lifetime));
     }
 
-    /// Removes those whose life is over at `time`, showing each to `on_death`.
-    pub(crate) fn remove_dead(&mut self, time: f64, mut on_death: impl FnMut(ParticleId, Particle)) {
+    /// Removes those whose life is over by the end of the last step, showing each to `on_death`.
+    pub(crate) fn remove_dead(&mut self, [since, time]: [f64; 2], mut on_death: impl FnMut(ParticleId, Particle)) {
         if self.first_death > time {
             return;
         }
@@ -278,31 +308,53 @@ impl Particles {
                 death <= time
             };
             let Some(row) = { deaths }.rposition(is_dead) else { break };
-            on_death(self.ids[row], self.at(row));
+            let (id, particle @ Particle { position, velocity, lifetime, .. }) = (self.ids[row], self.at(row));
+            if lifetime == f32::NEG_INFINITY || self.births[row] + f64::from(lifetime) > since {
+                self.departures.push(Departure { id, position, velocity });
+            }
+            on_death(id, particle);
             self.remove(row);
             end = row;
         }
         self.first_death = first_death;
     }
 
-    /// Moves row `order[i]` to row `i`, in the columns that are `needed`.
-    pub(crate) fn reorder(&mut self, order: &[u32], needed: impl Fn(usize) -> bool + Sync) {
-        fn gather<T: Copy>(values: &mut [T], order: &[u32], copy: &mut Vec<T>) {
-            copy.clear();
-            copy.extend_from_slice(values);
-            let copy = copy.as_slice();
+    /// Moves row `order[i]` to row `i`, in the columns that are `needed`. Each of `spares` has room for the ids, and
+    /// lets one more column be moved at the same time.
+    pub(crate) fn reorder<const N: usize>(
+        &mut self,
+        order: &[u32],
+        needed: impl Fn(usize) -> bool + Sync,
+        mut spares: [&mut [Block]; N],
+    ) {
+        fn gather<T: Pod>(values: &mut [T], order: &[u32], spare: &mut [Block]) {
+            let copy = &mut bytemuck::cast_slice_mut(spare)[..values.len()];
+            copy.copy_from_slice(values);
             values.iter_mut().zip(order).for_each(|(value, &row)| *value = copy[row as usize]);
         }
-        let Self { table, ids, births, .. } = self;
-        let columns: Vec<_> = table.columns_mut().enumerate().filter(|(column, _)| needed(*column)).collect();
-        let wide = || rayon::join(|| gather(ids, order, &mut Vec::new()), || gather(births, order, &mut Vec::new()));
-        let narrow = columns.into_par_iter().with_min_len(if order.len() < 2048 { usize::MAX } else { 3 });
-        rayon::join(|| narrow.for_each_init(Vec::new, |copy, (_, values)| gather(values, order, copy)), wide);
+        enum Column<'a> {
+            Narrow(&'a mut [f32]),
+            Wide(&'a mut [u64]),
+        }
+        let narrow = self.table.columns_mut().enumerate().filter(|(column, _)| needed(*column));
+        let wide = [bytemuck::cast_slice_mut(&mut self.ids), bytemuck::cast_slice_mut(&mut self.births)];
+        let columns =
+            Mutex::new(wide.into_iter().map(Column::Wide).chain(narrow.map(|(_, values)| Column::Narrow(values))));
+        let next = || columns.lock().ok()?.next();
+        spares.par_iter_mut().with_min_len(if order.len() < 2048 { N } else { 1 }).for_each(|spare| {
+            while let Some(column) = next() {
+                match column {
+                    Column::Narrow(values) => gather(values, order, spare),
+                    Column::Wide(values) => gather(values, order, spare),
+                }
+            }
+        });
     }
 
     pub(crate) fn save(&self, writer: &mut Writer) {
         writer.list(&self.ids);
         writer.list(&self.births);
+        writer.list(&self.departures);
         writer.value([self.next_id, self.rows_changed.into(), self.table.width() as u64]);
         (0..self.table.width()).for_each(|column| writer.list(self.table.column(column)));
     }
@@ -310,6 +362,7 @@ impl Particles {
     /// Reads what [`Particles::save`] wrote for a system with the same columns.
     pub(crate) fn restored(&self, reader: &mut Reader<'_>) -> Option<Self> {
         let (ids, births): (Vec<ParticleId>, Vec<f64>) = (reader.list()?, reader.list()?);
+        let departures = reader.list()?;
         let [next_id, rows_changed, width] = reader.value::<[u64; 3]>()?;
         let mut table = Columns::new(self.table.width());
         table.resize(ids.len());
@@ -322,6 +375,7 @@ impl Particles {
             ids,
             births,
             next_id,
+            departures,
             first_death: f64::NEG_INFINITY,
             rows_changed: rows_changed != 0,
         })

@@ -1,16 +1,18 @@
 //! The order of work in a step.
 
 use std::borrow::Borrow;
+use std::ops::Range;
 
 use anim_math::Columns;
 use anim_math::simd::SimdLevel;
 
 use crate::checkpoint::{Reader, Writer};
 use crate::contacts::{self, ContactSolver};
-use crate::emitters::{Births, Incident, Progress};
+use crate::emitters::{Births, Incident, Occasion, Progress, Witness};
 use crate::flight::{Flight, Plan};
 use crate::forces::MutualSolver;
 use crate::particles::column;
+use crate::pool::Pool;
 use crate::system::Population;
 use crate::{
     BadCheckpoint, Burst, Emitter, Event, MOST_PARTICLES, Particle, ParticleId, Particles, SimulationError, Snapshot,
@@ -40,6 +42,8 @@ pub struct Simulation {
     mutual: MutualSolver,
     nursery: Particles,
     incidents: Vec<Incident>,
+    /// The steps of the last [`Simulation::update`], for their memory.
+    parts: Vec<Surroundings>,
 }
 
 impl Simulation {
@@ -56,6 +60,7 @@ impl Simulation {
             mutual: MutualSolver::default(),
             nursery: Particles::new(column::COUNT),
             incidents: Vec::new(),
+            parts: Vec::new(),
         }
     }
 
@@ -79,7 +84,9 @@ impl Simulation {
             particles,
             plans: Vec::new(),
             mutual: Columns::new(3),
-            hits: Vec::new(),
+            hits: Pool::default(),
+            strikes: Pool::default(),
+            reports_hits: false,
         });
         id
     }
@@ -138,11 +145,11 @@ impl Simulation {
         for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
             let bursts = emitter.bursts.iter().map(|&burst| Burst { share: 0.0, ..burst }).collect();
             let emitter = Emitter { rate: 0.0, bursts, ..emitter.clone() };
-            let births = Births::new(&emitter, *progress, &[], times, self.steps_per_second);
+            let births = Births::new(&emitter, *progress, Occasion::Schedule, times, self.steps_per_second);
             let population = with_room(&mut self.systems, emitter.system, births.count())?;
             self.nursery.clear();
             *progress = births.deliver(&mut self.nursery);
-            population.particles.adopt(&mut self.nursery, times[0]);
+            population.particles.adopt(&mut self.nursery, [times[0]; 2], |_, _| ());
         }
         Ok(())
     }
@@ -173,18 +180,14 @@ impl Simulation {
         let count = (self.spare_steps + 1e-9) as usize;
         self.spare_steps -= count as f64;
         self.burst_now(surroundings)?;
-        let part = |index: usize| {
-            let (mut part, [from, to]) =
-                (surroundings.clone(), [index, index + 1].map(|end| end as f32 / count as f32));
-            for emitter in &mut part.emitters {
-                emitter.motion = emitter.motion.part(from, to);
-                emitter.bursts.clear();
-            }
-            part.colliders.iter_mut().for_each(|collider| collider.what.motion = collider.what.motion.part(from, to));
-            part
-        };
-        self.advance(&(0..count).map(part).collect::<Vec<_>>())?;
-        Ok(count)
+        let mut parts = std::mem::take(&mut self.parts);
+        parts.resize_with(parts.len().max(count), Surroundings::default);
+        for (index, part) in parts[..count].iter_mut().enumerate() {
+            part.become_part_of(surroundings, [index, index + 1].map(|end| end as f32 / count as f32));
+        }
+        let outcome = self.advance(&parts[..count]);
+        self.parts = parts;
+        outcome.map(|()| count)
     }
 
     /// All of the solver's state, from which [`Simulation::restore`] goes on with the same bits.
@@ -225,51 +228,47 @@ impl Simulation {
 
     /// Where particles are coupled, `steps` is one step.
     fn advance_batch(&mut self, steps: &[impl Borrow<Surroundings>]) -> Result<(), SimulationError> {
-        let (first, end) = (steps[0].borrow(), self.time_after(steps.len()));
-        let is_watched = |system: SystemId, event: Event| {
-            first.emitters.iter().filter_map(|emitter| emitter.trigger).any(|t| (t.source, t.event) == (system, event))
-        };
+        let (first, last_step) = (steps[0].borrow(), [self.time_after(steps.len() - 1), self.time_after(steps.len())]);
         self.plan(steps);
+        for Population { id, system, particles, hits, reports_hits, .. } in &mut self.systems {
+            *reports_hits = system.dies_on_hit || first.watches(*id, Event::Hit);
+            hits.items().clear();
+            particles.departures.clear();
+        }
         self.mutual.solve(self.level, first, &mut self.systems);
         self.contacts.step(self.level, first, &mut self.systems)?;
 
         self.incidents.clear();
-        for population in &mut self.systems {
-            let (system, watches_hits) = (population.id, is_watched(population.id, Event::Hit));
-            if !population.system.collides {
-                let Population { plans, mutual, particles, .. } = population;
+        for Population { id, system, particles, plans, mutual, hits, reports_hits, .. } in &mut self.systems {
+            if !system.collides {
                 let flight = Flight {
                     level: self.level,
-                    integrator: population.system.integrator,
+                    integrator: system.integrator,
                     plans: &plans[..steps.len()],
                     mutual: (!mutual.is_empty()).then_some(mutual),
                     are_newborn: false,
-                    reports_hits: watches_hits || population.system.dies_on_hit,
+                    hits: reports_hits.then_some(hits),
                 };
-                population.hits = flight.run(particles).into_hits(system)?;
+                flight.run(*id, particles)?;
             }
-            let (particles, watches_deaths) = (&mut population.particles, is_watched(system, Event::Death));
-            for (row, position) in population.hits.drain(..) {
-                if watches_hits {
-                    self.incidents.push(Incident {
-                        system,
-                        event: Event::Hit,
-                        id: particles.ids()[row],
-                        particle: Particle { position, ..particles.at(row) },
-                    });
-                }
-                if population.system.dies_on_hit {
-                    particles.expire(row, position);
+            let mut witness = Witness::new(first, *id, &mut self.incidents);
+            for (row, contact) in hits.items().drain(..) {
+                witness.sees(Event::Hit, particles.ids()[row], Particle { position: contact, ..particles.at(row) });
+                if system.dies_on_hit {
+                    particles.expire(row, contact);
                 }
             }
-            particles.remove_dead(end, |id, particle| {
-                self.incidents.extend(watches_deaths.then_some(Incident { system, event: Event::Death, id, particle }));
-            });
+            particles.remove_dead(last_step, |id, particle| witness.sees(Event::Death, id, particle));
         }
-        self.incidents.sort_by_key(|incident| incident.id);
 
         for (index, step) in steps.iter().enumerate() {
-            self.emit(step.borrow(), index..steps.len())?;
+            self.emit(step.borrow(), index..steps.len(), Occasion::Schedule)?;
+        }
+        if !self.incidents.is_empty() {
+            let mut incidents = std::mem::take(&mut self.incidents);
+            incidents.sort_unstable_by_key(|incident| (incident.id, incident.system, incident.event == Event::Death));
+            self.emit(first, 0..1, Occasion::Incidents(&incidents))?;
+            self.incidents = incidents;
         }
         self.step += steps.len() as i64;
         Ok(())
@@ -290,13 +289,18 @@ impl Simulation {
     }
 
     /// Makes the particles that are born in the first of the batch's `steps`, and flies them through the rest.
-    fn emit(&mut self, surroundings: &Surroundings, steps: std::ops::Range<usize>) -> Result<(), SimulationError> {
-        let (times, end) =
-            ([self.time_after(steps.start), self.time_after(steps.start + 1)], self.time_after(steps.end));
+    fn emit(
+        &mut self,
+        surroundings: &Surroundings,
+        steps: Range<usize>,
+        occasion: Occasion<'_>,
+    ) -> Result<(), SimulationError> {
+        let [times, last_step] =
+            [steps.start, steps.end - 1].map(|step| [self.time_after(step), self.time_after(step + 1)]);
         self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
         for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
-            let births = Births::new(emitter, *progress, &self.incidents, times, self.steps_per_second);
-            let Population { system, particles, plans, .. } =
+            let births = Births::new(emitter, *progress, occasion, times, self.steps_per_second);
+            let Population { system, particles, plans, hits, .. } =
                 with_room(&mut self.systems, emitter.system, births.count())?;
             self.nursery.clear();
             *progress = births.deliver(&mut self.nursery);
@@ -306,9 +310,17 @@ impl Simulation {
                 plans: &plans[steps.clone()],
                 mutual: None,
                 are_newborn: true,
-                reports_hits: true,
+                hits: Some(hits),
             };
-            for (row, contact) in flight.run(&mut self.nursery).into_hits(emitter.system)? {
+            flight.run(emitter.system, &mut self.nursery)?;
+            let mut witness = Witness::new(surroundings, emitter.system, &mut self.incidents);
+            if let Occasion::Incidents(_) = occasion {
+                // These are born as the step ends. Were they watched, a trigger could feed on itself for ever.
+                witness.looks_away();
+            }
+            for (row, contact) in hits.items().drain(..) {
+                let id = ParticleId(particles.next_id().0 + row as u64);
+                witness.sees(Event::Hit, id, Particle { position: contact, ..self.nursery.at(row) });
                 if system.dies_on_hit {
                     self.nursery.expire(row, contact);
                 } else {
@@ -316,7 +328,7 @@ impl Simulation {
                     self.nursery.delay_birth(row, times[1]);
                 }
             }
-            particles.adopt(&mut self.nursery, end);
+            particles.adopt(&mut self.nursery, last_step, |id, particle| witness.sees(Event::Death, id, particle));
         }
         Ok(())
     }

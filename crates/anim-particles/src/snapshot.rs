@@ -37,6 +37,15 @@ impl SnapshotParticle {
     }
 }
 
+/// Where a particle's last step ended.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Departure {
+    pub(crate) id: ParticleId,
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+}
+
 /// A copy of a system's living particles, in order of id.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -45,12 +54,15 @@ pub struct Snapshot {
     pub time: f64,
     /// In order of id.
     pub particles: Vec<SnapshotParticle>,
+    /// Those that died in the step before, in order of id, with only their id, position and velocity.
+    /// [`Snapshot::interpolate`] shows them on their way there.
+    pub departed: Vec<SnapshotParticle>,
 }
 
 impl Snapshot {
     /// A snapshot of `particles`, which are in order of id.
     pub fn new(time: f64, particles: Vec<SnapshotParticle>) -> Self {
-        Self { time, particles }
+        Self { time, particles, departed: Vec::new() }
     }
 
     pub(crate) fn of(source: &Particles, time: f64) -> Self {
@@ -62,33 +74,39 @@ impl Snapshot {
             radius: particle.radius,
             lifetime: particle.lifetime,
         });
-        let mut particles: Vec<_> = seen.collect();
-        particles.sort_unstable_by_key(|particle| particle.id);
-        Self { time, particles }
+        let gone =
+            |&Departure { id, position, velocity }| SnapshotParticle { id, position, velocity, ..Zeroable::zeroed() };
+        let mut lists: [Vec<_>; 2] = [seen.collect(), source.departures.iter().map(gone).collect()];
+        lists.iter_mut().for_each(|list| list.sort_unstable_by_key(|particle| particle.id));
+        let [particles, departed] = lists;
+        Self { time, particles, departed }
     }
 
-    /// The system at a `time` between this snapshot and the `next`. A particle that is in only one of them is shown
-    /// if it is alive at that time, moved along its velocity.
+    /// The system at a `time` between this snapshot and the `next`, with the particles that are alive then.
     pub fn interpolate(&self, next: &Self, time: f64) -> Self {
         let share = ((time - self.time) / (next.time - self.time)) as f32;
-        let coasted = |particle: &SnapshotParticle, since: f64| {
-            let is_alive = particle.birth <= time && time < particle.birth + f64::from(particle.lifetime);
-            let position = particle.position + particle.velocity * (time - since) as f32;
-            is_alive.then_some(SnapshotParticle { position, ..*particle })
+        let is_alive = |particle: &SnapshotParticle| {
+            particle.birth <= time && time < particle.birth + f64::from(particle.lifetime)
+        };
+        let coasted = |particle: &SnapshotParticle, since: f64| SnapshotParticle {
+            position: particle.position + particle.velocity * (time - since) as f32,
+            ..*particle
+        };
+        let blend = |before: &SnapshotParticle, after: &SnapshotParticle| SnapshotParticle {
+            position: before.position + (after.position - before.position) * share,
+            velocity: before.velocity + (after.velocity - before.velocity) * share,
+            ..*before
         };
         let mut later = next.particles.iter().peekable();
         let survivor = |before: &SnapshotParticle| match later.next_if(|after| after.id == before.id) {
-            Some(after) => Some(SnapshotParticle {
-                position: before.position + (after.position - before.position) * share,
-                velocity: before.velocity + (after.velocity - before.velocity) * share,
-                ..*before
+            Some(after) => Some(blend(before, after)),
+            None => is_alive(before).then(|| match next.departed.binary_search_by_key(&before.id, |gone| gone.id) {
+                Ok(place) => blend(before, &next.departed[place]),
+                Err(_) => coasted(before, self.time),
             }),
-            // One that dies of a hit would coast into the collider.
-            None if before.birth + f64::from(before.lifetime) > next.time => Some(*before),
-            None => coasted(before, self.time),
         };
         let mut particles: Vec<_> = self.particles.iter().filter_map(survivor).collect();
-        particles.extend(later.filter_map(|newborn| coasted(newborn, next.time)));
-        Self { time, particles }
+        particles.extend(later.filter(|newborn| is_alive(newborn)).map(|newborn| coasted(newborn, next.time)));
+        Self::new(time, particles)
     }
 }

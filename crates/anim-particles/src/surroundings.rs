@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Collider, Constraint, Emitter, Force, Sampled, SystemId};
+use crate::{Collider, Constraint, Emitter, Event, Force, Sampled, SystemId};
 
 /// What acts during one step.
 ///
@@ -56,6 +56,27 @@ impl Surroundings {
 
     pub(crate) fn material(&self, system: SystemId) -> Material {
         self.materials.iter().rfind(|(id, _)| *id == system).map_or_else(Material::default, |&(_, material)| material)
+    }
+
+    /// Whether any emitter's trigger watches for `event` in `system`.
+    pub(crate) fn watches(&self, system: SystemId, event: Event) -> bool {
+        let mut triggers = self.emitters.iter().filter_map(|emitter| emitter.trigger);
+        triggers.any(|trigger| (trigger.source, trigger.event) == (system, event))
+    }
+
+    /// Becomes the part of `whole` from one share of its time to another, without its bursts, and keeps its memory.
+    pub(crate) fn become_part_of(&mut self, whole: &Self, [from, to]: [f32; 2]) {
+        let Self { forces, colliders, constraints, emitters, materials } = whole;
+        self.forces.clone_from(forces);
+        self.colliders.clone_from(colliders);
+        self.constraints.clone_from(constraints);
+        self.emitters.clone_from(emitters);
+        self.materials.clone_from(materials);
+        for emitter in &mut self.emitters {
+            emitter.motion = emitter.motion.part(from, to);
+            emitter.bursts.clear();
+        }
+        self.colliders.iter_mut().for_each(|collider| collider.what.motion = collider.what.motion.part(from, to));
     }
 
     /// Whether the steps of one particle depend on other particles.

@@ -3,7 +3,9 @@
 use anim_math::{Columns, Vec3};
 
 use crate::Particles;
+use crate::contacts::Strike;
 use crate::flight::Plan;
+use crate::pool::Pool;
 
 /// A system's place in its simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -64,5 +66,9 @@ pub(crate) struct Population {
     /// Accelerations by mutual forces, three columns to a stage; no rows where there are none.
     pub(crate) mutual: Columns,
     /// The particles that hit a collider in this step, by row, and where.
-    pub(crate) hits: Vec<(usize, Vec3)>,
+    pub(crate) hits: Pool<(usize, Vec3)>,
+    /// The same in the making, for a colliding system.
+    pub(crate) strikes: Pool<Strike>,
+    /// Whether anything asks for this step's hits.
+    pub(crate) reports_hits: bool,
 }

@@ -83,6 +83,12 @@ pub(crate) enum Command {
     Plot(Plot),
     /// Print any motion as editable keys with handles
     Keys(Keys),
+    /// Time the particle engine on this machine
+    Bench {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Print every table and key of a scene file
     Reference,
 }

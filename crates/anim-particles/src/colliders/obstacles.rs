@@ -114,11 +114,11 @@ impl Obstacles {
                 let gap = plane.gap(mover.position, mover.radius);
                 let touching = lanes & gap.simd_lt(if round == 0 { plane.slop } else { -plane.slop });
                 if touching.any_true() {
-                    let (touches, before) = (plane.touches(simd, mover, touching, gap), *mover);
+                    let (touches, before) = (plane.touches(simd, mover, touching, gap), mover.position);
                     bounce(simd, mover, &touches);
                     if round == MOST_BOUNCES {
-                        let on_surface = before.position - touches.normal * gap;
-                        mover.position = Vec3Lanes::select(touching, on_surface, before.position);
+                        let on_surface = before - touches.normal * gap;
+                        mover.position = Vec3Lanes::select(touching, on_surface, before);
                     }
                     any_touched = true;
                 }

@@ -1,9 +1,14 @@
 //! The spheres of all colliding systems, one record each, so that a pair's two ends cost two cache lines.
 
 use anim_math::Vec3;
-use anim_math::simd::{LANES, Lanes, Vec3Lanes};
+use anim_math::simd::{LANES, Lanes, Vec3Of};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x8, prelude::*};
+use fearless_simd::{f32x4, f32x8, prelude::*};
+
+use super::regions::Span;
+
+/// Records are turned into lanes eight at a time, on every machine.
+pub(super) const WIDTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -24,8 +29,8 @@ pub(super) struct Bodies<'a> {
     pub(super) owners: &'a [u32],
 }
 
-impl Bodies<'_> {
-    pub(super) fn split(self, count: usize) -> (Self, Self) {
+impl Span for Bodies<'_> {
+    fn split(self, count: usize) -> (Self, Self) {
         let (records, kicks) = (self.records.split_at_mut(count), self.kicks.split_at_mut(count));
         let owners = self.owners.split_at(count);
         (
@@ -37,47 +42,107 @@ impl Bodies<'_> {
 
 /// A body in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct BodyLanes<S: Simd> {
-    pub(super) position: Vec3Lanes<S>,
-    pub(super) radius: Lanes<S>,
-    pub(super) velocity: Vec3Lanes<S>,
-    pub(super) inverse_mass: Lanes<S>,
+pub(super) struct BodyOf<V> {
+    pub(super) position: Vec3Of<V>,
+    pub(super) radius: V,
+    pub(super) velocity: Vec3Of<V>,
+    pub(super) inverse_mass: V,
 }
 
-impl<S: Simd> BodyLanes<S> {
-    /// Three perfect unshuffles turn sixteen records of eight numbers into eight columns.
+impl<V: Copy> BodyOf<V> {
     #[inline(always)]
-    pub(super) fn gather(simd: S, records: &[Body], indices: &[u32; LANES]) -> Self {
-        let mut rows = [Lanes::splat(simd, 0.0); 8];
-        for (row, pair) in rows.iter_mut().zip(indices.as_chunks::<2>().0) {
-            let first = f32x8::load_array_ref(simd, bytemuck::cast_ref(&records[pair[0] as usize]));
-            *row = first.combine(f32x8::load_array_ref(simd, bytemuck::cast_ref(&records[pair[1] as usize])));
+    fn from_columns([[x, y, z, radius], [vx, vy, vz, inverse_mass]]: [[V; 4]; 2]) -> Self {
+        Self { position: Vec3Of { x, y, z }, radius, velocity: Vec3Of { x: vx, y: vy, z: vz }, inverse_mass }
+    }
+
+    #[inline(always)]
+    fn columns(self) -> [[V; 4]; 2] {
+        let Self { position: x, radius, velocity: v, inverse_mass } = self;
+        [[x.x, x.y, x.z, radius], [v.x, v.y, v.z, inverse_mass]]
+    }
+}
+
+impl<S: Simd> BodyOf<f32x8<S>> {
+    #[inline(always)]
+    pub(super) fn zero(simd: S) -> Self {
+        Self::from_columns([[f32x8::splat(simd, 0.0); 4]; 2])
+    }
+
+    #[inline(always)]
+    pub(super) fn gather(simd: S, records: &[Body], indices: &[u32; WIDTH]) -> Self {
+        let mut rows = Self::zero(simd).columns();
+        for lane in 0..4 {
+            let low: &[[f32; 4]; 2] = bytemuck::cast_ref(&records[indices[lane] as usize]);
+            let high: &[[f32; 4]; 2] = bytemuck::cast_ref(&records[indices[lane + 4] as usize]);
+            for half in 0..2 {
+                rows[half][lane] =
+                    f32x4::load_array_ref(simd, &low[half]).combine(f32x4::load_array_ref(simd, &high[half]));
+            }
         }
-        let [x, y, z, radius, vx, vy, vz, inverse_mass] = unshuffle(unshuffle(unshuffle(rows)));
-        Self { position: Vec3Lanes { x, y, z }, radius, velocity: Vec3Lanes { x: vx, y: vy, z: vz }, inverse_mass }
+        Self::from_columns([transpose(simd, rows[0]), transpose(simd, rows[1])])
     }
 
     /// Where an index comes twice, the lower lane wins.
     #[inline(always)]
-    pub(super) fn scatter(self, records: &mut [Body], indices: &[u32; LANES]) {
-        let Self { position: x, radius, velocity: v, inverse_mass } = self;
-        let rows = shuffle(shuffle(shuffle([x.x, x.y, x.z, radius, v.x, v.y, v.z, inverse_mass])));
-        for index in (0..8).rev() {
-            let (first, second) = rows[index].split();
-            second.store_array(bytemuck::cast_mut(&mut records[indices[2 * index + 1] as usize]));
-            first.store_array(bytemuck::cast_mut(&mut records[indices[2 * index] as usize]));
+    pub(super) fn scatter(self, simd: S, records: &mut [Body], indices: &[u32; WIDTH]) {
+        let [places, motions] = self.columns();
+        let (places, motions) = (transpose(simd, places), transpose(simd, motions));
+        for lane in (0..WIDTH).rev() {
+            let (place, motion) = (places[lane % 4].split(), motions[lane % 4].split());
+            let record = if lane < 4 { place.0.combine(motion.0) } else { place.1.combine(motion.1) };
+            record.store_array(bytemuck::cast_mut(&mut records[indices[lane] as usize]));
         }
     }
 }
 
+impl<S: Simd> BodyOf<Lanes<S>> {
+    #[inline(always)]
+    pub(super) fn gather_block(simd: S, records: &[Body], indices: &[u32; LANES]) -> Self {
+        let [low, high]: &[[u32; WIDTH]; 2] = bytemuck::cast_ref(indices);
+        let (low, high) = (BodyOf::gather(simd, records, low).columns(), BodyOf::gather(simd, records, high).columns());
+        let mut columns = [[Lanes::splat(simd, 0.0); 4]; 2];
+        for index in 0..8 {
+            columns[index / 4][index % 4] = low[index / 4][index % 4].combine(high[index / 4][index % 4]);
+        }
+        Self::from_columns(columns)
+    }
+
+    #[inline(always)]
+    pub(super) fn scatter_block(self, simd: S, records: &mut [Body], indices: &[u32; LANES]) {
+        let (columns, mut low, mut high) = (self.columns(), BodyOf::zero(simd).columns(), BodyOf::zero(simd).columns());
+        for index in 0..8 {
+            (low[index / 4][index % 4], high[index / 4][index % 4]) = columns[index / 4][index % 4].split();
+        }
+        let indices: &[[u32; WIDTH]; 2] = bytemuck::cast_ref(indices);
+        BodyOf::from_columns(high).scatter(simd, records, &indices[1]);
+        BodyOf::from_columns(low).scatter(simd, records, &indices[0]);
+    }
+}
+
+/// Transposes the four by four numbers in the low halves of `rows`, and those in the high halves. No number crosses
+/// from one half to the other, which is slow.
 #[inline(always)]
-fn unshuffle<S: Simd>([a, b, c, d, e, f, g, h]: [Lanes<S>; 8]) -> [Lanes<S>; 8] {
-    let (ab, cd, ef, gh) = (a.deinterleave(b), c.deinterleave(d), e.deinterleave(f), g.deinterleave(h));
-    [ab.0, cd.0, ef.0, gh.0, ab.1, cd.1, ef.1, gh.1]
+fn transpose<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
+    let (ac, bd) = (zip(simd, a, c), zip(simd, b, d));
+    let (low, high) = (zip(simd, ac[0], bd[0]), zip(simd, ac[1], bd[1]));
+    [low[0], low[1], high[0], high[1]]
 }
 
 #[inline(always)]
-fn shuffle<S: Simd>([a, b, c, d, e, f, g, h]: [Lanes<S>; 8]) -> [Lanes<S>; 8] {
-    let (ae, bf, cg, dh) = (a.interleave(e), b.interleave(f), c.interleave(g), d.interleave(h));
-    [ae.0, ae.1, bf.0, bf.1, cg.0, cg.1, dh.0, dh.1]
+fn zip<S: Simd>(simd: S, a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unpack(avx2: Avx2, a: __m256, b: __m256) -> [__m256; 2] {
+                [_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)]
+            }
+        );
+        let [low, high] = unpack(avx2, a.into(), b.into());
+        return [low.simd_into(simd), high.simd_into(simd)];
+    }
+    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let (low, high) = (a_low.interleave(b_low), a_high.interleave(b_high));
+    [low.0.combine(high.0), low.1.combine(high.1)]
 }

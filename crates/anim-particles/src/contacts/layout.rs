@@ -1,215 +1,118 @@
-//! The order of the spheres and the packing of their pairs.
-//!
-//! Spheres are sorted by cell and cut into regions, each so long that its pairs reach no farther than the next. All
-//! the even regions can then be solved at once, and then all the odd ones. None of this depends on the number of threads.
+//! The order of the spheres and the packing of their pairs: all that the solver carries from substep to substep.
 
-use anim_math::Vec3;
+use anim_math::Block;
 use anim_math::simd::{LANES, SimdLevel};
 use fearless_simd::dispatch;
-use rayon::prelude::*;
 
-use super::bodies::{Bodies, Body};
-use super::colliding;
-use super::column::{ANCHOR, PUSH, SLOT};
-use super::neighbours::{LIST_SPHERES, Neighbours, Sphere, small_radius};
+use super::batches::{BATCH_PAIRS, Batch, Pages};
+use super::bodies::Bodies;
 use super::pairs::{self, Substep};
-use super::region::{History, NONE, Region};
+use super::rebuild::Scratch;
+use super::regions::{Region, every_other};
+use super::survey::Survey;
 use crate::checkpoint::{Reader, Writer};
-use crate::particles::column::{MASS, POSITION};
-use crate::system::Population;
-
-/// The range of the skin, in radii. A thick one saves searches where spheres are few and fast.
-const THINNEST_SKIN: f32 = 0.6;
-const THICKEST_SKIN: f32 = 16.0;
-
-/// While searches are frequent, the skin grows until there are this many pairs to a sphere. Beyond that, the pairs
-/// cost more than the searches that they save.
-const BEST_PAIRS_EACH: f32 = 5.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
-    regions: Vec<Region>,
-    records: Vec<Body>,
-    kicks: Vec<Vec3>,
-    owners: Vec<u32>,
+    /// The first `region_count` are in use; the others keep their memory.
+    pub(super) regions: Vec<Region>,
+    pub(super) region_count: usize,
+    pub(super) spare_pages: Pages,
+    /// The index of the system in each slot.
+    pub(super) owners: Vec<u32>,
     /// Of the small spheres.
-    radius: f32,
+    pub(super) radius: f32,
     /// In radii.
-    skin: f32,
+    pub(super) skin: f32,
+    /// What the last pass over the pairs returned.
+    pub(super) squeeze: f32,
+    /// The substeps to a step that recent squeezes have called for.
+    pub(super) caution: f32,
     /// The substeps since pairs were found.
-    age: u32,
-    scratch: Scratch,
+    pub(super) age: u32,
+    pub(super) arena: Arena,
+    pub(super) scratch: Scratch,
 }
 
-/// Where a sphere was before it was sorted.
-#[derive(Clone, Copy, Debug)]
-struct Origin {
-    system: u32,
-    row: u32,
-    /// As the `SLOT` column has it.
-    old_slot: u32,
-}
-
+/// Eleven numbers for each sphere. They are its body and its kick in a substep, and working memory in a rebuild.
 #[derive(Clone, Debug, Default)]
-struct Scratch {
-    spheres: Vec<Sphere>,
-    origins: Vec<Origin>,
-    neighbours: Neighbours,
-    history: History,
-    new_slots: Vec<u32>,
-    pushes: Vec<Vec3>,
-    rows: Vec<u32>,
-    slots: Vec<u32>,
+pub(super) struct Arena(Vec<Block>);
+
+impl Arena {
+    const COLUMNS: usize = 11;
+
+    /// Makes room for `spheres` and a block of padding in each column. The contents are then arbitrary.
+    pub(super) fn make_room(&mut self, spheres: usize) {
+        let blocks = (spheres.div_ceil(LANES) + 1) * Self::COLUMNS;
+        if self.0.len() < blocks {
+            let slack = if self.0.is_empty() { 0 } else { spheres / LANES / 8 * Self::COLUMNS };
+            self.0 = Vec::new();
+            self.0 = bytemuck::zeroed_vec(blocks + slack);
+        }
+    }
+
+    /// Its columns, in runs of the given lengths.
+    pub(super) fn split<const N: usize>(&mut self, columns: [usize; N]) -> [&mut [Block]; N] {
+        let (blocks, mut rest) = (self.0.len() / Self::COLUMNS, &mut self.0[..]);
+        columns.map(|count| rest.split_off_mut(..count * blocks).unwrap_or_default())
+    }
+
+    fn bodies<'a>(&'a mut self, owners: &'a [u32]) -> Bodies<'a> {
+        let [records, kicks] = self.split([8, 3]);
+        let (records, kicks) = (bytemuck::cast_slice_mut(records), bytemuck::cast_slice_mut(kicks));
+        Bodies { records: &mut records[..owners.len()], kicks: &mut kicks[..owners.len()], owners }
+    }
 }
 
 impl Layout {
-    pub(super) fn radius(&self) -> f32 {
-        self.radius
-    }
-
-    /// In metres.
-    pub(super) fn skin(&self) -> f32 {
-        self.skin * self.radius
-    }
-
     pub(super) fn bodies_mut(&mut self) -> Bodies<'_> {
-        Bodies { records: &mut self.records, kicks: &mut self.kicks, owners: &self.owners }
+        self.arena.bodies(&self.owners)
+    }
+
+    /// Whether pairs must be found again before a substep. One that is missed sinks in by at most a radius.
+    pub(super) fn is_stale(&self, survey: &Survey, seconds: f32) -> bool {
+        let (skin, drift) = (self.skin * self.radius, survey.drift());
+        drift > skin || (drift > 0.0 && drift + survey.speed() * seconds > skin + self.radius)
     }
 
     pub(super) fn solve(&mut self, level: SimdLevel, substep: &Substep<'_>) {
         self.age = self.age.saturating_add(1);
-        for parity in 0..self.regions.len().min(2) {
-            let bodies = Bodies { records: &mut self.records, kicks: &mut self.kicks, owners: &self.owners };
-            let regions = &mut self.regions[parity..];
-            solve_every_other(level, substep, bodies.split(regions[0].start).1, regions);
-        }
-    }
-
-    /// Sorts the spheres and finds their pairs again. A pair that is found again keeps its force.
-    pub(super) fn rebuild(&mut self, level: SimdLevel, systems: &mut [Population]) {
-        let Scratch { spheres, origins, neighbours, new_slots, history, .. } = &mut self.scratch;
-        spheres.clear();
-        origins.clear();
-        for population in colliding(systems) {
-            let ([x, y, z], radii) = (population.particles.positions(), population.particles.radii());
-            let rows = x.iter().zip(y).zip(z).zip(radii);
-            spheres.extend(rows.map(|(((&x, &y), &z), &radius)| Sphere { center: Vec3::new(x, y, z), radius }));
-            let old_slots = (0..).zip(population.particles.table.column(SLOT));
-            origins.extend(old_slots.map(|(row, slot)| Origin {
-                system: population.id.0,
-                row,
-                old_slot: slot.to_bits(),
-            }));
-        }
-        let pairs_each = (self.regions.iter().map(|region| region.batches.len()).sum::<usize>() * LANES) as f32
-            / self.owners.len() as f32;
-        let growth = match (pairs_each, std::mem::take(&mut self.age)) {
-            (..BEST_PAIRS_EACH, ..=2) => 1.15,
-            (..BEST_PAIRS_EACH, ..=8) => 1.0,
-            (_, age) => {
-                if age > 32 {
-                    0.0
-                } else {
-                    0.8
-                }
-            }
+        let task = |region: &mut Region, bodies: Bodies<'_>| dispatch!(level.token(), simd => pairs::solve(simd, substep, &mut region.batches, bodies));
+        let mut pass = |parity| {
+            every_other(&mut self.regions[..self.region_count], parity, self.arena.bodies(&self.owners), &task)
         };
-        (self.radius, self.skin) = (small_radius(spheres), (self.skin * growth).clamp(THINNEST_SKIN, THICKEST_SKIN));
-        neighbours.find(level, spheres, self.skin * self.radius);
-
-        new_slots.clear();
-        new_slots.resize(self.owners.len() + 1, NONE);
-        self.owners.resize(origins.len(), 0);
-        for ((slot, &index), owner) in (0..).zip(neighbours.order()).zip(&mut self.owners) {
-            let origin = origins[index as usize];
-            (new_slots[origin.old_slot as usize], *owner) = (slot, origin.system);
-        }
-        history.collect(&mut self.regions, &new_slots[1..], origins.len());
-        self.pack();
-        self.sort_systems(systems);
-    }
-
-    fn pack(&mut self) {
-        let Scratch { neighbours, history, .. } = &self.scratch;
-        let (lists, spheres) = (neighbours.lists(), neighbours.order().len());
-        let (mut count, mut start, mut reach) = (0, 0, 0);
-        while start < lists.len() {
-            let end = (reach / LIST_SPHERES + 1).max(start + 1);
-            reach = lists[start..end]
-                .iter()
-                .map(|list| list.iter().fold(0, |reach, pair| pair[1].max(reach)))
-                .max()
-                .unwrap_or(0) as usize;
-            self.regions.resize_with(self.regions.len().max(count + 1), Region::default);
-            self.regions[count].start = start * LIST_SPHERES;
-            (count, start) = (count + 1, end);
-        }
-        self.regions.truncate(count);
-        let starts: Vec<usize> = self.regions.iter().map(|region| region.start).chain([spheres; 2]).collect();
-        self.regions.par_iter_mut().zip(starts.par_windows(3)).for_each(|(region, bounds)| {
-            let own = &lists[bounds[0] / LIST_SPHERES..bounds[1].div_ceil(LIST_SPHERES)];
-            region.pack(own, bounds[2] - bounds[0], history);
-        });
-        self.records.resize(spheres, Body::default());
-        self.kicks.resize(spheres, Vec3::ZERO);
-    }
-
-    /// Puts each system's rows in the order of their slots, with their pushes summed afresh.
-    fn sort_systems(&mut self, systems: &mut [Population]) {
-        let Scratch { origins, neighbours, pushes, rows, slots, .. } = &mut self.scratch;
-        pushes.clear();
-        for region in &self.regions {
-            // The region before has already pushed on some of this one's spheres.
-            let (shared, own) = region.pushes.split_at(pushes.len() - region.start);
-            pushes[region.start..].iter_mut().zip(shared).for_each(|(sum, push)| *sum += *push);
-            pushes.extend(own);
-        }
-        for Population { id, particles, .. } in colliding(systems) {
-            slots.clear();
-            slots.extend((0..).zip(&self.owners).filter(|(_, owner)| **owner == id.0).map(|(slot, _)| slot));
-            rows.clear();
-            rows.extend(slots.iter().map(|&slot| origins[neighbours.order()[slot as usize] as usize].row));
-            particles.reorder(rows, |column| !(PUSH..PUSH + 3).contains(&column) && !(ANCHOR..=SLOT).contains(&column));
-            particles.rows_changed = false;
-            let mut columns = particles.table.blocks_mut::<{ SLOT + 1 }>().map(bytemuck::cast_slice_mut::<_, f32>);
-            let (usual, own) = columns.split_at_mut(PUSH);
-            own[SLOT - PUSH].iter_mut().zip(&*slots).for_each(|(place, slot)| *place = f32::from_bits(slot + 1));
-            for axis in 0..3 {
-                own[ANCHOR - PUSH + axis].copy_from_slice(usual[POSITION + axis]);
-                own[axis].iter_mut().zip(&*slots).for_each(|(push, &slot)| *push = pushes[slot as usize][axis]);
-                own[axis].iter_mut().zip(&*usual[MASS]).for_each(|(push, mass)| *push /= mass);
-            }
-        }
+        self.squeeze = pass(0).max(pass(1));
     }
 
     pub(super) fn save(&self, writer: &mut Writer) {
-        writer.value([self.radius, self.skin]);
+        writer.value([self.radius, self.skin, self.squeeze, self.caution]);
         writer.value(self.age);
         writer.list(&self.owners);
-        writer.value(self.regions.len() as u64);
-        for region in &self.regions {
-            writer.value(region.start as u64);
-            writer.list(&region.batches);
+        writer.value(self.region_count as u64);
+        for region in &self.regions[..self.region_count] {
+            writer.value([region.slots.end, region.batches.iter().count()].map(|number| number as u64));
+            for (batch, len) in region.batches.iter() {
+                writer.value(len as u32);
+                writer.value(*batch);
+            }
         }
     }
 
     pub(super) fn restored(reader: &mut Reader<'_>) -> Option<Self> {
-        let ([radius, skin], age, owners) = (reader.value::<[f32; 2]>()?, reader.value()?, reader.list::<u32>()?);
-        let mut regions = Vec::new();
+        let ([radius, skin, squeeze, caution], age, owners) =
+            (reader.value::<[f32; 4]>()?, reader.value()?, reader.list::<u32>()?);
+        let mut layout = Self { owners, radius, skin, squeeze, caution, age, ..Self::default() };
+        layout.arena.make_room(layout.owners.len());
         for _ in 0..reader.value::<u64>()? {
-            regions.push(Region::new(reader.value::<u64>()? as usize, reader.list()?));
+            let ([end, count], start) =
+                (reader.value::<[u64; 2]>()?, layout.regions.last().map_or(0, |last| last.slots.end));
+            let mut region = Region { slots: start..end as usize, ..Region::default() };
+            for _ in 0..count {
+                let len = reader.value::<u32>()? as usize;
+                region.batches.push(&reader.value::<Batch>()?, len.min(BATCH_PAIRS), &layout.spare_pages);
+            }
+            layout.regions.push(region);
         }
-        let (records, kicks) = (vec![Body::default(); owners.len()], vec![Vec3::ZERO; owners.len()]);
-        Some(Self { regions, records, kicks, owners, radius, skin, age, scratch: Scratch::default() })
+        Some(Self { region_count: layout.regions.len(), ..layout })
     }
-}
-
-/// Solves regions 0, 2, 4 and so on. `bodies` starts with the first region's.
-fn solve_every_other(level: SimdLevel, substep: &Substep<'_>, bodies: Bodies<'_>, regions: &mut [Region]) {
-    if regions.len() <= 2 {
-        return dispatch!(level.token(), simd => pairs::solve(simd, substep, &mut regions[0].batches, bodies));
-    }
-    let (head, tail) = regions.split_at_mut(regions.len().div_ceil(2) / 2 * 2);
-    let (first, second) = bodies.split(tail[0].start - head[0].start);
-    rayon::join(|| solve_every_other(level, substep, first, head), || solve_every_other(level, substep, second, tail));
 }

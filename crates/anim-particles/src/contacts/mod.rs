@@ -7,19 +7,29 @@
 //!
 //! | file | its part |
 //! |---|---|
-//! | `neighbours` | finds the pairs that are within a skin of touching |
-//! | `layout` | sorts spheres by cell, and cuts them into regions so that threads never share a sphere |
-//! | `region` | packs pairs so that lanes never share a sphere, and carries their forces over |
-//! | `bodies` | the packed copy of the spheres that pairs work on |
 //! | `passes` | the work for each sphere, before and after the pairs |
 //! | `pairs` | the work for each pair |
+//! | `bodies` | the packed copy of the spheres that pairs work on |
+//! | `survey`, `pace` | the extremes of motion, and the substeps that they need |
+//! | `layout`, `batches` | what is carried from substep to substep |
+//! | `regions` | cuts the spheres so that threads never share one |
+//! | `rebuild` | sorts the spheres by cell, and then runs the next three |
+//! | `history` | keeps the old pairs' forces |
+//! | `neighbours` | finds the pairs that are within a skin of touching |
+//! | `packing` | packs pairs so that lanes never share a sphere |
 
+mod batches;
 mod bodies;
+mod history;
 mod layout;
 mod neighbours;
+mod pace;
+mod packing;
 mod pairs;
 mod passes;
-mod region;
+mod rebuild;
+mod regions;
+mod survey;
 
 use anim_math::simd::SimdLevel;
 
@@ -27,8 +37,10 @@ use crate::checkpoint::{Reader, Writer};
 use crate::system::Population;
 use crate::{Material, SimulationError, Surroundings};
 use layout::Layout;
+use pace::Pace;
 use pairs::Substep;
-use passes::Survey;
+pub(crate) use passes::Strike;
+use survey::Survey;
 
 /// The columns that a colliding system has after the usual ones.
 pub(crate) mod column {
@@ -42,21 +54,8 @@ pub(crate) mod column {
     pub(super) const ANCHOR: usize = SUPPORT + 3;
     /// The bits of one more than its index among the bodies; zero in a newborn.
     pub(super) const SLOT: usize = ANCHOR + 3;
-    /// One if it has hit a collider in this step. Rows move between substeps, so a list of them would not do.
-    pub(super) const HIT: usize = SLOT + 1;
-    pub(crate) const COUNT: usize = HIT + 1;
+    pub(crate) const COUNT: usize = SLOT + 1;
 }
-
-const MOST_SUBSTEPS: f32 = 32.0;
-
-/// How far a sphere may fall from rest in one substep, in radii.
-const FALL_PER_SUBSTEP: f32 = 0.005;
-
-/// Masses that differ by more than this need more substeps.
-const EASY_MASS_RATIO: f32 = 16.0;
-
-/// How far the load on a sphere, were it not held, may move it in one substep, in radii.
-const SQUEEZE_PER_SUBSTEP: f32 = 0.5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ContactSolver {
@@ -89,13 +88,11 @@ impl ContactSolver {
             self.layout.rebuild(level, systems);
             survey.forget_drift();
         }
-        let (count, strongest) = (self.substeps(&survey, seconds), survey.acceleration);
-        let seconds = seconds / count as f32;
-        self.substeps_taken += count as u64;
-        for index in 0..count {
-            // A pair that is missed sinks in by at most a radius before it is found.
-            let (skin, drift) = (self.layout.skin(), survey.drift());
-            if drift > skin || (drift > 0.0 && drift + survey.speed() * seconds > skin + self.layout.radius()) {
+        let (mut pace, strongest) = (Pace::new(&survey, &mut self.layout, seconds), survey.acceleration);
+        for substep in 0.. {
+            let Some(shares) = pace.next(&survey, &mut self.layout) else { break };
+            let seconds = seconds * (shares[1] - shares[0]);
+            if self.layout.is_stale(&survey, seconds) {
                 self.layout.rebuild(level, systems);
             }
             for population in colliding(systems) {
@@ -106,31 +103,20 @@ impl ContactSolver {
 
             survey = Survey::EMPTY;
             for population in colliding(systems) {
-                let shares = [index, index + 1].map(|end| end as f32 / count as f32);
                 population.plans[0].obstacles.prepare(surroundings, population.id, shares, seconds);
-                let (moved, report) = passes::land(level, population, self.layout.bodies_mut(), seconds);
-                report.into_hits(population.id)?;
-                survey = survey.merge(moved);
+                survey = survey.merge(passes::land(level, population, self.layout.bodies_mut(), substep, seconds));
+                if survey.is_blown_up {
+                    return Err(SimulationError::BlowUp { system: population.id, time: population.plans[0].end });
+                }
             }
+            self.substeps_taken += 1;
         }
         for population in colliding(systems) {
             let plan = &mut population.plans[0];
             plan.obstacles.prepare(surroundings, population.id, [0.0, 1.0], plan.seconds);
-            let hits = population.particles.table.column(column::HIT).iter().enumerate().filter(|(_, hit)| **hit > 0.0);
-            population.hits.extend(hits.map(|(row, _)| (row, population.particles.at(row).position)));
+            list_hits(population);
         }
         Ok(())
-    }
-
-    fn substeps(&self, survey: &Survey, seconds: f32) -> usize {
-        let radius = self.layout.radius();
-        // A contact is only as stiff as its lighter sphere, however heavy the other.
-        let weight = survey.acceleration * (survey.mass_ratio() / EASY_MASS_RATIO).max(1.0);
-        let for_weight = (weight / (FALL_PER_SUBSTEP * radius)).sqrt();
-        let for_load = (survey.load / (SQUEEZE_PER_SUBSTEP * radius)).sqrt();
-        // A sphere that is knocked into a third is only stopped in the next substep. A thick skin says that is rare.
-        let for_speed = survey.speed() / radius.max(0.5 * self.layout.skin());
-        (for_weight.max(for_load).max(for_speed) * seconds).ceil().clamp(1.0, MOST_SUBSTEPS).max(1.0) as usize
     }
 
     pub(crate) fn substeps_taken(&self) -> u64 {
@@ -148,4 +134,16 @@ impl ContactSolver {
 
 fn colliding(systems: &mut [Population]) -> impl Iterator<Item = &mut Population> {
     systems.iter_mut().filter(|population| population.system.collides)
+}
+
+/// Turns a step's strikes into hits: each sphere's first, by its row.
+fn list_hits(Population { particles, strikes, hits, .. }: &mut Population) {
+    let strikes = strikes.items();
+    strikes.sort_unstable_by_key(|strike| (strike.id, strike.substep));
+    strikes.dedup_by_key(|strike| strike.id);
+    if !strikes.is_empty() {
+        let contact = |id| strikes.binary_search_by_key(id, |strike| strike.id).map(|found| strikes[found].contact);
+        hits.items().extend(particles.ids().iter().enumerate().filter_map(|(row, id)| Some((row, contact(id).ok()?))));
+    }
+    strikes.clear();
 }

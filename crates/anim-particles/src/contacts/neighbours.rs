@@ -4,163 +4,216 @@ use std::ops::Range;
 
 use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, min};
 use anim_math::{Bounds, Vec3};
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{dispatch, i32x16, mask32x8, prelude::*, u32x8, u32x16};
 use fearless_simd_macros::simd;
-use rayon::prelude::*;
 
 use crate::chunks::first_lanes;
-use crate::grid::Grid;
-
-/// Pairs are listed by their earlier sphere, so many spheres to a list.
-pub(super) const LIST_SPHERES: usize = 512;
+use crate::grid::{Grid, Runs};
 
 /// A sphere with this many later neighbours lists only those that nearly touch, and stops at about twice as many. Spheres
 /// that do not overlap never get there; it keeps any number that start at one point from making every pair.
-const CROWDED: f32 = 24.0;
+const CROWDED: i32 = 24;
 
 /// A grid's cells fit spheres up to this many times the size of the small ones. Larger spheres get a coarser grid.
 const SIZES_IN_A_GRID: f32 = 2.5;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Sphere {
-    pub(super) center: Vec3,
-    pub(super) radius: f32,
-}
-
 /// The radius that a tenth of the spheres are below, by an even sample; never zero.
-pub(super) fn small_radius(spheres: &[Sphere]) -> f32 {
+pub(super) fn small_radius(radii: &[f32]) -> f32 {
     let mut sample = [f32::INFINITY; 128];
-    let radii = spheres
-        .iter()
-        .step_by(spheres.len() / sample.len() + 1)
-        .map(|sphere| sphere.radius)
-        .filter(|&radius| radius > 0.0);
-    let count = sample.iter_mut().zip(radii).map(|(place, radius)| *place = radius).count();
+    let radii = radii.iter().step_by(radii.len() / sample.len() + 1).filter(|&&radius| radius > 0.0);
+    let count = sample.iter_mut().zip(radii).map(|(place, &radius)| *place = radius).count();
     sample.sort_unstable_by(f32::total_cmp);
     if count == 0 { 1e-3 } else { sample[count / 10] }
 }
 
+/// Call [`Neighbours::sort`], put the spheres in its order, and call [`Neighbours::search`].
 #[derive(Clone, Debug, Default)]
 pub(super) struct Neighbours {
     grid: Grid,
-    /// The x, y, z and radius of the spheres in the grid's order, and a block of padding. The radius of one that is
-    /// too large for this grid is NaN, so that nothing is near it.
-    columns: [Vec<f32>; 4],
-    lists: Vec<Vec<[u32; 2]>>,
-    large: Vec<Sphere>,
+    skin: f32,
+    /// Of the spheres that fit the grid.
+    largest_radius: f32,
+    /// Those that do not: x, y, z and radius, and their places.
+    large: Vec<[f32; 4]>,
     large_places: Vec<u32>,
-    coarser: Option<Box<Neighbours>>,
+    /// Every pair with a large sphere, in order.
+    large_pairs: Vec<[u32; 2]>,
+    coarser: Option<Box<Coarser>>,
+}
+
+/// A grid for the large spheres of a finer one.
+#[derive(Clone, Debug, Default)]
+struct Coarser {
+    neighbours: Neighbours,
+    columns: [Vec<f32>; 4],
+}
+
+/// Spheres in a grid's order, ready for [`for_pairs`]. A "place" is an index into that order.
+pub(super) struct Search<'a> {
+    neighbours: &'a Neighbours,
+    /// The radius of a sphere that is too large for the grid is NaN, so that nothing is near it.
+    columns: [&'a [f32]; 4],
 }
 
 impl Neighbours {
-    /// The spheres' indices, cell by cell.
-    pub(super) fn order(&self) -> &[u32] {
+    /// The indices of the spheres with these x, y, z and radius, cell by cell.
+    pub(super) fn sort(&mut self, [x, y, z, radii]: [&[f32]; 4], skin: f32) -> &[u32] {
+        let limit = SIZES_IN_A_GRID * small_radius(radii);
+        // The bits of a radius rise with it, and a maximum of integers is vectorised.
+        let fitting = radii.iter().map(|&radius| if radius > 0.0 && radius <= limit { radius.to_bits() } else { 0 });
+        (self.largest_radius, self.skin) = (f32::from_bits(fitting.fold(0, u32::max)), skin);
+        self.grid.build(radii.len(), |index| Vec3::new(x[index], y[index], z[index]), 2.0 * self.largest_radius + skin);
         self.grid.order()
     }
 
-    /// Pairs of places in [`Neighbours::order`], the earlier first; one list to [`LIST_SPHERES`] places.
-    pub(super) fn lists(&self) -> &[Vec<[u32; 2]>] {
-        &self.lists[..self.order().len().div_ceil(LIST_SPHERES)]
-    }
-
-    pub(super) fn find(&mut self, level: SimdLevel, spheres: &[Sphere], skin: f32) {
-        let limit = SIZES_IN_A_GRID * small_radius(spheres);
-        let largest = spheres.iter().map(|sphere| sphere.radius).filter(|&radius| radius <= limit).fold(0.0, f32::max);
-        self.grid.build(spheres.len(), |index| spheres[index].center, 2.0 * largest + skin);
-
+    /// `columns` are those of the sorted spheres, with a block of padding.
+    pub(super) fn search<'a>(&'a mut self, level: SimdLevel, columns: [&'a mut [f32]; 4]) -> Search<'a> {
+        let [x, y, z, radii] = columns;
         self.large.clear();
         self.large_places.clear();
-        self.columns.iter_mut().for_each(|column| column.resize(spheres.len() + LANES, 0.0));
-        let [x, y, z, radii] = self.columns.each_mut().map(Vec::as_mut_slice);
-        for (place, &index) in self.grid.order().iter().enumerate() {
-            let sphere = spheres[index as usize];
-            (x[place], y[place], z[place], radii[place]) =
-                (sphere.center.x, sphere.center.y, sphere.center.z, sphere.radius);
-            if sphere.radius > limit {
-                radii[place] = f32::NAN;
-                self.large.push(sphere);
+        self.large_pairs.clear();
+        for (place, radius) in radii[..self.grid.order().len()].iter_mut().enumerate() {
+            if *radius > self.largest_radius {
+                self.large.push([x[place], y[place], z[place], std::mem::replace(radius, f32::NAN)]);
                 self.large_places.push(place as u32);
             }
         }
-
-        let count = spheres.len().div_ceil(LIST_SPHERES);
-        self.lists.resize_with(self.lists.len().max(count), Vec::new);
-        let search = Search { grid: &self.grid, columns: &self.columns, skin };
-        self.lists[..count].par_iter_mut().enumerate().for_each(|(index, list)| {
-            let places = index * LIST_SPHERES..((index + 1) * LIST_SPHERES).min(spheres.len());
-            dispatch!(level.token(), simd => list_small_pairs(simd, &search, places, list));
-        });
         if !self.large.is_empty() {
-            self.list_large_pairs(level, largest, skin);
+            self.list_large_pairs(level, [x, y, z, radii]);
         }
+        Search { neighbours: self, columns: [x, y, z, radii] }
     }
 
-    fn list_large_pairs(&mut self, level: SimdLevel, largest_small: f32, skin: f32) {
-        let mut add = |a: u32, b: u32| self.lists[a.min(b) as usize / LIST_SPHERES].push([a.min(b), a.max(b)]);
-        let [x, y, z, radii] = &self.columns;
+    fn list_large_pairs(&mut self, level: SimdLevel, [x, y, z, radii]: [&[f32]; 4]) {
+        let mut add = |a: u32, b: u32| self.large_pairs.push([a.min(b), a.max(b)]);
         for (sphere, &place) in self.large.iter().zip(&self.large_places) {
-            let around = Bounds::around([sphere.center]).grown(sphere.radius + largest_small + skin);
+            let (center, radius) = (Vec3::from_slice(sphere), sphere[3]);
+            let around = Bounds::around([center]).grown(radius + self.largest_radius + self.skin);
             for other in self.grid.rows_in(around).flatten() {
-                let reach = sphere.radius + radii[other] + skin;
-                if sphere.center.distance_squared(Vec3::new(x[other], y[other], z[other])) < reach * reach {
+                let reach = radius + radii[other] + self.skin;
+                if center.distance_squared(Vec3::new(x[other], y[other], z[other])) < reach * reach {
                     add(place, other as u32);
                 }
             }
         }
-        let coarser = self.coarser.get_or_insert_default();
-        coarser.find(level, &self.large, skin);
-        for pair in coarser.lists().iter().flatten() {
-            let [a, b] = pair.map(|place| self.large_places[coarser.order()[place as usize] as usize]);
-            add(a, b);
-        }
+        let mut add_large = |a: u32, b: u32| add(self.large_places[a as usize], self.large_places[b as usize]);
+        self.coarser.get_or_insert_default().find(level, &self.large, self.skin, &mut add_large);
+        self.large_pairs.sort_unstable();
     }
 }
 
-struct Search<'a> {
-    grid: &'a Grid,
-    columns: &'a [Vec<f32>; 4],
-    skin: f32,
+impl Coarser {
+    /// Shows `visit` the indices of every pair of `spheres`.
+    fn find(&mut self, level: SimdLevel, spheres: &[[f32; 4]], skin: f32, visit: &mut dyn FnMut(u32, u32)) {
+        for (number, column) in self.columns.iter_mut().enumerate() {
+            column.clear();
+            column.extend(spheres.iter().map(|sphere| sphere[number]));
+        }
+        let order = self.neighbours.sort(self.columns.each_ref().map(Vec::as_slice), skin);
+        for (number, column) in self.columns.iter_mut().enumerate() {
+            column.clear();
+            column.extend(order.iter().map(|&index| spheres[index as usize][number]).chain([0.0; LANES]));
+        }
+        let search = self.neighbours.search(level, self.columns.each_mut().map(Vec::as_mut_slice));
+        let order = search.neighbours.grid.order();
+        let mut visit = |a: u32, b: u32| visit(order[a as usize], order[b as usize]);
+        dispatch!(level.token(), simd => for_pairs(simd, &search, 0..spheres.len(), &mut visit));
+    }
 }
 
-/// Tests a block of spheres at once against each sphere that could be near any of them (Páll and Hess 2013).
-#[simd]
-fn list_small_pairs<S: Simd>(simd: S, search: &Search<'_>, places: Range<usize>, list: &mut Vec<[u32; 2]>) {
-    /// Candidates between looks at how crowded the block is.
-    const STRETCH: usize = 32;
-    let [x, y, z, radii] = search.columns.each_ref().map(Vec::as_slice);
-    let (lane_numbers, mut listed) = (u32x16::from_fn(simd, |lane| lane as u32), 0);
-    let (zero, one) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
+impl Search<'_> {
+    /// The end of the places that any of `places` may be paired with.
+    pub(super) fn reach(&self, places: Range<usize>) -> usize {
+        let [.., farthest] = self.neighbours.grid.runs_after(places.end - 1..places.end, &Runs::default());
+        self.large_pairs(places).iter().map(|pair| pair[1] as usize + 1).fold(farthest.end, usize::max)
+    }
+
+    fn large_pairs(&self, places: Range<usize>) -> &[[u32; 2]] {
+        let pairs = &self.neighbours.large_pairs;
+        let start_of = |place: usize| pairs.partition_point(|pair| (pair[0] as usize) < place);
+        &pairs[start_of(places.start)..start_of(places.end)]
+    }
+}
+
+/// Candidates between looks at how crowded a block is.
+const STRETCH: usize = 32;
+
+/// A block of spheres whose pairs are being found.
+struct Seekers<S: Simd> {
+    first: usize,
+    centers: Vec3Lanes<S>,
+    /// NaN in a lane that is not to be paired.
+    radius: Lanes<S>,
+    counts: i32x16<S>,
+    /// Each is a candidate's number in its stretch, times the lanes, plus the lane that it is near.
+    found: [u32; (STRETCH + 1) * LANES],
+}
+
+/// Shows `visit` every pair whose earlier sphere is in `places`, that one first.
+///
+/// A block of spheres is tested at once against each sphere that could be near any of them (Páll and Hess 2013).
+#[inline(always)]
+pub(super) fn for_pairs<S: Simd>(simd: S, search: &Search<'_>, places: Range<usize>, mut visit: impl FnMut(u32, u32)) {
+    let ([x, y, z, radii], nan, zero) = (search.columns, Lanes::splat(simd, f32::NAN), i32x16::splat(simd, 0));
+    let mut seekers =
+        Seekers { first: 0, centers: Vec3Lanes::splat(simd, Vec3::ZERO), radius: nan, counts: zero, found: [0; _] };
+    let mut runs = Runs::default();
     for first in places.clone().step_by(LANES) {
         let block = first..places.end.min(first + LANES);
-        let centers = Vec3Lanes { x: window(simd, x, first), y: window(simd, y, first), z: window(simd, z, first) };
-        let (radius, own_places) = (window(simd, radii, first), lane_numbers + first as u32);
-        let (usable, mut counts) = (first_lanes(simd, block.len()) & radius.simd_ge(zero), zero);
-        for run in search.grid.runs_after(block) {
+        seekers.centers = Vec3Lanes { x: window(simd, x, first), y: window(simd, y, first), z: window(simd, z, first) };
+        seekers.radius = first_lanes(simd, block.len()).select(window(simd, radii, first), nan);
+        (seekers.first, seekers.counts) = (first, zero);
+        runs = search.neighbours.grid.runs_after(block, &runs);
+        for run in &runs {
             for start in run.clone().step_by(STRETCH) {
-                let (others, open) = (start..run.end.min(start + STRETCH), usable & counts.simd_lt(2.0 * CROWDED));
-                if !open.any_true() {
-                    break;
-                }
-                let reach =
-                    radius + counts.simd_lt(CROWDED).select(zero + search.skin, min(radius * 0.5, zero + search.skin));
-                // Every candidate writes a whole block of pairs, and only its own are kept, so nothing branches.
-                list.resize(list.len().max(listed + (STRETCH + 1) * LANES), [0; 2]);
-                let candidates =
-                    x[others.clone()].iter().zip(&y[others.clone()]).zip(&z[others.clone()]).zip(&radii[others]);
-                for (other, (((&x, &y), &z), &other_radius)) in (start as u32..).zip(candidates) {
-                    let (apart, reach) = (centers - Vec3Lanes::splat(simd, Vec3::new(x, y, z)), reach + other_radius);
-                    let near = apart.dot(apart).simd_lt(reach * reach) & own_places.simd_lt(other) & open;
-                    let (low, high) = own_places.compress(near).interleave(other);
-                    let room = list[listed..listed + LANES].as_flattened_mut();
-                    low.store_slice(&mut room[..LANES]);
-                    high.store_slice(&mut room[LANES..]);
-                    listed += near.to_bitmask().count_ones() as usize;
-                    counts += near.select(one, zero);
+                let Some(count) = test(simd, search, &mut seekers, start..run.end.min(start + STRETCH)) else { break };
+                for code in &seekers.found[..count] {
+                    visit(first as u32 + code % LANES as u32, start as u32 + code / LANES as u32);
                 }
             }
         }
     }
-    list.truncate(listed);
+    for &[first, second] in search.large_pairs(places) {
+        visit(first, second);
+    }
+}
+
+/// Lists the pairs with a stretch of `others` and counts them; none if no sphere of the block wants any more.
+#[simd]
+#[inline(never)]
+fn test<S: Simd>(simd: S, search: &Search<'_>, seekers: &mut Seekers<S>, others: Range<usize>) -> Option<usize> {
+    let Seekers { first, centers, radius, mut counts, .. } = *seekers;
+    let (open, skin) = (radius.simd_ge(0.0) & counts.simd_lt(2 * CROWDED), Lanes::splat(simd, search.neighbours.skin));
+    if !open.any_true() {
+        return None;
+    }
+    let reach = radius + counts.simd_lt(CROWDED).select(skin, min(radius * 0.5, skin));
+    let reach = open.select(reach, Lanes::splat(simd, f32::NAN));
+    let [x, y, z, radii] = search.columns;
+    let (x, y, z, radii) = (&x[others.clone()], &y[others.clone()], &z[others.clone()], &radii[others.clone()]);
+    let lanes = u32x16::from_fn(simd, |lane| lane as u32);
+    let (mut codes, mut listed) = (lanes, 0);
+    for (other, (((&x, &y), &z), &other_radius)) in others.zip(x.iter().zip(y).zip(z).zip(radii)) {
+        let (apart, reach) = (centers - Vec3Lanes::splat(simd, Vec3::new(x, y, z)), reach + other_radius);
+        let mut near = apart.dot(apart).simd_lt(reach * reach);
+        if other < first + LANES {
+            near &= lanes.simd_lt((other - first) as u32);
+        }
+        // Every candidate writes a whole block of codes, and only its own are kept, so nothing branches.
+        let (near_halves, code_halves) = (simd.split_mask32x16(near), codes.split());
+        let room = &mut seekers.found[listed % (STRETCH * LANES)..][..LANES];
+        let low = keep(room, code_halves.0, near_halves.0);
+        listed += low + keep(&mut room[low.min(8)..], code_halves.1, near_halves.1);
+        (counts, codes) = (near.select(counts + 1, counts), codes + LANES as u32);
+    }
+    seekers.counts = counts;
+    Some(listed)
+}
+
+#[inline(always)]
+fn keep<S: Simd>(room: &mut [u32], codes: u32x8<S>, chosen: mask32x8<S>) -> usize {
+    codes.compress(chosen).store_slice(&mut room[..8]);
+    chosen.to_bitmask().count_ones() as usize
 }
 
 #[inline(always)]
@@ -185,15 +238,13 @@ mod tests {
             let sphere = |index: usize| {
                 let far = if oddities & 1 == 1 && index % 50 < 2 { 1e6 } else { 0.0 };
                 let size = if oddities & 2 == 2 && index % 40 == 3 { random.between(1.0, 12.0) } else { 1.0 };
-                Sphere { center: random.in_cube() * spread + far, radius: random.between(0.02, 0.04) * size }
+                (random.in_cube() * spread + far).extend(random.between(0.02, 0.04) * size).to_array()
             };
-            let spheres: Vec<Sphere> = (0..count).map(sphere).collect();
-            let mut neighbours = Neighbours::default();
-            neighbours.find(SimdLevel::best(), &spheres, 0.02);
-            let indices = |pair: &[u32; 2]| pair.map(|place| neighbours.order()[place as usize] as usize);
-            let mut found: Vec<_> = neighbours.lists().iter().flatten().map(indices).map(|[a, b]| (a.min(b), a.max(b))).collect();
+            let spheres: Vec<[f32; 4]> = (0..count).map(sphere).collect();
+            let (mut level, mut found) = (Coarser::default(), Vec::new());
+            level.find(SimdLevel::best(), &spheres, 0.02, &mut |a, b| found.push((a.min(b) as usize, a.max(b) as usize)));
             found.sort_unstable();
-            let is_near = |&(a, b): &(usize, usize)| spheres[a].center.distance(spheres[b].center) < spheres[a].radius + spheres[b].radius + 0.02;
+            let is_near = |&(a, b): &(usize, usize)| Vec3::from_slice(&spheres[a]).distance(Vec3::from_slice(&spheres[b])) < spheres[a][3] + spheres[b][3] + 0.02;
             let want: Vec<_> = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).filter(is_near).collect();
             prop_assert_eq!(found, want);
         }

@@ -1,14 +1,13 @@
 //! The work for each pair of spheres.
 
-use anim_math::simd::{LANES, Lanes, Vec3Lanes, max, min, set_lanes};
-use anim_math::{Block, Vec3};
-use bytemuck::{Pod, Zeroable};
-use fearless_simd::prelude::*;
+use anim_math::Vec3;
+use anim_math::simd::{Vec3Of, max, min};
+use fearless_simd::{f32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::bodies::{Bodies, BodyLanes};
+use super::batches::{Batch, Batches, ROWS, RowSpheres, load_row, lowest_bits, set_bits};
+use super::bodies::{Bodies, Body, BodyOf, WIDTH};
 use crate::Material;
-use crate::chunks::first_lanes;
 
 /// Overlap up to this share of the smaller radius is left alone, so that a pile comes to rest.
 const SLOP: f32 = 0.005;
@@ -17,40 +16,8 @@ const PARTING_SHARE: f32 = 0.5;
 /// The fastest that overlap is removed, in m/s.
 const PARTING_SPEED: f32 = 0.5;
 
-/// Pairs of which no two share a sphere. Unused lanes repeat the first.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Batch {
-    /// On the second sphere, from the first.
-    pub(super) force: [Block; 3],
-    pub(super) first: [u32; LANES],
-    pub(super) second: [u32; LANES],
-}
-
-impl Batch {
-    #[inline(always)]
-    pub(super) fn len(&self) -> usize {
-        1 + self.first[1..].iter().filter(|&&sphere| sphere != self.first[0]).count()
-    }
-
-    /// A bit for each pair that keeps a force.
-    #[inline]
-    pub(super) fn lanes_with_force(&self) -> u32 {
-        let [x, y, z] = &self.force;
-        let has_force = |lane: usize| (x.0[lane].to_bits() | y.0[lane].to_bits() | z.0[lane].to_bits()) << 1 != 0;
-        (0..LANES).fold(0, |bits, lane| bits | u32::from(has_force(lane)) << lane) & ((1 << self.len()) - 1)
-    }
-
-    #[inline]
-    pub(super) fn force(&self, lane: usize) -> Vec3 {
-        Vec3::from(self.force.each_ref().map(|block| block.0[lane]))
-    }
-
-    #[inline]
-    pub(super) fn set_force(&mut self, lane: usize, force: Vec3) {
-        self.force.iter_mut().zip(force.to_array()).for_each(|(block, component)| block.0[lane] = component);
-    }
-}
+/// Overlap beyond this share of the smaller radius may be a sign that substeps are too long.
+const DEEP: f32 = 0.3;
 
 pub(super) struct Substep<'a> {
     pub(super) seconds: f32,
@@ -62,6 +29,14 @@ pub(super) struct Substep<'a> {
 }
 
 impl Substep<'_> {
+    #[inline(always)]
+    fn friction<S: Simd>(&self, simd: S, bodies: &Bodies<'_>, [firsts, seconds]: RowSpheres<'_>) -> f32x8<S> {
+        match self.common {
+            Some(material) => f32x8::splat(simd, material.friction),
+            None => f32x8::from_fn(simd, |lane| self.material(bodies, [firsts[lane], seconds[lane]]).friction),
+        }
+    }
+
     #[inline]
     fn material(&self, bodies: &Bodies<'_>, pair: [u32; 2]) -> Material {
         self.common.unwrap_or_else(|| {
@@ -71,54 +46,143 @@ impl Substep<'_> {
     }
 }
 
+/// What is known of a row of pairs, from one stage to the next.
+#[derive(Clone, Copy)]
+struct Row<S: Simd> {
+    first: BodyOf<f32x8<S>>,
+    second: BodyOf<f32x8<S>>,
+    distance: f32x8<S>,
+    /// The reduced mass.
+    mass: f32x8<S>,
+    normal: Vec3Of<f32x8<S>>,
+    /// The impulse along the normal, and the most that friction may add to it.
+    pressing: f32x8<S>,
+    grip: f32x8<S>,
+    /// The impulse that would stop the pair sliding, and its length.
+    sticking: Vec3Of<f32x8<S>>,
+    sticking_length: f32x8<S>,
+}
+
+/// One pass over a region's pairs. Returns the squeeze: the fastest that any pair goes on closing, in spite of its
+/// force, to a deep overlap. It is in radii a second.
+///
+/// A pair is a long chain of operations that wait for each other. So each stage is a loop over a batch's rows, and
+/// ends with the square roots and divisions that the next one needs.
 #[simd]
-pub(super) fn solve<S: Simd>(simd: S, substep: &Substep<'_>, batches: &mut [Batch], mut bodies: Bodies<'_>) {
-    let (zero, one, seconds) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0), substep.seconds);
-    let (rate, mut friction) = (1.0 / seconds, Lanes::splat(simd, substep.common.unwrap_or_default().friction));
-    for batch in batches {
-        let mut first = BodyLanes::gather(simd, bodies.records, &batch.first);
-        let mut second = BodyLanes::gather(simd, bodies.records, &batch.second);
-        if substep.common.is_none() {
-            friction = Lanes::from_fn(simd, |lane| {
-                substep.material(&bodies, [batch.first[lane], batch.second[lane]]).friction
-            });
+pub(super) fn solve<S: Simd>(simd: S, substep: &Substep<'_>, batches: &mut Batches, mut bodies: Bodies<'_>) -> f32 {
+    let (mut rows, mut squeeze) = ([Row::zero(simd); ROWS], f32x8::splat(simd, 0.0));
+    for (batch, len) in batches.iter_mut() {
+        let (rows, mut strikes) = (&mut rows[..len.div_ceil(WIDTH).min(ROWS)], 0);
+        for (index, row) in rows.iter_mut().enumerate() {
+            row.gather(simd, bodies.records, batch.row(index));
         }
-        let apart = second.position - first.position;
-        let distance = apart.length();
-        let mut normal = apart * (one / distance);
-        let coincide = distance.simd_lt(1e-15);
-        if coincide.any_true() {
-            set_lanes(coincide)
-                .for_each(|lane| normal.set_lane(lane, any_direction(batch.first[lane], batch.second[lane])));
+        for (index, row) in rows.iter_mut().enumerate() {
+            let friction = substep.friction(simd, &bodies, batch.row(index));
+            row.find_normal(batch.row(index));
+            strikes |=
+                row.press(substep, load_row(simd, &batch.force, index), friction, &mut squeeze) << (index * WIDTH);
         }
-        let (gap, mass) = (distance - first.radius - second.radius, one / (first.inverse_mass + second.inverse_mass));
+        for (index, row) in rows.iter().enumerate() {
+            let force =
+                row.apply(simd, substep.seconds, load_row(simd, &batch.force, index), bodies.records, batch.row(index));
+            for (column, component) in batch.force.iter_mut().zip([force.x, force.y, force.z]) {
+                component.store_array(&mut column.as_chunks_mut().0[index]);
+            }
+        }
+        for pair in set_bits(strikes & lowest_bits(len)) {
+            strike(substep, batch, pair, &mut bodies);
+        }
+    }
+    squeeze.reduce_max()
+}
 
-        // The impulse that would stop the pair, less what lets it close its gap, kept inside the friction cone.
-        let kept = Vec3Lanes::load(simd, batch.force.each_ref()) * seconds;
-        let relative = second.velocity - first.velocity;
-        let stopping = kept - relative * mass;
-        let pressing = max(stopping.dot(normal) - max(gap, zero) * rate * mass, zero);
-        let impulse = normal * pressing + stopping.reject(normal).clamp_length(friction * pressing);
+impl<S: Simd> Row<S> {
+    #[inline(always)]
+    fn zero(simd: S) -> Self {
+        let body = BodyOf::zero(simd);
+        let (zero, vector) = (body.radius, body.position);
+        Self {
+            first: body,
+            second: body,
+            distance: zero,
+            mass: zero,
+            normal: vector,
+            pressing: zero,
+            grip: zero,
+            sticking: vector,
+            sticking_length: zero,
+        }
+    }
 
-        let strikes = kept.dot(kept).simd_eq(zero)
-            & pressing.simd_gt(zero)
-            & relative.dot(normal).simd_lt(-substep.resting_speed);
-        let impulse = Vec3Lanes::select(strikes, kept, impulse);
-        (impulse * rate).store(batch.force.each_mut());
-        let overlap = -gap - min(first.radius, second.radius) * SLOP;
-        let parting =
-            normal * (min(max(overlap * PARTING_SHARE, zero), Lanes::splat(simd, PARTING_SPEED * seconds)) * mass);
+    #[inline(always)]
+    fn gather(&mut self, simd: S, records: &[Body], [firsts, seconds]: RowSpheres<'_>) {
+        self.first = BodyOf::gather(simd, records, firsts);
+        self.second = BodyOf::gather(simd, records, seconds);
+        self.distance = (self.second.position - self.first.position).length();
+        self.mass = f32x8::splat(simd, 1.0) / (self.first.inverse_mass + self.second.inverse_mass);
+    }
 
-        first.velocity -= (impulse - kept) * first.inverse_mass;
-        second.velocity += (impulse - kept) * second.inverse_mass;
+    #[inline(always)]
+    fn find_normal(&mut self, [firsts, seconds]: RowSpheres<'_>) {
+        self.normal =
+            (self.second.position - self.first.position) * (f32x8::splat(self.mass.simd, 1.0) / self.distance);
+        for lane in set_bits(self.distance.simd_lt(1e-15).to_bitmask() as u32) {
+            (self.normal.x[lane], self.normal.y[lane], self.normal.z[lane]) =
+                any_direction(firsts[lane], seconds[lane]).into();
+        }
+    }
+
+    /// Finds the impulse that would stop each pair, less what lets it close its gap. Returns a bit for each pair that
+    /// is left to [`strike`] instead.
+    #[inline(always)]
+    fn press(
+        &mut self,
+        substep: &Substep<'_>,
+        force: Vec3Of<f32x8<S>>,
+        friction: f32x8<S>,
+        squeeze: &mut f32x8<S>,
+    ) -> u32 {
+        let (Self { first, second, normal, mass, .. }, zero) = (*self, f32x8::splat(friction.simd, 0.0));
+        let (relative, gap) = (second.velocity - first.velocity, self.distance - (first.radius + second.radius));
+        let (stopping, is_new) = (force * substep.seconds - relative * mass, force.dot(force).simd_eq(zero));
+        let (along, closing) = (stopping.dot(normal), -relative.dot(normal));
+        let pressing = max(along - max(gap, zero) * (mass * (1.0 / substep.seconds)), zero);
+        let is_strike = is_new & pressing.simd_gt(zero) & closing.simd_gt(substep.resting_speed);
+        self.pressing = is_strike.select(zero, pressing);
+        (self.grip, self.sticking) = (friction * self.pressing, stopping - normal * along);
+        self.sticking_length = self.sticking.length();
+
+        let smaller = min(first.radius, second.radius);
+        let is_squeezed = !is_new & (closing * substep.seconds - gap).simd_gt(smaller * DEEP);
+        if is_squeezed.any_true() {
+            *squeeze = max(is_squeezed.select(closing / smaller, zero), *squeeze);
+        }
+        is_strike.to_bitmask() as u32
+    }
+
+    /// Gives the spheres the change in impulse, moves them apart, and returns the new force.
+    #[inline(always)]
+    fn apply(
+        &self,
+        simd: S,
+        seconds: f32,
+        force: Vec3Of<f32x8<S>>,
+        records: &mut [Body],
+        spheres: RowSpheres<'_>,
+    ) -> Vec3Of<f32x8<S>> {
+        let (Self { mut first, mut second, normal, .. }, zero) = (*self, f32x8::splat(simd, 0.0));
+        // Where there is neither grip nor sliding the share is NaN, and the minimum is 1.
+        let impulse = normal * self.pressing + self.sticking * min(self.grip / self.sticking_length, zero + 1.0);
+        let overlap = first.radius + second.radius - self.distance - min(first.radius, second.radius) * SLOP;
+        let parting = normal * (min(max(overlap * PARTING_SHARE, zero), zero + PARTING_SPEED * seconds) * self.mass);
+        let change = impulse - force * seconds;
         first.position -= parting * first.inverse_mass;
+        first.velocity -= change * first.inverse_mass;
+        first.scatter(simd, records, spheres[0]);
         second.position += parting * second.inverse_mass;
-        first.scatter(bodies.records, &batch.first);
-        second.scatter(bodies.records, &batch.second);
-        if strikes.any_true() {
-            set_lanes(strikes & first_lanes(simd, batch.len()))
-                .for_each(|lane| strike(substep, batch, lane, &mut bodies));
-        }
+        second.velocity += change * second.inverse_mass;
+        second.scatter(simd, records, spheres[1]);
+        impulse * (1.0 / seconds)
     }
 }
 

@@ -1,113 +1,24 @@
 //! The work for each colliding sphere.
 
-use anim_math::simd::{LANES, Lanes, Mask, SimdLevel, Vec3Lanes};
-use anim_math::{Bounds, Vec3};
-use fearless_simd::{dispatch, prelude::*};
+use anim_math::Vec3;
+use anim_math::simd::{LANES, Lanes, Mask, SimdLevel, Vec3Lanes, set_lanes};
+use fearless_simd::{dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::bodies::{Bodies, BodyLanes};
-use super::column::{ACCELERATION, ANCHOR, COUNT, HIT, PUSH, SLOT, SUPPORT};
+use super::bodies::{Bodies, BodyOf};
+use super::column::{ACCELERATION, ANCHOR, COUNT, PUSH, SLOT, SUPPORT};
+use super::regions::Span;
+use super::survey::{Extremes, Survey};
+use crate::ParticleId;
 use crate::chunks::{Divisible, Rows, first_lanes, in_chunks};
 use crate::colliders::Mover;
-use crate::flight::{Forces, Plan, Report};
+use crate::flight::{Forces, Plan};
 use crate::forces::Probe;
 use crate::particles::column::{MASS, POSITION, RADIUS, VELOCITY};
+use crate::pool::Pool;
 use crate::system::Population;
 
 const CHUNK_BLOCKS: usize = 96;
-
-/// The extremes that decide the substeps, and when pairs must be found again.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Survey {
-    displacements: Bounds,
-    velocities: Bounds,
-    /// The strongest, by forces.
-    pub(super) acceleration: f32,
-    /// The strongest acceleration by neighbours.
-    pub(super) load: f32,
-    /// Along X.
-    masses: Bounds,
-}
-
-impl Survey {
-    pub(super) const EMPTY: Self = Self {
-        displacements: Bounds::EMPTY,
-        velocities: Bounds::EMPTY,
-        acceleration: 0.0,
-        load: 0.0,
-        masses: Bounds::EMPTY,
-    };
-
-    pub(super) fn merge(self, other: Self) -> Self {
-        Self {
-            displacements: self.displacements.union(other.displacements),
-            velocities: self.velocities.union(other.velocities),
-            acceleration: self.acceleration.max(other.acceleration),
-            load: self.load.max(other.load),
-            masses: self.masses.union(other.masses),
-        }
-    }
-
-    /// The most that two spheres have moved against each other, along an axis, since pairs were found.
-    pub(super) fn drift(&self) -> f32 {
-        self.displacements.size().max_element().max(0.0)
-    }
-
-    pub(super) fn mass_ratio(&self) -> f32 {
-        self.masses.max.x / self.masses.min.x
-    }
-
-    pub(super) fn forget_drift(&mut self) {
-        self.displacements = Bounds::EMPTY;
-    }
-
-    /// The fastest that two spheres move against each other along an axis.
-    pub(super) fn speed(&self) -> f32 {
-        self.velocities.size().max_element().max(0.0)
-    }
-}
-
-/// The least and the greatest of a vector, lane by lane.
-struct Extremes<S: Simd> {
-    low: Vec3Lanes<S>,
-    high: Vec3Lanes<S>,
-}
-
-impl<S: Simd> Extremes<S> {
-    #[inline(always)]
-    fn new(simd: S) -> Self {
-        Self { low: Vec3Lanes::splat(simd, Vec3::INFINITY), high: Vec3Lanes::splat(simd, Vec3::NEG_INFINITY) }
-    }
-
-    #[inline(always)]
-    fn include(&mut self, lanes: Mask<S>, vector: Vec3Lanes<S>) {
-        let (low, high) = (&mut self.low, &mut self.high);
-        for (low, high, value) in [
-            (&mut low.x, &mut high.x, vector.x),
-            (&mut low.y, &mut high.y, vector.y),
-            (&mut low.z, &mut high.z, vector.z),
-        ] {
-            *low = (lanes & value.simd_lt(*low)).select(value, *low);
-            *high = (lanes & value.simd_gt(*high)).select(value, *high);
-        }
-    }
-
-    #[inline(always)]
-    fn bounds(&self) -> Bounds {
-        let (low, high) = (self.low, self.high);
-        Bounds {
-            min: Vec3::new(low.x.reduce_min(), low.y.reduce_min(), low.z.reduce_min()),
-            max: Vec3::new(high.x.reduce_max(), high.y.reduce_max(), high.z.reduce_max()),
-        }
-    }
-
-    /// At least the length of the longest vector.
-    #[inline(always)]
-    fn reach(&self) -> f32 {
-        let bounds = self.bounds();
-        if bounds.is_empty() { 0.0 } else { bounds.min.abs().max(bounds.max.abs()).length() }
-    }
-}
 
 /// Some rows with their bodies. A system's slots rise with its rows, so the two can be cut together.
 struct Work<'a> {
@@ -138,11 +49,9 @@ impl<'a> Work<'a> {
 
     /// Each lane's index in `bodies`. Unused lanes repeat the first.
     #[inline(always)]
-    fn slots(&self, block: usize) -> [u32; LANES] {
-        let mut slots = self.rows.columns[SLOT][block].0.map(|slot| slot.to_bits().wrapping_sub(1 + self.first_slot));
-        let first = slots[0];
-        slots[self.rows.used_lanes(block)..].fill(first);
-        slots
+    fn slots<S: Simd>(&self, simd: S, block: usize) -> [u32; LANES] {
+        let slots = self.rows.columns[SLOT][block].load(simd).to_bits() - (1 + self.first_slot);
+        first_lanes(simd, self.rows.used_lanes(block)).select(slots, u32x16::splat(simd, slots[0])).to_array()
     }
 
     #[inline(always)]
@@ -177,14 +86,13 @@ fn accelerate_chunk<S: Simd>(simd: S, forces: Forces<'_>, mut rows: Rows<'_, COU
         let probe =
             Probe { position, velocity, mass: rows.columns[MASS][block].load(simd), used: rows.used_lanes(block) };
         let acceleration = Forces { block: rows.first_block + block, ..forces }.acceleration(simd, 0, &probe);
-        let used = first_lanes(simd, probe.used);
-        displacements.include(used, position - Vec3Lanes::load(simd, rows.vector(ANCHOR, block)));
-        velocities.include(used, velocity);
-        accelerations.include(used, acceleration);
-        masses.include(used, Vec3Lanes { x: probe.mass, y: probe.mass, z: probe.mass });
-        loads.include(used, Vec3Lanes::load(simd, rows.vector(PUSH, block)));
+        let used = probe.used;
+        displacements.include(simd, used, position - Vec3Lanes::load(simd, rows.vector(ANCHOR, block)));
+        velocities.include(simd, used, velocity);
+        accelerations.include(simd, used, acceleration);
+        masses.include(simd, used, Vec3Lanes { x: probe.mass, y: probe.mass, z: probe.mass });
+        loads.include(simd, used, Vec3Lanes::load(simd, rows.vector(PUSH, block)));
         acceleration.store(rows.vector_mut(ACCELERATION, block));
-        rows.columns[HIT][block] = Default::default();
     }
     Survey {
         displacements: displacements.bounds(),
@@ -192,6 +100,7 @@ fn accelerate_chunk<S: Simd>(simd: S, forces: Forces<'_>, mut rows: Rows<'_, COU
         acceleration: accelerations.reach(),
         load: loads.reach(),
         masses: masses.bounds(),
+        is_blown_up: false,
     }
 }
 
@@ -204,15 +113,33 @@ pub(super) fn launch(level: SimdLevel, population: &mut Population, bodies: Bodi
 #[simd]
 fn launch_chunk<S: Simd>(simd: S, work: Work<'_>, seconds: f32) {
     for block in 0..work.blocks() {
-        let bodies = BodyLanes {
+        let bodies = BodyOf {
             position: work.load(simd, POSITION, block),
             radius: work.rows.columns[RADIUS][block].load(simd),
             velocity: work.expected_velocity(simd, block, seconds),
             inverse_mass: Lanes::splat(simd, 1.0) / work.rows.columns[MASS][block].load(simd),
         };
-        let slots = work.slots(block);
-        bodies.scatter(work.bodies.records, &slots);
+        let slots = work.slots(simd, block);
+        bodies.scatter_block(simd, work.bodies.records, &slots);
     }
+}
+
+/// A sphere that struck a collider. Rows move between substeps, so it is known by its id.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Strike {
+    pub(super) id: ParticleId,
+    pub(super) substep: u32,
+    pub(super) contact: Vec3,
+}
+
+#[derive(Clone, Copy)]
+struct Landing<'a> {
+    plan: &'a Plan,
+    ids: &'a [ParticleId],
+    /// Where anything asks for them.
+    strikes: Option<&'a Pool<Strike>>,
+    substep: u32,
+    seconds: f32,
 }
 
 /// Copies the bodies back, moves them, and lets the colliders have the last word.
@@ -220,21 +147,28 @@ pub(super) fn land(
     level: SimdLevel,
     population: &mut Population,
     bodies: Bodies<'_>,
+    substep: u32,
     seconds: f32,
-) -> (Survey, Report) {
-    let plan = &population.plans[0];
-    let task = |work| dispatch!(level.token(), simd => land_chunk(simd, plan, work, seconds));
-    let merge = |first: (Survey, Report), second: (Survey, Report)| (first.0.merge(second.0), first.1.merge(second.1));
-    in_chunks(Work::new(&mut population.particles.table, bodies), CHUNK_BLOCKS, &task, &merge)
+) -> Survey {
+    let (plan, (table, ids)) = (&population.plans[0], population.particles.table_and_ids());
+    let landing =
+        Landing { plan, ids, strikes: population.reports_hits.then_some(&population.strikes), substep, seconds };
+    let task = |work| dispatch!(level.token(), simd => land_chunk(simd, landing, work));
+    in_chunks(Work::new(table, bodies), CHUNK_BLOCKS, &task, &Survey::merge)
 }
 
 #[simd]
-fn land_chunk<S: Simd>(simd: S, plan: &Plan, mut work: Work<'_>, seconds: f32) -> (Survey, Report) {
-    let (mut displacements, mut velocities, mut report) = (Extremes::new(simd), Extremes::new(simd), Report::default());
+fn land_chunk<S: Simd>(
+    simd: S,
+    Landing { plan, ids, strikes, substep, seconds }: Landing<'_>,
+    mut work: Work<'_>,
+) -> Survey {
+    let (mut displacements, mut velocities, mut is_blown_up) = (Extremes::new(simd), Extremes::new(simd), false);
     let (zero, rate) = (Vec3Lanes::splat(simd, Vec3::ZERO), 1.0 / seconds);
     for block in 0..work.blocks() {
-        let (slots, used) = (work.slots(block), first_lanes(simd, work.rows.used_lanes(block)));
-        let bodies = BodyLanes::gather(simd, work.bodies.records, &slots);
+        let (slots, count) = (work.slots(simd, block), work.rows.used_lanes(block));
+        let used = first_lanes(simd, count);
+        let BodyOf { position, radius, velocity: solved, .. } = BodyOf::gather_block(simd, work.bodies.records, &slots);
         let mut kick = zero;
         let kicks = &work.bodies.kicks[slots[0] as usize..=slots[work.rows.used_lanes(block) - 1] as usize];
         if kicks.len() > LANES || bytemuck::cast_slice::<_, u32>(kicks).iter().fold(0, |bits, part| bits | part) != 0 {
@@ -244,35 +178,39 @@ fn land_chunk<S: Simd>(simd: S, plan: &Plan, mut work: Work<'_>, seconds: f32) -
             }
             kick = taken;
         }
-        let push = work.load(simd, PUSH, block)
-            + (bodies.velocity - work.expected_velocity(simd, block, seconds) - kick) * rate;
+        let push = work.load(simd, PUSH, block) + (solved - work.expected_velocity(simd, block, seconds) - kick) * rate;
         // The colliders' last answer is taken back, so that they can give a whole new one, friction and all.
-        let velocity = bodies.velocity - work.load(simd, SUPPORT, block) * seconds;
+        let velocity = solved - work.load(simd, SUPPORT, block) * seconds;
         let mut mover = Mover {
             start: work.load(simd, POSITION, block),
-            position: bodies.position + velocity * seconds,
+            position: position + velocity * seconds,
             velocity,
-            radius: bodies.radius,
+            radius,
             change: (work.load(simd, ACCELERATION, block) + push) * seconds,
             seconds: Lanes::splat(simd, seconds),
             lag: 0.5,
-            hit: work.rows.columns[HIT][block].load(simd).simd_gt(0.0),
+            hit: Mask::splat(simd, false),
             contact: zero,
             knock: kick,
             support: zero,
         };
         plan.obstacles.resolve(simd, &mut mover, used);
 
-        if (used & !(mover.position + mover.velocity).is_finite()).any_true() {
-            report.blow_up = Some(plan.end);
+        is_blown_up |= (used & !(mover.position + mover.velocity).is_finite()).any_true();
+        if let Some(strikes) = strikes.filter(|_| mover.hit.any_true()) {
+            let (ids, contacts) = (&ids[work.rows.first_row(block)..], mover.contact);
+            strikes.lock().extend(set_lanes(mover.hit).map(|lane| Strike {
+                id: ids[lane],
+                substep,
+                contact: contacts.lane(lane),
+            }));
         }
-        displacements.include(used, mover.position - work.load(simd, ANCHOR, block));
-        velocities.include(used, mover.velocity);
+        displacements.include(simd, count, mover.position - work.load(simd, ANCHOR, block));
+        velocities.include(simd, count, mover.velocity);
         mover.position.store(work.rows.vector_mut(POSITION, block));
         mover.velocity.store(work.rows.vector_mut(VELOCITY, block));
         push.store(work.rows.vector_mut(PUSH, block));
         (mover.support * rate).store(work.rows.vector_mut(SUPPORT, block));
-        work.rows.columns[HIT][block].store(mover.hit.select(Lanes::splat(simd, 1.0), zero.x));
     }
-    (Survey { displacements: displacements.bounds(), velocities: velocities.bounds(), ..Survey::EMPTY }, report)
+    Survey { displacements: displacements.bounds(), velocities: velocities.bounds(), is_blown_up, ..Survey::EMPTY }
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use anim_math::{Affine3, Random, Vec3};
 use bytemuck::{Pod, Zeroable};
 
-use super::{Emitter, Event};
-use crate::{Particle, ParticleId, Particles, Sampled, SystemId};
+use super::{Burst, Emitter, Incident};
+use crate::{Particle, Particles, Sampled};
 
 /// What an emitter carries from step to step.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -17,17 +17,18 @@ pub(crate) struct Progress {
     emitted: u64,
 }
 
-/// Something that happened to a particle in this step.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Incident {
-    pub(crate) system: SystemId,
-    pub(crate) event: Event,
-    pub(crate) id: ParticleId,
-    pub(crate) particle: Particle,
+/// Which of an emitter's births are meant.
+#[derive(Clone, Copy)]
+pub(crate) enum Occasion<'a> {
+    /// Its rate and its bursts.
+    Schedule,
+    /// Its trigger.
+    Incidents(&'a [Incident]),
 }
 
 pub(crate) struct Births<'a> {
     emitter: &'a Emitter,
+    bursts: &'a [Burst],
     incidents: &'a [Incident],
     /// The start and the end of the step.
     times: [f64; 2],
@@ -44,13 +45,17 @@ impl<'a> Births<'a> {
     pub(crate) fn new(
         emitter: &'a Emitter,
         before: Progress,
-        incidents: &'a [Incident],
+        occasion: Occasion<'a>,
         times: [f64; 2],
         steps_per_second: u32,
     ) -> Self {
-        let due = emitter.rate.max(0.0) / f64::from(steps_per_second);
+        let (due, bursts, incidents) = match occasion {
+            Occasion::Schedule => (emitter.rate.max(0.0) / f64::from(steps_per_second), &emitter.bursts[..], &[][..]),
+            Occasion::Incidents(incidents) => (0.0, &[][..], incidents),
+        };
         Self {
             emitter,
+            bursts,
             incidents,
             times,
             frames: emitter.motion.0.map(|place| place.to_affine()),
@@ -64,7 +69,7 @@ impl<'a> Births<'a> {
     }
 
     pub(crate) fn count(&self) -> u64 {
-        let bursts = self.emitter.bursts.iter().map(|burst| u64::from(burst.count));
+        let bursts = self.bursts.iter().map(|burst| u64::from(burst.count));
         bursts.chain(self.triggers().map(|(_, count)| count)).fold(self.steady, u64::saturating_add)
     }
 
@@ -89,7 +94,7 @@ impl<'a> Births<'a> {
             emitted += count;
         };
         add(self.steady, &|index| (self.before.wait + index as f64) / self.due, None);
-        for burst in &self.emitter.bursts {
+        for burst in self.bursts {
             add(burst.count.into(), &|_| burst.share.into(), None);
         }
         for (parent, count) in self.triggers() {

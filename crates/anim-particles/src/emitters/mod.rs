@@ -1,13 +1,15 @@
 //! Where particles come from.
 
 mod births;
+mod incidents;
 mod shape;
 
 use std::ops::RangeInclusive;
 
 use anim_math::Vec3;
 
-pub(crate) use births::{Births, Incident, Progress};
+pub(crate) use births::{Births, Occasion, Progress};
+pub(crate) use incidents::{Incident, Witness};
 pub use shape::{EmitterShape, MeshSurface};
 
 use crate::{Motion, Particle, Sampled, SystemId};

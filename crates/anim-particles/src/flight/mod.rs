@@ -10,7 +10,7 @@ mod simple;
 mod stragglers;
 
 use anim_math::simd::{LANES, Lanes, Mask, SimdLevel, Vec3Lanes, set_lanes};
-use anim_math::{Columns, Vec3};
+use anim_math::{Block, Columns, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -20,6 +20,7 @@ use crate::chunks::{Divisible, Rows, first_lanes, in_chunks};
 use crate::colliders::{Mover, Obstacles};
 use crate::forces::{Field, Probe};
 use crate::particles::column::{COUNT, LIFETIME, MASS, POSITION, RADIUS, VELOCITY};
+use crate::pool::Pool;
 use crate::surroundings::acting_on;
 use crate::{Integrator, Particles, SimulationError, Surroundings, SystemId};
 
@@ -64,25 +65,9 @@ impl Plan {
     }
 }
 
-/// What happened to some particles.
-#[derive(Debug, Default)]
-pub(crate) struct Report {
-    /// The end of the first step in which a living particle stopped being finite.
-    pub(crate) blow_up: Option<f64>,
-    /// The rows that hit a collider, in rising order, and where.
-    pub(crate) hits: Vec<(usize, Vec3)>,
-}
-
-impl Report {
-    pub(crate) fn merge(mut self, mut later: Self) -> Self {
-        self.hits.append(&mut later.hits);
-        self.blow_up = self.blow_up.into_iter().chain(later.blow_up).reduce(f64::min);
-        self
-    }
-
-    pub(crate) fn into_hits(self, system: SystemId) -> Result<Vec<(usize, Vec3)>, SimulationError> {
-        self.blow_up.map_or(Ok(self.hits), |time| Err(SimulationError::BlowUp { system, time }))
-    }
+/// The earlier of two blow-ups.
+fn first_of(one: Option<f64>, other: Option<f64>) -> Option<f64> {
+    one.into_iter().chain(other).reduce(f64::min)
 }
 
 /// A batch of steps for some particles.
@@ -95,12 +80,12 @@ pub(crate) struct Flight<'a> {
     pub(crate) mutual: Option<&'a Columns>,
     /// Whether the particles are born during the first step, and take only the rest of it.
     pub(crate) are_newborn: bool,
-    /// Those of the first step.
-    pub(crate) reports_hits: bool,
+    /// For the rows that hit a collider in the first step, and where.
+    pub(crate) hits: Option<&'a Pool<(usize, Vec3)>>,
 }
 
 impl Flight<'_> {
-    pub(crate) fn run(&self, particles: &mut Particles) -> Report {
+    pub(crate) fn run(&self, system: SystemId, particles: &mut Particles) -> Result<(), SimulationError> {
         let blocks = if self.is_one_run() {
             (particles.len() / (8 * TILE * LANES)).clamp(1, 16) * TILE
         } else if self.plans.iter().all(|plan| plan.is_simple) {
@@ -110,67 +95,70 @@ impl Flight<'_> {
         };
         let (table, births) = particles.table_and_births();
         let task = |rows| dispatch!(self.level.token(), simd => fly_chunk(simd, self, rows, births));
-        in_chunks(Rows::of(table), blocks, &task, &Report::merge)
+        let blow_up = in_chunks(Rows::of(table), blocks, &task, &first_of);
+        self.hits.inspect(|hits| hits.lock().sort_unstable_by_key(|hit| hit.0));
+        blow_up.map_or(Ok(()), |time| Err(SimulationError::BlowUp { system, time }))
     }
 
     /// Whether it is several simple steps that are all alike.
     fn is_one_run(&self) -> bool {
         let are_alike =
             self.plans.len() > 1 && self.plans[1..].iter().all(|plan| plan.repeats_forces && plan.repeats_planes);
-        are_alike && !self.are_newborn && !self.reports_hits
+        are_alike && !self.are_newborn && self.hits.is_none()
     }
 }
 
 /// Blocks that go through a whole batch of steps together.
 const TILE: usize = 48;
 
+/// Returns the end of the first step in which a living particle stopped being finite.
 #[simd]
-fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, mut rest: Rows<'_, COUNT>, births: &[f64]) -> Report {
-    let mut report = Report::default();
-    let mut before = Vec::new();
+fn fly_chunk<S: Simd>(simd: S, flight: &Flight<'_>, mut rest: Rows<'_, COUNT>, births: &[f64]) -> Option<f64> {
     // Simple steps cannot blow up unless drag overshoots, so there is usually no need to keep a tile's start.
     let safe_mass =
         |plan: &Plan| if plan.is_simple { plan.fields[1].linear.drag * plan.seconds } else { f32::INFINITY };
-    let least_safe_mass = flight.plans.iter().map(safe_mass).fold(0.0, f32::max);
+    let is_at_risk =
+        flight.plans.len() > 1 && lightest(simd, &rest) < flight.plans.iter().map(safe_mass).fold(0.0, f32::max);
     // A run cuts its own tiles, and gains by seeing many.
-    let most = if flight.is_one_run() { usize::MAX } else { TILE };
+    let (most, mut blow_up) = (if flight.is_one_run() && !is_at_risk { usize::MAX } else { TILE }, None);
     while rest.blocks() > 0 {
-        let blocks = rest.blocks().min(most);
-        let mut tile;
+        let (blocks, mut tile);
+        blocks = rest.blocks().min(most);
         (tile, rest) = rest.split(blocks);
-        let is_at_risk = flight.plans.len() > 1 && lightest(simd, &tile) < least_safe_mass;
-        if is_at_risk {
-            before.clear();
-            tile.columns[..MASS].iter().for_each(|column| before.extend_from_slice(column));
-        }
-        fly_tile(simd, flight, &mut tile, births, &mut report.hits);
-        if !is_finite(simd, &tile) {
-            // The tile is flown again over ever more of the batch, to find when. What a particle does after its death
-            // does not count, or the answer would depend on the length of the batch.
-            let blow_up = (if is_at_risk { 1 } else { flight.plans.len() }..=flight.plans.len()).find_map(|steps| {
-                if is_at_risk {
-                    tile.columns
-                        .iter_mut()
-                        .zip(before.chunks(blocks))
-                        .for_each(|(column, old)| column.copy_from_slice(old));
-                    fly_tile(
-                        simd,
-                        &Flight { plans: &flight.plans[..steps], ..*flight },
-                        &mut tile,
-                        births,
-                        &mut Vec::new(),
-                    );
-                }
-                let (end, lifetimes) =
-                    (flight.plans[steps - 1].end, bytemuck::cast_slice::<_, f32>(tile.columns[LIFETIME]));
-                blown_up(&tile)
-                    .any(|row| births[tile.first_row(0) + row] + f64::from(lifetimes[row]) > end)
-                    .then_some(end)
-            });
-            report = report.merge(Report { blow_up, hits: Vec::new() });
-        }
+        let found = if is_at_risk {
+            fly_tile_at_risk(simd, flight, &mut tile, births)
+        } else {
+            fly_tile(simd, flight, &mut tile, births);
+            blow_up_by(simd, flight.plans[flight.plans.len() - 1].end, &tile, births)
+        };
+        blow_up = first_of(blow_up, found);
     }
-    report
+    blow_up
+}
+
+/// If the tile blows up, it is flown again over ever more of the batch, to find when.
+#[simd]
+fn fly_tile_at_risk<S: Simd>(simd: S, flight: &Flight<'_>, tile: &mut Rows<'_, COUNT>, births: &[f64]) -> Option<f64> {
+    let (mut before, blocks) = ([[Block::default(); TILE]; MASS], tile.blocks());
+    before.iter_mut().zip(&tile.columns).for_each(|(old, column)| old[..blocks].copy_from_slice(column));
+    fly_tile(simd, flight, tile, births);
+    if is_finite(simd, tile) {
+        return None;
+    }
+    (1..=flight.plans.len()).find_map(|steps| {
+        tile.columns.iter_mut().zip(&before).for_each(|(column, old)| column.copy_from_slice(&old[..blocks]));
+        fly_tile(simd, &Flight { plans: &flight.plans[..steps], hits: None, ..*flight }, tile, births);
+        blow_up_by(simd, flight.plans[steps - 1].end, tile, births)
+    })
+}
+
+/// `time`, if a particle that is alive then is not finite. What one does after its death must not count, or the
+/// answer would depend on the length of the batch.
+#[inline(always)]
+fn blow_up_by<S: Simd>(simd: S, time: f64, tile: &Rows<'_, COUNT>, births: &[f64]) -> Option<f64> {
+    let lifetimes = bytemuck::cast_slice::<_, f32>(tile.columns[LIFETIME]);
+    let is_alive = |row: usize| births[tile.first_row(0) + row] + f64::from(lifetimes[row]) > time;
+    (!is_finite(simd, tile) && blown_up(tile).any(is_alive)).then_some(time)
 }
 
 #[inline(always)]
@@ -203,26 +191,20 @@ fn blown_up<'a>(tile: &'a Rows<'_, COUNT>) -> impl Iterator<Item = usize> + 'a {
 }
 
 #[simd]
-fn fly_tile<S: Simd>(
-    simd: S,
-    flight: &Flight<'_>,
-    tile: &mut Rows<'_, COUNT>,
-    births: &[f64],
-    hits: &mut Vec<(usize, Vec3)>,
-) {
+fn fly_tile<S: Simd>(simd: S, flight: &Flight<'_>, tile: &mut Rows<'_, COUNT>, births: &[f64]) {
     let mut plans = flight.plans;
     while let Some(plan) = plans.first() {
         let is_first = plans.len() == flight.plans.len();
-        let (is_birth, reports_hits) = (is_first && flight.are_newborn, is_first && flight.reports_hits);
+        let (is_birth, hits) = (is_first && flight.are_newborn, flight.hits.filter(|_| is_first));
         let mut steps = 1;
-        if plan.is_simple && !is_birth && !reports_hits {
+        if plan.is_simple && !is_birth && hits.is_none() {
             steps += plans[1..].iter().take_while(|next| next.repeats_forces).count();
             simple::fly(simd, flight.integrator, &plans[..steps], tile);
         } else {
             for block in 0..tile.blocks() {
                 let mover = general_step(simd, flight, plan, tile, block, is_birth.then_some(births));
-                if reports_hits {
-                    hits.extend(
+                if let Some(hits) = hits.filter(|_| mover.hit.any_true()) {
+                    hits.lock().extend(
                         set_lanes(mover.hit).map(|lane| (tile.first_row(block) + lane, mover.contact.lane(lane))),
                     );
                 }

@@ -82,6 +82,19 @@ fn a_deep_pile_settles() {
 }
 
 #[test]
+fn a_block_that_lands_hard_is_never_squeezed_by_two_fifths_of_a_diameter() {
+    let mut random = Random::new(3);
+    let grain = |i: u16| {
+        let cell = Vec3::from([i % 8, i / 64, i / 8 % 8].map(f32::from)) + 0.04 * random.in_cube();
+        Particle::new(cell * 0.011 + Vec3::Y * 0.02, Vec3::NEG_Y * 2.2).with_radius(0.005)
+    };
+    let (mut rig, world) =
+        (Rig::new(System::colliding(), (0..768).map(grain)), falling().with_collider(floor(Material::default())));
+    let peak = (0..24).map(|_| overlaps(&rig.run(&world, 1)).1).fold(0.0, f32::max);
+    assert!(peak > 0.0 && peak < 0.4, "{peak}");
+}
+
+#[test]
 fn friction_holds_up_a_pyramid_that_falls_without_it() {
     let height = 0.1 + 0.02f32.sqrt();
     let base = [(0.1, 0.1), (0.1, -0.1), (-0.1, 0.1), (-0.1, -0.1)].map(|(x, z)| Vec3::new(x, 0.1, z));

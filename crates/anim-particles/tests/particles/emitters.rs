@@ -156,3 +156,46 @@ fn a_hit_in_the_step_of_birth_kills_or_at_least_never_shows_inside() {
         );
     }
 }
+
+#[test]
+fn a_trigger_sees_what_happens_in_the_step_of_birth_and_fires_where_a_sphere_touched() {
+    for (system, event, lifetime) in [
+        (System::default(), Event::Hit, 9.0),
+        (System::colliding(), Event::Hit, 9.0),
+        (System::default(), Event::Death, 1e-4),
+    ] {
+        // From 5 mm up it lands in its first step, and from half a metre in a later one.
+        for height in [0.025, 0.5] {
+            let mut simulation = Simulation::new(240);
+            let [source, spray] = [system, System::default()].map(|system| simulation.add_system(system));
+            let (mut gun, mut splash) = (Emitter::new(source), Emitter::new(spray));
+            (gun.velocity, gun.lifetime) = ((Vec3::NEG_Y * 7.0).into(), lifetime..=lifetime);
+            gun.motion = anim_math::Transform::from_translation(Vec3::Y * height).into();
+            (splash.trigger, splash.inherit) = (Some(Trigger::new(source, event, 3)), 0.0);
+            let idle = Surroundings::default()
+                .with_emitter(splash)
+                .with_emitter(gun)
+                .with_collider(floor(Material::bouncing(1.0)));
+            let mut firing = idle.clone();
+            firing.emitters[1].bursts.push(Burst { share: 0.25, count: 1 });
+            simulation.advance(&[firing]).unwrap();
+            simulation.advance(&[&idle; 40]).unwrap();
+            let heights = simulation.particles(spray).positions()[1];
+            assert_eq!(heights.len(), 3, "{system:?}, {event:?}, from {height}");
+            assert!(event == Event::Death || (heights[0] - 0.02).abs() < 1e-5, "{system:?}: {heights:?}");
+        }
+    }
+}
+
+#[test]
+fn a_particle_that_dies_in_the_step_of_its_bounce_is_never_shown_inside_the_floor() {
+    let start = Particle::new(Vec3::Y * 0.1, Vec3::NEG_Y).with_lifetime(0.95);
+    let (mut rig, world) = (
+        Rig::at_rate(1, System::default(), [start]),
+        Surroundings::default().with_collider(floor(Material::bouncing(0.5))),
+    );
+    let before = rig.simulation.snapshot(rig.system);
+    assert!(rig.run(&world, 1).is_empty());
+    let shown = before.interpolate(&rig.simulation.snapshot(rig.system), 0.9).particles;
+    assert_near(shown[0].position.y, 0.1 + 0.9 * (0.48 - 0.1), 1e-5);
+}

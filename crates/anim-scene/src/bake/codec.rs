@@ -52,24 +52,32 @@ fn transpose(bytes: &[u8], rows: usize, columns: usize) -> Vec<u8> {
     transposed
 }
 
-/// Each snapshot follows a record whose id is its length, and whose birth is its time.
+/// Each list of a snapshot follows a record whose id is its length, and whose birth is the snapshot's time.
 pub(crate) fn encode_frame(snapshots: impl Iterator<Item = Snapshot>) -> Vec<u8> {
     let mut bytes = Vec::new();
     for snapshot in snapshots {
-        let mut header = SnapshotParticle::zeroed();
-        (header.id.0, header.birth) = (snapshot.particles.len() as u64, snapshot.time);
-        bytes.extend_from_slice(bytemuck::bytes_of(&header));
-        bytes.extend_from_slice(bytemuck::cast_slice(&snapshot.particles));
+        for list in [&snapshot.particles, &snapshot.departed] {
+            let mut header = SnapshotParticle::zeroed();
+            (header.id.0, header.birth) = (list.len() as u64, snapshot.time);
+            bytes.extend_from_slice(bytemuck::bytes_of(&header));
+            bytes.extend_from_slice(bytemuck::cast_slice(list));
+        }
     }
     bytes
 }
 
 pub(crate) fn decode_frame(mut bytes: &[u8], systems: usize) -> Option<Vec<Snapshot>> {
     let width = size_of::<SnapshotParticle>();
-    let snapshot = |_| {
+    let mut list = || {
         let header: SnapshotParticle = bytemuck::pod_read_unaligned(bytes.split_off(..width)?);
         let particles = bytes.split_off(..usize::try_from(header.id.0).ok()?.checked_mul(width)?)?;
-        Some(Snapshot::new(header.birth, bytemuck::pod_collect_to_vec(particles)))
+        Some((header.birth, bytemuck::pod_collect_to_vec(particles)))
+    };
+    let snapshot = |_| {
+        let (time, particles) = list()?;
+        let mut snapshot = Snapshot::new(time, particles);
+        snapshot.departed = list()?.1;
+        Some(snapshot)
     };
     (0..systems).map(snapshot).collect()
 }

@@ -14,6 +14,9 @@ use crate::{Diagnostic, Result};
 /// An unfinished file that nobody has written to for this long was left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
+/// A bake of more files than this is thinned like one that is too large, so that their list stays small.
+const MOST_FILES: f64 = 100_000.0;
+
 /// The files that were in a cache when it was opened, and those added since. With no cache, it is empty.
 #[derive(Debug, Default)]
 pub(crate) struct Store {
@@ -22,8 +25,15 @@ pub(crate) struct Store {
     files: BTreeMap<Entry, File>,
     size: u64,
     is_thinned: bool,
-    /// For each island and content, the bytes kept and the size of the last file.
-    usage: BTreeMap<(usize, Content), (u64, u64)>,
+    /// For each island and content.
+    usage: BTreeMap<(usize, Content), Usage>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Usage {
+    files: u64,
+    bytes: u64,
+    last_size: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -114,10 +124,12 @@ impl Store {
 
     /// Whether `entry` is missing, and one more like it would keep its island within a `share` of the budget.
     pub(crate) fn wants(&mut self, entry: Entry, island: usize, share: f64) -> bool {
-        let (used, last_size) = self.usage.get(&(island, entry.content)).copied().unwrap_or_default();
-        let (budget, needed) = (self.budget.unwrap_or(0) as f64, (used + last_size) as f64);
-        let (is_missing, fits) =
-            (!self.files.contains_key(&entry), self.has_room_for(last_size) && needed <= budget * share);
+        let Usage { files, bytes, last_size } = self.usage.get(&(island, entry.content)).copied().unwrap_or_default();
+        let (budget, needed) = (self.budget.unwrap_or(0) as f64, (bytes + last_size) as f64);
+        let (is_missing, fits) = (
+            !self.files.contains_key(&entry),
+            self.has_room_for(last_size) && needed <= budget * share && files as f64 <= MOST_FILES * share,
+        );
         self.is_thinned |= is_missing && !fits;
         is_missing && fits
     }
@@ -126,7 +138,7 @@ impl Store {
         let failed = |error: std::io::Error| Diagnostic::io("write to", &self.folder, &error);
         let file = codec::pack(entry, contents).map_err(failed)?;
         if !self.has_room_for(file.len() as u64) {
-            self.usage.entry((island, entry.content)).or_default().1 = file.len() as u64;
+            self.usage.entry((island, entry.content)).or_default().last_size = file.len() as u64;
             self.is_thinned = true;
             return Ok(());
         }
@@ -150,14 +162,15 @@ impl Store {
         self.files.insert(entry, File { size, island: Some(island) });
         self.size += size;
         let usage = self.usage.entry((island, entry.content)).or_default();
-        *usage = (usage.0 + size, size);
+        *usage = Usage { files: usage.files + 1, bytes: usage.bytes + size, last_size: size };
     }
 
     fn discard(&mut self, entry: Entry) {
         if let Some(File { size, island: Some(island) }) = self.files.remove(&entry) {
             let _ = fs::remove_file(self.path_of(entry));
             self.size -= size;
-            self.usage.entry((island, entry.content)).or_default().0 -= size;
+            let usage = self.usage.entry((island, entry.content)).or_default();
+            (usage.files, usage.bytes) = (usage.files - 1, usage.bytes - size);
         }
     }
 

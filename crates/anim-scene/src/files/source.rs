@@ -1,13 +1,13 @@
-//! Text, however an editor saved it.
+//! The text of a user's file.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use anim_text::{Remark, decode};
 
 use crate::diagnostic::Origin;
-use crate::{Diagnostic, Result};
+use crate::{Cause, Diagnostic, Result};
 
 const LARGEST_FILE: u64 = 4 << 30;
 
@@ -19,10 +19,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn new(path: &Path, text: String) -> Arc<Self> {
-        let trimmed = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
-        let is_clean = trimmed.len() == text.len() && !text.contains('\r');
-        let text = if is_clean { text } else { trimmed.replace("\r\n", "\n").replace('\r', "\n") };
-        Arc::new(Self { path: path.to_owned(), text })
+        Arc::new(Self { path: path.to_owned(), text: anim_text::tidy(text) })
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>> {
@@ -33,6 +30,11 @@ impl Source {
             metadata if metadata.len() > LARGEST_FILE => Err(failed(&"it is past the limit of 4 GB")),
             _ => Ok(Self::new(path, decode(std::fs::read(path).map_err(|error| failed(&error))?))),
         }
+    }
+
+    pub(crate) fn diagnose(self: &Arc<Self>, cause: Cause, remark: &Remark) -> Diagnostic {
+        let diagnostic = self.line(remark.line).error(&remark.message).caused_by(cause);
+        remark.help.iter().fold(diagnostic, Diagnostic::with_help)
     }
 
     /// The whole of a line, counted from 1.
@@ -47,17 +49,4 @@ impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(formatter)
     }
-}
-
-/// UTF-8; UTF-16, with or without a byte-order mark; and failing those, Windows-1252.
-fn decode(bytes: Vec<u8>) -> String {
-    let unmarked = match bytes[..] {
-        [1..=255, 0, _, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, ..] => Some(UTF_16BE),
-        _ => None,
-    };
-    if let Some(encoding) = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(unmarked) {
-        return encoding.decode(&bytes).0.into_owned();
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned())
 }

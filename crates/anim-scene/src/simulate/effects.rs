@@ -14,7 +14,7 @@ use crate::scene::Hierarchy;
 use crate::tables::collider::{Collider, ColliderKind, Constraint};
 use crate::tables::emitter::{Emitter, Region};
 use crate::tables::force::Force;
-use crate::tables::particles::{InitialParticle, Particles};
+use crate::tables::particles::Particles;
 use crate::tables::settings::Settings;
 use crate::tables::shape::{MaybeMesh, Shape};
 use crate::{ParticleSystemId, Result, Scene, State};
@@ -34,7 +34,7 @@ pub(crate) struct Effects {
 pub(crate) struct System {
     pub(crate) name: Name,
     pub(crate) table: Particles,
-    pub(crate) initial: Arc<Vec<InitialParticle>>,
+    pub(crate) initial: Arc<anim_particles::InitialState>,
 }
 
 #[derive(Debug)]

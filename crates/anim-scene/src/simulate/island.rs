@@ -83,7 +83,7 @@ impl Island {
         let (mut simulation, state) = (self.empty.clone(), scene.at(self.empty.time())?);
         for &(id, own_id) in &self.members {
             let system = &scene.parts.effects.systems[id.0];
-            let particles = system.initial.iter().map(|&row| system.table.initial_particle(row, &state.values));
+            let particles = system.initial.particles(system.table.usual_particle(&state.values));
             simulation.spawn_all(own_id, particles).map_err(|error| system.name.origin.error(error))?;
         }
         simulation

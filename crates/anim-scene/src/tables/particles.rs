@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use anim_math::{Random, Vec3};
-use anim_particles::{Integrator, MOST_PARTICLES, Material, Particle, SnapshotParticle};
+use anim_particles::{InitialState, Integrator, Material, Particle, SnapshotParticle};
 use anim_raster::{Color, Finish, Sphere};
 
 use crate::document::Item;
-use crate::files::{Column, FileName, read_spreadsheet};
+use crate::files::FileName;
 use crate::property::{
     Keyed, Quantity, Values, choice, color, declare, file, flag, number, optional, raw, read_numbers, required,
 };
-use crate::{Diagnostic, Result};
+use crate::{Cause, Diagnostic, Result};
 
 const INTEGRATORS: &[(&str, Integrator)] =
     &[("symplectic-euler", Integrator::SymplecticEuler), ("euler", Integrator::Euler), ("rk4", Integrator::Rk4)];
@@ -84,48 +84,20 @@ fn read_factors(item: &Item, key: &str) -> Result<Vec<f32>> {
     read_stops(item, key, |stop| Ok(read_numbers(stop, key, &[], &required().at_least(0.0))?[0] as f32))
 }
 
-/// A row of an `initial` file. What it leaves out is NaN.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct InitialParticle([f32; 8]);
-
 impl Particles {
-    pub(crate) fn read_initial(&self, warnings: &mut Vec<Diagnostic>) -> Result<Arc<Vec<InitialParticle>>> {
-        let mut rows = Vec::new();
-        let Some(file) = &self.initial else { return Ok(rows.into()) };
-        let columns = [
-            ("x", "m"),
-            ("y", "m"),
-            ("z", "m"),
-            ("vx", "m/s"),
-            ("vy", "m/s"),
-            ("vz", "m/s"),
-            ("mass", "kg"),
-            ("radius", "m"),
-        ];
-        let columns = columns.map(|(name, unit)| Column { name, unit: Some(unit), is_required: name.len() == 1 });
-        let odd_columns = read_spreadsheet(&file.read()?, &columns, |numbers, _| match (numbers[6], numbers[7]) {
-            (Some(mass), _) if mass < 1e-30 => Err(format!("`mass` must be above 0, but is {mass}")),
-            (_, Some(radius)) if radius < 0.0 => Err(format!("`radius` must be at least 0, but is {radius}")),
-            _ if rows.len() == MOST_PARTICLES => {
-                Err(format!("the file is past the limit of {MOST_PARTICLES} particles"))
-            }
-            _ => {
-                rows.push(InitialParticle(std::array::from_fn(|index| {
-                    numbers[index].map_or(f32::NAN, |number| number as f32)
-                })));
-                Ok(())
-            }
-        })?;
-        warnings.extend(odd_columns);
-        Ok(rows.into())
+    pub(crate) fn read_initial(&self, warnings: &mut Vec<Diagnostic>) -> Result<Arc<InitialState>> {
+        let Some(file) = &self.initial else { return Ok(Arc::default()) };
+        let source = file.read()?;
+        let initial = InitialState::from_csv(&source.text).map_err(|remark| source.diagnose(Cause::Input, &remark))?;
+        warnings.extend(initial.warnings().iter().map(|remark| source.diagnose(Cause::Warning, remark)));
+        Ok(initial.into())
     }
 
-    pub(crate) fn initial_particle(&self, row: InitialParticle, values: &Values<'_>) -> Particle {
-        let given = |index: usize, default: f32| if row.0[index].is_nan() { default } else { row.0[index] };
-        let [position, velocity] = [0, 3].map(|first| Vec3::from([0, 1, 2].map(|axis| given(first + axis, 0.0))));
-        (Particle::new(position, velocity).with_lifetime(values.get(self.lifetime)))
-            .with_mass(given(6, values.get(self.mass)))
-            .with_radius(given(7, values.get(self.radius)))
+    /// What an `initial` file leaves out.
+    pub(crate) fn usual_particle(&self, values: &Values<'_>) -> Particle {
+        (Particle::new(Vec3::ZERO, Vec3::ZERO).with_lifetime(values.get(self.lifetime)))
+            .with_mass(values.get(self.mass))
+            .with_radius(values.get(self.radius))
     }
 
     /// How each particle is drawn at `time`.

@@ -1,7 +1,7 @@
 //! The `HIERARCHY` section.
 
-use anim_math::text::parse_finite_f32;
 use anim_math::{EulerOrder, Transform, Vec3};
+use anim_text::parse_finite_f32;
 
 use super::words::Words;
 use super::{BvhError, BvhFault, Channel};

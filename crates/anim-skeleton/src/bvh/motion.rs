@@ -1,6 +1,6 @@
 //! The `MOTION` section.
 
-use anim_math::text::parse_finite_f32;
+use anim_text::parse_finite_f32;
 
 use super::words::Words;
 use super::{BvhError, BvhFault, BvhWarning};

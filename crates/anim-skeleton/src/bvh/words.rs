@@ -1,6 +1,6 @@
 //! A BVH file as words, with the line that each is on.
 
-use anim_math::text;
+use anim_text as text;
 
 use super::{BvhError, BvhFault};
 

@@ -1,5 +1,6 @@
 //! What each command does. Data goes to standard output, and everything else to standard error.
 
+mod bench;
 mod curves;
 mod info;
 mod render;
@@ -38,6 +39,7 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
         Command::Bake { file } => bake(&file, options),
         Command::Plot(plot) => curves::plot(&options.open(&plot.file)?, &plot),
         Command::Keys(keys) => curves::keys(&options.open(&keys.file)?, &keys),
+        Command::Bench { json } => bench::bench(json),
         Command::Reference => Ok(std::io::stdout().write_all(anim_scene::reference().as_bytes())?),
     }
 }

@@ -1,12 +1,12 @@
 //! Reading a curve's keys, from the scene or from a CSV.
 
 use anim_curves::{Continuity, Ease, Handle, HandleKey, Key, unwrap_angles, unwrap_euler};
+use anim_text::{Column, read_spreadsheet};
 
 use super::Plain;
 use crate::Result;
 use crate::diagnostic::Origin;
 use crate::document::{Data, Item};
-use crate::files::{Column, read_spreadsheet};
 use crate::property::{choice, read_numbers, required};
 
 const CONTINUITIES: &[(&str, Continuity)] =
@@ -79,16 +79,22 @@ impl Plain {
                     (None, []) => names.push("value"),
                     (None, _) => names.extend(components),
                 }
-                let column = |name| Column { name, unit: (name == "time").then_some("s"), is_required: true };
+                let column =
+                    |name| if name == "time" { Column::required(name).in_unit("s") } else { Column::required(name) };
                 let mut keys = Vec::new();
-                read_spreadsheet(&source, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers, origin| {
+                read_spreadsheet(&source.text, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers, start| {
                     let point = Point {
                         time: numbers[0].unwrap_or_default(),
                         values: numbers[1..].iter().flatten().copied().collect(),
                     };
-                    keys.push(WrittenKey { origin: origin(), point, ..WrittenKey::default() });
+                    keys.push(WrittenKey {
+                        origin: Origin::File(source.clone(), start..source.text.len()),
+                        point,
+                        ..WrittenKey::default()
+                    });
                     Ok(())
-                })?;
+                })
+                .map_err(|remark| source.diagnose(crate::Cause::Input, &remark))?;
                 (keys, &file.origin)
             }
             _ => return Err(table.error("this curve needs either `keys` or `file`")),

@@ -1,49 +1,82 @@
 //! Tables of numbers, as spreadsheets and scripts save them.
 
-use std::sync::Arc;
-
 use csv::{ReaderBuilder, StringRecord};
 
-use super::Source;
-use crate::diagnostic::Origin;
-use crate::{Diagnostic, Result};
-
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// How far down a header is looked for.
 const MOST_TITLE_LINES: usize = 200;
 
-/// A column that is looked for.
-#[derive(Clone, Copy)]
-pub(crate) struct Column<'a> {
-    pub(crate) name: &'a str,
+/// A column that is looked for, in any letter case.
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    name: &'a str,
     /// What may follow the name in brackets; anything, if this is none.
-    pub(crate) unit: Option<&'a str>,
-    pub(crate) is_required: bool,
+    unit: Option<&'a str>,
+    is_required: bool,
 }
 
-/// Calls `take` with each row's numbers, in the order of `columns`; it may say what is wrong with them, and
-/// may ask where the row is. Returns warnings.
-pub(crate) fn read_spreadsheet(
-    source: &Arc<Source>,
+impl<'a> Column<'a> {
+    /// One that every row must fill.
+    pub fn required(name: &'a str) -> Self {
+        Self { name, unit: None, is_required: true }
+    }
+
+    /// One that may be missing or have empty cells.
+    pub fn optional(name: &'a str) -> Self {
+        Self { name, unit: None, is_required: false }
+    }
+
+    /// The same, but refused if its title gives another unit in brackets.
+    pub fn in_unit(self, unit: &'a str) -> Self {
+        Self { unit: Some(unit), ..self }
+    }
+}
+
+/// Something wrong or odd in a table.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {message}")]
+#[non_exhaustive]
+pub struct Remark {
+    /// Counted from 1.
+    pub line: usize,
+    /// What it is.
+    pub message: String,
+    /// What may be done about it.
+    pub help: Option<String>,
+}
+
+impl Remark {
+    fn new(line: usize, message: String) -> Self {
+        Self { line, message, help: None }
+    }
+
+    fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+/// Calls `take` with each row's numbers, in the order of `columns`, and the byte of `text` at which the row starts.
+/// It may say what is wrong with them. Returns warnings.
+pub fn read_spreadsheet(
+    text: &str,
     columns: &[Column<'_>],
-    mut take: impl FnMut(&[Option<f64>], &dyn Fn() -> Origin) -> std::result::Result<(), String>,
-) -> Result<Vec<Diagnostic>> {
-    let header = find_header(source, columns)?;
-    let (mut reader, mut record) = (reader(&source.text[header.end..], header.delimiter), StringRecord::new());
+    mut take: impl FnMut(&[Option<f64>], usize) -> Result<(), String>,
+) -> Result<Vec<Remark>, Remark> {
+    let header = find_header(text, columns)?;
+    let (mut reader, mut record) = (reader(&text[header.end..], header.delimiter), StringRecord::new());
     let mut numbers = vec![None; columns.len()];
     loop {
-        let from = header.end + reader.position().byte() as usize;
-        let origin = || {
-            let row = source.text[from..].trim_start_matches('\n');
-            Origin::File(source.clone(), source.text.len() - row.len()..source.text.len())
-        };
-        let error = |message: String| origin().error(message);
+        let row = text[header.end + reader.position().byte() as usize..].trim_start_matches(LINE_ENDS);
+        let start = text.len() - row.len();
+        let error = |message: String| Remark::new(crate::lines(&text[..start]).count() + 1, message);
         if !reader.read_record(&mut record).map_err(|fault| error(fault.to_string()))? {
-            return Ok(header.near_misses(source, columns));
+            return Ok(header.near_misses(columns));
         }
         let cells = cells(&record, header.delimiter);
-        if cells.clone().all(str::is_empty) || is_comment(&source.text[from..]) || cells.clone().eq(&header.titles) {
+        if cells.clone().all(str::is_empty) || is_comment(row) || cells.clone().eq(&header.titles) {
             continue;
         }
         if cells.clone().skip(header.titles.len()).any(|cell| !cell.is_empty()) {
@@ -60,7 +93,7 @@ pub(crate) fn read_spreadsheet(
                 ),
             };
         }
-        take(&numbers, &origin).map_err(error)?;
+        take(&numbers, start).map_err(error)?;
     }
 }
 
@@ -76,7 +109,7 @@ struct Header {
 
 impl Header {
     /// Other columns are passed over, but not in silence where one looks like a wanted column that is missing.
-    fn near_misses(&self, source: &Arc<Source>, columns: &[Column<'_>]) -> Vec<Diagnostic> {
+    fn near_misses(&self, columns: &[Column<'_>]) -> Vec<Remark> {
         let missing =
             columns.iter().zip(&self.places).filter(|(_, place)| place.is_none()).map(|(column, _)| column.name);
         let warning = |name: &str| {
@@ -88,9 +121,7 @@ impl Header {
             };
             let title = self.titles.iter().find(is_like)?;
             Some(
-                source
-                    .line(self.line)
-                    .warning(format!("column `{title}` is not read"))
+                Remark::new(self.line, format!("column `{title}` is not read"))
                     .with_help(format!("did you mean `{name}`?")),
             )
         };
@@ -100,9 +131,7 @@ impl Header {
 
 /// The space tells a comment from a spreadsheet's `#N/A`, or a colour.
 fn is_comment(row: &str) -> bool {
-    row.trim_start_matches('\n')
-        .strip_prefix('#')
-        .is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
+    row.strip_prefix('#').is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
 }
 
 fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
@@ -115,10 +144,9 @@ fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> + C
 }
 
 /// The first line that names every required column, under any delimiter.
-fn find_header(source: &Arc<Source>, columns: &[Column<'_>]) -> Result<Header> {
-    let mut end = 0;
-    for (index, line) in source.text.split_inclusive('\n').take(MOST_TITLE_LINES).enumerate() {
-        end += line.len();
+fn find_header(text: &str, columns: &[Column<'_>]) -> Result<Header, Remark> {
+    for (index, line) in crate::lines(text).take(MOST_TITLE_LINES).enumerate() {
+        let end = line.as_ptr().addr() - text.as_ptr().addr() + line.len();
         for delimiter in DELIMITERS {
             let Some(Ok(record)) = reader(line.trim_start_matches('#'), delimiter).into_records().next() else {
                 continue;
@@ -144,9 +172,9 @@ fn find_header(source: &Arc<Source>, columns: &[Column<'_>]) -> Result<Header> {
                 },
                 _ => Err(format!("two columns are named `{}`", column.name)),
             };
-            let places = columns.iter().map(place).collect::<std::result::Result<_, _>>();
+            let places = columns.iter().map(place).collect::<Result<_, _>>();
             return Ok(Header {
-                places: places.map_err(|why| source.line(index + 1).error(why))?,
+                places: places.map_err(|why| Remark::new(index + 1, why))?,
                 delimiter,
                 titles,
                 end,
@@ -155,7 +183,7 @@ fn find_header(source: &Arc<Source>, columns: &[Column<'_>]) -> Result<Header> {
         }
     }
     let required: Vec<&str> = columns.iter().filter(|column| column.is_required).map(|column| column.name).collect();
-    Err(source.line(1).error(format!("there is no header that names the columns `{}`", required.join(","))))
+    Err(Remark::new(1, format!("there is no header that names the columns `{}`", required.join(","))))
 }
 
 /// Splits `x (m)` or `x [m]`.
@@ -164,7 +192,7 @@ fn name_and_unit(title: &str) -> (&str, Option<&str>) {
     split.map_or((title, None), |(name, unit)| (name.trim(), Some(unit.trim())))
 }
 
-fn parse_number(cell: &str, delimiter: u8) -> std::result::Result<f64, &'static str> {
+fn parse_number(cell: &str, delimiter: u8) -> Result<f64, &'static str> {
     let number = match cell.parse::<f64>() {
         Ok(number) => Some(number),
         Err(_) => localized(cell, delimiter)?.parse().ok(),
@@ -173,7 +201,7 @@ fn parse_number(cell: &str, delimiter: u8) -> std::result::Result<f64, &'static 
 }
 
 /// Rewrites a typeset minus, a decimal comma and marks between thousands.
-fn localized(cell: &str, delimiter: u8) -> std::result::Result<String, &'static str> {
+fn localized(cell: &str, delimiter: u8) -> Result<String, &'static str> {
     let cell = cell.trim_start_matches('\'').replace(['\u{2212}', '\u{2013}'], "-");
     let mark = match (cell.rfind(','), cell.rfind('.')) {
         (Some(comma), Some(point)) => Some(comma.max(point)),

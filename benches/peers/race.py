@@ -1,0 +1,42 @@
+"""Times animator beside the fastest peer of each workload, and prints a table. Start it with ./run."""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import fountain
+import galaxy
+import pile
+from shot import Result
+
+RACES: dict[str, Callable[[Path, int], Result]] = {
+    "fountain-euler": partial(fountain.race, "symplectic-euler"),
+    "fountain-rk4": partial(fountain.race, "rk4"),
+    "pile-10k": partial(pile.race, pile.SMALL),
+    "pile-100k": partial(pile.race, pile.LARGE),
+    "galaxy-tree": partial(galaxy.race, 100_000, "tree"),
+    "galaxy-direct": partial(galaxy.race, 16_384, "direct"),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("races", nargs="*", metavar="RACE", help=f"any of {', '.join(RACES)}; all by default")
+    parser.add_argument("--threads", type=int, default=min(2, os.cpu_count() or 1))
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.races if name not in RACES]:
+        parser.error(f"there is no race {unknown[0]}")
+    print("| race | work | peer | its time | Animator's | ratio | quality |\n|---|---|---|---|---|---|---|")
+    for name in arguments.races or RACES:
+        with tempfile.TemporaryDirectory() as folder:
+            result = RACES[name](Path(folder), arguments.threads)
+        times = f"{result.peer_seconds:.3g} s | {result.own_seconds:.3g} s"
+        ratio = result.peer_seconds / result.own_seconds
+        print(f"| {name} | {result.work} | {result.peer} | {times} | {ratio:.2f} | {result.quality} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
