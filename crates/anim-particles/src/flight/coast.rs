@@ -51,8 +51,9 @@ fn in_groups<S: Simd, const N: usize>(
     if let Some(shared) = &stepper.shared {
         for axis in axes.iter() {
             let (rules, [positions, velocities]) = ([shared.along(axis).of_first_lane(simd); N], &mut columns[axis]);
+            let is_unforced = rules[0].is_unforced();
             for first in (0..masses.len()).step_by(N) {
-                along(simd, run, &rules, (axis, first), [positions, velocities], earlier);
+                along(simd, run, (&rules, is_unforced), (axis, first), [positions, velocities], earlier);
             }
         }
         return;
@@ -67,7 +68,11 @@ fn in_groups<S: Simd, const N: usize>(
             for (rule, propagator) in rules.iter_mut().zip(&propagators) {
                 *rule = propagator.along(axis);
             }
-            along(simd, run, &rules, (axis, first), [positions, velocities], earlier);
+            let mut is_unforced = true;
+            for rule in &rules {
+                is_unforced &= rule.is_unforced();
+            }
+            along(simd, run, (&rules, is_unforced), (axis, first), [positions, velocities], earlier);
         }
     }
 }
@@ -77,7 +82,7 @@ fn in_groups<S: Simd, const N: usize>(
 fn along<S: Simd, const N: usize>(
     simd: S,
     (integrator, steps): (Integrator, usize),
-    rules: &[Rule<S>; N],
+    (rules, is_unforced): (&[Rule<S>; N], bool),
     (axis, first): (usize, usize),
     [positions, velocities]: [&mut [Block]; 2],
     earlier: &mut [Record],
@@ -91,7 +96,14 @@ fn along<S: Simd, const N: usize>(
             }
         }
     }
-    for _ in 0..steps {
+    // The last step is a full one, which leaves no negative zero.
+    let unforced = if is_unforced { steps - 1 } else { 0 };
+    for _ in 0..unforced {
+        for (phase, rule) in phases.iter_mut().zip(rules) {
+            *phase = rule.step_unforced(integrator, *phase);
+        }
+    }
+    for _ in unforced..steps {
         for (phase, rule) in phases.iter_mut().zip(rules) {
             *phase = rule.step(integrator, *phase);
         }

@@ -129,6 +129,23 @@ impl<S: Simd> Rule<S> {
         }
     }
 
+    /// Whether no lane has gravity or wind along the axis.
+    #[inline(always)]
+    pub(super) fn is_unforced(&self) -> bool {
+        (self.gain.simd_eq(0.0) & self.drift.simd_eq(0.0)).all_true()
+    }
+
+    /// The same as [`Rule::step`] for one that is unforced, except that a zero may come out negative.
+    #[inline(always)]
+    pub(super) fn step_unforced(&self, integrator: Integrator, [position, velocity]: Phase<S>) -> Phase<S> {
+        let damped = velocity * self.retained;
+        match integrator {
+            Integrator::Euler => [position + velocity * self.seconds, damped],
+            Integrator::SymplecticEuler => [position + damped * self.seconds, damped],
+            Integrator::Rk4 => [position + velocity * self.seconds, velocity + velocity * self.damping],
+        }
+    }
+
     /// The first lane's rule in every lane, which takes fewer registers.
     #[inline(always)]
     pub(super) fn of_first_lane(&self, simd: S) -> Self {

@@ -87,9 +87,9 @@ pub(crate) struct Flight<'a> {
 impl Flight<'_> {
     pub(crate) fn run(&self, system: SystemId, particles: &mut Particles) -> Result<(), SimulationError> {
         let blocks = if self.is_one_run() {
-            (particles.len() / (8 * TILE * LANES)).clamp(1, 16) * TILE
+            (particles.len() / (8 * TILE * LANES)).clamp(1, 12) * TILE
         } else if self.plans.iter().all(|plan| plan.is_simple) {
-            (32 / self.plans.len()).max(1) * TILE
+            (16 / self.plans.len()).max(1) * TILE
         } else {
             (128 / self.plans.len()).max(8)
         };
@@ -109,7 +109,7 @@ impl Flight<'_> {
 }
 
 /// Blocks that go through a whole batch of steps together.
-const TILE: usize = 48;
+const TILE: usize = 96;
 
 /// Returns the end of the first step in which a living particle stopped being finite.
 #[simd]

@@ -1,7 +1,7 @@
 //! A run of steps with a bounce in it, at a different step in each lane.
 
 use anim_math::Block;
-use anim_math::simd::{LANES, Mask, Vec3Lanes};
+use anim_math::simd::{LANES, Vec3Lanes};
 use fearless_simd::{i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -61,9 +61,9 @@ pub(super) fn fly<S: Simd>(
     take_steps(simd, stepper, axes, steps - 1, &after, bounced, ends);
     coast::mark(simd, planes, bounced, |column, block| &ends[block][column], plan.seconds * steps as f32, &mut marks);
     for (index, (marks, record)) in marks.iter_mut().zip(&*bounced).enumerate() {
-        let doubtful = Mask::from_bitmask(simd, (*marks).into()) | !stepper.propagator(&record[MASS]).is_gentle();
-        let used = first_lanes(simd, used.saturating_sub(index * LANES));
-        *marks = (doubtful & after[index].simd_gt(0) & used).to_bitmask() as u16;
+        let stiff = !stepper.propagator(&record[MASS]).is_gentle().to_bitmask();
+        let used = (1 << used.saturating_sub(index * LANES).min(LANES)) - 1;
+        *marks = ((u64::from(*marks) | stiff) & after[index].simd_gt(0).to_bitmask() & used) as u16;
     }
     marks
 }
@@ -109,27 +109,29 @@ fn steps_to_touch<S: Simd>(
         }
     });
     let mut counts = [i32x16::splat(simd, steps as i32); GROUP];
+    let radii = [group[0][RADIUS].load(simd), group[1][RADIUS].load(simd)];
     for &plane in planes {
-        for (index, count) in counts.iter_mut().enumerate() {
-            let (radius, mut first) = (group[index][RADIUS].load(simd), *count);
-            let mut number = i32x16::splat(simd, steps as i32);
-            macro_rules! search {
-                (|$step:ident| $gap:expr) => {
-                    for $step in (0..(steps - 1).min(LONGEST_RUN - 1)).rev() {
-                        number -= 1;
-                        first = $gap.simd_lt(plane.slop).select(number, first);
+        let (mut firsts, mut number) = (counts, i32x16::splat(simd, steps as i32));
+        macro_rules! search {
+            (|$step:ident, $block:ident| $gap:expr) => {
+                for $step in (0..(steps - 1).min(LONGEST_RUN - 1)).rev() {
+                    number -= 1;
+                    for $block in 0..GROUP {
+                        firsts[$block] = $gap.simd_lt(plane.slop).select(number, firsts[$block]);
                     }
-                };
-            }
-            match plane.axis() {
-                Some(axis) => search!(|step| plane.gap_along(axis, paths[axis][step][index].load(simd), radius)),
-                None => search!(|step| {
-                    let [x, y, z] = &*paths;
-                    plane.gap(Vec3Lanes::load(simd, [&x[step][index], &y[step][index], &z[step][index]]), radius)
-                }),
-            }
-            *count = first.min(*count);
+                }
+            };
         }
+        match plane.axis() {
+            Some(axis) => {
+                search!(|step, block| plane.gap_along(axis, paths[axis][step][block].load(simd), radii[block]))
+            }
+            None => search!(|step, block| {
+                let [x, y, z] = &*paths;
+                plane.gap(Vec3Lanes::load(simd, [&x[step][block], &y[step][block], &z[step][block]]), radii[block])
+            }),
+        }
+        counts = [firsts[0].min(counts[0]), firsts[1].min(counts[1])];
     }
     counts
 }

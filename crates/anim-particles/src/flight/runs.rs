@@ -21,10 +21,10 @@ use crate::colliders::Axes;
 use crate::particles::column::{MASS, RADIUS, VELOCITY};
 
 /// A longer run has less to load and to test for each step, but sends more particles the slow way.
-pub(super) const LONGEST_RUN: usize = 12;
+pub(super) const LONGEST_RUN: usize = 15;
 
 /// Blocks that are flown, tested and gathered from before the next are, so that their old state stays in the cache.
-const PIECE: usize = 12;
+const PIECE: usize = 24;
 
 /// A bit for each row of a tile.
 type Marks = [u16; TILE];

@@ -4,8 +4,8 @@
 //! depends on the shape of the crowd, since errors cancel in a ball and add up in a disc. So each evaluation measures
 //! it at a sample of the bodies, and takes the widest angle that is good enough.
 
-use anim_math::simd::{LANES, SimdLevel};
-use anim_math::{Bounds, Vec3};
+use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, max, set_lanes};
+use anim_math::{Block, Bounds, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -13,8 +13,9 @@ use rayon::prelude::*;
 use super::Body;
 use super::pull::{self, Quadrupole, Targets};
 use super::tree::{Cell, GROUP_SIZE, children};
+use crate::chunks::first_lanes;
 
-/// The angles to choose from.
+/// The angles to choose from. Past 1, a target could be among the bodies of a clump.
 const OPENINGS: [f32; 8] = [0.42, 0.5, 0.58, 0.66, 0.74, 0.82, 0.9, 0.98];
 
 /// For fewer bodies, the narrowest angle is quicker than choosing one.
@@ -24,7 +25,7 @@ const SAMPLES: usize = 64;
 
 /// The most error in the sample's median, and in all but its worst sixteenth. Both leave room for the luck of the
 /// sample, below the 0.5% that is promised for the median of all.
-const MEDIAN_ERROR: f32 = 0.003;
+const MEDIAN_ERROR: f32 = 0.0033;
 const HIGH_ERROR: f32 = 0.015;
 
 #[derive(Clone, Copy)]
@@ -129,6 +130,16 @@ impl<T: Copy + Default, const N: usize> Pending<T, N> {
     }
 
     #[inline(always)]
+    fn extend(&mut self, items: &[T]) {
+        match <&[T; LANES]>::try_from(items) {
+            // A known length is copied without a call.
+            Ok(block) => self.items[self.len..][..LANES].copy_from_slice(block),
+            Err(_) => self.items[self.len..][..items.len()].copy_from_slice(items),
+        }
+        self.len += items.len();
+    }
+
+    #[inline(always)]
     fn room(&self) -> usize {
         N - self.len
     }
@@ -141,18 +152,18 @@ impl<T: Copy + Default, const N: usize> Pending<T, N> {
 
 /// Cells that are found before any is used.
 const PENDING: usize = 128;
+const PENDING_BODIES: usize = 512;
 
 /// Adds every body's pull to `blocks`, which lie within `bounds`.
 #[simd]
 fn pull_on<S: Simd>(simd: S, walk: &Walk<'_>, bounds: Bounds, blocks: &mut [Targets]) {
-    let is_far = |cell: &Cell, bounds: Bounds| {
-        bounds.distance_squared(cell.clump.center) * (walk.opening * walk.opening) >= cell.reach_squared
-    };
-    let (mut clumps, mut bodies) = (Pending::<Quadrupole, PENDING>::new(), Pending::<Body, 256>::new());
+    let is_far =
+        |cell: &Cell| bounds.distance_squared(cell.clump.center) * (walk.opening * walk.opening) >= cell.reach_squared;
+    let (mut clumps, mut bodies) = (Pending::<Quadrupole, PENDING>::new(), Pending::<Body, PENDING_BODIES>::new());
     let (mut leaves, mut index) = (Pending::<u32, PENDING>::new(), 0);
     while index < walk.cells.len() {
         while let Some(cell) = walk.cells.get(index).filter(|_| clumps.room() > 0 && leaves.room() > 0) {
-            if is_far(cell, bounds) {
+            if is_far(cell) {
                 clumps.push(Quadrupole::from(&cell.clump));
                 index += cell.size as usize;
                 continue;
@@ -169,23 +180,54 @@ fn pull_on<S: Simd>(simd: S, walk: &Walk<'_>, bounds: Bounds, blocks: &mut [Targ
         if index < walk.cells.len() && leaves.room() > 0 {
             continue;
         }
-        // A leaf that is near the group may still be far from one of its blocks.
-        let near = leaves.take();
-        for block in blocks.iter_mut() {
-            for leaf in near.iter().map(|&leaf| &walk.cells[leaf as usize]) {
-                if is_far(leaf, block.bounds) {
-                    clumps.push(Quadrupole::from(&leaf.clump));
-                    continue;
-                }
-                if bodies.room() < leaf.bodies().len() {
-                    pull::add(simd, block, bodies.take(), walk.softening_squared);
-                }
-                for &body in &walk.bodies[leaf.bodies()] {
-                    bodies.push(body);
-                }
-            }
-            pull::add(simd, block, clumps.take(), walk.softening_squared);
-            pull::add(simd, block, bodies.take(), walk.softening_squared);
+        add_leaves(simd, walk, leaves.take(), blocks, &mut clumps, &mut bodies);
+    }
+}
+
+/// A leaf that is near a group may still be far from one of its blocks.
+#[inline(always)]
+fn add_leaves<S: Simd>(
+    simd: S,
+    walk: &Walk<'_>,
+    leaves: &[u32],
+    blocks: &mut [Targets],
+    clumps: &mut Pending<Quadrupole, PENDING>,
+    bodies: &mut Pending<Body, PENDING_BODIES>,
+) {
+    let mut spheres = [[Block::default(); 4]; PENDING / LANES];
+    for (index, &leaf) in leaves.iter().enumerate() {
+        let cell = &walk.cells[leaf as usize];
+        for (column, number) in
+            spheres[index / LANES].iter_mut().zip(cell.clump.center.extend(cell.reach_squared).to_array())
+        {
+            column.0[index % LANES] = number;
         }
+    }
+    for block in blocks {
+        let (low, high) = (Vec3Lanes::splat(simd, block.bounds.min), Vec3Lanes::splat(simd, block.bounds.max));
+        for (leaves, [x, y, z, reach_squared]) in leaves.chunks(LANES).zip(&spheres) {
+            let (center, zero) = (Vec3Lanes::load(simd, [x, y, z]), Lanes::splat(simd, 0.0));
+            let (below, above) = (low - center, center - high);
+            let outside = Vec3Lanes {
+                x: max(max(below.x, above.x), zero),
+                y: max(max(below.y, above.y), zero),
+                z: max(max(below.z, above.z), zero),
+            };
+            let (used, is_far) = (
+                first_lanes(simd, leaves.len()),
+                (outside.dot(outside) * (walk.opening * walk.opening)).simd_ge(reach_squared.load(simd)),
+            );
+            for lane in set_lanes(used & is_far) {
+                clumps.push(Quadrupole::from(&walk.cells[leaves[lane] as usize].clump));
+            }
+            if bodies.room() < LANES * LANES {
+                pull::add(simd, block, bodies.take(), walk.softening_squared);
+            }
+            for lane in set_lanes(used & !is_far) {
+                bodies.extend(&walk.bodies[walk.cells[leaves[lane] as usize].bodies()]);
+            }
+        }
+        pull::add(simd, block, clumps.take(), walk.softening_squared);
+        pull::add(simd, block, bodies.take(), walk.softening_squared);
     }
 }
