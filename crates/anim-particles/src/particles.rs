@@ -309,7 +309,8 @@ impl Particles {
             };
             let Some(row) = { deaths }.rposition(is_dead) else { break };
             let (id, particle @ Particle { position, velocity, lifetime, .. }) = (self.ids[row], self.at(row));
-            if lifetime == f32::NEG_INFINITY || self.births[row] + f64::from(lifetime) > since {
+            let is_recent = lifetime == f32::NEG_INFINITY || self.births[row] + f64::from(lifetime) > since;
+            if is_recent && (position + velocity).is_finite() {
                 self.departures.push(Departure { id, position, velocity });
             }
             on_death(id, particle);

@@ -239,6 +239,8 @@ impl Simulation {
         self.contacts.step(self.level, first, &mut self.systems)?;
 
         self.incidents.clear();
+        // The rest of the batch is still flown after a blow-up, in case something else blows up sooner.
+        let mut outcome = Ok(());
         for Population { id, system, particles, plans, mutual, hits, reports_hits, .. } in &mut self.systems {
             if !system.collides {
                 let flight = Flight {
@@ -249,7 +251,7 @@ impl Simulation {
                     are_newborn: false,
                     hits: reports_hits.then_some(hits),
                 };
-                flight.run(*id, particles)?;
+                outcome = earlier(outcome, flight.run(*id, particles));
             }
             let mut witness = Witness::new(first, *id, &mut self.incidents);
             for (row, contact) in hits.items().drain(..) {
@@ -262,8 +264,9 @@ impl Simulation {
         }
 
         for (index, step) in steps.iter().enumerate() {
-            self.emit(step.borrow(), index..steps.len(), Occasion::Schedule)?;
+            outcome = earlier(outcome, self.emit(step.borrow(), index..steps.len(), Occasion::Schedule));
         }
+        outcome?;
         if !self.incidents.is_empty() {
             let mut incidents = std::mem::take(&mut self.incidents);
             incidents.sort_unstable_by_key(|incident| (incident.id, incident.system, incident.event == Event::Death));
@@ -298,6 +301,7 @@ impl Simulation {
         let [times, last_step] =
             [steps.start, steps.end - 1].map(|step| [self.time_after(step), self.time_after(step + 1)]);
         self.emitters.resize(self.emitters.len().max(surroundings.emitters.len()), Progress::default());
+        let mut outcome = Ok(());
         for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
             let births = Births::new(emitter, *progress, occasion, times, self.steps_per_second);
             let Population { system, particles, plans, hits, .. } =
@@ -312,7 +316,7 @@ impl Simulation {
                 are_newborn: true,
                 hits: Some(hits),
             };
-            flight.run(emitter.system, &mut self.nursery)?;
+            outcome = earlier(outcome, flight.run(emitter.system, &mut self.nursery));
             let mut witness = Witness::new(surroundings, emitter.system, &mut self.incidents);
             if let Occasion::Incidents(_) = occasion {
                 // These are born as the step ends. Were they watched, a trigger could feed on itself for ever.
@@ -330,7 +334,18 @@ impl Simulation {
             }
             particles.adopt(&mut self.nursery, last_step, |id, particle| witness.sees(Event::Death, id, particle));
         }
-        Ok(())
+        outcome
+    }
+}
+
+/// The earlier of two failures, and of two blow-ups at one time, that of the first system.
+fn earlier(first: Result<(), SimulationError>, second: Result<(), SimulationError>) -> Result<(), SimulationError> {
+    use SimulationError::BlowUp;
+    match (&first, &second) {
+        (Err(BlowUp { system, time }), Err(BlowUp { system: other, time: then })) if (then, other) < (time, system) => {
+            second
+        }
+        _ => first.and(second),
     }
 }
 

@@ -69,10 +69,14 @@ impl Layout {
         self.arena.bodies(&self.owners)
     }
 
-    /// Whether pairs must be found again before a substep. One that is missed sinks in by at most a radius.
+    /// Whether pairs must be found again before a substep. One that is missed sinks in by at most a radius along
+    /// an axis, and half as much again along a diagonal.
     pub(super) fn is_stale(&self, survey: &Survey, seconds: f32) -> bool {
         let (skin, drift) = (self.skin * self.radius, survey.drift());
-        drift > skin || (drift > 0.0 && drift + survey.speed() * seconds > skin + self.radius)
+        let on_a_diagonal = (survey.displacements.size() + survey.velocities.size() * seconds).length();
+        let will_sink =
+            drift + survey.speed() * seconds > skin + self.radius || on_a_diagonal > skin + 1.5 * self.radius;
+        drift > skin || (drift > 0.0 && will_sink)
     }
 
     pub(super) fn solve(&mut self, level: SimdLevel, substep: &Substep<'_>) {

@@ -31,6 +31,7 @@ pub(super) fn small_radius(radii: &[f32]) -> f32 {
 pub(super) struct Neighbours {
     grid: Grid,
     skin: f32,
+    small_radius: f32,
     /// Of the spheres that fit the grid.
     largest_radius: f32,
     /// Those that do not: x, y, z and radius, and their places.
@@ -58,7 +59,8 @@ pub(super) struct Search<'a> {
 impl Neighbours {
     /// The indices of the spheres with these x, y, z and radius, cell by cell.
     pub(super) fn sort(&mut self, [x, y, z, radii]: [&[f32]; 4], skin: f32) -> &[u32] {
-        let limit = SIZES_IN_A_GRID * small_radius(radii);
+        self.small_radius = small_radius(radii);
+        let limit = SIZES_IN_A_GRID * self.small_radius;
         // The bits of a radius rise with it, and a maximum of integers is vectorised.
         let fitting = radii.iter().map(|&radius| if radius > 0.0 && radius <= limit { radius.to_bits() } else { 0 });
         (self.largest_radius, self.skin) = (f32::from_bits(fitting.fold(0, u32::max)), skin);
@@ -89,10 +91,21 @@ impl Neighbours {
         for (sphere, &place) in self.large.iter().zip(&self.large_places) {
             let (center, radius) = (Vec3::from_slice(sphere), sphere[3]);
             let around = Bounds::around([center]).grown(radius + self.largest_radius + self.skin);
+            // As with small spheres, it stops at more than could be there without lying inside it or each other.
+            let (across, shell) =
+                ((radius + self.small_radius + self.skin) / self.small_radius, 2.0 + self.skin / self.small_radius);
+            let (mut room, mut room_inside) = (4.0 * across * across * shell, 2 * CROWDED);
             for other in self.grid.rows_in(around).flatten() {
-                let reach = radius + radii[other] + self.skin;
-                if center.distance_squared(Vec3::new(x[other], y[other], z[other])) < reach * reach {
+                let (reach, squared) = (
+                    radius + radii[other] + self.skin,
+                    center.distance_squared(Vec3::new(x[other], y[other], z[other])),
+                );
+                if squared < reach * reach {
                     add(place, other as u32);
+                    (room, room_inside) = (room - 1.0, room_inside - i32::from(squared < radius * radius));
+                    if room < 0.0 || room_inside == 0 {
+                        break;
+                    }
                 }
             }
         }
@@ -237,7 +250,7 @@ mod tests {
             let mut random = Random::new(seed);
             let sphere = |index: usize| {
                 let far = if oddities & 1 == 1 && index % 50 < 2 { 1e6 } else { 0.0 };
-                let size = if oddities & 2 == 2 && index % 40 == 3 { random.between(1.0, 12.0) } else { 1.0 };
+                let size = if oddities & 2 == 2 && index % 40 == 3 { random.between(1.0, 12.0).min(6.0 * spread) } else { 1.0 };
                 (random.in_cube() * spread + far).extend(random.between(0.02, 0.04) * size).to_array()
             };
             let spheres: Vec<[f32; 4]> = (0..count).map(sphere).collect();

@@ -71,11 +71,20 @@ pub(super) fn pack<S: Simd>(simd: S, sources: Sources<'_>, region: &mut Region, 
         },
     );
     packer.end_round(simd);
-    while !waiting.is_empty() {
-        waiting.iter().flatten().for_each(|&sphere| packer.tallies.colours[sphere as usize] = 0);
-        waiting.retain(|&pair| !packer.add(simd, pair));
-        packer.end_round(simd);
+    // A large sphere's pairs take a round for every few, so each round is shown only so many.
+    for mut rest in waiting.chunks_mut(32 * COLOURS) {
+        while !rest.is_empty() {
+            rest.iter().flatten().for_each(|&sphere| packer.tallies.colours[sphere as usize] = 0);
+            let mut left = 0;
+            for index in 0..rest.len() {
+                rest[left] = rest[index];
+                left += usize::from(!packer.add(simd, rest[left]));
+            }
+            packer.end_round(simd);
+            rest = &mut rest[..left];
+        }
     }
+    waiting.clear();
 }
 
 impl Packer<'_, '_> {

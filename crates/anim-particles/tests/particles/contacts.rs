@@ -185,3 +185,23 @@ fn a_light_sphere_holds_up_a_very_heavy_one() {
         (0..20).for_each(|_| assert_near(rig.run(&world, 25)[1].position.y, 0.15, 0.01));
     }
 }
+
+#[test]
+fn fast_spheres_meet_along_a_diagonal_as_they_do_along_an_axis() {
+    for start in (0..40u8).map(|index| 6.0 + 0.013 * f32::from(index)) {
+        let pair = [1.0, -1.0].map(|side| Particle::new(Vec3::splat(-side * start), Vec3::splat(12.0 * side)));
+        let mut rig = Rig::new(System::colliding(), pair);
+        let end = rig.run(&Surroundings::default().with_material(rig.system, Material::bouncing(1.0)), 240);
+        assert_close(end[0].velocity, Vec3::splat(-12.0), 0.1);
+    }
+}
+
+#[test]
+fn spheres_of_mixed_sizes_at_one_point_do_not_make_every_pair() {
+    let mut random = Random::new(7);
+    let sphere = |_| Particle::new(Vec3::ZERO, Vec3::ZERO).with_radius(random.between(0.005, 0.05));
+    let mut rig = Rig::new(System::colliding(), (0..6000).map(sphere));
+    rig.run(&Surroundings::default(), 1);
+    // A checkpoint holds every pair. All of them would take over 100 MB.
+    assert!(rig.simulation.checkpoint().len() < 6000 * 4000, "{}", rig.simulation.checkpoint().len());
+}

@@ -94,6 +94,21 @@ fn gravitation_works_in_the_metres_and_kilograms_of_the_solar_system() {
     }
 }
 
+#[test]
+fn the_tree_keeps_its_error_where_pulls_nearly_cancel() {
+    let ring = |share: f32| {
+        Vec3::new(libm::cosf(share * std::f32::consts::TAU), 0.0, libm::sinf(share * std::f32::consts::TAU))
+    };
+    for (place, count) in [(&ring as &dyn Fn(f32) -> Vec3, 6000u16), (&|share| Vec3::X * share, 2500)] {
+        let bodies: Vec<_> =
+            (0..count).map(|index| Particle::new(place(f32::from(index) / f32::from(count)), Vec3::ZERO)).collect();
+        let [want, got] = [GravitationMethod::Direct, GravitationMethod::Tree]
+            .map(|by| accelerations(Gravitation::new(1e-4, 0.01).by(by), &bodies));
+        let close = want.iter().zip(got).filter(|(want, got)| want.distance(*got) < 5e-3 * want.length()).count();
+        assert!(close > bodies.len() / 2, "{close} of {count}");
+    }
+}
+
 proptest! {
     #![proptest_config(config(8))]
 

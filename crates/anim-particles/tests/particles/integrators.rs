@@ -107,3 +107,25 @@ fn a_batch_misses_no_touch_that_single_steps_find() {
         assert!(Some(batched.run(&world, 16)) == (0..16).map(|_| single.run(&world, 1)).last());
     }
 }
+
+#[test]
+fn the_first_blow_up_is_reported_however_steps_are_batched() {
+    // The newborn is lighter, so it blows up sooner, and within the same batch.
+    let outcome = |batch: usize| {
+        let mut rig = Rig::new(System::default(), [Particle::new(Vec3::ZERO, Vec3::X)]);
+        let (mut emitter, air) = (Emitter::new(rig.system), Surroundings::default().with_force(Drag::linear(24_000.0)));
+        (emitter.velocity, emitter.mass) = (Vec3::X.into(), 1e-6..=1e-6);
+        let mut steps = vec![air.with_emitter(emitter); 32];
+        steps[2].emitters[0].bursts.push(Burst { share: 0.0, count: 1 });
+        steps.chunks(batch).try_for_each(|steps| rig.simulation.advance(steps)).unwrap_err()
+    };
+    assert_eq!(outcome(32), outcome(1));
+}
+
+#[test]
+fn a_particle_that_blows_up_as_it_dies_is_shown_where_it_last_made_sense() {
+    let mut rig = Rig::at_rate(1, System::default(), [Particle::new(Vec3::ZERO, Vec3::X * 1e30).with_lifetime(0.9)]);
+    let before = rig.simulation.snapshot(rig.system);
+    rig.run(&Surroundings::default().with_force(Drag::linear(1e20)), 1);
+    assert!(before.interpolate(&rig.simulation.snapshot(rig.system), 0.5).particles[0].position.is_finite());
+}

@@ -18,8 +18,8 @@ use crate::chunks::first_lanes;
 /// The angles to choose from. Past 1, a target could be among the bodies of a clump.
 const OPENINGS: [f32; 8] = [0.42, 0.5, 0.58, 0.66, 0.74, 0.82, 0.9, 0.98];
 
-/// For fewer bodies, the narrowest angle is quicker than choosing one.
-const FEWEST_TO_MEASURE: usize = 3000;
+/// Where even the first of those is too wide, as in a ring or a line, whose pulls nearly cancel.
+const NARROW_OPENINGS: [f32; 6] = [0.3, 0.2, 0.13, 0.08, 0.05, 0.03];
 
 const SAMPLES: usize = 64;
 
@@ -45,8 +45,8 @@ pub(super) fn accelerate(
     softening_squared: f32,
     pulls: &mut [Vec3],
 ) {
-    let mut walk = Walk { level, cells, bodies, softening_squared, opening: OPENINGS[0] };
-    if bodies.len() >= FEWEST_TO_MEASURE {
+    let mut walk = Walk { level, cells, bodies, softening_squared, opening: 0.0 };
+    if bodies.len() > 2 * GROUP_SIZE {
         walk.opening = walk.widest_opening();
     }
     walk.for_subtree(cells, pulls);
@@ -107,7 +107,18 @@ impl Walk<'_> {
             over(MEDIAN_ERROR) < SAMPLES / 2 && over(HIGH_ERROR) <= SAMPLES / 16
         };
         let wider = |good: usize, by: usize| if is_good_enough(OPENINGS[good + by]) { good + by } else { good };
-        OPENINGS[[4, 2, 1].into_iter().fold(0, wider)]
+        match [4, 2, 1].into_iter().fold(0, wider) {
+            0 => {
+                let [narrow @ .., narrowest] = NARROW_OPENINGS;
+                OPENINGS[..1]
+                    .iter()
+                    .copied()
+                    .chain(narrow)
+                    .find(|&opening| is_good_enough(opening))
+                    .unwrap_or(narrowest)
+            }
+            good => OPENINGS[good],
+        }
     }
 }
 
