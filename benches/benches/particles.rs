@@ -79,11 +79,14 @@ fn bare_pass(criterion: &mut Criterion) {
         group.bench_function(count.to_string(), |bencher| {
             bencher.iter(|| {
                 chunks.par_iter_mut().for_each(|(x, y, z, vx, vy, vz, masses, radii)| {
-                    for (block, (mass, radius)) in masses.iter().zip(&**radii).enumerate() {
-                        let more: [f32; 16] = std::array::from_fn(|lane| mass.0[lane] + radius.0[lane]);
-                        for column in [&mut **x, y, z, vx, vy, vz] {
-                            column[block].0.iter_mut().zip(more).for_each(|(value, more)| *value += more);
-                        }
+                    for (sums, parts) in [(x, &**masses), (y, &**radii)] {
+                        let parts = parts.iter().map(|block| block.0);
+                        sums.iter_mut()
+                            .zip(parts)
+                            .for_each(|(sum, part)| sum.0 = std::array::from_fn(|lane| sum.0[lane] + part[lane]));
+                    }
+                    for column in [z, vx, vy, vz] {
+                        column.iter_mut().for_each(|block| block.0 = block.0.map(|value| value + 1.0));
                     }
                 });
             });

@@ -1,5 +1,7 @@
 //! Euler angles in the six Tait-Bryan orders.
 
+use std::f64::consts::{PI, TAU};
+
 use glam::DVec3;
 
 use crate::{Rotation, Vec3};
@@ -62,5 +64,15 @@ impl Rotation {
         angles[j] = libm::atan2(parity * entry(i, k), cos_middle);
         angles[k] = last;
         angles
+    }
+}
+
+impl EulerOrder {
+    /// Of all the angles that give the same rotation as `radians`, those that are nearest to `near`.
+    pub fn nearest(self, radians: DVec3, near: DVec3) -> DVec3 {
+        let mut flipped = radians + PI;
+        flipped[self.axes()[1]] = PI - radians[self.axes()[1]];
+        let [plain, flipped] = [radians, flipped].map(|angles| angles + ((near - angles) / TAU).round() * TAU);
+        if flipped.distance_squared(near) < plain.distance_squared(near) { flipped } else { plain }
     }
 }

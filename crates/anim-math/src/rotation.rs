@@ -88,6 +88,21 @@ impl Rotation {
         2.0 * libm::atan2f(turn.vector.length(), turn.scalar.abs())
     }
 
+    /// The axis times the angle in radians, the short way round.
+    pub fn to_scaled_axis(self) -> Vec3 {
+        let sine = self.vector.length();
+        if sine < 1e-12 {
+            Vec3::ZERO
+        } else {
+            self.vector * (2.0 * libm::atan2f(sine, self.scalar.abs()) / sine.copysign(self.scalar))
+        }
+    }
+
+    /// A turn about `axis` by as many radians as it is long.
+    pub fn from_scaled_axis(axis: Vec3) -> Self {
+        axis.try_normalize().map_or(Self::IDENTITY, |unit| Self::from_axis_angle(unit, axis.length()))
+    }
+
     /// Turns towards `end` at a steady rate, the short way round. A `share` outside 0 to 1 extrapolates.
     pub fn slerp(self, end: Self, share: f32) -> Self {
         let turn = self.inverse() * end;

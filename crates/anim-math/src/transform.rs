@@ -78,6 +78,16 @@ impl Placement {
         self.affine.translation
     }
 
+    /// The world's place in this frame. It is not finite where a scale is zero.
+    pub fn inverse(&self) -> Self {
+        Self { affine: self.affine.inverse(), rotation: self.rotation.inverse() }
+    }
+
+    /// This frame as it is seen from `other`.
+    pub fn relative_to(&self, other: &Self) -> Self {
+        other.inverse() * *self
+    }
+
     /// The same placement with any shear dropped. A mirror becomes a negative scale along X.
     pub fn without_shear(&self) -> Transform {
         let matrix = self.affine.matrix3;
@@ -90,6 +100,16 @@ impl Placement {
         let axes = axes.unwrap_or_else(|| rotation.to_matrix());
         let scale = Vec3::from_array([0, 1, 2].map(|axis| matrix.col(axis).dot(axes.col(axis))));
         Transform { translation: self.position(), rotation, scale }
+    }
+}
+
+impl Mul for Placement {
+    type Output = Self;
+
+    /// The placement of a frame that is placed by `inner` within this one.
+    #[inline]
+    fn mul(self, inner: Self) -> Self {
+        Self { affine: self.affine * inner.affine, rotation: self.rotation * inner.rotation }
     }
 }
 

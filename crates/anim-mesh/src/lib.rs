@@ -9,12 +9,16 @@
 mod mesh;
 mod normals;
 mod obj;
+mod paint;
 mod primitives;
+mod texture;
 mod tree;
 mod triangle;
 mod triangulate;
 
 pub use mesh::{Mesh, MeshError};
-pub use obj::{ObjError, ObjFault, parse_obj};
+pub use obj::{Obj, ObjError, ObjFault, parse_obj, write_obj};
+pub use paint::{Material, Paint};
+pub use texture::{Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;
 pub use triangle::Triangle;

@@ -1,12 +1,13 @@
 //! The mesh type.
 
 use std::fmt;
+use std::sync::Arc;
 
 use anim_math::{Bounds, Vec3, hash_bytes};
 
-use crate::Triangle;
 use crate::normals::corner_normals;
 use crate::triangulate::{MOST_CORNERS, triangulate};
+use crate::{Paint, Triangle};
 
 /// Triangles that share vertices, with a shading normal at each corner.
 #[derive(Clone, PartialEq)]
@@ -16,6 +17,7 @@ pub struct Mesh {
     normals: Vec<[Vec3; 3]>,
     bounds: Bounds,
     digest: u64,
+    paint: Option<Arc<Paint>>,
 }
 
 /// Why polygons do not make a [`Mesh`]. Vertices and faces are counted from 0.
@@ -62,9 +64,34 @@ impl Mesh {
             normals: corner_normals(&positions, &triangles),
             bounds: Bounds::around(corners),
             digest,
+            paint: None,
             positions,
             triangles,
         }
+    }
+
+    /// The same faces and paint on other vertices. Panics unless there are as many as before.
+    pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
+        assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
+        Self { paint: self.paint.clone(), ..Self::from_valid_triangles(positions, self.triangles.clone()) }
+    }
+
+    /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
+    pub fn with_normals(mut self, normals: &[Vec3]) -> Self {
+        for (own, &vertex) in self.normals.as_flattened_mut().iter_mut().zip(self.triangles.as_flattened()) {
+            *own = normals.get(vertex as usize).map_or(*own, |normal| normal.normalize_or(*own));
+        }
+        self
+    }
+
+    /// The same with colours.
+    pub fn with_paint(self, paint: Paint) -> Self {
+        Self { paint: Some(Arc::new(paint)), ..self }
+    }
+
+    /// Its own colours, if it has any.
+    pub fn paint(&self) -> Option<&Paint> {
+        self.paint.as_deref()
     }
 
     /// The vertices.
@@ -94,7 +121,7 @@ impl Mesh {
     }
 }
 
-/// Short, but different for different meshes.
+/// Short, but different for different shapes.
 impl fmt::Debug for Mesh {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Mesh({} triangles, {:016x})", self.triangles.len(), self.digest)

@@ -51,7 +51,9 @@ fn normals_are_smooth_on_a_sphere_and_split_on_a_box() {
 fn obj_is_read_as_exporters_write_it() {
     let clean = parse_obj("v 0 0 0\nv 1.5 0 0\nv 0 2 0\nf 1 2 3\nv 9 9 9\n").unwrap();
     let quirky = "\u{feff}# made by hand\r\nv 0 0 0 1 0 0\rv 1,5 0 0\nvn 0 0 1\nv 0 \\\n 2e0 0\nf -3//1 -2/1/1 -1 # tri\nv 9 9 9";
-    assert_eq!(parse_obj(quirky).unwrap(), clean);
+    let read = parse_obj(quirky).unwrap();
+    assert_eq!((read.positions(), read.triangles()), (clean.positions(), clean.triangles()));
+    assert_eq!(read.paint().unwrap().color_at(0, [0, 1, 2], [0.5, 0.0]), Vec3::new(1.0, 0.5, 0.5));
     assert_eq!(clean.bounds().max, Vec3::new(1.5, 2.0, 0.0));
 }
 
@@ -110,6 +112,49 @@ proptest! {
         match parse_obj(&text) {
             Ok(mesh) => prop_assert!(area(&mesh).is_finite()),
             Err(error) => prop_assert!(error.line <= text.lines().count().max(1)),
+        }
+    }
+}
+
+const PAINTED: &str = "mtllib my colours.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 0.75\nvt 0.75 0.25\nusemtl red\nf 1 2 3\nusemtl a map\nf 1/1 2/2 3/-1\n";
+
+fn load(name: &str) -> std::io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    match name {
+        "my colours.mtl" => {
+            file.extend(b"newmtl red\r\nKd 1 0 0\r\nnewmtl a map\r\nmap_Kd -s 1 1 1 -clamp on four squares.png")
+        }
+        "four squares.png" => png::Encoder::new(&mut file, 2, 2).write_header()?.write_image_data(&[255, 0, 0, 0])?,
+        _ => return Err(std::io::ErrorKind::NotFound.into()),
+    }
+    Ok(file)
+}
+
+#[test]
+fn materials_give_colours_and_textures_and_a_missing_library_is_a_warning() {
+    let obj = anim_mesh::Obj::parse(PAINTED, load).unwrap();
+    let color = |triangle: usize, shares| obj.mesh.paint().unwrap().color_at(triangle, [0, 1, 2], shares);
+    assert_eq!([color(0, [0.0; 2]), color(1, [0.0; 2]), color(1, [1.0, 0.0])], [Vec3::X, Vec3::ONE, Vec3::ZERO]);
+    let plain = anim_mesh::Obj::parse(&PAINTED.replace("my colours", "gone"), load).unwrap();
+    assert!(
+        obj.warnings.is_empty() && plain.mesh.paint().is_none() && plain.warnings[0].to_string().contains("`gone.mtl`")
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_mutated_obj_names_one_of_its_lines_or_is_written_back_whole(start in 0..PAINTED.len(), cut in 0..9usize, put in "[/\\\\#\n é0-9.e-]{0,3}") {
+        let text = format!("{}{put}{}", &PAINTED[..start], &PAINTED[(start + cut).min(PAINTED.len())..]);
+        match anim_mesh::Obj::parse(&text, load) {
+            Ok(obj) => {
+                let mut written = Vec::new();
+                anim_mesh::write_obj(&mut written, [("a #name", &obj.mesh, anim_math::Affine3::IDENTITY)]).unwrap();
+                let copy = parse_obj(std::str::from_utf8(&written).unwrap()).unwrap();
+                prop_assert_eq!((copy.positions(), copy.triangles()), (obj.mesh.positions(), obj.mesh.triangles()));
+            }
+            Err(error) => prop_assert!((1..=text.lines().count() + 1).contains(&error.line)),
         }
     }
 }

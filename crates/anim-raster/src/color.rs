@@ -16,7 +16,7 @@ impl Color {
 
     /// From sRGB components between 0 and 1.
     pub fn from_srgb(components: Vec3) -> Self {
-        Self(components.map(|c| if c <= 0.04045 { c / 12.92 } else { libm::powf((c + 0.055) / 1.055, 2.4) }))
+        Self(components.map(anim_mesh::linear_from_srgb))
     }
 
     /// From sRGB bytes. Drawn unlit, it gives exactly those bytes back.

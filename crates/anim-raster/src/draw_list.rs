@@ -80,7 +80,7 @@ pub struct Instance {
     pub mesh: Arc<Mesh>,
     /// From its frame to the world.
     pub affine: Affine3,
-    /// Its colour.
+    /// Its colour, which multiplies the mesh's own.
     pub color: Color,
     /// Whether it shows exactly its colour, whatever the light.
     pub unlit: bool,

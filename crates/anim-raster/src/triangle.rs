@@ -125,6 +125,15 @@ impl Triangle {
         let (position, normal) = (blend(simd, corners, weights), blend(simd, normals, weights));
 
         let mut color = Vec3Lanes::splat(simd, instance.color.0);
+        if let Some(paint) = instance.mesh.paint() {
+            let (index, mut own) = (self.index as usize, color);
+            for (lane, shares) in
+                weights[0].to_array().into_iter().zip(weights[1].to_array()).map(<[f32; 2]>::from).enumerate()
+            {
+                own.set_lane(lane, instance.color.0 * paint.color_at(index, instance.mesh.triangles()[index], shares));
+            }
+            color = own;
+        }
         if let Some(checker) = instance.checker {
             // The width of a pixel on the surface, in metres.
             let slant = position.length() / max(position.dot(Vec3Lanes::splat(simd, flat)).abs(), zero + 1e-20);

@@ -35,7 +35,7 @@ pub use bake::{Baked, Cache};
 pub use diagnostic::{Cause, Diagnostic};
 pub use document::Document;
 pub use property::{Property, PropertyId};
-pub use scene::{CurveSummary, Scene, State, Summary, SystemSummary};
+pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
 pub use simulate::{ParticleSystemId, Player};
 pub use tables::reference;
 

@@ -1,4 +1,4 @@
-//! Jointed figures: skeletons, motion clips, forward kinematics and BVH files.
+//! Jointed figures: skeletons, motion clips, forward and inverse kinematics, skinning, and BVH and glTF files.
 //!
 //! ```
 //! use anim_skeleton::Bvh;
@@ -22,10 +22,22 @@
 
 mod bvh;
 mod clip;
+mod crowd;
+mod edit;
+mod gltf;
+mod ik;
+mod model;
 mod skeleton;
+mod skin;
 mod upright;
 
-pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels};
+pub use self::gltf::GltfError;
+pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels, write_bvh};
 pub use clip::{Clip, ClipTime};
-pub use skeleton::{Joint, JointId, Skeleton};
-pub use upright::up_axis;
+pub use crowd::Crowd;
+pub use edit::{Flaw, FlawKind, Mask, Pin, Retarget, RetargetError, WarpError, find_flaws};
+pub use ik::{Freedom, Goal, MOST_UNKNOWNS, Miss, Solution, TooManyUnknowns, TwoBone};
+pub use model::Model;
+pub use skeleton::{Joint, JointId, Skeleton, Visit};
+pub use skin::{Bone, Morph, Part, Skin, Skinning};
+pub use upright::{likely_unit, up_axis};

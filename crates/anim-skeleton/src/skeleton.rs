@@ -1,6 +1,12 @@
 //! Hierarchies of joints, and forward kinematics.
 
+use std::collections::VecDeque;
+
 use anim_math::{EulerOrder, Placement, Transform, Vec3};
+
+/// The most joints that a file may have, and the deepest that they may be nested.
+pub(crate) const MOST_JOINTS: usize = 100_000;
+pub(crate) const MOST_LEVELS: usize = 10_000;
 
 /// A joint's place in its [`Skeleton`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +47,17 @@ impl Joint {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Skeleton {
     joints: Vec<Joint>,
+    children: Vec<Vec<JointId>>,
+}
+
+/// A step of [`Skeleton::walk`]. A root's depth is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the fields are a joint and its depth")]
+pub enum Visit {
+    /// Before a joint's children.
+    Enter { joint: JointId, depth: usize },
+    /// After them.
+    Leave { joint: JointId, depth: usize },
 }
 
 impl Skeleton {
@@ -55,8 +72,11 @@ impl Skeleton {
             joint.parent.is_none_or(|parent| parent.index() < self.joints.len()),
             "the parent is of another skeleton"
         );
+        let id = JointId(self.joints.len() as u32);
+        joint.parent.inspect(|parent| self.children[parent.index()].push(id));
         self.joints.push(joint);
-        JointId(self.joints.len() as u32 - 1)
+        self.children.push(Vec::new());
+        id
     }
 
     /// The joints, by [`JointId::index`].
@@ -67,6 +87,47 @@ impl Skeleton {
     /// Every joint's id, parents first.
     pub fn ids(&self) -> impl ExactSizeIterator<Item = JointId> + use<> {
         (0..self.joints.len() as u32).map(JointId)
+    }
+
+    /// The joints that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = JointId> {
+        self.ids().filter(|id| self.joints[id.index()].parent.is_none())
+    }
+
+    /// A joint's children, in the order in which they were added.
+    pub fn children(&self, joint: JointId) -> &[JointId] {
+        &self.children[joint.index()]
+    }
+
+    /// A joint, its parent, and so on to its root.
+    pub fn ancestry(&self, joint: JointId) -> impl Iterator<Item = JointId> {
+        std::iter::successors(Some(joint), |joint| self.joints[joint.index()].parent)
+    }
+
+    /// Enters and leaves every joint, depth first.
+    pub fn walk(&self) -> impl Iterator<Item = Visit> {
+        let mut waiting: Vec<Visit> = self.roots().map(|joint| Visit::Enter { joint, depth: 0 }).collect();
+        waiting.reverse();
+        std::iter::from_fn(move || {
+            let visit = waiting.pop()?;
+            if let Visit::Enter { joint, depth } = visit {
+                waiting.push(Visit::Leave { joint, depth });
+                waiting
+                    .extend(self.children(joint).iter().rev().map(|&joint| Visit::Enter { joint, depth: depth + 1 }));
+            }
+            Some(visit)
+        })
+    }
+
+    /// Every joint, each followed by all that hangs from it.
+    pub fn depth_first(&self) -> impl Iterator<Item = JointId> {
+        self.walk().filter_map(|visit| if let Visit::Enter { joint, .. } = visit { Some(joint) } else { None })
+    }
+
+    /// Every joint, level by level.
+    pub fn breadth_first(&self) -> impl Iterator<Item = JointId> {
+        let mut waiting: VecDeque<JointId> = self.roots().collect();
+        std::iter::from_fn(move || waiting.pop_front().inspect(|&joint| waiting.extend(self.children(joint))))
     }
 
     /// The first joint of that name.
@@ -85,6 +146,12 @@ impl Skeleton {
         for (joint, &local) in self.joints.iter().zip(local) {
             world.push(joint.parent.map_or(Placement::IDENTITY, |parent| world[parent.index()]) * local);
         }
+    }
+
+    /// One joint's place in the world, from the `local` transforms of its ancestry.
+    pub fn placement(&self, local: &[Transform], joint: JointId) -> Placement {
+        self.ancestry(joint)
+            .fold(Placement::IDENTITY, |below, joint| Placement::IDENTITY * local[joint.index()] * below)
     }
 
     pub(crate) fn joint_mut(&mut self, id: JointId) -> &mut Joint {

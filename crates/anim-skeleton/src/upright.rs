@@ -1,4 +1,4 @@
-//! Which way is up in a capture, whose file does not say.
+//! Which way is up in a capture, and what its unit is. Its file says neither.
 
 use anim_math::{Bounds, Vec3};
 
@@ -28,4 +28,28 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
         _ if extent.z > 1.5 * extent.y => Vec3::Z,
         _ => Vec3::Y,
     }
+}
+
+/// The metres in a unit of the file, if the figure is an adult person: the usual unit that puts the longest chain of
+/// bones from a root nearest to a metre, such as a leg's. None where no usual unit comes within a factor of 1.45.
+pub fn likely_unit(skeleton: &Skeleton, clip: &Clip) -> Option<f32> {
+    /// Metres, decimetres, the CMU library's own unit, inches, centimetres and millimetres.
+    const UNITS: [f32; 6] = [1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001];
+    let (mut local, mut world, mut reaches) = (skeleton.rest_pose(), Vec::new(), Vec::new());
+    clip.sample(0.0, &mut local);
+    skeleton.place(&local, &mut world);
+    let mut longest = 0f32;
+    for (joint, own) in skeleton.joints().iter().zip(&world) {
+        // Joints above the first fork only carry the figure about.
+        let reach = joint.parent.and_then(|parent| {
+            let above = reaches[parent.index()];
+            let above: Option<f32> =
+                if skeleton.children(parent).len() > 1 { Option::or(above, Some(0.0)) } else { above };
+            above.map(|above| above + own.position().distance(world[parent.index()].position()))
+        });
+        longest = longest.max(reach.unwrap_or(0.0));
+        reaches.push(reach);
+    }
+    let misfit = |unit: f32| (unit * longest / 1.15).max(1.15 / (unit * longest));
+    UNITS.into_iter().min_by(|&a, &b| misfit(a).total_cmp(&misfit(b))).filter(|&unit| misfit(unit) < 1.45)
 }

@@ -16,4 +16,4 @@ mod words;
 
 pub use encoding::{decode, tidy};
 pub use spreadsheet::{Column, Remark, read_spreadsheet};
-pub use words::{lines, parse_finite_f32};
+pub use words::{lines, parse_finite_f32, read_decimals};

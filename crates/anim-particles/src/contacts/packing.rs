@@ -13,6 +13,9 @@ use super::regions::{Region, Span};
 
 const COLOURS: usize = u32::BITS as usize;
 
+/// Odd, so that no two pairs get one product: 2⁶⁴ over the golden ratio.
+const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// What packing keeps for each sphere.
 pub(super) struct Tallies<'a> {
     /// A bit for each colour that it is in.
@@ -71,7 +74,9 @@ pub(super) fn pack<S: Simd>(simd: S, sources: Sources<'_>, region: &mut Region, 
         },
     );
     packer.end_round(simd);
-    // A large sphere's pairs take a round for every few, so each round is shown only so many.
+    // A large sphere's pairs take a round for every few, so each round is shown only so many, from all over.
+    waiting
+        .sort_unstable_by_key(|&[first, second]| (u64::from(first) << 32 | u64::from(second)).wrapping_mul(SCRAMBLE));
     for mut rest in waiting.chunks_mut(32 * COLOURS) {
         while !rest.is_empty() {
             rest.iter().flatten().for_each(|&sphere| packer.tallies.colours[sphere as usize] = 0);

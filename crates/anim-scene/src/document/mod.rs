@@ -26,23 +26,27 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads a scene file. A `.bvh` or `.obj` file becomes a scene that holds only that, and is staged automatically.
+    /// Reads a scene file. A `.bvh`, `.glb`, `.gltf` or `.obj` file becomes a scene that holds only that, and is staged
+    /// automatically.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let (file, mut assets) = (FileName { path: path.to_owned(), origin: Origin::Nowhere }, Assets::default());
         let name = || toml_edit::Value::from(path.file_name().unwrap_or_default().to_string_lossy().as_ref());
         let text = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-            "bvh" => {
-                let bvh = assets.capture(&file)?;
-                let (duration, fps) = (bvh.frames() as f64 * bvh.frame_time(), 1.0 / bvh.frame_time());
-                format!("duration = {duration:?}\nfps = {fps:?}\nfigure.capture.file = {}", name())
+            "bvh" | "glb" | "gltf" => {
+                assets.figure(&file)?;
+                format!("duration = 4\nfps = 30\nfigure.capture.file = {}", name())
             }
             "obj" => {
                 assets.mesh(&file)?;
                 format!("duration = 4\nnode.mesh.shape = {{ kind = 'mesh', file = {} }}", name())
             }
-            other @ ("glb" | "gltf" | "fbx" | "blend" | "csv" | "png" | "gif") => {
-                return Err(Diagnostic::io("open", path, &format!("`.{other}` is none of `.toml`, `.bvh` and `.obj`")));
+            other @ ("fbx" | "blend" | "csv" | "png" | "gif") => {
+                return Err(Diagnostic::io(
+                    "open",
+                    path,
+                    &format!("`.{other}` is none of `.toml`, `.bvh`, `.glb`, `.gltf` and `.obj`"),
+                ));
             }
             _ => return Self::from_source(&Source::read(path)?),
         };
@@ -61,6 +65,34 @@ impl Document {
     /// Whether the path means anything is found out when the scene is compiled.
     pub fn set(&mut self, setting: &str) -> Result<()> {
         setting::apply(&mut self.root, setting)
+    }
+
+    /// Chooses the clip of every figure whose motion is a glTF file's, by its name or its index, and says whether there is one.
+    pub fn choose_clip(&mut self, clip: &str) -> Result<bool> {
+        let is_gltf = |file: &Item| {
+            file.text("file").is_ok_and(|name| [".glb", ".gltf"].iter().any(|end| name.to_lowercase().ends_with(end)))
+        };
+        let figures = self.root.get("figure").into_iter().flat_map(|figures| &figures.entries);
+        let paths: Vec<String> = figures
+            .filter(|figure| figure.item.get("motion").or(figure.item.get("file")).is_some_and(is_gltf))
+            .map(|figure| join_path("figure", &figure.key))
+            .collect();
+        paths.iter().try_for_each(|path| self.set(&format!("{path}.clip={}", toml_edit::Value::from(clip))))?;
+        Ok(!paths.is_empty())
+    }
+
+    /// Gives a bare figure the motion of another file. Each of `pairs` is a joint of the figure and the joint of the
+    /// motion that it is to follow, or `""` for none.
+    pub fn retarget_from(&mut self, motion: &Path, pairs: &[(&str, &str)]) -> Result<()> {
+        if !self.is_bare || self.root.get("figure").is_none() {
+            return Err(Diagnostic::new(crate::Cause::Input, "motion can be retargeted only to a BVH or a glTF file"));
+        }
+        let motion = std::path::absolute(motion).map_err(|error| Diagnostic::io("read", motion, &error))?;
+        let quoted = |text: &str| toml_edit::Value::from(text).to_string();
+        let pairs: Vec<String> =
+            pairs.iter().map(|(joint, source)| format!("{} = {}", join_path("", joint), quoted(source))).collect();
+        self.set(&format!("figure.capture.motion={}", quoted(&motion.to_string_lossy())))?;
+        if pairs.is_empty() { Ok(()) } else { self.set(&format!("figure.capture.map={{ {} }}", pairs.join(", "))) }
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self> {

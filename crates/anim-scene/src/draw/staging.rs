@@ -8,6 +8,7 @@ use anim_mesh::Mesh;
 use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, Light, Size};
 
 use super::DEFAULT_SUN;
+use crate::scene::Character;
 use crate::{Scene, State};
 
 const MOST_SAMPLES: u32 = 2000;
@@ -31,8 +32,10 @@ pub(crate) struct Staging {
 
 impl Staging {
     pub(super) fn new(scene: &Scene) -> Self {
-        let character = scene.parts.hierarchy.characters.first();
-        let up = character.map_or(Vec3::Y, |character| anim_skeleton::up_axis(&character.skeleton, &character.clip));
+        let is_still =
+            |character: &Character| character.performance.clip.frames() == 1 && !character.file.model.parts.is_empty();
+        let (character, up) =
+            (scene.parts.hierarchy.characters.first().filter(|character| !is_still(character)), scene.up());
         let (upright, count) =
             (Rotation::between(up, Vec3::Y), if character.is_some() { scene.frames().min(MOST_SAMPLES) } else { 1 });
         let (interval, mut leftwards) = (scene.duration() / f64::from(count), Vec3::ZERO);
@@ -106,14 +109,17 @@ impl Staging {
 
 fn subject_bounds(state: &State<'_>, upright: Rotation) -> Bounds {
     let turn = Transform { rotation: upright, ..Transform::IDENTITY }.to_affine();
-    let shapes = state.shapes().map(|instance| instance.mesh.bounds().transformed(&(turn * instance.affine)));
-    let limbs = state.scene.parts.hierarchy.characters.iter().flat_map(|character| {
-        character.limbs.iter().map(|limb| {
-            let (node, ends, radius) = character.capsule(limb, state);
-            Bounds::around(ends.map(|end| (turn * state.world[node.index()].affine).transform_point3(end)))
-                .grown(radius)
-        })
-    });
+    let shapes = state.shapes().map(|(_, instance)| instance.mesh.bounds().transformed(&(turn * instance.affine)));
+    let limbs =
+        state.scene.parts.hierarchy.characters.iter().filter(|character| state.shows_limbs(character)).flat_map(
+            |character| {
+                character.limbs.iter().map(|limb| {
+                    let (node, ends, radius) = character.capsule(limb, state);
+                    Bounds::around(ends.map(|end| (turn * state.world[node.index()].affine).transform_point3(end)))
+                        .grown(radius)
+                })
+            },
+        );
     let joints = Bounds::around(state.nodes().map(|(_, placement)| upright * placement.position()));
     shapes.chain(limbs).reduce(Bounds::union).unwrap_or(joints)
 }

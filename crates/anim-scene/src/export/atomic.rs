@@ -33,3 +33,8 @@ pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&F
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| Diagnostic::io("make the folder", folder, &error))
 }
+
+/// Writes a file whole, and makes its folder if need be.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically(path, |file| file.write_all(bytes).map_err(|error| Diagnostic::io("write", path, &error)))
+}

@@ -1,15 +1,21 @@
-//! Writing what a scene gives: pictures, movies, particle frames, plots and editable keys.
+//! Writing what a scene gives: pictures, movies, models, particle frames, plots and editable keys.
 //!
 //! A file is replaced only by a complete new one.
 
 mod atomic;
+mod convert;
 mod keys;
+mod model;
 mod movie;
+mod npy;
 mod plot;
 mod ply;
 
+pub use atomic::write_file;
 pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically};
+pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;
 pub use movie::{Movie, write_png};
+pub use npy::write_npy;
 pub use plot::{PlottedCurve, plot};
 pub use ply::write_ply_frames;

@@ -1,15 +1,16 @@
-//! The captures and meshes that a scene names, each read once.
+//! The figures and meshes that a scene names, each read once.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anim_mesh::Mesh;
-use anim_skeleton::Bvh;
+use anim_mesh::{Mesh, Obj};
+use anim_skeleton::{Bvh, GltfError, Model};
 
 use super::Source;
+use super::source::read_bytes;
 use crate::diagnostic::Origin;
-use crate::{Diagnostic, Result};
+use crate::{Cause, Diagnostic, Result};
 
 /// A file, and where the scene names it.
 #[derive(Clone, Debug)]
@@ -22,32 +23,71 @@ impl FileName {
     pub(crate) fn read(&self) -> Result<Arc<Source>> {
         Source::read(&self.path).map_err(|error| error.at(&self.origin))
     }
+
+    /// A file that this one names, by a path that may have been written on Windows.
+    fn read_beside(&self, name: &str) -> std::io::Result<Vec<u8>> {
+        let path = |name: &str| self.path.with_file_name(name);
+        read_bytes(&path(name)).or_else(|error| read_bytes(&path(&name.replace('\\', "/"))).map_err(|_| error))
+    }
+}
+
+/// A BVH or glTF file.
+#[derive(Debug)]
+pub(crate) struct FigureFile {
+    /// A BVH file's has no clips, since those depend on how its channels are taken.
+    pub(crate) model: Model,
+    pub(crate) bvh: Option<Bvh>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Assets {
-    captures: BTreeMap<PathBuf, Arc<Bvh>>,
+    figures: BTreeMap<PathBuf, Arc<FigureFile>>,
     meshes: BTreeMap<PathBuf, Arc<Mesh>>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
 impl Assets {
-    pub(crate) fn capture(&mut self, file: &FileName) -> Result<Arc<Bvh>> {
-        if !self.captures.contains_key(&file.path) {
-            let source = file.read()?;
-            let bvh = Bvh::parse(&source.text).map_err(|error| source.line(error.line).error(error.fault))?;
-            self.warnings.extend(bvh.warnings().iter().map(|warning| source.line(warning.line()).warning(warning)));
-            self.captures.insert(file.path.clone(), Arc::new(bvh));
+    pub(crate) fn figure(&mut self, file: &FileName) -> Result<Arc<FigureFile>> {
+        if !self.figures.contains_key(&file.path) {
+            let is_gltf = file
+                .path
+                .extension()
+                .is_some_and(|own| ["glb", "gltf"].iter().any(|known| own.eq_ignore_ascii_case(known)));
+            let figure = if is_gltf { self.gltf(file)? } else { self.bvh(file)? };
+            self.figures.insert(file.path.clone(), Arc::new(figure));
         }
-        Ok(self.captures[&file.path].clone())
+        Ok(self.figures[&file.path].clone())
+    }
+
+    fn bvh(&mut self, file: &FileName) -> Result<FigureFile> {
+        let source = file.read()?;
+        let bvh = Bvh::parse(&source.text).map_err(|error| source.line(error.line).error(error.fault))?;
+        self.warnings.extend(bvh.warnings().iter().map(|warning| source.line(warning.line()).warning(warning)));
+        Ok(FigureFile { model: Model::new(bvh.skeleton().clone(), Vec::new()), bvh: Some(bvh) })
+    }
+
+    fn gltf(&mut self, file: &FileName) -> Result<FigureFile> {
+        let bytes =
+            read_bytes(&file.path).map_err(|error| Diagnostic::io("read", &file.path, &error).at(&file.origin))?;
+        let model =
+            Model::from_gltf(&bytes, |name| file.read_beside(name)).map_err(|error| match (&error, file.read()) {
+                (GltfError::Json { line, .. }, Ok(source)) if !bytes.starts_with(b"glTF") => {
+                    source.line(*line).error(error)
+                }
+                _ => Diagnostic::io("read", &file.path, &error).caused_by(Cause::Input).at(&file.origin),
+            })?;
+        let warning = |warning| file.origin.warning(format!("in `{}`, {warning}", file.path.display()));
+        self.warnings.extend(model.warnings.iter().map(warning));
+        Ok(FigureFile { model, bvh: None })
     }
 
     pub(crate) fn mesh(&mut self, file: &FileName) -> Result<Arc<Mesh>> {
         if !self.meshes.contains_key(&file.path) {
             let source = file.read()?;
-            let mesh =
-                anim_mesh::parse_obj(&source.text).map_err(|error| source.line(error.line).error(error.fault))?;
-            self.meshes.insert(file.path.clone(), Arc::new(mesh));
+            let obj = Obj::parse(&source.text, |name| file.read_beside(name));
+            let obj = obj.map_err(|error| source.line(error.line).error(error.fault))?;
+            self.warnings.extend(obj.warnings.iter().map(|warning| source.line(warning.line).warning(&warning.fault)));
+            self.meshes.insert(file.path.clone(), Arc::new(obj.mesh));
         }
         Ok(self.meshes[&file.path].clone())
     }

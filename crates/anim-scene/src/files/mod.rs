@@ -3,5 +3,5 @@
 mod assets;
 mod source;
 
-pub(crate) use assets::{Assets, FileName};
+pub(crate) use assets::{Assets, FigureFile, FileName};
 pub(crate) use source::Source;

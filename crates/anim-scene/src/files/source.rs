@@ -1,8 +1,8 @@
 //! The text of a user's file.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fmt, io};
 
 use anim_text::{Remark, decode};
 
@@ -23,13 +23,8 @@ impl Source {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>> {
-        let failed = |error: &dyn fmt::Display| Diagnostic::io("read", path, error);
-        match std::fs::metadata(path).map_err(|error| failed(&error))? {
-            metadata if metadata.is_dir() => Err(failed(&"it is a folder")),
-            metadata if !metadata.is_file() => Err(failed(&"it is not an ordinary file")),
-            metadata if metadata.len() > LARGEST_FILE => Err(failed(&"it is past the limit of 4 GB")),
-            _ => Ok(Self::new(path, decode(std::fs::read(path).map_err(|error| failed(&error))?))),
-        }
+        let bytes = read_bytes(path).map_err(|error| Diagnostic::io("read", path, &error))?;
+        Ok(Self::new(path, decode(bytes)))
     }
 
     pub(crate) fn diagnose(self: &Arc<Self>, cause: Cause, remark: &Remark) -> Diagnostic {
@@ -48,5 +43,15 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.fmt(formatter)
+    }
+}
+
+/// Refuses what could never end, such as a pipe or a device.
+pub(super) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    match std::fs::metadata(path)? {
+        metadata if metadata.is_dir() => Err(io::Error::other("it is a folder")),
+        metadata if !metadata.is_file() => Err(io::Error::other("it is not an ordinary file")),
+        metadata if metadata.len() > LARGEST_FILE => Err(io::Error::other("it is past the limit of 4 GB")),
+        _ => std::fs::read(path),
     }
 }

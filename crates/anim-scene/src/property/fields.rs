@@ -122,6 +122,16 @@ impl Field<Name> for Named {
     }
 }
 
+impl Field<Vec<Name>> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, _: &mut Reader) -> Result<Vec<Name>> {
+        place.require(item)?.list(place.key, "a list of names")?.iter().map(|name| Name::of(name, place.key)).collect()
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a list of names", None)
+    }
+}
+
 impl Field<JointId> for Named {
     fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<JointId> {
         Name::of(place.require(item)?, place.key)?.find("node", &reader.nodes)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use anim_math::{EulerOrder, Rotation, Vec3};
+use anim_math::{DVec3, EulerOrder, Rotation};
 
 use super::{Angles, Keyed, Winding};
 use crate::Result;
@@ -114,11 +114,23 @@ impl Registry {
     }
 
     /// Changes those components that the file leaves out.
-    pub(crate) fn change_default(&mut self, vector: Keyed<Vec3>, default: Vec3) {
+    pub(crate) fn change_default<T>(&mut self, vector: Keyed<T>, default: DVec3) {
         let components = self.properties[vector.first..].iter_mut().zip(default.to_array());
         components
             .filter(|(property, _)| !property.origin.is_given())
-            .for_each(|(property, value)| property.value = value.into());
+            .for_each(|(property, value)| property.value = value);
+    }
+
+    /// Changes numbers that have turned out to be other than they were read.
+    pub(crate) fn restate<'a>(&mut self, numbers: impl IntoIterator<Item = (&'a str, f64)>) {
+        for (path, value) in numbers {
+            self.targets.get(path).inspect(|target| self.properties[target.first].value = value);
+        }
+    }
+
+    /// Whether the file or a setting states any of three numbers.
+    pub(crate) fn is_given<T>(&self, vector: Keyed<T>) -> bool {
+        self.properties[vector.first..][..3].iter().any(|property| property.origin.is_given())
     }
 
     /// Lets a quaternion stand in for three angles.

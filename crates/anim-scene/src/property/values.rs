@@ -1,6 +1,6 @@
 //! Every number of a scene at one time.
 
-use anim_math::{DVec3, Rotation};
+use anim_math::{DVec3, Rotation, Vec3};
 
 use super::{Angles, Keyed, PropertyId, Quantity, Registry};
 
@@ -50,6 +50,16 @@ impl<'a> Values<'a> {
         if let Some(rotation) = self.registry.properties[angle.0].rotation {
             self.quaternions[rotation] = Some(quaternion);
         }
+    }
+
+    /// Sets all three angles, in degrees, whatever drove them.
+    pub(crate) fn set_angles(&mut self, angles: Keyed<Angles>, degrees: DVec3) {
+        self.registry.properties[angles.first].rotation.inspect(|&rotation| self.quaternions[rotation] = None);
+        degrees.write_to_slice(&mut self.numbers[angles.first..]);
+    }
+
+    pub(crate) fn set_vector(&mut self, vector: Keyed<Vec3>, value: Vec3) {
+        (0..3).for_each(|axis| self.set(vector.id(axis), value[axis].into()));
     }
 
     fn angles_of_quaternion(&self, id: PropertyId) -> Option<(usize, DVec3)> {

@@ -66,11 +66,15 @@ impl Animator {
 
     fn follow_quaternions(&self, hierarchy: &Hierarchy, times: RangeInclusive<f64>, registry: &mut Registry) {
         for character in &hierarchy.characters {
-            for (joint, node) in
-                character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id)))
-            {
+            for (joint, node) in character.skeleton().ids().zip(hierarchy.nodes_of(character)) {
                 let character = character.clone();
-                let motion = move |time| character.clip.rotation(joint, character.clip_time(time)).unwrap_or_default();
+                let motion = move |time| {
+                    let performance = &character.performance;
+                    performance
+                        .clip
+                        .rotation(joint, performance.clip.locate(performance.clip_time(time)))
+                        .unwrap_or_default()
+                };
                 registry.follow(node.place.rotation.id(0), times.clone(), motion);
             }
         }
@@ -133,19 +137,38 @@ impl Animator {
         warnings
     }
 
+    /// What a number's curve or formula gives, if it has one.
+    fn driven(&self, id: PropertyId, time: f64, values: &Values<'_>, input: impl Fn(PropertyId) -> f64) -> Option<f64> {
+        let Source::Animation(index) = self.source(id)? else { return None };
+        let animation = &self.animations[index];
+        Some(match animation.driver(id)? {
+            Driver::Keys(curve, _) => curve.value(time),
+            Driver::Ramp(ramp) => {
+                ramp.value(time) + if animation.starts_from_own_value { values.number(id) } else { 0.0 }
+            }
+            Driver::Formula(expression, inputs) => expression.value(time, |number| input(inputs[number])),
+        })
+    }
+
+    /// A layer's weight, which is needed before clips and so before the other numbers. Any that its formula reads are
+    /// taken from their own curves.
+    fn weight(&self, id: PropertyId, time: f64, values: &Values<'_>) -> f32 {
+        let own = |id| self.driven(id, time, values, |input| values.number(input)).unwrap_or(values.number(id));
+        (self.driven(id, time, values, own).unwrap_or(values.number(id)) as f32).clamp(0.0, 1.0)
+    }
+
     /// Moves `values` to `time`.
     pub(super) fn animate(&self, hierarchy: &Hierarchy, time: f64, values: &mut Values<'_>) -> Result<()> {
         for character in &hierarchy.characters {
-            let clip_time = character.clip_time(time);
-            for (joint, node) in
-                character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id)))
+            let pose = character
+                .performance
+                .pose(character.skeleton(), time, |layer| self.weight(layer.weight.id(0), time, values));
+            for ((local, &[slides, turns, stretches]), node) in
+                pose.iter().zip(&character.moves).zip(hierarchy.nodes_of(character))
             {
-                if let Some(translation) = character.clip.translation(joint, clip_time) {
-                    (0..3).for_each(|axis| values.set(node.place.position.id(axis), translation[axis].into()));
-                }
-                if let Some(rotation) = character.clip.rotation(joint, clip_time) {
-                    values.set_rotation(node.place.rotation.id(0), rotation);
-                }
+                slides.then(|| values.set_vector(node.place.position, local.translation));
+                turns.then(|| values.set_rotation(node.place.rotation.id(0), local.rotation));
+                stretches.then(|| values.set_vector(node.scale, local.scale));
             }
         }
         for animation in &self.animations {
@@ -155,16 +178,7 @@ impl Animator {
         }
         for &(id, index) in &self.order {
             let animation = &self.animations[index];
-            let value = match animation.driver(id) {
-                Some(Driver::Keys(curve, _)) => curve.value(time),
-                Some(Driver::Ramp(ramp)) => {
-                    ramp.value(time) + if animation.starts_from_own_value { values.number(id) } else { 0.0 }
-                }
-                Some(Driver::Formula(expression, inputs)) => {
-                    expression.value(time, |input| values.number(inputs[input]))
-                }
-                None => continue,
-            };
+            let Some(value) = self.driven(id, time, values, |input| values.number(input)) else { continue };
             if !value.is_finite() {
                 let error =
                     animation.origin.error(format!("the curve of `{}` gives {value} at {time} s", animation.path));
@@ -185,12 +199,9 @@ fn rotation_at(curve: &RotationCurve, time: f64) -> Rotation {
 fn sources(animations: &[Animation], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {
     let mut sources = BTreeMap::new();
     for character in &hierarchy.characters {
-        let start = character.clip.locate(0.0);
-        for (joint, node) in character.skeleton.ids().zip(character.nodes.iter().filter_map(|&id| hierarchy.node(id))) {
-            let moved = [
-                character.clip.translation(joint, start).and(Some(node.place.position.id(0))),
-                character.clip.rotation(joint, start).and(Some(node.place.rotation.id(0))),
-            ];
+        for (moves, node) in character.moves.iter().zip(hierarchy.nodes_of(character)) {
+            let firsts = [node.place.position.id(0), node.place.rotation.id(0), node.scale.id(0)];
+            let moved = [0, 1, 2].map(|part| moves[part].then_some(firsts[part]));
             sources.extend(
                 moved
                     .into_iter()

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::goals::Goals;
 use super::{Animator, Hierarchy, Parts, Scene};
 use crate::document::Item;
 use crate::property::{Declared, Reader};
@@ -17,21 +18,36 @@ impl Scene {
         check_format(root)?;
         let mut reader =
             Reader { folder: document.folder.clone(), assets: document.assets.clone(), ..Reader::default() };
-        let settings: Settings = reader.table_with(root, "", OTHER_KEYS)?;
+        let mut settings: Settings = reader.table_with(root, "", OTHER_KEYS)?;
         settings.check_length(root)?;
 
         for (name, control) in reader.group::<Control>(root, "control")? {
             control.register(&name, &mut reader)?;
         }
         let (camera, render) = (single(&mut reader, root, "camera")?, single(&mut reader, root, "render")?);
-        let hierarchy = Hierarchy::read(root, document.is_bare, &mut reader)?;
+        let hierarchy = Hierarchy::read(root, document.is_bare, settings.duration, &mut reader)?;
+        if let Some(clip) =
+            hierarchy.characters.first().filter(|_| document.is_bare).map(|character| &character.performance.clip)
+        {
+            let is_set = |key: &str| root.get(key).is_some_and(|item| item.origin.is_given());
+            let is_still_model = clip.frames() == 1 && !hierarchy.characters[0].file.model.parts.is_empty();
+            if !is_set("duration") && !is_still_model {
+                settings.duration = clip.frames() as f64 * clip.frame_time();
+            }
+            if !is_set("fps") {
+                settings.fps = 1.0 / clip.frame_time();
+            }
+            reader.registry.restate([("duration", settings.duration), ("fps", settings.fps)]);
+            settings.check_length(root)?;
+        }
+        let goals = Goals::read(root, &hierarchy, &mut reader)?;
         let lights = reader.group(root, "light")?.into_iter().map(|(_, light)| light).collect();
         let effects = Effects::read(root, &settings, &hierarchy, &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
         let (staging, warnings) =
             (document.is_bare.then(OnceLock::new), [reader.assets.warnings, reader.warnings].concat());
-        let parts = Parts { settings, camera, render, lights, hierarchy, animator, effects, staging, warnings };
+        let parts = Parts { settings, camera, render, lights, hierarchy, animator, goals, effects, staging, warnings };
         let scene = Self { registry: reader.registry, parts: Arc::new(parts) };
         scene.parts.effects.check_population(&scene)?;
         Ok(scene)

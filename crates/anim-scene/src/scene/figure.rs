@@ -1,21 +1,25 @@
-//! A figure in a scene: its capture, and the limbs that it is drawn and collided with.
+//! A figure in a scene: its file, and the limbs that it is drawn and collided with.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use anim_math::{Bounds, Vec3};
-use anim_skeleton::{Clip, ClipTime, JointId, PositionChannels, Skeleton};
+use anim_math::{Bounds, Rotation, Vec3};
+use anim_skeleton::{Clip, JointId, Skeleton, up_axis};
 
+use super::performance::{Edits, Performance};
 use crate::Result;
+use crate::files::FigureFile;
 use crate::property::{Name, Reader};
-use crate::tables::node::Figure;
+use crate::tables::figure::Figure;
 
 #[derive(Debug)]
 pub(crate) struct Character {
     pub(crate) name: Name,
     pub(crate) table: Figure,
-    pub(crate) skeleton: Skeleton,
-    pub(crate) clip: Clip,
-    pub(crate) positions: PositionChannels,
+    pub(crate) file: Arc<FigureFile>,
+    pub(crate) performance: Performance,
+    /// For each joint, whether the performance moves its translation, its rotation and its scale.
+    pub(super) moves: Vec<[bool; 3]>,
     /// The scene's node for each joint.
     pub(crate) nodes: Vec<JointId>,
     pub(crate) limbs: Vec<Limb>,
@@ -38,28 +42,43 @@ enum LimbEnd {
 }
 
 impl Character {
-    pub(super) fn new(name: Name, table: Figure, reader: &mut Reader) -> Result<Self> {
-        let bvh = reader.assets.capture(&table.file)?;
-        let positions = table.positions.unwrap_or_else(|| bvh.position_channels());
-        let (skeleton, clip) = (bvh.skeleton().clone(), bvh.clip(positions));
-        Ok(Self { name, table, limbs: limbs(&skeleton, &clip), skeleton, clip, positions, nodes: Vec::new() })
+    pub(super) fn new(name: Name, table: Figure, edits: Edits, duration: f64, reader: &mut Reader) -> Result<Self> {
+        let performance = Performance::new(&name, &table, edits, duration, &mut reader.assets)?;
+        let file = reader.assets.figure(&table.file)?;
+        let (limbs, moves) = (
+            limbs(&file.model.skeleton, &performance.clip),
+            file.model.skeleton.ids().map(|id| performance.moves(id)).collect(),
+        );
+        Ok(Self { name, table, file, performance, moves, limbs, nodes: Vec::new() })
+    }
+
+    pub(crate) fn skeleton(&self) -> &Skeleton {
+        &self.file.model.skeleton
+    }
+
+    /// The file's up axis. That of glTF is Y, unless it is bare bones, which may have come from anywhere.
+    pub(crate) fn up(&self) -> Vec3 {
+        let detected = || {
+            if self.file.model.parts.is_empty() { up_axis(self.skeleton(), &self.performance.clip) } else { Vec3::Y }
+        };
+        self.table.up.unwrap_or_else(detected)
+    }
+
+    /// What the figure is turned by for its `up`.
+    pub(crate) fn upright(&self) -> Rotation {
+        self.table.up.map_or(Rotation::IDENTITY, |up| Rotation::between(up, Vec3::Y))
     }
 
     /// A name that an earlier joint has gets `#` and the joint's index.
     pub(super) fn unique_names(&self) -> impl Iterator<Item = String> {
         let mut taken = BTreeSet::new();
-        self.skeleton.joints().iter().enumerate().map(move |(index, joint)| {
+        self.skeleton().joints().iter().enumerate().map(move |(index, joint)| {
             let mut name = joint.name.clone();
             while name.is_empty() || !taken.insert(name.clone()) {
                 name = format!("{name}#{index}");
             }
             name
         })
-    }
-
-    pub(super) fn clip_time(&self, time: f64) -> ClipTime {
-        let repeats = self.table.repeat && self.clip.frames() > 1;
-        self.clip.locate(if repeats { time.rem_euclid(self.clip.duration()) } else { time })
     }
 
     /// The node that a limb hangs from, its ends in that node's frame, and its radius; all in metres.
@@ -83,7 +102,10 @@ fn limbs(skeleton: &Skeleton, clip: &Clip) -> Vec<Limb> {
     clip.sample(0.0, &mut pose);
     skeleton.place(&pose, &mut world);
     let mut reaches: Vec<f32> = joints.iter().map(|joint| joint.tip.map_or(0.0, Vec3::length)).collect();
-    let size = Bounds::around(world.iter().map(|joint| joint.position())).size().max_element().max(reaches[0]);
+    let size = Bounds::around(world.iter().map(|joint| joint.position()))
+        .size()
+        .max_element()
+        .max(reaches.first().copied().unwrap_or(0.0));
     let radius =
         |length: f32, reach: f32| (0.04 * (reach.min(0.6 * size) * size).sqrt()).min(0.6 * length + 0.004 * size);
 

@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anim_math::{Placement, Transform, Vec3};
+use anim_math::{Transform, Vec3};
 use anim_skeleton::{Joint, JointId, Skeleton};
 
 use super::Character;
 use super::order::dependency_order;
+use super::performance::Edits;
 use crate::Result;
 use crate::document::{Item, join_path};
 use crate::property::{Name, Reader, Values};
-use crate::tables::node::{Figure, Node, Place};
+use crate::tables::figure::{Figure, Layer, Warp};
+use crate::tables::node::{Node, Place};
 
 #[derive(Debug, Default)]
 pub(crate) struct Hierarchy {
@@ -55,21 +57,27 @@ struct Pending {
 
 impl Hierarchy {
     /// The joints of a bare capture keep their own names.
-    pub(super) fn read(root: &Item, is_bare: bool, reader: &mut Reader) -> Result<Self> {
+    pub(super) fn read(root: &Item, is_bare: bool, duration: f64, reader: &mut Reader) -> Result<Self> {
         let tables = Reader::members(root, "node")?;
         let mut unread: BTreeMap<&str, &Item> = tables.iter().map(|entry| (entry.key.as_str(), &entry.item)).collect();
         let (mut hierarchy, mut pending, mut stands) = (Self::default(), Vec::new(), Vec::new());
 
-        for (character, (name, table)) in reader.group::<Figure>(root, "figure")?.into_iter().enumerate() {
-            let (figure, stand) = (Character::new(name.clone(), table, reader)?, pending.len());
+        for (character, (name, table, edits)) in figures(root, reader)?.into_iter().enumerate() {
+            let (figure, stand) = (Character::new(name.clone(), table, edits, duration, reader)?, pending.len());
             reader.registry.add_rotation(figure.table.place.rotation, figure.table.place.order.unwrap_or_default());
             pending.push(Pending { name: name.clone(), role: Role::Stand { character }, own_parent: None });
-            for (joint, own_name) in figure.skeleton.joints().iter().zip(figure.unique_names()) {
+            for (joint, own_name) in figure.skeleton().joints().iter().zip(figure.unique_names()) {
                 let text = if is_bare { own_name } else { format!("{}/{own_name}", name.text) };
-                let node: Node = reader
+                let mut node: Node = reader
                     .table(unread.remove(text.as_str()).unwrap_or(&Item::default()), &join_path("node", &text))?;
-                reader.registry.add_rotation(node.place.rotation, node.place.order.unwrap_or(joint.order));
-                reader.registry.change_default(node.place.position, joint.rest.translation);
+                let (order, registry) = (*node.place.order.get_or_insert(joint.order), &mut reader.registry);
+                registry.add_rotation(node.place.rotation, order);
+                registry.change_default(node.place.position, joint.rest.translation.as_dvec3());
+                registry.change_default(
+                    node.place.rotation,
+                    joint.rest.rotation.to_euler(order).map(f64::to_degrees) + 0.0,
+                );
+                registry.change_default(node.scale, joint.rest.scale.as_dvec3());
                 let own_parent = Some(joint.parent.map_or(stand, |parent| stand + 1 + parent.index()));
                 pending.push(Pending {
                     name: Name { text, ..name.clone() },
@@ -102,10 +110,19 @@ impl Hierarchy {
         }
 
         let ids = hierarchy.sort(&pending)?;
-        for (character, stand) in hierarchy.characters.iter_mut().filter_map(Arc::get_mut).zip(stands) {
-            character.nodes = ids[stand + 1..][..character.skeleton.joints().len()].to_vec();
+        for (character, stand) in hierarchy.characters.iter_mut().filter_map(Arc::get_mut).zip(&stands) {
+            character.nodes = ids[stand + 1..][..character.skeleton().joints().len()].to_vec();
         }
-        let mut listed: Vec<_> = pending.iter().zip(ids).filter(|(frame, _)| frame.role.node().is_some()).collect();
+        // A glTF file may list a child before its parent.
+        let mut in_order: Vec<usize> = (0..pending.len()).collect();
+        for (character, stand) in hierarchy.characters.iter().zip(stands) {
+            in_order[stand + 1..]
+                .iter_mut()
+                .zip(&character.file.model.listed)
+                .for_each(|(place, joint)| *place = stand + 1 + joint.index());
+        }
+        let listed = in_order.into_iter().map(|index| (&pending[index], ids[index]));
+        let mut listed: Vec<_> = listed.filter(|(frame, _)| frame.role.node().is_some()).collect();
         listed.sort_by_key(|(frame, _)| frame.name.origin.offset());
         hierarchy.listed = listed.iter().map(|&(_, id)| id).collect();
         reader.nodes = listed.into_iter().map(|(frame, id)| (frame.name.text.clone(), id)).collect();
@@ -134,7 +151,9 @@ impl Hierarchy {
         let mut ids: Vec<Option<JointId>> = vec![None; pending.len()];
         for index in order {
             let parent = parents[index].and_then(|parent| ids[parent]);
-            ids[index] = Some(self.skeleton.push(Joint::new(&pending[index].name.text, parent, Transform::IDENTITY)));
+            let mut joint = Joint::new(&pending[index].name.text, parent, Transform::IDENTITY);
+            joint.order = self.place_of(&pending[index].role).order.unwrap_or_default();
+            ids[index] = Some(self.skeleton.push(joint));
             self.roles.push(pending[index].role.clone());
         }
         Ok(ids.into_iter().flatten().collect())
@@ -151,24 +170,47 @@ impl Hierarchy {
         self.roles[id.index()].node()
     }
 
-    /// Every frame in the world.
-    pub(super) fn place(&self, values: &Values<'_>) -> Vec<Placement> {
-        let local = |role: &Role| {
-            let place = self.place_of(role);
-            let unit = if let Role::Joint { character, .. } = role {
-                values.get(self.characters[*character].table.scale)
-            } else {
-                1.0
-            };
-            let scale = role.node().map_or(Vec3::ONE, |node| values.get(node.scale));
-            Transform {
-                translation: values.get(place.position) * unit,
-                rotation: values.rotation(place.rotation),
-                scale,
-            }
-        };
-        let mut world = Vec::with_capacity(self.roles.len());
-        self.skeleton.place(&self.roles.iter().map(local).collect::<Vec<_>>(), &mut world);
-        world
+    /// The table of each of a figure's joints.
+    pub(super) fn nodes_of(&self, character: &Character) -> impl Iterator<Item = &Node> {
+        character.nodes.iter().filter_map(|&id| self.node(id))
     }
+
+    /// The metres in a unit of a frame's `position`.
+    pub(crate) fn unit(&self, id: JointId, values: &Values<'_>) -> f32 {
+        if let Role::Joint { character, .. } = self.roles[id.index()] {
+            values.get(self.characters[character].table.scale)
+        } else {
+            1.0
+        }
+    }
+
+    /// Every frame in its parent's.
+    pub(crate) fn pose(&self, values: &Values<'_>) -> Vec<Transform> {
+        let local = |(id, role): (JointId, &Role)| {
+            let (place, scale) = (self.place_of(role), role.node().map_or(Vec3::ONE, |node| values.get(node.scale)));
+            let rotation = match role {
+                Role::Stand { character } => values.rotation(place.rotation) * self.characters[*character].upright(),
+                _ => values.rotation(place.rotation),
+            };
+            Transform { translation: values.get(place.position) * self.unit(id, values), rotation, scale }
+        };
+        self.skeleton.ids().zip(&self.roles).map(local).collect()
+    }
+}
+
+/// Each figure, with its layers and warps.
+fn figures(root: &Item, reader: &mut Reader) -> Result<Vec<(Name, Figure, Edits)>> {
+    let mut figures: Vec<_> = reader
+        .group::<Figure>(root, "figure")?
+        .into_iter()
+        .map(|(name, table)| (name, table, Edits::default()))
+        .collect();
+    let places: BTreeMap<String, usize> = figures.iter().map(|figure| figure.0.text.clone()).zip(0..).collect();
+    for (_, layer) in reader.group::<Layer>(root, "layer")? {
+        figures[layer.figure.find("figure", &places)?].2.layers.push(layer);
+    }
+    for (_, warp) in reader.group::<Warp>(root, "warp")? {
+        figures[warp.figure.find("figure", &places)?].2.warps.push(warp);
+    }
+    Ok(figures)
 }

@@ -3,8 +3,10 @@
 mod animator;
 mod compile;
 mod figure;
+mod goals;
 mod hierarchy;
 mod order;
+mod performance;
 mod state;
 mod summary;
 
@@ -14,9 +16,9 @@ use anim_raster::Size;
 
 pub(crate) use animator::{Animator, Source};
 pub(crate) use figure::Character;
-pub(crate) use hierarchy::Hierarchy;
+pub(crate) use hierarchy::{Hierarchy, Role};
 pub use state::State;
-pub use summary::{CurveSummary, Summary, SystemSummary};
+pub use summary::{CurveSummary, FigureSummary, Summary, SystemSummary};
 
 use crate::diagnostic::Origin;
 use crate::draw::Staging;
@@ -42,6 +44,7 @@ pub(crate) struct Parts {
     pub(crate) lights: Vec<Light>,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) animator: Animator,
+    goals: goals::Goals,
     pub(crate) effects: Effects,
     /// For a bare capture or mesh, once a picture has been asked for.
     pub(crate) staging: Option<std::sync::OnceLock<Staging>>,
@@ -72,6 +75,14 @@ impl Scene {
     /// The time that a frame shows.
     pub fn time_of(&self, frame: u32) -> f64 {
         f64::from(frame) / self.fps()
+    }
+
+    /// Its up axis: Y, unless it stands for a bare capture that was made another way up.
+    pub fn up(&self) -> anim_math::Vec3 {
+        let character = self.parts.hierarchy.characters.first().filter(|_| self.parts.staging.is_some());
+        character
+            .filter(|character| character.table.up.is_none())
+            .map_or(anim_math::Vec3::Y, |character| character.up())
     }
 
     /// The size of its pictures.

@@ -1,7 +1,7 @@
 //! A scene at one time, apart from its particles.
 
-use anim_math::{Placement, Vec3};
-use anim_skeleton::JointId;
+use anim_math::{Placement, Transform, Vec3};
+use anim_skeleton::{JointId, Miss};
 
 use crate::property::{Keyed, Quantity, Values};
 use crate::{PropertyId, Result, Scene};
@@ -14,6 +14,9 @@ pub struct State<'a> {
     pub(crate) values: Values<'a>,
     /// By [`JointId::index`].
     pub(crate) world: Vec<Placement>,
+    /// The same in each frame's parent's.
+    pub(crate) pose: Vec<Transform>,
+    misses: Vec<Miss>,
 }
 
 impl Scene {
@@ -21,7 +24,11 @@ impl Scene {
     pub fn at(&self, time: f64) -> Result<State<'_>> {
         let mut values = Values::unanimated(&self.registry, time);
         self.parts.animator.animate(&self.parts.hierarchy, time, &mut values)?;
-        Ok(State { scene: self, time, world: self.parts.hierarchy.place(&values), values })
+        let (hierarchy, mut world) = (&self.parts.hierarchy, Vec::new());
+        let mut pose = hierarchy.pose(&values);
+        let misses = self.parts.goals.solve(hierarchy, &mut values, &mut pose)?;
+        hierarchy.skeleton.place(&pose, &mut world);
+        Ok(State { scene: self, time, world, pose, misses, values })
     }
 }
 
@@ -38,6 +45,29 @@ impl State<'_> {
             .listed
             .iter()
             .map(|id| (hierarchy.skeleton.joints()[id.index()].name.as_str(), self.world[id.index()]))
+    }
+
+    /// The same as [`State::nodes`], but in each node's parent's frame.
+    pub fn local_nodes(&self) -> impl Iterator<Item = (&str, Transform)> {
+        self.nodes().zip(&self.scene.parts.hierarchy.listed).map(|((name, _), id)| (name, self.pose[id.index()]))
+    }
+
+    /// Each joint that has an end site: its name, its place in the world, and the end site in its frame.
+    pub fn end_sites(&self) -> impl Iterator<Item = (&str, Placement, Vec3)> {
+        let hierarchy = &self.scene.parts.hierarchy;
+        let joints = hierarchy
+            .characters
+            .iter()
+            .flat_map(|character| character.skeleton().joints().iter().zip(&character.nodes));
+        joints.filter_map(|(joint, &id)| {
+            let name = hierarchy.skeleton.joints()[id.index()].name.as_str();
+            Some((name, self.world[id.index()], joint.tip? * hierarchy.unit(id, &self.values)))
+        })
+    }
+
+    /// Each goal's name, and how far it is from being met.
+    pub fn misses(&self) -> impl Iterator<Item = (&str, Miss)> {
+        self.scene.parts.goals.names().map(|name| name.text.as_str()).zip(self.misses.iter().copied())
     }
 
     pub(crate) fn get<T: Quantity>(&self, keyed: Keyed<T>) -> T {

@@ -1,7 +1,7 @@
 //! What a scene holds, in figures.
 
-use anim_math::Bounds;
-use anim_skeleton::PositionChannels;
+use anim_math::{Bounds, Vec3};
+use anim_skeleton::{Flaw, PositionChannels, Skeleton, find_flaws, likely_unit};
 
 use crate::tables::curve::{Driver, Motion};
 use crate::{Result, Scene};
@@ -14,8 +14,8 @@ pub struct Summary {
     pub nodes: usize,
     /// The joints of all figures, without end sites.
     pub joints: usize,
-    /// Each figure's name, and what its position channels are taken to mean.
-    pub figures: Vec<(String, PositionChannels)>,
+    /// In the order of the file.
+    pub figures: Vec<FigureSummary>,
     /// Of all shapes.
     pub triangles: usize,
     /// Around all shapes and joints at time 0.
@@ -24,6 +24,54 @@ pub struct Summary {
     pub curves: Vec<CurveSummary>,
     /// In the order of the file.
     pub systems: Vec<SystemSummary>,
+}
+
+/// One figure.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FigureSummary {
+    /// Its name.
+    pub name: String,
+    /// As its file has it.
+    pub skeleton: Skeleton,
+    /// Each joint's channels: a BVH file's own, or which of `translation`, `rotation` and `scale` move.
+    pub channels: Vec<Vec<&'static str>>,
+    /// What a BVH file's position channels are taken to mean.
+    pub positions: Option<PositionChannels>,
+    /// The file's up axis.
+    pub up: Vec3,
+    /// The metres in a unit of a BVH file: its `scale` if that is given, or else a guess from the size of a person.
+    pub unit: Option<f32>,
+    /// The names of a glTF file's clips; empty for one that has none.
+    pub clips: Vec<String>,
+}
+
+impl FigureSummary {
+    fn of(character: &super::Character, state: &crate::State<'_>) -> Self {
+        let (skeleton, bvh, scale) = (character.skeleton(), character.file.bvh.as_ref(), character.table.scale);
+        let mut channels = vec![Vec::new(); skeleton.joints().len()];
+        let moved = skeleton.ids().zip(&character.moves).filter(|_| bvh.is_none()).flat_map(|(joint, moves)| {
+            ["translation", "rotation", "scale"]
+                .into_iter()
+                .zip(moves)
+                .filter(|(_, moves)| **moves)
+                .map(move |(name, _)| (joint, name))
+        });
+        bvh.iter()
+            .flat_map(|bvh| bvh.channels())
+            .chain(moved)
+            .for_each(|(joint, name)| channels[joint.index()].push(name));
+        let given = state.scene[scale.id(0)].origin.is_given().then(|| state.get(scale));
+        Self {
+            name: character.name.text.clone(),
+            skeleton: skeleton.clone(),
+            channels,
+            positions: bvh.map(|bvh| character.table.take.positions.unwrap_or_else(|| bvh.position_channels())),
+            up: character.up(),
+            unit: given.or_else(|| bvh.and_then(|_| likely_unit(skeleton, &character.performance.clip))),
+            clips: character.file.model.clips.iter().map(|clip| clip.name().to_owned()).collect(),
+        }
+    }
 }
 
 /// One `[curve]` table.
@@ -53,13 +101,28 @@ pub struct SystemSummary {
 }
 
 impl Scene {
+    /// The flaws in each figure's motion as the scene shows it, each with the name of its joint.
+    pub fn flaws(&self) -> Result<Vec<(String, Flaw)>> {
+        let (hierarchy, mut found) = (&self.parts.hierarchy, Vec::new());
+        for character in &hierarchy.characters {
+            let clip = self.record(character.skeleton(), 0.0, self.fps(), self.frames() as usize, |state, pose| {
+                pose.iter_mut().zip(&character.nodes).for_each(|(local, node)| *local = state.pose[node.index()]);
+            })?;
+            let named = |flaw: Flaw| {
+                (hierarchy.skeleton.joints()[character.nodes[flaw.joint.index()].index()].name.clone(), flaw)
+            };
+            found.extend(find_flaws(character.skeleton(), &clip, character.up()).into_iter().map(named));
+        }
+        Ok(found)
+    }
+
     /// Counts what it holds.
     pub fn summary(&self) -> Result<Summary> {
         let (state, hierarchy) = (self.at(0.0)?, &self.parts.hierarchy);
         let joints = hierarchy.characters.iter().flat_map(|character| &character.nodes);
         let (mut bounds, mut triangles) =
             (Bounds::around(joints.clone().map(|id| state.world[id.index()].position())), 0);
-        for instance in state.shapes() {
+        for (_, instance) in state.shapes() {
             let corners = instance
                 .mesh
                 .triangles()
@@ -89,11 +152,7 @@ impl Scene {
         Ok(Summary {
             nodes: hierarchy.listed.len(),
             joints: joints.count(),
-            figures: hierarchy
-                .characters
-                .iter()
-                .map(|character| (character.name.text.clone(), character.positions))
-                .collect(),
+            figures: hierarchy.characters.iter().map(|character| FigureSummary::of(character, &state)).collect(),
             triangles,
             bounds,
             curves: curves.collect(),

@@ -5,7 +5,9 @@
 pub(crate) mod collider;
 pub(crate) mod curve;
 pub(crate) mod emitter;
+pub(crate) mod figure;
 pub(crate) mod force;
+pub(crate) mod goal;
 pub(crate) mod node;
 pub(crate) mod particles;
 pub(crate) mod picture;
@@ -23,6 +25,9 @@ pub(crate) const OTHER_KEYS: &[&str] = &[
     "light",
     "node",
     "figure",
+    "layer",
+    "warp",
+    "goal",
     "control",
     "curve",
     "particles",

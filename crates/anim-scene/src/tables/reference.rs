@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{collider, curve, emitter, force, node, particles, picture, settings, shape};
+use super::{collider, curve, emitter, figure, force, goal, node, particles, picture, settings, shape};
 use crate::property::{Declared, Section};
 
 const INTRODUCTION: &str = "# Scene reference
@@ -21,7 +21,11 @@ pub fn reference() -> String {
         ("`[light.NAME]`", section::<picture::Light>()),
         ("`[node.NAME]`", section::<node::Node>()),
         ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::Shape>() }),
-        ("`[figure.NAME]`", section::<node::Figure>()),
+        ("`[figure.NAME]`", section::<figure::Figure>()),
+        ("`[layer.NAME]`", section::<figure::Layer>()),
+        ("`[warp.NAME]`", section::<figure::Warp>()),
+        ("`[goal.NAME]`", section::<goal::Goal>()),
+        ("Freedom", section::<goal::Dof>()),
         ("`[control.NAME]`", section::<settings::Control>()),
         ("`[curve.\"PATH\"]`", section::<curve::CurveTable>()),
         ("`[particles.NAME]`", section::<particles::Particles>()),

@@ -1,6 +1,6 @@
 //! What can be wrong with a BVH file.
 
-use super::hierarchy::{MOST_JOINTS, MOST_LEVELS};
+use crate::skeleton::{MOST_JOINTS, MOST_LEVELS};
 
 /// Why text is not a BVH file, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

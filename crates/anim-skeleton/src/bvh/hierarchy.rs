@@ -5,10 +5,8 @@ use anim_text::parse_finite_f32;
 
 use super::words::Words;
 use super::{BvhError, BvhFault, Channel};
+use crate::skeleton::{MOST_JOINTS, MOST_LEVELS};
 use crate::{Joint, JointId, Skeleton};
-
-pub(super) const MOST_LEVELS: usize = 10_000;
-pub(super) const MOST_JOINTS: usize = 100_000;
 
 /// Reads up to and including the word `MOTION`.
 pub(super) fn parse(words: &mut Words<'_>) -> Result<(Skeleton, Vec<Channel>), BvhError> {

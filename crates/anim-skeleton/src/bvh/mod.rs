@@ -4,10 +4,12 @@ mod error;
 mod hierarchy;
 mod motion;
 mod words;
+mod write;
 
 use anim_math::{Rotation, Vec3};
 
 pub use error::{BvhError, BvhFault, BvhWarning};
+pub use write::write_bvh;
 
 use crate::clip::Track;
 use crate::{Clip, JointId, Skeleton};
@@ -50,6 +52,13 @@ impl Bvh {
         &self.skeleton
     }
 
+    /// Every channel as the file lists them: its joint, and a name such as `Zrotation`.
+    pub fn channels(&self) -> impl Iterator<Item = (JointId, &'static str)> {
+        const NAMES: [[&str; 3]; 2] =
+            [["Xposition", "Yposition", "Zposition"], ["Xrotation", "Yrotation", "Zrotation"]];
+        self.channels.iter().map(|channel| (channel.joint, NAMES[usize::from(channel.is_rotation)][channel.axis]))
+    }
+
     /// How many frames its clip has; at least one.
     pub fn frames(&self) -> usize {
         self.motion.frames.max(1)
@@ -84,22 +93,26 @@ impl Bvh {
     /// The motion, ready to play. A file with no frames gives one, of the rest pose.
     pub fn clip(&self, positions: PositionChannels) -> Clip {
         let mut tracks = vec![Track::default(); self.skeleton.joints().len()];
+        let mut turns = vec![Vec::new(); tracks.len()];
         for (frame, row) in self.motion.values.chunks(self.channels.len().max(1)).enumerate() {
             for (channel, &value) in self.channels.iter().zip(row) {
                 let track = &mut tracks[channel.joint.index()];
                 if channel.is_rotation {
-                    track.rotations.resize(frame + 1, Rotation::IDENTITY);
+                    turns[channel.joint.index()].resize(frame + 1, Rotation::IDENTITY);
                     let turn = Rotation::from_axis_angle(Vec3::AXES[channel.axis], value.to_radians());
-                    track.rotations[frame] = track.rotations[frame] * turn;
+                    turns[channel.joint.index()][frame] = turns[channel.joint.index()][frame] * turn;
                 } else {
                     let offset = self.skeleton.joints()[channel.joint.index()].rest.translation;
-                    track.translations.resize(frame + 1, offset);
-                    track.translations[frame][channel.axis] = match positions {
+                    track.translations.values.resize(frame + 1, offset);
+                    track.translations.values[frame][channel.axis] = match positions {
                         PositionChannels::Replace => value,
                         PositionChannels::Add => offset[channel.axis] + value,
                     };
                 }
             }
+        }
+        for (track, turns) in tracks.iter_mut().zip(turns) {
+            track.rotations.values = turns.into_iter().map(Rotation::to_xyzw).collect();
         }
         Clip::new(self.frame_time(), self.frames(), tracks)
     }

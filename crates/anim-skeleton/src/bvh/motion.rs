@@ -1,6 +1,6 @@
 //! The `MOTION` section.
 
-use anim_text::parse_finite_f32;
+use anim_text::{parse_finite_f32, read_decimals};
 
 use super::words::Words;
 use super::{BvhError, BvhFault, BvhWarning};
@@ -34,7 +34,8 @@ pub(super) fn parse(mut words: Words<'_>, channels: usize) -> Result<Motion, Bvh
 
     let (mut values, mut frames) = (Vec::new(), 0);
     while let Some(row) = words.row() {
-        for word in row.split_whitespace() {
+        // Plain decimals are read in one pass, and whatever follows them word by word.
+        for word in read_decimals(row, &mut values).split_whitespace() {
             values.push(parse_finite_f32(word).ok_or_else(|| words.unexpected("a finite number", word))?);
         }
         if values.len() != (frames + 1) * channels {

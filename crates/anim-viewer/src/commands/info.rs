@@ -1,17 +1,93 @@
 //! `info`.
 
 use std::io::{Write, stdout};
+use std::path::{Path, PathBuf};
 
-use anim_scene::{Scene, Summary};
-use anim_skeleton::PositionChannels;
+use anim_math::Vec3;
+use anim_scene::{FigureSummary, Scene, Summary};
+use anim_skeleton::{PositionChannels, Visit};
 use serde_json::{Value, json};
 
+use super::batch::Batch;
+use super::tables::cell;
+use crate::arguments::Options;
 use crate::failure::Outcome;
 
-pub(super) fn info(scene: &Scene, as_json: bool) -> Outcome {
-    let summary = scene.summary()?;
-    let text = if as_json { format!("{:#}", json(scene, &summary)) } else { lines(scene, &summary).join("\n") };
-    Ok(writeln!(stdout(), "{text}")?)
+pub(super) fn info(files: &[PathBuf], as_json: bool, options: &Options) -> Outcome {
+    if let Some(file) = Batch::only(files) {
+        let scene = options.open(file)?;
+        let summary = scene.summary()?;
+        let text =
+            if as_json { format!("{:#}", json(&scene, &summary, true)) } else { lines(&scene, &summary).join("\n") };
+        return Ok(writeln!(stdout(), "{text}")?);
+    }
+    let batch = Batch::find(files, None)?;
+    if !as_json {
+        writeln!(stdout(), "file,frames,fps,duration,nodes,joints,triangles,up,unit,positions")?;
+    }
+    batch.print(|file| row(file, &options.open(file)?, as_json))
+}
+
+fn row(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
+    let (summary, file) = (scene.summary()?, file.display().to_string());
+    if as_json {
+        let mut row = json(scene, &summary, false);
+        row["file"] = file.into();
+        return Ok(format!("{row}\n"));
+    }
+    let (Summary { nodes, joints, triangles, .. }, figure) = (&summary, summary.figures.first());
+    let up = figure.map_or("", |figure| axis_word(figure.up));
+    let unit = figure.and_then(|figure| figure.unit).map_or(String::new(), |unit| unit.to_string());
+    let positions = figure.and_then(|figure| figure.positions).map_or("", positions_word);
+    let (file, frames, fps, duration, up) = (cell(&file), scene.frames(), scene.fps(), scene.duration(), cell(up));
+    Ok(format!("{file},{frames},{fps},{duration},{nodes},{joints},{triangles},{up},{unit},{positions}\n"))
+}
+
+fn axis_word(axis: Vec3) -> &'static str {
+    [["x", "y", "z"], ["-x", "-y", "-z"]][usize::from(axis.element_sum() < 0.0)][axis.abs().max_position()]
+}
+
+/// Through text, so that it prints as short as an `f32` does.
+fn exact(number: f32) -> Value {
+    number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn figure_json(figure: &FigureSummary, has_tree: bool) -> Value {
+    let joints = figure.skeleton.joints();
+    let tree = joints.iter().zip(&figure.channels).filter(|_| has_tree).map(|(joint, channels)| {
+        let (parent, vector) = (joint.parent.map(|parent| &joints[parent.index()].name), |vector: Vec3| vector.to_array().map(exact));
+        applicable(json!({ "name": joint.name, "parent": parent, "offset": vector(joint.rest.translation), "channels": channels, "end_site": joint.tip.map(vector) }))
+    });
+    applicable(json!({
+        "name": figure.name,
+        "positions": figure.positions.map(positions_word),
+        "up": axis_word(figure.up),
+        "unit": figure.unit.map(exact),
+        "clips": figure.clips,
+        "tree": tree.collect::<Value>(),
+    }))
+}
+
+fn figure_lines(figure: &FigureSummary) -> Vec<String> {
+    let mut facts = vec![format!("up = \"{}\"", axis_word(figure.up))];
+    facts.extend(figure.positions.map(|positions| format!("positions = \"{}\"", positions_word(positions))));
+    facts.extend(figure.unit.map(|unit| format!("scale = {unit} for metres")));
+    let mut lines = vec![format!("figure {}: {}", figure.name, facts.join(", "))];
+    lines.extend(figure.clips.iter().enumerate().map(|(index, name)| format!("  clip {index} {name}")));
+    for visit in figure.skeleton.walk() {
+        let (Visit::Enter { joint, depth } | Visit::Leave { joint, depth }) = visit;
+        let (own, indent) = (&figure.skeleton.joints()[joint.index()], "  ".repeat(1 + depth.min(40)));
+        lines.extend(match visit {
+            Visit::Enter { .. } => Some(format!(
+                "{indent}{} {} {}",
+                own.name,
+                own.rest.translation,
+                figure.channels[joint.index()].join(" ")
+            )),
+            Visit::Leave { .. } => own.tip.map(|tip| format!("{indent}  End Site {tip}")),
+        });
+    }
+    lines.into_iter().map(|line| line.trim_end().replace(char::is_control, " ")).collect()
 }
 
 fn positions_word(positions: PositionChannels) -> &'static str {
@@ -19,11 +95,8 @@ fn positions_word(positions: PositionChannels) -> &'static str {
 }
 
 /// Each key is there only where it applies.
-fn json(scene: &Scene, summary: &Summary) -> Value {
-    let figures = summary
-        .figures
-        .iter()
-        .map(|(name, positions)| json!({ "name": name, "positions": positions_word(*positions) }));
+fn json(scene: &Scene, summary: &Summary, has_trees: bool) -> Value {
+    let figures = summary.figures.iter().map(|figure| figure_json(figure, has_trees));
     let systems = summary
         .systems
         .iter()
@@ -69,9 +142,7 @@ fn lines(scene: &Scene, summary: &Summary) -> Vec<String> {
         let [min, max] = [summary.bounds.min, summary.bounds.max].map(|corner| list(&corner.as_dvec3().to_array()));
         lines.push(format!("bounds at time 0: {min} to {max}"));
     }
-    for (name, positions) in &summary.figures {
-        lines.push(format!("figure {name}: positions = \"{}\"", positions_word(*positions)));
-    }
+    lines.extend(summary.figures.iter().flat_map(figure_lines));
     for curve in &summary.curves {
         lines.push(format!(
             "curve {}: {}{}",

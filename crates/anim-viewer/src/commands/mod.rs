@@ -1,9 +1,14 @@
 //! What each command does. Data goes to standard output, and everything else to standard error.
 
+mod batch;
 mod bench;
+mod check;
+mod convert;
 mod curves;
 mod info;
+mod pose;
 mod render;
+mod sheet;
 mod tables;
 
 use std::io::Write;
@@ -31,10 +36,11 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
             Err(Failure::new("this build has no window; `animator render FILE -o movie.gif` needs none"))
         }
         Command::Render(render) => render::render(&render, options),
-        Command::Check { files } => check(&files, options),
-        Command::Info { file, json } => info::info(&options.open(&file)?, json),
+        Command::Check(check) => check::check(&check, options),
+        Command::Convert(convert) => convert::convert(&convert, options),
+        Command::Info { files, json } => info::info(&files, json, options),
         Command::Sample { file, paths, times } => tables::sample(&options.open(&file)?, &paths, &times),
-        Command::Pose { file, times } => tables::pose(&options.open(&file)?, &times),
+        Command::Pose(pose) => pose::pose(&pose, options),
         Command::Particles(particles) => tables::particles(&particles, options),
         Command::Bake { file } => bake(&file, options),
         Command::Plot(plot) => curves::plot(&options.open(&plot.file)?, &plot),
@@ -51,6 +57,11 @@ impl Options {
 
     /// Applies the settings, and shows any warnings.
     pub(crate) fn compile(&self, mut document: Document) -> Outcome<Scene> {
+        if let Some(clip) = &self.clip
+            && !document.choose_clip(clip)?
+        {
+            say("warning: `--clip` is for glTF figures, and this file has none");
+        }
         self.set.iter().try_for_each(|setting| document.set(setting))?;
         let scene = Scene::compile(&document)?;
         scene.warnings().iter().take(MOST_WARNINGS).for_each(say);
@@ -73,30 +84,6 @@ impl Options {
 /// Every number that `paths` name.
 fn numbers(scene: &Scene, paths: &[String]) -> Outcome<Vec<PropertyId>> {
     Ok(paths.iter().map(|path| scene.components(path)).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
-/// Goes on past a bad file. Expressions are tried at frames all through the scene.
-fn check(files: &[PathBuf], options: &Options) -> Outcome {
-    let check_one = |file: &PathBuf| -> Outcome {
-        let scene = options.open(file)?;
-        let mut frames = (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1);
-        frames.try_for_each(|frame| scene.at(scene.time_of(frame)).map(drop))?;
-        say(format_args!("{}: ok", file.display()));
-        Ok(())
-    };
-    if let [file] = files {
-        return check_one(file);
-    }
-    let failed: Vec<String> = files
-        .iter()
-        .filter(|file| check_one(file).map_err(say).is_err())
-        .map(|file| file.display().to_string())
-        .collect();
-    if failed.is_empty() {
-        Ok(())
-    } else {
-        Err(Failure::new(format!("{} of {} files failed: {}", failed.len(), files.len(), failed.join(", "))))
-    }
 }
 
 fn bake(file: &Path, options: &Options) -> Outcome {

@@ -1,4 +1,4 @@
-//! `sample`, `pose` and `particles`: CSV whose numbers read back as the same bits.
+//! `sample` and `particles`: CSV whose numbers read back as the same bits.
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Write, stdout};
@@ -18,7 +18,7 @@ impl Times {
     }
 
     /// All are checked before anything is printed.
-    fn resolve(&self, scene: &Scene) -> Outcome<Vec<f64>> {
+    pub(super) fn resolve(&self, scene: &Scene) -> Outcome<Vec<f64>> {
         if !self.at.is_empty() {
             return Ok(self.at.iter().map(|&time| scene.checked_time(time)).collect::<Result<_, _>>()?);
         }
@@ -29,7 +29,7 @@ impl Times {
 }
 
 /// A name as a cell that stays text: quoted where it must be, and never a formula to a spreadsheet.
-fn cell(name: &str) -> Cow<'_, str> {
+pub(super) fn cell(name: &str) -> Cow<'_, str> {
     let name: Cow<'_, str> =
         if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}").into() } else { name.into() };
     if name.contains([',', ';', '\t', '"', '\n', '\r']) {
@@ -49,19 +49,6 @@ pub(super) fn sample(scene: &Scene, paths: &[String], times: &Times) -> Outcome 
             "{time},{}",
             ids.iter().map(|&id| (state.number(id) + 0.0).to_string()).collect::<Vec<_>>().join(",")
         )?;
-    }
-    Ok(out.flush()?)
-}
-
-pub(super) fn pose(scene: &Scene, times: &Times) -> Outcome {
-    let (times, mut out) = (times.resolve(scene)?, BufWriter::new(stdout().lock()));
-    writeln!(out, "time,node,x,y,z,qx,qy,qz,qw")?;
-    for time in times {
-        for (name, placement) in scene.at(time)?.nodes() {
-            let [x, y, z] = placement.position().to_array().map(|part| part + 0.0);
-            let [qx, qy, qz, qw] = placement.rotation.normalized().to_xyzw().map(|part| part + 0.0);
-            writeln!(out, "{time},{},{x},{y},{z},{qx},{qy},{qz},{qw}", cell(name))?;
-        }
     }
     Ok(out.flush()?)
 }

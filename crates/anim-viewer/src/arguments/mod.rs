@@ -1,17 +1,20 @@
 //! The command line.
 
+mod values;
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use anim_math::Vec3;
 use anim_raster::Size;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-const MOST_THREADS: i64 = 1024;
+use values::{axis, bytes, frame_range, pair, scale, seconds, setting, size, threads};
 
 /// Keyframe, simulate and render animation, with no GPU.
 ///
-/// FILE is a scene (.toml), or a .bvh or .obj file that is staged automatically.
+/// FILE is a scene (.toml), or a .bvh, .glb, .gltf or .obj file that is staged automatically.
 #[derive(Parser)]
 #[command(
     name = "animator",
@@ -31,6 +34,9 @@ pub(crate) struct Options {
     /// Override a value of the scene, such as node.arm.position.y=2.5; may be repeated
     #[arg(long, global = true, value_name = "PATH=VALUE", value_parser = setting)]
     pub(crate) set: Vec<String>,
+    /// Which clip of a glTF file plays [default: the first]
+    #[arg(long, global = true, value_name = "NAME_OR_INDEX")]
+    pub(crate) clip: Option<String>,
     /// Threads to use; results are the same on any number [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub(crate) threads: Option<usize>,
@@ -48,18 +54,18 @@ pub(crate) enum Command {
     View(View),
     /// Render frames to a folder of PNGs, a GIF, or one PNG
     Render(Render),
-    /// Check files for mistakes
-    Check {
+    /// Check files for mistakes, or their motion for flaws
+    Check(Check),
+    /// Summarise a file, or many with a row for each
+    Info {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
-    },
-    /// Summarise a file
-    Info {
-        file: PathBuf,
-        /// Print JSON
+        /// Print JSON; for many files, one line each
         #[arg(long)]
         json: bool,
     },
+    /// Write a file's motion as .bvh or .glb, or its posed meshes as .obj
+    Convert(Convert),
     /// Print numbers of a scene at some times, as CSV
     Sample {
         file: PathBuf,
@@ -69,12 +75,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         times: Times,
     },
-    /// Print each node's world position and rotation at some times, as CSV
-    Pose {
-        file: PathBuf,
-        #[command(flatten)]
-        times: Times,
-    },
+    /// Print each node's position and rotation at some times as CSV, or write them for NumPy
+    Pose(Pose),
     /// Print the living particles at some times as CSV, or write them as PLY frames
     Particles(Particles),
     /// Simulate a whole scene into its cache
@@ -115,10 +117,16 @@ pub(crate) enum Present {
 
 #[derive(Args)]
 pub(crate) struct Render {
-    pub(crate) file: PathBuf,
-    /// DIR/ (for 0000.png and so on), FILE.gif, or FILE.png with --at
-    #[arg(short, long, value_name = "OUT")]
-    pub(crate) output: PathBuf,
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// DIR/ (for 0000.png and so on), FILE.gif, or FILE.png with --at or --sheet
+    #[arg(short, long, value_name = "OUT", required_unless_present = "out_dir", conflicts_with = "out_dir")]
+    pub(crate) output: Option<PathBuf>,
+    /// Make a contact sheet: a row of N small pictures for each file
+    #[arg(long, value_name = "N", requires = "output", conflicts_with = "at", value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) sheet: Option<u32>,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
     /// The frames from A up to, but not including, B [default: all]
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     pub(crate) frames: Option<FrameRange>,
@@ -128,6 +136,87 @@ pub(crate) struct Render {
     /// In pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<Size>,
+}
+
+/// Where the outputs of many files go.
+#[derive(Args)]
+pub(crate) struct Destination {
+    /// Write an output for each file here, with the same subfolders
+    #[arg(long, value_name = "DIR", requires = "to")]
+    pub(crate) out_dir: Option<PathBuf>,
+    /// Their extension
+    #[arg(long, value_name = "EXT", requires = "out_dir")]
+    pub(crate) to: Option<String>,
+    /// Pass over files whose output is there already
+    #[arg(long, requires = "out_dir")]
+    pub(crate) skip_existing: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// List foot skate, floor penetration, jitter and jumps at the loop seam
+    #[arg(long)]
+    pub(crate) motion: bool,
+    /// Print those as JSON, one line for each file
+    #[arg(long, requires = "motion")]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Pose {
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) times: Times,
+    /// In each node's parent's frame, rather than the world's
+    #[arg(long)]
+    pub(crate) local: bool,
+    /// Add a row for each end site, after the nodes
+    #[arg(long)]
+    pub(crate) end_sites: bool,
+    /// Write FILE.csv, or FILE.npy of times by nodes by x,y,z,qx,qy,qz,qw
+    #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
+    pub(crate) output: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
+}
+
+#[derive(Args)]
+pub(crate) struct Convert {
+    /// IN OUT; or with --out-dir, any files and folders to read
+    #[arg(required = true, value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Keep only the pose at this time, in seconds
+    #[arg(long, value_name = "T", conflicts_with = "frames", allow_negative_numbers = true, value_parser = seconds)]
+    pub(crate) at: Option<f64>,
+    /// Keep only the frames from A up to, but not including, B
+    #[arg(long, value_name = "A..B", value_parser = frame_range)]
+    pub(crate) frames: Option<FrameRange>,
+    /// Resample to this many frames a second
+    #[arg(long, value_name = "N")]
+    pub(crate) fps: Option<f64>,
+    /// Multiply lengths by this; `metres` goes by the unit that `info` reports
+    #[arg(long, value_name = "FACTOR", value_parser = scale)]
+    pub(crate) scale: Option<Scale>,
+    /// Make this axis up, such as y or z
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = axis)]
+    pub(crate) up: Option<Vec3>,
+    /// Put the motion on the figure of this BVH or glTF file
+    #[arg(long, value_name = "FIGURE")]
+    pub(crate) retarget: Option<PathBuf>,
+    /// Have a joint of that figure follow one of the motion, or none; may be repeated
+    #[arg(long, value_name = "JOINT=JOINT", requires = "retarget", value_parser = pair)]
+    pub(crate) map: Vec<(String, String)>,
+    #[command(flatten)]
+    pub(crate) destination: Destination,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Scale {
+    By(f32),
+    Metres,
 }
 
 #[derive(Args)]
@@ -215,46 +304,4 @@ pub(crate) fn parse() -> (Command, Options) {
         Arguments::parse_from(["animator", "view"].map(Into::into).into_iter().chain(std::env::args_os().skip(1)))
     });
     (command.unwrap_or(Command::View(View::default())), options)
-}
-
-fn setting(text: &str) -> Result<String, &'static str> {
-    if text.contains('=') { Ok(text.to_owned()) } else { Err("a setting is written PATH=VALUE") }
-}
-
-fn threads(text: &str) -> Result<usize, String> {
-    let count = text.parse::<i64>().ok().filter(|count| (1..=MOST_THREADS).contains(count));
-    count
-        .map(|count| count as usize)
-        .ok_or_else(|| format!("give a whole number from 1 to the limit of {MOST_THREADS}"))
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|time: &f64| time.is_finite()).ok_or("a time is a number of seconds, such as 1.5")
-}
-
-fn bytes(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().to_uppercase();
-    let text = text.trim_end_matches('B');
-    let units = [("K", 1e3), ("M", 1e6), ("G", 1e9), ("T", 1e12), ("", 1.0)];
-    let size = units
-        .into_iter()
-        .find_map(|(suffix, unit)| Some(text.strip_suffix(suffix)?.trim().parse::<f64>().ok()? * unit));
-    size.filter(|size| *size >= 0.0).map(|size| size as u64).ok_or("a size is written as 500MB or 2GB")
-}
-
-fn size(text: &str) -> Result<Size, String> {
-    let side = |side: &str| side.trim().parse::<u128>().ok().map(|pixels| u32::try_from(pixels).unwrap_or(u32::MAX));
-    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    let (width, height) = sides.ok_or("a size is written as 1280x720")?;
-    Size::new(width, height).map_err(|error| error.to_string())
-}
-
-fn frame_range(text: &str) -> Result<FrameRange, &'static str> {
-    let number =
-        |text: &str| text.trim().parse::<u32>().map_err(|_| "frames are written as 12, or as a range such as 10..20");
-    let optional = |text: &str| if text.trim().is_empty() { Ok(None) } else { number(text).map(Some) };
-    match text.split_once("..") {
-        Some((start, end)) => Ok(FrameRange { start: optional(start)?.unwrap_or(0), end: optional(end)? }),
-        None => number(text).map(|frame| FrameRange { start: frame, end: Some(frame.saturating_add(1)) }),
-    }
 }

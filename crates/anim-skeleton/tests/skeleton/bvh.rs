@@ -1,9 +1,10 @@
 //! BVH files against poses worked by hand.
 
-use anim_math::{EulerOrder, Vec3};
-use anim_skeleton::{Bvh, BvhFault, BvhWarning, PositionChannels, up_axis};
+use anim_math::{EulerOrder, Random, Rotation, Vec3};
+use anim_skeleton::{Bvh, BvhFault, BvhWarning, Clip, PositionChannels, up_axis, write_bvh};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::support::{assert_close, config, place, walker};
 
 const ARM: &str = "HIERARCHY
 ROOT Upper Arm
@@ -98,7 +99,7 @@ fn up_is_towards_the_head() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(config(2000))]
 
     #[test]
     fn a_mutated_file_plays_or_names_one_of_its_lines(start in 0..ARM.len(), cut in 0..30usize, put in "[{}:\n é0-9.e-]{0,3}") {
@@ -106,6 +107,30 @@ proptest! {
         match Bvh::parse(&text) {
             Ok(bvh) => prop_assert!(up_axis(bvh.skeleton(), &bvh.clip(PositionChannels::Add)).is_normalized()),
             Err(error) => prop_assert!((1..=text.lines().count().max(1)).contains(&error.line)),
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn writing_and_reading_keeps_the_motion(seed in any::<u64>(), stretch in prop::sample::select(&[1.0f32, 0.5][..])) {
+        let (body, mut random) = (walker(), Random::new(seed));
+        let clip = Clip::record(&body, 0.04, 4, |_, pose| {
+            for local in pose.iter_mut() {
+                // Quarter turns reach gimbal lock.
+                let angles = if random.unit() < 0.3 { random.in_cube().round() * std::f32::consts::FRAC_PI_2 } else { random.in_cube() * 4.0 };
+                local.rotation = Rotation::from_euler(EulerOrder::Xyz, angles.as_dvec3());
+            }
+            (pose[0].translation, pose[1].scale.y) = (random.in_cube(), stretch);
+        });
+        let mut text = Vec::new();
+        write_bvh(&mut text, &body, &clip).unwrap();
+        let read = Bvh::parse(std::str::from_utf8(&text).unwrap()).unwrap();
+        let copy = read.clip(read.position_channels());
+        for (joint, time) in body.joints().iter().flat_map(|joint| [0.0, 0.08, 0.12].map(|time| (&joint.name, time))) {
+            assert_close(place(read.skeleton(), &copy, joint, time), place(&body, &clip, joint, time), 1e-4);
         }
     }
 }

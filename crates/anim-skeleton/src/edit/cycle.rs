@@ -1,0 +1,74 @@
+//! Seamless loops with root motion.
+
+use anim_math::{Placement, Rotation, Transform, Vec3};
+
+use super::{Mask, frames_in};
+use crate::{Clip, JointId, Skeleton};
+
+/// A clip that turns by less than this many radians is taken to go straight, or its loop would walk in a circle.
+const STRAIGHT: f32 = 0.25;
+
+/// A move along the ground and a turn about the vertical.
+#[derive(Clone, Copy)]
+pub(super) struct Footing {
+    /// What is moved: the highest joint that the clip slides.
+    carrier: Option<JointId>,
+    turn: Rotation,
+    shift: Vec3,
+}
+
+impl Footing {
+    /// What takes the figure from where it stands in one clip at a time to where it stands in another.
+    pub(super) fn between(skeleton: &Skeleton, from: (&Clip, f64), to: (&Clip, f64), up: Vec3) -> Self {
+        let slides =
+            |&joint: &JointId| [from.0, to.0].iter().any(|clip| clip.translation(joint, clip.locate(0.0)).is_some());
+        let carrier = skeleton.breadth_first().find(slides);
+        let [from, to] = [from, to]
+            .map(|(clip, time)| carrier.map_or(Placement::IDENTITY, |joint| clip.world(skeleton, time)[joint.index()]));
+        let [x, y, z, w] = (to.rotation * from.rotation.inverse()).to_xyzw();
+        let twist = Rotation::from_xyzw_or_identity((up * Vec3::new(x, y, z).dot(up)).extend(w).to_array());
+        let turn = if twist.angle_to(Rotation::IDENTITY) < STRAIGHT { Rotation::IDENTITY } else { twist };
+        Self { carrier, turn, shift: (to.position() - turn * from.position()).reject_from_normalized(up) }
+    }
+
+    fn then(self, next: Self) -> Self {
+        Self { turn: (next.turn * self.turn).normalized(), shift: next.turn * self.shift + next.shift, ..self }
+    }
+
+    pub(super) fn carry(&self, skeleton: &Skeleton, pose: &mut [Transform]) {
+        let Some(joint) = self.carrier else { return };
+        let above = skeleton.joints()[joint.index()]
+            .parent
+            .map_or(Placement::IDENTITY, |parent| skeleton.placement(pose, parent));
+        let local = &mut pose[joint.index()];
+        let position = self.turn * above.affine.transform_point3(local.translation) + self.shift;
+        local.translation = Some(above.affine.inverse().transform_point3(position))
+            .filter(|own| own.is_finite())
+            .unwrap_or(local.translation);
+        local.rotation = above.rotation.inverse() * self.turn * above.rotation * local.rotation;
+    }
+}
+
+impl Clip {
+    /// The clip again and again for `seconds`, each time going on from where it got to on the ground, which faces `up`.
+    /// The difference between its last pose and its first is spread over the whole cycle, so the seam has no jump.
+    pub fn looped(&self, skeleton: &Skeleton, seconds: f64, up: Vec3) -> Self {
+        let period = self.duration();
+        if period == 0.0 {
+            return self.clone();
+        }
+        let stride = Footing::between(skeleton, (self, 0.0), (self, period), up);
+        let (mut wanted, last) = (self.pose(skeleton, 0.0), self.pose(skeleton, period));
+        stride.carry(skeleton, &mut wanted);
+        let (mut cycles, mut travel) = (0.0, Footing { turn: Rotation::IDENTITY, shift: Vec3::ZERO, ..stride });
+        let cycles_by = |time: f64| (time / period + 1e-9).floor();
+        let within = |time: f64| time - cycles_by(time) * period;
+        self.remade(skeleton, self.frame_time(), frames_in(seconds, self.frame_time()) + 1, within, |time, pose| {
+            while cycles < cycles_by(time) {
+                (cycles, travel) = (cycles + 1.0, travel.then(stride));
+            }
+            Mask::ALL.add(pose, [&wanted, &last], (within(time) / period) as f32);
+            travel.carry(skeleton, pose);
+        })
+    }
+}

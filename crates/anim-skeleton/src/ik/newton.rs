@@ -1,0 +1,98 @@
+//! Projected Newton steps (Bertsekas 1982), damped as Levenberg and Marquardt do.
+//!
+//! The cost is the squared miss plus a pull towards the keyed pose. The pull starts strong, which finds the nearest of
+//! the poses that fit, and is then slackened until it no longer shows in the miss.
+
+use super::problem::Problem;
+
+/// The pull at each stage, and the step below which the stage is done.
+const STAGES: [(f64, f64); 3] = [(3e-3, 1e-3), (3e-5, 1e-3), (1e-7, 2e-5)];
+
+const MOST_STEPS: usize = 40;
+
+/// In radians or sizes. Longer steps could leap to another of the poses that fit.
+const LONGEST_STEP: f64 = 0.5;
+
+/// The values of the unknowns at the least cost.
+pub(super) fn minimise(problem: &Problem) -> Vec<f64> {
+    let mut values: Vec<f64> =
+        problem.unknowns.iter().map(|own| own.keyed.clamp(own.limits[0], own.limits[1])).collect();
+    for (pull, tolerance) in STAGES {
+        if values.is_empty() || problem.squared_miss(&values) < 1e-13 {
+            break;
+        }
+        if !problem.is_met(&values) {
+            problem.nudge(&mut values);
+        }
+        descend(problem, pull, tolerance, &mut values);
+    }
+    values
+}
+
+fn descend(problem: &Problem, pull: f64, tolerance: f64, values: &mut Vec<f64>) {
+    let (unknowns, count) = (&problem.unknowns, values.len());
+    let cost_of = |values: &[f64]| {
+        let departure: f64 =
+            values.iter().zip(unknowns).map(|(value, own)| (value - own.keyed) * (value - own.keyed)).sum();
+        problem.squared_miss(values) + pull * departure
+    };
+    let (mut cost, mut damping, mut hessian) = (cost_of(values), 10.0 * pull, vec![0.0; count * count]);
+    for _ in 0..MOST_STEPS {
+        let mut gradient: Vec<f64> =
+            values.iter().zip(unknowns).map(|(value, own)| pull * (value - own.keyed)).collect();
+        hessian.fill(0.0);
+        problem.differentiate(values, &mut gradient, &mut hessian);
+        let is_held = |index: usize| {
+            let [low, high] = unknowns[index].limits;
+            (values[index] <= low + 1e-9 && gradient[index] > 0.0)
+                || (values[index] >= high - 1e-9 && gradient[index] < 0.0)
+        };
+        let free: Vec<usize> = (0..count).filter(|&index| !is_held(index)).collect();
+        let longest = loop {
+            if damping > 1e12 {
+                return;
+            }
+            if let Some(step) = newton_step(&hessian, &gradient, &free, pull + damping) {
+                let (longest, mut tried) = (step.iter().fold(0f64, |most, part| most.max(part.abs())), values.clone());
+                for (&index, part) in free.iter().zip(step) {
+                    let [low, high] = unknowns[index].limits;
+                    tried[index] = (tried[index] + part * (LONGEST_STEP / longest).min(1.0)).clamp(low, high);
+                }
+                let new_cost = cost_of(&tried);
+                if new_cost < cost {
+                    (*values, cost, damping) = (tried, new_cost, (damping * 0.25).max(0.01 * pull));
+                    break longest;
+                } else if longest < tolerance {
+                    return;
+                }
+            }
+            damping *= 6.0;
+        };
+        if longest < tolerance {
+            return;
+        }
+    }
+}
+
+/// Solves (H + shift I) step = -gradient among the `free` unknowns, by Cholesky; none unless that is positive definite.
+fn newton_step(hessian: &[f64], gradient: &[f64], free: &[usize], shift: f64) -> Option<Vec<f64>> {
+    let (count, size) = (free.len(), gradient.len());
+    let (mut lower, mut step) = (vec![0.0; count * count], vec![0.0; count]);
+    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    for row in 0..count {
+        let (done, own) = lower.split_at_mut(row * count);
+        for column in 0..row {
+            let above = &done[column * count..][..=column];
+            own[column] = (hessian[free[row] * size + free[column]] - dot(&own[..column], above)) / above[column];
+        }
+        let pivot = hessian[free[row] * (size + 1)] + shift - dot(&own[..row], &own[..row]);
+        own[row] = Some(pivot.sqrt()).filter(|root| *root > 0.0 && root.is_finite())?;
+        step[row] = (-gradient[free[row]] - dot(&own[..row], &step)) / own[row];
+    }
+    for row in (0..count).rev() {
+        step[row] /= lower[row * (count + 1)];
+        let solved = step[row];
+        step[..row].iter_mut().zip(&lower[row * count..]).for_each(|(earlier, factor)| *earlier -= factor * solved);
+    }
+    step.iter().all(|part| part.is_finite()).then_some(step)
+}

@@ -1,0 +1,76 @@
+//! A skeleton with its clips and its meshes.
+
+use anim_math::{Affine3, Rotation, Transform, Vec3};
+
+use crate::{Clip, JointId, Part, Skeleton};
+
+/// What a glTF file holds. Every node of the file is a joint.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// Parents first.
+    pub skeleton: Skeleton,
+    /// Its joints in the order of the file.
+    pub listed: Vec<JointId>,
+    /// In the order of the file.
+    pub clips: Vec<Clip>,
+    /// Those of the file's default scene.
+    pub parts: Vec<Part>,
+    /// What could not be read, and is left out.
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// One with no meshes.
+    pub fn new(skeleton: Skeleton, clips: Vec<Clip>) -> Self {
+        Self { listed: skeleton.ids().collect(), skeleton, clips, ..Self::default() }
+    }
+
+    /// The clip of that name, or else of that index.
+    pub fn clip(&self, name_or_index: &str) -> Option<&Clip> {
+        let by_index = || self.clips.get(name_or_index.trim_start_matches('#').parse::<usize>().ok()?);
+        self.clips.iter().find(|clip| clip.name() == name_or_index).or_else(by_index)
+    }
+
+    /// The same figure and motion in other axes and units: every vector is turned by `turn`, which takes axes to axes,
+    /// and every length is multiplied by `factor`. Clips become evenly spaced frames.
+    pub fn converted(&self, turn: Rotation, factor: f32) -> Self {
+        let matrix = anim_math::Mat3::from_cols_array(&turn.to_matrix().to_cols_array().map(f32::round));
+        let convert = |local: Transform| Transform {
+            translation: matrix * local.translation * factor,
+            rotation: {
+                let [x, y, z, w] = local.rotation.to_xyzw();
+                Rotation::from_xyzw_or_identity((matrix * Vec3::new(x, y, z)).extend(w).to_array())
+            },
+            scale: matrix.abs() * local.scale,
+        };
+        let mut skeleton = self.skeleton.clone();
+        for id in self.skeleton.ids() {
+            let joint = skeleton.joint_mut(id);
+            (joint.rest, joint.tip) = (convert(joint.rest), joint.tip.map(|tip| matrix * tip * factor));
+        }
+        let clip = |clip: &Clip| {
+            let mut converted = Clip::record(&skeleton, clip.frame_time(), clip.frames(), |time, pose| {
+                pose.copy_from_slice(&self.skeleton.rest_pose());
+                clip.sample(time, pose);
+                pose.iter_mut().for_each(|local| *local = convert(*local));
+            });
+            converted
+                .tracks
+                .iter_mut()
+                .zip(&clip.tracks)
+                .for_each(|(track, old)| track.weights.clone_from(&old.weights));
+            converted.name.clone_from(&clip.name);
+            converted
+        };
+        let parts =
+            self.parts.iter().map(|part| part.moved(|joint| joint, Affine3::from_mat3(matrix * factor))).collect();
+        Self {
+            clips: self.clips.iter().map(clip).collect(),
+            parts,
+            skeleton,
+            listed: self.listed.clone(),
+            warnings: Vec::new(),
+        }
+    }
+}
