@@ -74,25 +74,33 @@ fn descend(problem: &Problem, pull: f64, tolerance: f64, values: &mut Vec<f64>) 
     }
 }
 
-/// Solves (H + shift I) step = -gradient among the `free` unknowns, by Cholesky; none unless that is positive definite.
+/// Solves (H + shift I) step = -gradient among the `free` unknowns; none unless that is positive definite.
+///
+/// Unknowns on different limbs have a zero between them, and factoring as LᵀDL from the leaves up keeps those zeros
+/// (Featherstone 2005).
 fn newton_step(hessian: &[f64], gradient: &[f64], free: &[usize], shift: f64) -> Option<Vec<f64>> {
     let (count, size) = (free.len(), gradient.len());
-    let (mut lower, mut step) = (vec![0.0; count * count], vec![0.0; count]);
-    let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    for row in 0..count {
-        let (done, own) = lower.split_at_mut(row * count);
-        for column in 0..row {
-            let above = &done[column * count..][..=column];
-            own[column] = (hessian[free[row] * size + free[column]] - dot(&own[..column], above)) / above[column];
-        }
-        let pivot = hessian[free[row] * (size + 1)] + shift - dot(&own[..row], &own[..row]);
-        own[row] = Some(pivot.sqrt()).filter(|root| *root > 0.0 && root.is_finite())?;
-        step[row] = (-gradient[free[row]] - dot(&own[..row], &step)) / own[row];
+    let (mut lower, mut step) = (vec![0.0; count * count], free.iter().map(|&own| -gradient[own]).collect::<Vec<_>>());
+    for (row, &own) in free.iter().enumerate() {
+        let given = &hessian[own * size..];
+        lower[row * count..].iter_mut().zip(&free[..=row]).for_each(|(entry, &column)| *entry = given[column]);
     }
     for row in (0..count).rev() {
-        step[row] /= lower[row * (count + 1)];
-        let solved = step[row];
-        step[..row].iter_mut().zip(&lower[row * count..]).for_each(|(earlier, factor)| *earlier -= factor * solved);
+        let (above, own) = lower.split_at_mut(row * count);
+        let inverse = Some(1.0 / (own[row] + shift)).filter(|inverse| *inverse > 0.0 && inverse.is_finite())?;
+        for column in (0..row).rev() {
+            let factor = own[column] * inverse;
+            if factor != 0.0 {
+                let entries = above[column * count..].iter_mut().zip(&own[..=column]);
+                entries.for_each(|(entry, part)| *entry -= factor * part);
+                step[column] -= factor * step[row];
+                own[column] = factor;
+            }
+        }
+        step[row] *= inverse;
+    }
+    for row in 0..count {
+        step[row] -= lower[row * count..].iter().zip(&step[..row]).map(|(factor, part)| factor * part).sum::<f64>();
     }
     step.iter().all(|part| part.is_finite()).then_some(step)
 }
