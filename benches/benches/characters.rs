@@ -74,7 +74,7 @@ fn posing(criterion: &mut Criterion) {
             .map(|local| (local.translation, local.rotation.into(), local.scale))
             .collect()
     };
-    let (frames, mut world): (Vec<Vec<(Vec3, Quat, Vec3)>>, _) =
+    let (frames, mut world): (Vec<Vec<_>>, _) =
         ((0..301).map(frame).collect(), vec![Affine3A::IDENTITY; times.len() * joints]);
     let parents: Vec<_> = body.joints().iter().map(|joint| joint.parent.map(JointId::index)).collect();
     group.bench_function("plain glam loop", |bencher| {

@@ -37,3 +37,8 @@ impl Failure {
 pub(crate) fn say(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
 }
+
+/// Such as "1 frame" or "2 frames".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -65,4 +65,14 @@ proptest! {
             Err(error) => prop_assert!(text.get(error.span).is_some()),
         }
     }
+
+    #[test]
+    fn a_spoiled_formula_is_a_formula_or_an_error_inside_the_text(at in 0..50usize, cut in 0..4usize, put in r#"[-+*^(),.1eé" ]{0,2}"#) {
+        let mut text = "30 * sin(2 * pi * t + 0.5) - max(node.a.scale.x, 1e-3)^2".to_owned();
+        text.replace_range(at..at + cut, &put);
+        match Expression::parse(&text) {
+            Ok(formula) => prop_assert_eq!(formula.value(1.0, |_| 2.0).to_bits(), formula.value(1.0, |_| 2.0).to_bits()),
+            Err(error) => prop_assert!(text.get(error.span).is_some()),
+        }
+    }
 }

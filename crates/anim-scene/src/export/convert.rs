@@ -38,6 +38,8 @@ pub struct Converted {
     pub joint: String,
     /// The scene's frame at which it is.
     pub frame: u32,
+    /// What the written file does not keep.
+    pub warnings: Vec<String>,
 }
 
 impl Conversion {
@@ -67,7 +69,7 @@ impl Conversion {
             Ok(if change == Affine3::IDENTITY { model } else { model.converted(turn, scale) })
         };
 
-        let mut bytes = Vec::new();
+        let (mut bytes, mut warnings) = (Vec::new(), Vec::new());
         let (written, skeleton, clip) =
             match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
                 "obj" => {
@@ -93,6 +95,7 @@ impl Conversion {
                 }
                 "glb" => {
                     let model = model()?;
+                    warnings = self.lost_in_glb(scene);
                     model.write_glb(&mut bytes).map_err(|error| failed(&error))?;
                     let mut read = Model::from_gltf(&bytes, |_| Err(std::io::ErrorKind::NotFound.into()))
                         .map_err(|error| failed(&error))?;
@@ -107,8 +110,13 @@ impl Conversion {
                 }
             };
         let (model, order) = written;
-        let mut worst =
-            Converted { frames: model.clips[0].frames(), worst_error: 0.0, joint: String::new(), frame: frames.start };
+        let mut worst = Converted {
+            frames: model.clips[0].frames(),
+            worst_error: 0.0,
+            joint: String::new(),
+            frame: frames.start,
+            warnings,
+        };
         let nodes: Vec<_> =
             scene.parts.hierarchy.skeleton.ids().filter(|&id| scene.parts.hierarchy.node(id).is_some()).collect();
         for frame in frames.filter(|_| self.at.is_none()) {
@@ -125,6 +133,27 @@ impl Conversion {
             }
         }
         write_file(path, &bytes).map(|()| Some(worst))
+    }
+
+    fn lost_in_glb(&self, scene: &Scene) -> Vec<String> {
+        let is_look = |path: &str| match path.split_once('.') {
+            Some(("node", rest)) => rest.contains(".shape.") || rest.contains(".color."),
+            Some(("figure", rest)) => rest.ends_with(".scale") || rest.contains(".color."),
+            _ => false,
+        };
+        let keyed = scene.properties().find(|(id, property)| scene.is_animated(*id) && is_look(property.path()));
+        let keyed = keyed.filter(|_| self.at.is_none()).map(|(_, property)| {
+            format!(
+                "meshes keep their first size and colour, though `{}` is keyed; a node's `scale` is kept",
+                property.path()
+            )
+        });
+        let clips = scene.parts.hierarchy.characters.iter().map(|character| character.file.model.clips.len()).max();
+        let clips = clips.filter(|&count| count > 1 && self.at.is_none());
+        let clips = clips.map(|count| format!("one of the figure's {count} clips is written; `--clip` chooses it"));
+        let tilted = (self.up.unwrap_or_else(|| scene.up()) != Vec3::Y)
+            .then(|| "glTF has Y up, and this motion does not; `--up y` turns it".to_owned());
+        [keyed, clips, tilted].into_iter().flatten().collect()
     }
 }
 

@@ -59,17 +59,22 @@ impl Scene {
             (None, own) => own,
         };
         let (mut skeleton, mut joints, mut nodes) = (Skeleton::new(), vec![None; hierarchy.roles.len()], Vec::new());
-        let mut tips = vec![None; hierarchy.roles.len()];
+        let (mut tips, mut rests) = (vec![None; hierarchy.roles.len()], vec![None; hierarchy.roles.len()]);
         for (joint, id) in
             hierarchy.characters.iter().flat_map(|character| character.skeleton().joints().iter().zip(&character.nodes))
         {
             tips[id.index()] = joint.tip.map(|tip| tip * hierarchy.unit(*id, &first.values));
+            // A single frame is a pose, and has no clip to hold it.
+            rests[id.index()] = (frames > 1).then_some(joint.rest.rotation);
         }
         for (id, own) in hierarchy.skeleton.ids().zip(hierarchy.skeleton.joints()) {
             joints[id.index()] = own.parent.and_then(|parent| joints[parent.index()]);
             if hierarchy.node(id).is_some() {
                 let mut joint = Joint::new(&own.name, joints[id.index()], local(&first, id));
                 (joint.order, joint.tip) = (own.order, tips[id.index()]);
+                if let Some(rest) = rests[id.index()] {
+                    joint.rest.rotation = stand(id).map_or(rest, |stand| first.pose[stand.index()].rotation * rest);
+                }
                 joints[id.index()] = Some(skeleton.push(joint));
                 nodes.push(id);
             }
@@ -108,7 +113,8 @@ impl Scene {
             }
             parts.push(own);
         }
-        let mut model = Model::new(skeleton, vec![clip]);
+        let name = hierarchy.characters.first().map_or("", |character| character.performance.clip.name());
+        let mut model = Model::new(skeleton, vec![clip.with_name(name)]);
         model.parts = parts;
         Ok(model)
     }

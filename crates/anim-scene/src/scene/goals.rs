@@ -98,7 +98,13 @@ impl Goals {
                 values.set_vector(node.place.position, pose[joint.index()].translation / hierarchy.unit(joint, values));
             }
         }
-        Ok(solution.map(|solution| solution.misses).unwrap_or_default())
+        let mut misses = solution.map(|solution| solution.misses).unwrap_or_default();
+        for (miss, (_, goal, _)) in misses.iter_mut().zip(&self.goals) {
+            if values.get(goal.weight) == 0.0 || values.get(goal.influence) == 0.0 {
+                (miss.distance, miss.radians) = (0.0, 0.0);
+            }
+        }
+        Ok(misses)
     }
 }
 

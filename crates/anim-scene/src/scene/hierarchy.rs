@@ -206,11 +206,11 @@ fn figures(root: &Item, reader: &mut Reader) -> Result<Vec<(Name, Figure, Edits)
         .map(|(name, table)| (name, table, Edits::default()))
         .collect();
     let places: BTreeMap<String, usize> = figures.iter().map(|figure| figure.0.text.clone()).zip(0..).collect();
-    for (_, layer) in reader.group::<Layer>(root, "layer")? {
-        figures[layer.figure.find("figure", &places)?].2.layers.push(layer);
+    for (name, layer) in reader.group::<Layer>(root, "layer")? {
+        figures[layer.figure.find("figure", &places)?].2.layers.push((name, layer));
     }
-    for (_, warp) in reader.group::<Warp>(root, "warp")? {
-        figures[warp.figure.find("figure", &places)?].2.warps.push(warp);
+    for (name, warp) in reader.group::<Warp>(root, "warp")? {
+        figures[warp.figure.find("figure", &places)?].2.warps.push((name, warp));
     }
     Ok(figures)
 }

@@ -104,7 +104,9 @@ impl Scene {
     /// Checks that there is at least one of `frames`, and that all are the scene's.
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
         if frames.is_empty() || frames.end > self.frames() {
-            let message = format!("frames {frames:?} are not a part of the scene's, which are 0..{}", self.frames());
+            let asked =
+                if frames.len() == 1 { format!("frame {} is", frames.start) } else { format!("frames {frames:?} are") };
+            let message = format!("{asked} not a part of the scene's, which are 0..{}", self.frames());
             return Err(Diagnostic::new(Cause::Input, message)
                 .with_help("`A..B` runs from frame A up to, but not including, frame B"));
         }

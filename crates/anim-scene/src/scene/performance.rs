@@ -24,8 +24,8 @@ pub(crate) struct Performance {
 /// The tables that edit one figure's motion.
 #[derive(Default)]
 pub(super) struct Edits {
-    pub(super) layers: Vec<Layer>,
-    pub(super) warps: Vec<Warp>,
+    pub(super) layers: Vec<(Name, Layer)>,
+    pub(super) warps: Vec<(Name, Warp)>,
 }
 
 /// A figure's own file, and where the scene names the figure.
@@ -41,32 +41,41 @@ impl Performance {
         let file = assets.figure(&table.file)?;
         let (performer, skeleton) = (Performer { file: &file, table, origin: &name.origin }, &file.model.skeleton);
         let mut clip = performer.take(table.motion.as_ref(), &table.take, assets)?;
+        let up = table.up.unwrap_or_else(|| up_axis(skeleton, &clip));
         if table.cycle {
             performer.check_length(duration, &clip)?;
-            clip = clip.looped(skeleton, duration, table.up.unwrap_or_else(|| up_axis(skeleton, &clip)));
+            clip = clip.looped(skeleton, duration, up);
         }
-        if let Some(last) = edits.warps.iter().map(|warp| warp.time).reduce(f64::max) {
-            performer.check_length(last + clip.duration(), &clip)?;
-            let pins = edits.warps.iter().map(|warp| pin(skeleton, warp)).collect::<Result<Vec<_>>>()?;
-            clip = clip.warped(skeleton, &pins).map_err(|error| match error {
-                WarpError::BadTime { pin } | WarpError::Backwards { pin } => {
-                    edits.warps[pin].figure.origin.error(error)
-                }
-                _ => name.origin.error(error),
-            })?;
+        if !edits.warps.is_empty() {
+            clip = performer.warp(&clip, &edits.warps)?;
         }
-        let layer = |layer: Layer| {
-            let own = performer.take(layer.file.as_ref(), &layer.take, assets)?;
-            let tops = layer
-                .mask
-                .as_ref()
-                .map(|names| names.iter().map(|name| joint(skeleton, name)).collect::<Result<Vec<_>>>());
-            let mask = tops.transpose()?.map_or(Mask::ALL, |tops| Mask::below(skeleton, &tops));
-            let own = if layer.align { own.aligned_to(skeleton, &clip) } else { own };
-            Ok((layer, own, mask))
-        };
-        let layers = edits.layers.into_iter().map(layer).collect::<Result<_>>()?;
-        Ok(Self { clip, repeats: table.repeat && !table.cycle, layers })
+        let mut performance = Self { clip, repeats: table.repeat && !table.cycle, layers: Vec::new() };
+        for (name, layer) in edits.layers {
+            let performer = Performer { origin: &name.origin, ..performer };
+            let mut own = performer.take(layer.file.as_ref(), &layer.take, assets)?;
+            performer.check_length(own.duration(), &own)?;
+            if layer.cycle {
+                performer.check_length(duration - layer.start, &own)?;
+                own = own.looped(skeleton, duration - layer.start, up);
+            }
+            if layer.align {
+                own = own.aligned_to(skeleton, &performance.clip, up);
+            } else if layer.follow && !layer.additive {
+                let (leader, time) = performance.leader_at(layer.start);
+                own = own.placed_after(skeleton, leader, time, up);
+            }
+            let tops = layer.mask.iter().flatten().map(|name| joint(skeleton, name)).collect::<Result<Vec<_>>>()?;
+            let mask = if layer.mask.is_some() { Mask::below(skeleton, &tops) } else { Mask::ALL };
+            performance.layers.push((layer, own, mask));
+        }
+        Ok(performance)
+    }
+
+    /// The last motion of the whole body that has started before `time`, and the time in it.
+    fn leader_at(&self, time: f64) -> (&Clip, f64) {
+        let layer =
+            self.layers.iter().rfind(|(layer, ..)| !layer.additive && layer.mask.is_none() && layer.start < time);
+        layer.map_or((&self.clip, self.clip_time(time)), |(layer, clip, _)| (clip, layer.clip_time(clip, time)))
     }
 
     /// The time in its clip at a time of the scene.
@@ -90,7 +99,7 @@ impl Performance {
     pub(super) fn pose(&self, skeleton: &Skeleton, time: f64, weight_of: impl Fn(&Layer) -> f32) -> Vec<Transform> {
         let mut pose = self.clip.pose(skeleton, self.clip_time(time));
         for (layer, clip, mask) in &self.layers {
-            let (weight, own) = (weight_of(layer), clip.pose(skeleton, within(clip, time - layer.start, layer.repeat)));
+            let (weight, own) = (weight_of(layer), clip.pose(skeleton, layer.clip_time(clip, time)));
             if layer.additive {
                 mask.add(&mut pose, [&own, &clip.pose(skeleton, 0.0)], weight);
             } else {
@@ -101,11 +110,40 @@ impl Performance {
     }
 }
 
+impl Layer {
+    fn clip_time(&self, clip: &Clip, time: f64) -> f64 {
+        within(clip, time - self.start, self.repeat && !self.cycle)
+    }
+}
+
 fn within(clip: &Clip, time: f64, repeats: bool) -> f64 {
     if repeats && clip.frames() > 1 { time.rem_euclid(clip.duration()) } else { time }
 }
 
 impl Performer<'_> {
+    fn warp(&self, clip: &Clip, warps: &[(Name, Warp)]) -> Result<Clip> {
+        let (skeleton, mut pins, mut origins) = (&self.file.model.skeleton, Vec::<Pin>::new(), Vec::new());
+        for (name, warp) in warps {
+            Performer { origin: &name.origin, ..*self }.check_length(warp.time + clip.duration(), clip)?;
+            let own = pin(skeleton, warp)?;
+            match pins.iter_mut().find(|pin| pin.time == own.time) {
+                Some(pin) => {
+                    pin.from = own.from.or(pin.from);
+                    pin.rotations.extend(own.rotations);
+                    pin.translations.extend(own.translations);
+                }
+                None => {
+                    pins.push(own);
+                    origins.push(&name.origin);
+                }
+            }
+        }
+        clip.warped(skeleton, &pins).map_err(|error| match error {
+            WarpError::BadTime { pin } | WarpError::Backwards { pin } => origins[pin].error(error),
+            _ => self.origin.error(error),
+        })
+    }
+
     /// A clip of another file or of its own, on its own skeleton.
     fn take(&self, other: Option<&FileName>, take: &Take, assets: &mut Assets) -> Result<Clip> {
         let other =
@@ -142,7 +180,9 @@ impl Performer<'_> {
                 .assign(joint(own, target)?, (!source.text.is_empty()).then(|| joint(skeleton, source)).transpose()?);
         }
         retarget.clip().map_err(|error| {
-            self.origin.error(error).with_help("pair the joints with `map = { FIGURES_JOINT = \"MOTIONS_JOINT\" }`")
+            self.origin
+                .error(error)
+                .with_help("pair the joints with `map = { FIGURES_JOINT = \"MOTIONS_JOINT\" }`, or `convert`'s `--map`")
         })
     }
 

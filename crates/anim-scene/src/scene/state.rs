@@ -65,7 +65,7 @@ impl State<'_> {
         })
     }
 
-    /// Each goal's name, and how far it is from being met.
+    /// Each goal's name, and how far it is from being met. One that is switched off is met.
     pub fn misses(&self) -> impl Iterator<Item = (&str, Miss)> {
         self.scene.parts.goals.names().map(|name| name.text.as_str()).zip(self.misses.iter().copied())
     }

@@ -55,14 +55,19 @@ declare! {
         mask: Option<Vec<Name>> = optional(name()),
         /// When it starts, in seconds.
         start: f64 = number(0.0),
+        /// Whether it is moved along the ground and turned, to start from where the motion under it is then.
+        follow: bool = flag(true),
         /// Whether it starts again when it ends.
         repeat: bool = flag(false),
-        /// Whether it is retimed so that its poses come when the most alike of the figure's do, to morph between the two.
+        /// Whether it repeats with no seam instead, going on from where it has got to.
+        cycle: bool = flag(false),
+        /// Whether it is retimed so that its poses come when the most alike of the figure's do, and takes the figure's heading, to morph between the two.
         align: bool = flag(false),
         ..take: Take,
     }
 
     /// A pin that a figure's motion bends smoothly to meet. The joints that it does not name keep their pose there.
+    /// Warps at one time are one pin.
     struct Warp {
         /// The figure whose motion it is.
         figure: Name = name(),

@@ -1,6 +1,7 @@
 //! Scenes, from their text to their numbers, particles and files.
 
 mod baking;
+mod characters;
 mod curves;
 mod docs;
 mod effects;

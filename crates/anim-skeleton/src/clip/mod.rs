@@ -95,6 +95,11 @@ impl Clip {
         Self { frame_time, ..self }
     }
 
+    /// The same under another name.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     /// Its name in a glTF file; otherwise empty.
     pub fn name(&self) -> &str {
         &self.name

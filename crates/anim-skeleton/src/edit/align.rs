@@ -1,5 +1,8 @@
 //! Lining up two clips in time, by dynamic time warping (Bruderlin and Williams 1995).
 
+use anim_math::Vec3;
+
+use super::cycle::Footing;
 use super::{Mask, frames_in};
 use crate::{Clip, Skeleton};
 
@@ -61,14 +64,29 @@ impl Matching {
 
 impl Clip {
     /// This clip, sped up and slowed down so that its poses come when the most alike of `leader` do.
-    pub fn aligned_to(&self, skeleton: &Skeleton, leader: &Self) -> Self {
-        let matching = Matching::new(skeleton, [leader, self]);
-        self.remade(skeleton, leader.frame_time(), leader.frames(), |time| matching.at(time), |_, _| ())
+    /// It starts where `leader` does, and takes its own steps at that one's heading on the ground, which faces `up`.
+    pub fn aligned_to(&self, skeleton: &Skeleton, leader: &Self, up: Vec3) -> Self {
+        self.following(skeleton, leader, &Matching::new(skeleton, [leader, self]), up)
     }
 
-    /// The motion that is a `share` of the way to `other`, in its poses and in its timing.
-    pub fn morphed(&self, skeleton: &Skeleton, other: &Self, share: f32) -> Self {
+    fn following(&self, skeleton: &Skeleton, leader: &Self, matching: &Matching, up: Vec3) -> Self {
+        let mut last: Option<Footing> = None;
+        self.remade(
+            skeleton,
+            leader.frame_time(),
+            leader.frames(),
+            |time| matching.at(time),
+            |time, pose| {
+                let own = Footing::turning_past(0.0, skeleton, (self, matching.at(time)), (leader, time), up);
+                last.insert(last.map_or(own, |last| own.going_on_from(last, skeleton, pose))).carry(skeleton, pose);
+            },
+        )
+    }
+
+    /// The motion that is a `share` of the way to `other`, in its poses and in its timing. It keeps this one's heading.
+    pub fn morphed(&self, skeleton: &Skeleton, other: &Self, share: f32, up: Vec3) -> Self {
         let (matching, weight) = (Matching::new(skeleton, [self, other]), f64::from(share.clamp(0.0, 1.0)));
+        let other = other.following(skeleton, self, &matching, up);
         let blended = |own: f64| own + (matching.at(own) - own) * weight;
         let own_time = |time: f64| {
             let halve = |[low, high]: [f64; 2], _| {
@@ -82,7 +100,7 @@ impl Clip {
             frames_in(blended(self.duration()), self.frame_time()),
             own_time,
             |time, pose| {
-                Mask::ALL.blend(pose, &other.pose(skeleton, matching.at(own_time(time))), weight as f32);
+                Mask::ALL.blend(pose, &other.pose(skeleton, own_time(time)), weight as f32);
             },
         )
     }

@@ -20,6 +20,17 @@ pub(super) struct Footing {
 impl Footing {
     /// What takes the figure from where it stands in one clip at a time to where it stands in another.
     pub(super) fn between(skeleton: &Skeleton, from: (&Clip, f64), to: (&Clip, f64), up: Vec3) -> Self {
+        Self::turning_past(STRAIGHT, skeleton, from, to, up)
+    }
+
+    /// The same, with no turn unless that is of at least `least` radians.
+    pub(super) fn turning_past(
+        least: f32,
+        skeleton: &Skeleton,
+        from: (&Clip, f64),
+        to: (&Clip, f64),
+        up: Vec3,
+    ) -> Self {
         let slides =
             |&joint: &JointId| [from.0, to.0].iter().any(|clip| clip.translation(joint, clip.locate(0.0)).is_some());
         let carrier = skeleton.breadth_first().find(slides);
@@ -27,8 +38,14 @@ impl Footing {
             .map(|(clip, time)| carrier.map_or(Placement::IDENTITY, |joint| clip.world(skeleton, time)[joint.index()]));
         let [x, y, z, w] = (to.rotation * from.rotation.inverse()).to_xyzw();
         let twist = Rotation::from_xyzw_or_identity((up * Vec3::new(x, y, z).dot(up)).extend(w).to_array());
-        let turn = if twist.angle_to(Rotation::IDENTITY) < STRAIGHT { Rotation::IDENTITY } else { twist };
+        let turn = if twist.angle_to(Rotation::IDENTITY) < least { Rotation::IDENTITY } else { twist };
         Self { carrier, turn, shift: (to.position() - turn * from.position()).reject_from_normalized(up) }
+    }
+
+    /// This turn, with the shift that takes the carrier of `pose` to where `before` takes it.
+    pub(super) fn going_on_from(self, before: Self, skeleton: &Skeleton, pose: &[Transform]) -> Self {
+        let place = self.carrier.map_or(Vec3::ZERO, |joint| skeleton.placement(pose, joint).position());
+        Self { shift: before.turn * place + before.shift - self.turn * place, ..self }
     }
 
     fn then(self, next: Self) -> Self {
@@ -50,6 +67,12 @@ impl Footing {
 }
 
 impl Clip {
+    /// This clip, moved along the ground, which faces `up`, and turned, to start where `leader` is at `seconds`.
+    pub fn placed_after(&self, skeleton: &Skeleton, leader: &Self, seconds: f64, up: Vec3) -> Self {
+        let footing = Footing::between(skeleton, (self, 0.0), (leader, seconds), up);
+        self.remade(skeleton, self.frame_time(), self.frames(), |time| time, |_, pose| footing.carry(skeleton, pose))
+    }
+
     /// The clip again and again for `seconds`, each time going on from where it got to on the ground, which faces `up`.
     /// The difference between its last pose and its first is spread over the whole cycle, so the seam has no jump.
     pub fn looped(&self, skeleton: &Skeleton, seconds: f64, up: Vec3) -> Self {

@@ -12,8 +12,8 @@ use crate::{Clip, JointId, Skeleton};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum FlawKind {
-    /// An ankle is within 1% of the size of its usual lowest height for 0.2 s, and travels along the floor in that
-    /// time at more than 0.15 sizes a second. The measure is that speed.
+    /// For 0.2 s each joint of a foot is within 1% of the size of its usual lowest height, and in every quarter of that
+    /// time travels along the floor at more than 0.15 sizes a second. The measure is the least such speed.
     FootSkate,
     /// A joint is more than 2% of the size below the floor, which is the median height of the lowest joint. The measure
     /// is that depth.
@@ -72,19 +72,24 @@ pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
         *heights.select_nth_unstable_by(frames.len() * tenths / 10, f32::total_cmp).1
     };
 
-    let span = ((0.2 / clip.frame_time()).round() as usize).max(1);
+    let span = ((0.2 / clip.frame_time()).round() as usize).clamp(1, 200);
     for ankle in Humanoid::find(skeleton).into_iter().flat_map(|parts| parts.legs.map(|leg| leg[2])) {
-        let low = quantile(&mut frames.iter().map(|pose| pose[ankle.index()].dot(up)), 1);
+        let is_of_foot = |&joint: &JointId| skeleton.ancestry(joint).take(3).any(|above| above == ankle);
+        let (foot, quarter) = (skeleton.ids().filter(is_of_foot).collect::<Vec<_>>(), span.div_ceil(4));
+        let low = |&joint: &JointId| (joint, quantile(&mut frames.iter().map(|pose| pose[joint.index()].dot(up)), 1));
+        let lows: Vec<_> = foot.iter().map(low).collect();
         for (first, run) in frames.windows(span + 1).enumerate() {
-            let is_down = run.iter().all(|pose| pose[ankle.index()].dot(up) < low + 0.01 * size);
-            let travel = (run[span][ankle.index()] - run[0][ankle.index()]).reject_from_normalized(up).length();
-            let speed = travel / (span as f64 * clip.frame_time()) as f32;
-            note(
-                FlawKind::FootSkate,
-                first..first + span + 1,
-                0.15,
-                &mut is_down.then_some((ankle, speed)).into_iter(),
-            );
+            let is_flat =
+                |pose: &Vec<Vec3>| lows.iter().all(|(joint, low)| pose[joint.index()].dot(up) < low + 0.01 * size);
+            if !run.iter().all(is_flat) {
+                continue;
+            }
+            let speeds = run.windows(quarter + 1).flat_map(|part| {
+                let travel = move |joint: &JointId| part[quarter][joint.index()] - part[0][joint.index()];
+                foot.iter().map(move |joint| travel(joint).reject_from_normalized(up).length())
+            });
+            let speed = speeds.fold(f32::INFINITY, f32::min) / (quarter as f64 * clip.frame_time()) as f32;
+            note(FlawKind::FootSkate, first..first + span + 1, 0.15, &mut [(ankle, speed)].into_iter());
         }
     }
     let floor = quantile(

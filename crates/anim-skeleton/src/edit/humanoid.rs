@@ -14,6 +14,7 @@ pub(super) enum Side {
 /// The top, the middle and the end of an arm or a leg.
 pub(super) type Limb = [JointId; 3];
 
+#[derive(Clone, Copy)]
 pub(super) struct Humanoid {
     pub(super) hips: JointId,
     /// Left, then right.
@@ -78,6 +79,18 @@ pub(super) fn chain(skeleton: &Skeleton, top: JointId, end: JointId) -> Vec<Join
 }
 
 impl Humanoid {
+    /// The same parts in another skeleton, if `pair` gives legs there whose joints hang from each other.
+    pub(super) fn carried_over(self, other: &Skeleton, pair: impl Fn(JointId) -> Option<JointId>) -> Option<Self> {
+        let limb = |[top, middle, end]: Limb| {
+            let limb = [pair(top)?, pair(middle)?, pair(end)?];
+            limb.windows(2).all(|bone| other.ancestry(bone[1]).skip(1).any(|above| above == bone[0])).then_some(limb)
+        };
+        let both = |[left, right]: [Limb; 2]| Some([limb(left)?, limb(right)?]);
+        let legs = both(self.legs)?;
+        let hips = pair(self.hips).or_else(|| fork(other, legs[0][0], legs[1][0]))?;
+        Some(Self { hips, legs, arms: self.arms.and_then(both), head: self.head.and_then(&pair) })
+    }
+
     /// None unless it has two legs.
     pub(super) fn find(skeleton: &Skeleton) -> Option<Self> {
         let readings: Vec<_> = skeleton.joints().iter().map(|joint| reading(&joint.name)).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use anim_math::Vec3;
+use anim_math::{Transform, Vec3};
 use anim_mesh::{Material, Texture, Wrapping};
 use serde_json::{Value, json};
 
@@ -25,7 +25,7 @@ struct Writer {
 }
 
 impl Model {
-    /// Writes a binary glTF file. Each joint is a node, and each part is one more.
+    /// Writes a binary glTF file. Each joint is a node, and a part that cannot be on its joint's is one more.
     pub fn write_glb(&self, out: &mut impl Write) -> io::Result<()> {
         let mut writer = Writer::default();
         let mut roots = Vec::new();
@@ -40,14 +40,29 @@ impl Model {
             writer.add_node(node, joint.parent.map(|parent| parent.index()), &mut roots);
         }
         // The joints of a skin must have one root.
-        if roots.len() > 1 && self.parts.iter().any(|part| part.skin.is_some()) {
+        let root_of = |bone: &crate::Bone| self.skeleton.ancestry(bone.joint).last();
+        let mut skins = self.parts.iter().filter_map(|part| part.skin.as_ref());
+        let is_gathered = skins.any(|skin| skin.bones.windows(2).any(|pair| root_of(&pair[0]) != root_of(&pair[1])));
+        if is_gathered {
             roots = vec![writer.push("nodes", json!({ "children": roots }))];
         }
         let mut part_nodes = Vec::new();
         for part in &self.parts {
-            let mut node = json!({ "mesh": writer.mesh(part) });
-            part.skin.as_ref().inspect(|skin| node["skin"] = writer.skin(skin).into());
-            part_nodes.push(writer.add_node(node, part.skin.is_none().then_some(part.joint.index()), &mut roots));
+            let (own, joint) = (part.joint.index(), &self.skeleton.joints()[part.joint.index()]);
+            // A skinned mesh ignores its node's transform, so validators want that to be nothing.
+            let is_still = |clip: &Clip| clip.tracks.get(own).is_none_or(|track| *track == Default::default());
+            let is_plain =
+                joint.parent.is_none() && joint.rest == Transform::IDENTITY && self.clips.iter().all(is_still);
+            let node = if !part_nodes.contains(&own) && (part.skin.is_none() || (is_plain && !is_gathered)) {
+                own
+            } else {
+                writer.add_node(json!({}), part.skin.is_none().then_some(own), &mut roots)
+            };
+            let (mesh, skin) = (writer.mesh(part), part.skin.as_ref().map(|skin| writer.skin(skin)));
+            let entry = &mut writer.lists.entry("nodes").or_default()[node];
+            entry["mesh"] = mesh.into();
+            skin.inspect(|&skin| entry["skin"] = skin.into());
+            part_nodes.push(node);
         }
         self.clips.iter().for_each(|clip| writer.animation(clip, self.parts.iter().zip(part_nodes.iter().copied())));
 

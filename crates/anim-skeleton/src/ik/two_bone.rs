@@ -17,12 +17,13 @@ pub struct TwoBone {
     pub pole: Option<Vec3>,
     /// The upper joint and the middle one, where they are not the end's grandparent and parent.
     joints: Option<[JointId; 2]>,
+    lean: Vec3,
 }
 
 impl TwoBone {
     /// With no pole.
     pub fn new(end: JointId, target: Vec3) -> Self {
-        Self { end, target, pole: None, joints: None }
+        Self { end, target, pole: None, joints: None, lean: Vec3::ZERO }
     }
 
     /// The same with a pole.
@@ -33,6 +34,12 @@ impl TwoBone {
     /// The same, but turning other joints above the end, for a rig with twist bones between them.
     pub fn turning(self, upper: JointId, middle: JointId) -> Self {
         Self { joints: Some([upper, middle]), ..self }
+    }
+
+    /// The same, but the straighter the limb is now, the more its middle goes this way of the world. The plane of a
+    /// nearly straight limb is mostly noise.
+    pub(crate) fn leaning(self, way: Vec3) -> Self {
+        Self { lean: 0.35 * way, ..self }
     }
 
     /// Changes the local `pose`, and returns the distance that is left; none if the joint has no grandparent.
@@ -48,9 +55,12 @@ impl TwoBone {
         let old_line = (first * a + second * b).normalize_or(first);
         let (line, distance) = (way.normalize_or(old_line), way.length().min(a + b).max((a - b).abs()).max(1e-6 * a));
 
-        // A straight limb has no plane, and takes one that is fixed in its upper bone.
-        let straight = upper.rotation * (upper.rotation.inverse() * first).normalize().any_orthonormal_vector();
-        let hinge = Some(first.cross(second)).filter(|axis| axis.length() > 1e-4).map_or(straight, Vec3::normalize);
+        // A straight limb has no plane. It takes the pole's, so as not to twist; or one that is fixed in its upper bone.
+        let fixed = upper.rotation * (upper.rotation.inverse() * first).normalize().any_orthonormal_vector();
+        let straight = self.pole.map_or(fixed, |pole| (pole - upper.position()).cross(old_line).normalize_or(fixed));
+        let hinge = Some(first.cross(second) + self.lean.cross(old_line))
+            .filter(|axis| axis.length() > 1e-4)
+            .map_or(straight, Vec3::normalize);
         let carried = Rotation::between(old_line, line) * old_line.cross(hinge);
         let to_pole = self.pole.map(|pole| (pole - upper.position()).reject_from_normalized(line));
         let outwards = to_pole

@@ -90,17 +90,22 @@ fn masks_blends_and_additive_layers_touch_only_their_joints() {
 }
 
 #[test]
-fn a_morph_blends_like_moments_and_their_times() {
+fn a_morph_blends_like_moments_and_their_times_whichever_way_each_clip_heads() {
     let (body, mut late) = (walker(), Pin::at(1.4));
     late.from = Some(1.0);
     let clip = walk(&body, 2);
     let slow = clip.warped(&body, &[late]).unwrap();
     assert_close(
-        place(&body, &slow.aligned_to(&body, &clip), "LeftHand", 1.0),
+        place(&body, &slow.aligned_to(&body, &clip, Vec3::Y), "LeftHand", 1.0),
         place(&body, &clip, "LeftHand", 1.0),
         0.03,
     );
-    let halfway = clip.morphed(&body, &slow, 0.5);
+    let about = Rotation::from_axis_angle(Vec3::Y, 3.0);
+    let slow = Clip::record(&body, slow.frame_time(), slow.frames(), |time, pose| {
+        slow.sample(time, pose);
+        (pose[0].rotation, pose[0].translation) = (about, about * pose[0].translation + Vec3::X);
+    });
+    let halfway = clip.morphed(&body, &slow, 0.5, Vec3::Y);
     assert!((halfway.duration() - 2.2).abs() < 0.02);
     assert_close(place(&body, &halfway, "LeftHand", 1.2), place(&body, &clip, "LeftHand", 1.0), 0.03);
 }
@@ -125,6 +130,49 @@ fn retargeting_matches_other_names_and_keeps_planted_feet_planted() {
         }
         assert_eq!(kinds(&target, &moved), []);
     }
+}
+
+#[test]
+fn a_map_alone_tells_which_way_a_figure_faces() {
+    let source = walker();
+    let mut target = Skeleton::new();
+    for (index, joint) in source.joints().iter().enumerate() {
+        let mut rest = joint.rest;
+        rest.translation.x *= -1.0;
+        target.push(anim_skeleton::Joint::new(format!("j{index}"), joint.parent, rest));
+    }
+    let (clip, stance) = (walk(&source, 2), Clip::record(&target, 1.0, 1, |_, _| ()));
+    let mut retarget = Retarget::new((&source, &clip), (&target, &stance));
+    source.ids().for_each(|joint| retarget.assign(joint, Some(joint)));
+    assert_close(place(&target, &retarget.clip().unwrap(), "j5", 1.2), Vec3::new(-0.1, 0.0, -1.0), 1e-3);
+}
+
+#[test]
+fn a_knee_that_straightens_in_the_source_does_not_swing_round_in_the_target() {
+    let source = walker();
+    let knee = source.find("LeftLeg").unwrap().index();
+    let clip = Clip::record(&source, 0.01, 41, |time, pose| {
+        pose[knee].rotation = Rotation::from_axis_angle(Vec3::X, 0.05 - 0.25 * time as f32);
+        pose[0].translation.y -= 0.3 * time as f32;
+    });
+    let stance = Clip::record(&source, 1.0, 1, |_, _| ());
+    let moved = Retarget::new((&source, &clip), (&source, &stance)).clip().unwrap();
+    for frame in 0..=40 {
+        let [hip, knee, ankle] =
+            ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|joint| place(&source, &moved, joint, f64::from(frame) * 0.01));
+        assert!(knee.z > hip.midpoint(ankle).z, "frame {frame}");
+    }
+}
+
+#[test]
+fn an_animal_on_all_fours_has_its_back_up() {
+    let fox = skeleton(&[
+        ("Hip", "", [0.0, 0.4, 0.0]),
+        ("Head", "Hip", [0.0, 0.1, 0.8]),
+        ("Foot", "Hip", [0.0, -0.4, 0.0]),
+        ("Hand", "Hip", [0.0, -0.4, 0.5]),
+    ]);
+    assert_eq!(anim_skeleton::up_axis(&fox, &Clip::record(&fox, 1.0, 1, |_, _| ())), Vec3::Y);
 }
 
 #[test]

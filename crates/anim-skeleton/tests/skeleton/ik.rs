@@ -136,3 +136,11 @@ proptest! {
         prop_assert!(solution.angles.iter().all(|(_, angles)| angles.abs().cmple(DVec3::ONE).all()));
     }
 }
+
+#[test]
+fn a_straight_limb_bends_towards_its_pole_without_twisting() {
+    let body = walker();
+    let (foot, mut pose) = (body.find("LeftFoot").unwrap(), body.rest_pose());
+    TwoBone::new(foot, Vec3::new(0.1, 0.2, 0.1)).towards(Vec3::new(0.1, 0.5, 9.0)).solve(&body, &mut pose);
+    assert_close(body.placement(&pose, foot).rotation * Vec3::X, Vec3::X, 1e-5);
+}

@@ -10,7 +10,7 @@ use anim_raster::Size;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use values::{axis, bytes, frame_range, pair, scale, seconds, setting, size, threads};
+use values::{axis, bytes, frame_range, pair, rate, scale, seconds, setting, size, threads};
 
 /// Keyframe, simulate and render animation, with no GPU.
 ///
@@ -195,7 +195,7 @@ pub(crate) struct Convert {
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     pub(crate) frames: Option<FrameRange>,
     /// Resample to this many frames a second
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = rate)]
     pub(crate) fps: Option<f64>,
     /// Multiply lengths by this; `metres` goes by the unit that `info` reports
     #[arg(long, value_name = "FACTOR", value_parser = scale)]

@@ -51,10 +51,18 @@ pub(super) fn frame_range(text: &str) -> Result<FrameRange, &'static str> {
 
 pub(super) fn scale(text: &str) -> Result<Scale, &'static str> {
     match text.parse() {
-        Ok(factor) => Ok(Scale::By(factor)),
+        Ok(factor) if (1e-9..=1e9).contains(&factor) => Ok(Scale::By(factor)),
+        Ok(_) => Err("a scale has limits of 1e-9 and 1e9"),
         Err(_) if matches!(text, "m" | "metres" | "meters") => Ok(Scale::Metres),
         Err(_) => Err("a scale is a number, or `metres`"),
     }
+}
+
+pub(super) fn rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|rate| (1e-3..=1e6).contains(rate))
+        .ok_or("a rate is a number with limits of 0.001 and 1000000")
 }
 
 pub(super) fn axis(text: &str) -> Result<Vec3, &'static str> {

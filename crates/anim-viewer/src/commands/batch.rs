@@ -1,13 +1,13 @@
 //! One command over many files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::arguments::Destination;
-use crate::failure::{Failure, Outcome, say};
+use crate::failure::{Failure, Outcome, counted, say};
 use crate::progress;
 
 /// What is taken from a folder.
@@ -117,18 +117,19 @@ impl Destination {
         let batch = Batch::find(paths, Some(folder))?;
         let outputs: Vec<PathBuf> =
             batch.files.iter().map(|(_, own)| folder.join(own).with_extension(&extension)).collect();
-        let (mut taken, mut kept) = (BTreeSet::new(), 0);
-        if let Some(twice) = outputs.iter().find(|&output| !taken.insert(output)) {
-            return Err(Failure::new(format!("two of the files would both be written to `{}`", twice.display())));
+        let (mut taken, mut kept) = (BTreeMap::new(), 0);
+        for (output, (input, _)) in outputs.iter().zip(&batch.files) {
+            if let Some(other) = taken.insert(output, input) {
+                let [other, input, output] = [other, input, output].map(|path| path.display());
+                return Err(Failure::new(format!("`{other}` and `{input}` would both be written to `{output}`")));
+            }
         }
         let work = |index: usize, path: &Path| {
             let output = &outputs[index];
             if self.skip_existing && output.exists() {
                 return Ok(true);
             }
-            if output.canonicalize().is_ok_and(|output| path.canonicalize().is_ok_and(|path| path == output)) {
-                return Err(Failure::new(format!("`{}` would be written over itself", path.display())));
-            }
+            check_apart(path, output)?;
             write(path, output).map(|()| false)
         };
         batch.run(work, |is_kept| {
@@ -136,7 +137,7 @@ impl Destination {
             Ok(())
         })?;
         let kept_note = if kept > 0 { format!("; {kept} were there already") } else { String::new() };
-        say(format_args!("wrote {} to {}{kept_note}", batch.len() - kept, folder.display()));
+        say(format_args!("wrote {} to {}{kept_note}", counted(batch.len() - kept, "file"), folder.display()));
         Ok(())
     }
 }
@@ -144,4 +145,12 @@ impl Destination {
 /// The refusal of several inputs where there is one output.
 pub(super) fn needs_a_folder() -> Failure {
     Failure::Usage("several files, or a folder, need `--out-dir DIR --to EXT`".to_owned())
+}
+
+/// Refuses an output that is an input, by any path.
+pub(super) fn check_apart(input: &Path, output: &Path) -> Outcome {
+    if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
+        return Err(Failure::new(format!("`{}` would be written over itself", input.display())));
+    }
+    Ok(())
 }

@@ -5,9 +5,9 @@ use std::path::Path;
 use anim_scene::Document;
 use anim_scene::export::Conversion;
 
-use super::batch::{Batch, needs_a_folder};
+use super::batch::{Batch, check_apart, needs_a_folder};
 use crate::arguments::{Convert, Options, Scale};
-use crate::failure::{Failure, Outcome, say};
+use crate::failure::{Failure, Outcome, counted, say};
 
 pub(super) fn convert(arguments: &Convert, options: &Options) -> Outcome {
     let one = |input: &Path, output: &Path| convert_one(arguments, options, input, output);
@@ -21,6 +21,12 @@ pub(super) fn convert(arguments: &Convert, options: &Options) -> Outcome {
 }
 
 fn convert_one(arguments: &Convert, options: &Options, input: &Path, output: &Path) -> Outcome {
+    [input].into_iter().chain(arguments.retarget.as_deref()).try_for_each(|read| check_apart(read, output))?;
+    if arguments.retarget.is_some() && input.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
+        return Err(Failure::new(
+            "`--retarget` takes motion from a BVH or a glTF file; convert the scene to one first",
+        ));
+    }
     let mut document = Document::open(arguments.retarget.as_deref().unwrap_or(input))?;
     if arguments.retarget.is_some() {
         let pairs: Vec<_> = arguments.map.iter().map(|(target, source)| (target.as_str(), source.as_str())).collect();
@@ -39,17 +45,15 @@ fn convert_one(arguments: &Convert, options: &Options, input: &Path, output: &Pa
         }
         None => None,
     };
-    say(match conversion.write(&scene, output)? {
-        Some(done) if done.worst_error > 0.0 => format!(
-            "wrote {}: {} frames; the worst joint error is {:.2e}, at `{}` in frame {}",
-            output.display(),
-            done.frames,
-            done.worst_error,
-            done.joint,
-            done.frame
-        ),
-        Some(done) => format!("wrote {}: {} frames, with no joint error", output.display(), done.frames),
-        None => format!("wrote {}", output.display()),
-    });
+    let Some(done) = conversion.write(&scene, output)? else {
+        say(format_args!("wrote {}", output.display()));
+        return Ok(());
+    };
+    done.warnings.iter().for_each(|warning| say(format_args!("warning: in {}, {warning}", output.display())));
+    let error = match done.worst_error {
+        0.0 => "no joint error".to_owned(),
+        error => format!("a worst joint error of {error:.2e}, at `{}` in frame {}", done.joint, done.frame),
+    };
+    say(format_args!("wrote {}: {}, with {error}", output.display(), counted(done.frames, "frame")));
     Ok(())
 }

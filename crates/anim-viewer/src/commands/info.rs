@@ -81,10 +81,10 @@ fn figure_lines(figure: &FigureSummary) -> Vec<String> {
             Visit::Enter { .. } => Some(format!(
                 "{indent}{} {} {}",
                 own.name,
-                own.rest.translation,
+                own.rest.translation + 0.0,
                 figure.channels[joint.index()].join(" ")
             )),
-            Visit::Leave { .. } => own.tip.map(|tip| format!("{indent}  End Site {tip}")),
+            Visit::Leave { .. } => own.tip.map(|tip| format!("{indent}  End Site {}", tip + 0.0)),
         });
     }
     lines.into_iter().map(|line| line.trim_end().replace(char::is_control, " ")).collect()
@@ -127,7 +127,9 @@ fn applicable(mut object: Value) -> Value {
 }
 
 fn lines(scene: &Scene, summary: &Summary) -> Vec<String> {
-    let short = |number: f64| format!("{number:.6}").trim_end_matches('0').trim_end_matches('.').to_owned();
+    let short = |number: f64| {
+        format!("{:.6}", (number * 1e6).round() / 1e6 + 0.0).trim_end_matches('0').trim_end_matches('.').to_owned()
+    };
     let list =
         |numbers: &[f64]| format!("[{}]", numbers.iter().map(|&number| short(number)).collect::<Vec<_>>().join(", "));
     let mut lines = vec![format!(
