@@ -12,6 +12,9 @@ use anim_skeleton::{Bvh, Clip, Crowd, Freedom, Goal, Joint, JointId, Skeleton};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use rayon::prelude::*;
 
+/// Translation, rotation and scale.
+type Local = (Vec3, Quat, Vec3);
+
 /// 60 joints and 10,000 frames with four decimals. Both readers leave the numbers as a table.
 fn parsing(criterion: &mut Criterion) {
     let (turns, mut random) = ("Zrotation Xrotation Yrotation", Random::new(1));
@@ -74,7 +77,7 @@ fn posing(criterion: &mut Criterion) {
             .map(|local| (local.translation, local.rotation.into(), local.scale))
             .collect()
     };
-    let (frames, mut world): (Vec<Vec<_>>, _) =
+    let (frames, mut world): (Vec<Vec<Local>>, _) =
         ((0..301).map(frame).collect(), vec![Affine3A::IDENTITY; times.len() * joints]);
     let parents: Vec<_> = body.joints().iter().map(|joint| joint.parent.map(JointId::index)).collect();
     group.bench_function("plain glam loop", |bencher| {
