@@ -10,6 +10,7 @@ from pathlib import Path
 import fountain
 import galaxy
 import pile
+import raster
 from shot import Result
 
 RACES: dict[str, Callable[[Path, int], Result]] = {
@@ -19,6 +20,7 @@ RACES: dict[str, Callable[[Path, int], Result]] = {
     "pile-100k": partial(pile.race, pile.LARGE),
     "galaxy-tree": partial(galaxy.race, 100_000, "tree"),
     "galaxy-direct": partial(galaxy.race, 16_384, "direct"),
+    **{f"raster-{scene}": partial(raster.race, scene) for scene in raster.SCENES},
 }
 
 

@@ -6,6 +6,7 @@
 //! # Ok::<(), anim_mesh::ObjError>(())
 //! ```
 
+mod mapping;
 mod mesh;
 mod normals;
 mod obj;
@@ -16,9 +17,10 @@ mod tree;
 mod triangle;
 mod triangulate;
 
+pub use mapping::Mapping;
 pub use mesh::{Mesh, MeshError};
 pub use obj::{Obj, ObjError, ObjFault, parse_obj, write_obj};
 pub use paint::{Material, Paint};
-pub use texture::{Texture, TextureError, Wrapping, linear_from_srgb};
+pub use texture::{Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;
 pub use triangle::Triangle;

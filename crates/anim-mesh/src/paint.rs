@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anim_math::{Vec2, Vec3};
 
-use crate::{Texture, Wrapping};
+use crate::{Footprint, Texture, Wrapping};
 
 /// The colour of some faces.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,12 +16,16 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// Across the texture, and down it.
     pub wrapping: [Wrapping; 2],
+    /// The linear light that it gives off.
+    pub emission: Vec3,
+    /// From 0, polished, to 1, matt; if the file says.
+    pub roughness: Option<f32>,
 }
 
 impl Material {
     /// One with no texture.
     pub fn new(color: Vec3) -> Self {
-        Self { color, texture: None, wrapping: Default::default() }
+        Self { color, texture: None, wrapping: Default::default(), emission: Vec3::ZERO, roughness: None }
     }
 }
 
@@ -45,15 +49,24 @@ impl Paint {
         self.materials.get(self.choices.get(triangle).map_or(0, |&choice| choice as usize))
     }
 
-    /// The linear light in a `triangle` of these `vertices`, where the second and the third have these `shares`.
-    pub fn color_at(&self, triangle: usize, vertices: [u32; 3], [second, third]: [f32; 2]) -> Vec3 {
+    /// Whether it has any colours, rather than texture coordinates alone.
+    pub fn has_colors(&self) -> bool {
+        !(self.materials.is_empty() && self.tints.is_empty())
+    }
+
+    /// The linear light over a pixel of a `triangle` of these `vertices`. The pixel's footprint is given as the shares
+    /// of the second corner and the third.
+    pub fn color_at(&self, triangle: usize, vertices: [u32; 3], shares: Footprint) -> Vec3 {
         let [a, b, c] = vertices.map(|vertex| self.tints.get(vertex as usize).copied().unwrap_or(Vec3::ONE));
-        let tint = a + (b - a) * second + (c - a) * third;
+        let tint = a + (b - a) * shares.center.x + (c - a) * shares.center.y;
         let Some(material) = self.material(triangle) else { return tint };
-        let picture =
-            material.texture.as_ref().zip(self.coordinates.get(triangle)).map(|(texture, &[a, b, c])| {
-                texture.color_at(a + (b - a) * second + (c - a) * third, material.wrapping)
-            });
+        let picture = material.texture.as_ref().zip(self.coordinates.get(triangle)).map(|(texture, &[a, b, c])| {
+            let moved = |shares: Vec2| (b - a) * shares.x + (c - a) * shares.y;
+            texture.color_at(
+                Footprint { center: a + moved(shares.center), steps: shares.steps.map(moved) },
+                material.wrapping,
+            )
+        });
         tint * material.color * picture.unwrap_or(Vec3::ONE)
     }
 }

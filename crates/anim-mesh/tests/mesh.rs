@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use anim_math::{Bounds, Random, Vec3};
-use anim_mesh::{Mesh, MeshError, ObjFault, Triangle, TriangleTree, parse_obj};
+use anim_math::{Bounds, Random, Vec2, Vec3};
+use anim_mesh::{Footprint, Mesh, MeshError, ObjFault, Triangle, TriangleTree, parse_obj};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -53,7 +53,10 @@ fn obj_is_read_as_exporters_write_it() {
     let quirky = "\u{feff}# made by hand\r\nv 0 0 0 1 0 0\rv 1,5 0 0\nvn 0 0 1\nv 0 \\\n 2e0 0\nf -3//1 -2/1/1 -1 # tri\nv 9 9 9";
     let read = parse_obj(quirky).unwrap();
     assert_eq!((read.positions(), read.triangles()), (clean.positions(), clean.triangles()));
-    assert_eq!(read.paint().unwrap().color_at(0, [0, 1, 2], [0.5, 0.0]), Vec3::new(1.0, 0.5, 0.5));
+    assert_eq!(
+        read.paint().unwrap().color_at(0, [0, 1, 2], Footprint::point(Vec2::new(0.5, 0.0))),
+        Vec3::new(1.0, 0.5, 0.5)
+    );
     assert_eq!(clean.bounds().max, Vec3::new(1.5, 2.0, 0.0));
 }
 
@@ -133,11 +136,15 @@ fn load(name: &str) -> std::io::Result<Vec<u8>> {
 #[test]
 fn materials_give_colours_and_textures_and_a_missing_library_is_a_warning() {
     let obj = anim_mesh::Obj::parse(PAINTED, load).unwrap();
-    let color = |triangle: usize, shares| obj.mesh.paint().unwrap().color_at(triangle, [0, 1, 2], shares);
+    let color = |triangle: usize, shares: [f32; 2]| {
+        obj.mesh.paint().unwrap().color_at(triangle, [0, 1, 2], Footprint::point(shares.into()))
+    };
     assert_eq!([color(0, [0.0; 2]), color(1, [0.0; 2]), color(1, [1.0, 0.0])], [Vec3::X, Vec3::ONE, Vec3::ZERO]);
     let plain = anim_mesh::Obj::parse(&PAINTED.replace("my colours", "gone"), load).unwrap();
     assert!(
-        obj.warnings.is_empty() && plain.mesh.paint().is_none() && plain.warnings[0].to_string().contains("`gone.mtl`")
+        obj.warnings.is_empty()
+            && !plain.mesh.paint().unwrap().has_colors()
+            && plain.warnings[0].to_string().contains("`gone.mtl`")
     );
 }
 

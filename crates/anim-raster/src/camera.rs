@@ -1,8 +1,6 @@
 //! The point of view.
 
-use anim_math::{Affine3, Rotation, Transform, Vec2, Vec3};
-
-use crate::Size;
+use anim_math::{Rotation, Vec3};
 
 /// A perspective camera that looks along its own -Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,26 +32,5 @@ impl Camera {
     /// Half the height of what it sees at a distance of 1.
     pub fn half_height(&self) -> f32 {
         libm::tanf(self.fov.clamp(1e-4, 179.9f32.to_radians()) * 0.5)
-    }
-}
-
-/// A camera fitted to an image.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lens {
-    /// From the world to the camera's frame, in which all shading is done.
-    pub(crate) to_view: Affine3,
-    pub(crate) size: Size,
-    pub(crate) center: Vec2,
-    /// In pixels.
-    pub(crate) focal: f32,
-    pub(crate) near: f32,
-}
-
-impl Lens {
-    pub(crate) fn new(camera: &Camera, size: Size) -> Self {
-        let (rotation, center) =
-            (camera.rotation.inverse(), Vec2::new(size.width() as f32, size.height() as f32) * 0.5);
-        let to_view = Transform { translation: rotation * -camera.position, rotation, scale: Vec3::ONE }.to_affine();
-        Self { to_view, size, center, focal: center.y / camera.half_height(), near: camera.focus * 1e-3 }
     }
 }

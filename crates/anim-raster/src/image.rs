@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::ObjectId;
+
 /// A width and a height in pixels, each from 1 to [`Size::LONGEST_SIDE`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
@@ -90,5 +92,24 @@ impl Image {
 impl fmt::Debug for Image {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Image({})", self.size)
+    }
+}
+
+/// What each pixel of an image shows, for picking.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ObjectMap {
+    size: Size,
+    objects: Vec<Option<ObjectId>>,
+}
+
+impl ObjectMap {
+    pub(crate) fn new(size: Size, objects: Vec<Option<ObjectId>>) -> Self {
+        Self { size, objects }
+    }
+
+    /// What is seen at a pixel. None outside the image, on the background, and on a solid that has no id.
+    pub fn at(&self, x: u32, y: u32) -> Option<ObjectId> {
+        let index = y as usize * self.size.width as usize + x as usize;
+        *self.objects.get(index).filter(|_| x < self.size.width)?
     }
 }

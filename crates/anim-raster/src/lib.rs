@@ -1,32 +1,45 @@
 //! A CPU rasterizer: a draw list in, an image out, with the same pixels on any thread count and instruction set.
 //!
-//! Triangles and spheres are binned into tiles. Each tile finds what is nearest at every sample, shades each visible
-//! surface once a pixel in linear light, and then blends what is see-through, from back to front.
+//! ```text
+//! list --> shadow --> solids --> shading --> veils --> canvas --> image
+//!          (a map for  (what is   (light, once (sprites and (linear
+//!          each light)  nearest)   a pixel)     lines)       light)
+//! ```
+//!
+//! Everything is sorted into the `bins` of small tiles, and each tile goes through the last four passes by itself.
 //!
 //! ```
 //! use anim_math::Vec3;
-//! use anim_raster::{Camera, Color, DrawList, Finish, Quality, Renderer, Size, Sphere};
+//! use anim_raster::{Camera, Color, DrawList, Look, Particle, Quality, Renderer, Size, Swarm};
 //!
 //! let mut list = DrawList::new(Camera::looking_at(Vec3::Z * 5.0, Vec3::ZERO));
-//! list.spheres.push(Sphere::new(Vec3::ZERO, 1.0, Color::from_srgb8([255, 128, 0]), Finish::Unlit));
+//! let orange = Particle::new(Vec3::ZERO, 1.0, Color::from_srgb8([255, 128, 0]));
+//! list.swarms.push(Swarm::new(Look::Point { pixels: 4.0 }, vec![orange]));
 //! let image = Renderer::new().render(&list, Size::new(64, 48)?, Quality::Final);
 //! assert_eq!(image.pixel(32, 24), [255, 128, 0, 255]);
 //! # Ok::<(), anim_raster::SizeError>(())
 //! ```
 
+mod bins;
 mod camera;
+mod canvas;
 mod color;
-mod draw_list;
 mod image;
-mod lighting;
+mod lens;
+mod list;
+mod placed;
 mod renderer;
+mod shading;
 mod shadow;
-mod sphere;
+mod solids;
 mod tile;
-mod triangle;
+mod veils;
 
 pub use camera::Camera;
 pub use color::Color;
-pub use draw_list::{Checker, DrawList, Finish, Fog, Instance, Light, Sphere};
-pub use image::{Image, Size, SizeError};
-pub use renderer::{Quality, Renderer};
+pub use image::{Image, ObjectMap, Size, SizeError};
+pub use list::{
+    Background, Blend, Checker, Cone, DrawList, Finish, Fog, Instance, Light, LightKind, Line, Look, ObjectId,
+    Particle, Shadows, Sprite, Swarm,
+};
+pub use renderer::{Exposure, Quality, Renderer};

@@ -1,61 +1,74 @@
-//! Tiles of 32 by 32 pixels, worked on in blocks of 4 by 4, and the lists of what touches each.
+//! Tiles of 64 by 32 pixels, worked on in blocks of 4 by 4.
 
-use anim_math::simd::{LANES, Lanes};
+use anim_math::simd::{LANES, Lanes, Mask};
 use anim_math::{Block, Vec2};
-use fearless_simd::{mask32x16, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use crate::Size;
 
-pub(crate) const TILE: u32 = 32;
-const BLOCKS_ACROSS: u32 = TILE / 4;
-pub(crate) const BLOCKS: usize = (BLOCKS_ACROSS * BLOCKS_ACROSS) as usize;
+/// Pixels across and down.
+pub(crate) const TILE: [u32; 2] = [64, 32];
+const BLOCKS_ACROSS: u32 = TILE[0] / 4;
+pub(crate) const BLOCKS: usize = (TILE[0] * TILE[1]) as usize / LANES;
 pub(crate) const MOST_SAMPLES: usize = 4;
 
 /// What a sample shows where nothing is drawn.
 pub(crate) const NOTHING: u32 = u32::MAX;
 
+/// Each lane's pixel in its block.
+pub(crate) const LANE_COLUMNS: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
+pub(crate) const LANE_ROWS: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
+
+/// Where a pixel's samples are, in eighths of a pixel from its centre.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Samples(pub(crate) &'static [[i32; 2]]);
+
+impl Samples {
+    pub(crate) const CENTER: Self = Self(&[[0, 0]]);
+    pub(crate) const ROTATED_GRID: Self = Self(&[[-1, -3], [3, -1], [1, 3], [-3, 1]]);
+
+    #[inline(always)]
+    pub(crate) fn count(self) -> usize {
+        self.0.len()
+    }
+
+    /// How far they lie from the centre along an axis, at most, in eighths.
+    #[inline(always)]
+    pub(crate) fn spread(self) -> i32 {
+        if self.count() == 1 { 0 } else { 3 }
+    }
+
+    /// In pixels.
+    #[inline(always)]
+    pub(crate) fn offset(self, sample: usize) -> Vec2 {
+        Vec2::new(self.0[sample][0] as f32, self.0[sample][1] as f32) * 0.125
+    }
+}
+
 /// Pixels from `min` up to, but not including, `max`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rect {
-    min: [u16; 2],
-    max: [u16; 2],
+    pub(crate) min: [u16; 2],
+    pub(crate) max: [u16; 2],
 }
 
 impl Rect {
-    /// The pixels of an image that the box from `low` to `high` touches, if there are any.
-    pub(crate) fn covering(low: Vec2, high: Vec2, size: Size) -> Option<Self> {
-        let min = [low.x as u16, low.y as u16];
-        let max = [((high.x + 1.0) as u16).min(size.width() as u16), ((high.y + 1.0) as u16).min(size.height() as u16)];
+    /// The pixels of an image that may have a sample in the box from `low` to `high`, if there are any.
+    #[inline(always)]
+    pub(crate) fn covering(low: Vec2, high: Vec2, samples: Samples, size: Size) -> Option<Self> {
+        let margin = samples.spread() as f32 * 0.125 + 0.004;
+        let (low, high) = (low + (0.5 - margin), high + (0.5 + margin));
+        let (min, max) = (
+            [low.x as u16, low.y as u16],
+            [(high.x as u16).min(size.width() as u16), (high.y as u16).min(size.height() as u16)],
+        );
         (min[0] < max[0] && min[1] < max[1]).then_some(Self { min, max })
     }
 
     /// The cells of `side` pixels that it touches, along an axis.
-    fn cells(self, axis: usize, side: u32) -> std::ops::Range<u32> {
+    #[inline(always)]
+    pub(crate) fn cells(self, axis: usize, side: u32) -> std::ops::Range<u32> {
         u32::from(self.min[axis]) / side..u32::from(self.max[axis]).div_ceil(side)
-    }
-}
-
-/// For each tile, row by row, what may cover it, in the order in which it was added.
-#[derive(Debug, Default)]
-pub(crate) struct Bins {
-    lists: Vec<Vec<u32>>,
-    across: u32,
-}
-
-impl Bins {
-    pub(crate) fn fill(&mut self, size: Size, items: impl Iterator<Item = (u32, Rect)>) {
-        self.across = size.width().div_ceil(TILE);
-        self.lists.resize_with((self.across * size.height().div_ceil(TILE)) as usize, Vec::new);
-        self.lists.iter_mut().for_each(Vec::clear);
-        for (item, rect) in items {
-            for row in rect.cells(1, TILE) {
-                rect.cells(0, TILE).for_each(|column| self.lists[(row * self.across + column) as usize].push(item));
-            }
-        }
-    }
-
-    pub(crate) fn of(&self, tile: &Tile) -> &[u32] {
-        &self.lists[(tile.origin[1] / TILE * self.across + tile.origin[0] / TILE) as usize]
     }
 }
 
@@ -63,34 +76,68 @@ impl Bins {
 pub(crate) struct Tile {
     /// The pixel at its top left.
     pub(crate) origin: [u32; 2],
-    /// Where a pixel's samples are, from its centre.
-    pub(crate) samples: &'static [Vec2],
-    /// Greater is nearer: one over the depth in a picture, and the height towards the light in a shadow map.
-    pub(crate) nearness: [[Block; MOST_SAMPLES]; BLOCKS],
-    pub(crate) items: [[[u32; LANES]; MOST_SAMPLES]; BLOCKS],
+    pub(crate) samples: Samples,
+    /// By sample, and then by block.
+    pub(crate) nearness: [[Block; BLOCKS]; MOST_SAMPLES],
+    pub(crate) items: [[[u32; LANES]; BLOCKS]; MOST_SAMPLES],
 }
 
 impl Tile {
-    pub(crate) fn new(samples: &'static [Vec2]) -> Self {
-        Self { origin: [0; 2], samples, nearness: [Default::default(); BLOCKS], items: [Default::default(); BLOCKS] }
+    pub(crate) fn new(samples: Samples) -> Box<Self> {
+        let (nearness, items) =
+            ([[Block::default(); BLOCKS]; MOST_SAMPLES], [[[NOTHING; LANES]; BLOCKS]; MOST_SAMPLES]);
+        Box::new(Self { origin: [0; 2], samples, nearness, items })
     }
 
+    /// The top left pixel of each tile of an image, row by row.
+    pub(crate) fn origins(size: Size) -> impl Iterator<Item = [u32; 2]> {
+        let columns = (0..size.width()).step_by(TILE[0] as usize);
+        (0..size.height()).step_by(TILE[1] as usize).flat_map(move |top| columns.clone().map(move |left| [left, top]))
+    }
+
+    /// For each tile of an image in that order, its part of each row that it has.
+    pub(crate) fn split<T>(pixels: &mut [T], size: Size) -> Vec<Vec<&mut [T]>> {
+        let across = size.width().div_ceil(TILE[0]) as usize;
+        let mut tiles: Vec<_> = Self::origins(size).map(|_| Vec::with_capacity(TILE[1] as usize)).collect();
+        for (y, row) in pixels.chunks_mut(size.width() as usize).enumerate() {
+            let band = &mut tiles[y / TILE[1] as usize * across..];
+            band.iter_mut().zip(row.chunks_mut(TILE[0] as usize)).for_each(|(tile, part)| tile.push(part));
+        }
+        tiles
+    }
+
+    #[inline(always)]
     pub(crate) fn clear(&mut self, origin: [u32; 2], farthest: f32) {
         self.origin = origin;
-        for (nearness, items) in self.nearness.iter_mut().zip(&mut self.items) {
-            nearness[..self.samples.len()].fill(Block([farthest; LANES]));
-            items[..self.samples.len()].fill([NOTHING; LANES]);
-        }
+        self.nearness[..self.samples.count()].as_flattened_mut().fill(Block([farthest; LANES]));
+        self.items[..self.samples.count()].as_flattened_mut().fill([NOTHING; LANES]);
     }
 
     /// Its blocks that `rect` touches.
     #[inline(always)]
-    pub(crate) fn blocks_in(&self, rect: Rect) -> impl Iterator<Item = usize> + use<> {
-        let [columns, rows] = [0, 1].map(|axis| {
-            let (cells, first) = (rect.cells(axis, 4), self.origin[axis] / 4);
-            cells.start.saturating_sub(first)..cells.end.saturating_sub(first).min(BLOCKS_ACROSS)
-        });
-        rows.flat_map(move |row| columns.clone().map(move |column| (row * BLOCKS_ACROSS + column) as usize))
+    pub(crate) fn blocks_in(&self, rect: Rect) -> Blocks {
+        let (columns, rows, [left, top]) = (rect.cells(0, 4), rect.cells(1, 4), self.origin.map(|pixel| pixel / 4));
+        let (first, end) = (columns.start.saturating_sub(left), columns.end.saturating_sub(left).min(BLOCKS_ACROSS));
+        let (row, last_row) = (rows.start.saturating_sub(top), rows.end.saturating_sub(top).min(TILE[1] / 4));
+        let width = end.saturating_sub(first);
+        Blocks { next: row * BLOCKS_ACROSS + first, width, in_row: width, count: width * last_row.saturating_sub(row) }
+    }
+
+    /// The x and y in the image of the centres of a block's pixels.
+    #[inline(always)]
+    pub(crate) fn pixel_centers<S: Simd>(&self, simd: S, block: usize) -> [Lanes<S>; 2] {
+        let [x, y] = self.block_origin(block);
+        [
+            Lanes::load_array(simd, LANE_COLUMNS.map(|x| x as f32 + 0.5)) + x as f32,
+            Lanes::load_array(simd, LANE_ROWS.map(|y| y as f32 + 0.5)) + y as f32,
+        ]
+    }
+
+    /// A block's top left pixel in the image.
+    #[inline(always)]
+    pub(crate) fn block_origin(&self, block: usize) -> [i32; 2] {
+        let [x, y] = block_corner(block);
+        [self.origin[0] as i32 + x as i32, self.origin[1] as i32 + y as i32]
     }
 
     /// Records `item` at the `covered` lanes of one sample, where it is the nearest so far.
@@ -98,29 +145,53 @@ impl Tile {
     pub(crate) fn offer<S: Simd>(
         &mut self,
         (block, sample): (usize, usize),
-        covered: mask32x16<S>,
+        covered: Mask<S>,
         nearness: Lanes<S>,
         item: u32,
     ) {
-        let (simd, items) = (nearness.simd, &mut self.items[block][sample]);
-        let old = self.nearness[block][sample].load(simd);
+        let (simd, block, sample) = (nearness.simd, block % BLOCKS, sample % MOST_SAMPLES);
+        let (old, items) = (self.nearness[sample][block].load(simd), &mut self.items[sample][block]);
         let wins = covered & nearness.simd_gt(old);
-        self.nearness[block][sample].store(wins.select(nearness, old));
+        self.nearness[sample][block].store(wins.select(nearness, old));
         wins.select(u32x16::splat(simd, item), u32x16::load_array_ref(simd, items)).store_array(items);
+    }
+}
+
+/// A rectangle of a tile's blocks. It is one loop rather than two, since most are too short to predict.
+pub(crate) struct Blocks {
+    next: u32,
+    width: u32,
+    in_row: u32,
+    count: u32,
+}
+
+impl Iterator for Blocks {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        self.count = self.count.checked_sub(1)?;
+        let (block, ends_row) = (self.next, u32::from(self.in_row == 1));
+        self.next += 1 + ends_row * (BLOCKS_ACROSS - self.width);
+        self.in_row = self.in_row - 1 + ends_row * self.width;
+        Some(block as usize % BLOCKS)
     }
 }
 
 /// A block's top left pixel in its tile.
 #[inline(always)]
-pub(crate) fn block_corner(block: usize) -> [usize; 2] {
+fn block_corner(block: usize) -> [usize; 2] {
     [block % BLOCKS_ACROSS as usize * 4, block / BLOCKS_ACROSS as usize * 4]
 }
 
-/// The x and y in its tile of the centres of a block's pixels.
+/// Copies a block into its tile's `rows`, as far as they reach.
 #[inline(always)]
-pub(crate) fn pixel_centers<S: Simd>(simd: S, block: usize) -> [Lanes<S>; 2] {
-    const X: Block = Block([0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5, 0.5, 1.5, 2.5, 3.5]);
-    const Y: Block = Block([0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5, 3.5, 3.5, 3.5, 3.5]);
+pub(crate) fn write_block<T: Copy>(rows: &mut [&mut [T]], block: usize, values: &[T; LANES]) {
     let [x, y] = block_corner(block);
-    [X.load(simd) + x as f32, Y.load(simd) + y as f32]
+    for (row, values) in rows.iter_mut().skip(y).zip(values.as_chunks::<4>().0) {
+        match row.get_mut(x..x + 4) {
+            Some(whole) => whole.copy_from_slice(values),
+            None => row.iter_mut().skip(x).zip(values).for_each(|(place, value)| *place = *value),
+        }
+    }
 }

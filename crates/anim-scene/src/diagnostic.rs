@@ -169,8 +169,8 @@ impl Origin {
     }
 
     /// For sorting into the file's order.
-    pub(crate) fn offset(&self) -> usize {
-        if let Self::File(_, span) = self { span.start } else { usize::MAX }
+    pub(crate) fn offset(&self) -> (usize, usize) {
+        if let Self::File(source, span) = self { (source.rank, span.start) } else { (usize::MAX, usize::MAX) }
     }
 
     /// Some bytes of the `text` that stands here, if it was written without escapes.

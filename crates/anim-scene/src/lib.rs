@@ -1,7 +1,7 @@
 //! Animator's scene: read it, check it, evaluate it at a time, simulate it, draw it and export it.
 //!
 //! ```text
-//! text --> Document --> Scene --> State at a time --> draw list --> image --> PNG | GIF
+//! text --> Document --> Scene --> State at a time --> draw list --> image --> PNG | GIF | MP4
 //!                         \-----> Player (simulation, bake) --/
 //! ```
 //!
@@ -26,6 +26,7 @@ mod document;
 mod draw;
 pub mod export;
 mod files;
+mod film;
 mod property;
 mod scene;
 mod simulate;
@@ -34,6 +35,8 @@ mod tables;
 pub use bake::{Baked, Cache};
 pub use diagnostic::{Cause, Diagnostic};
 pub use document::Document;
+pub use draw::Subject;
+pub use film::Film;
 pub use property::{Property, PropertyId};
 pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
 pub use simulate::{ParticleSystemId, Player};

@@ -106,6 +106,21 @@ pub fn max<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
     if HARDWARE_CHOOSES { a.max(b) } else { a.simd_gt(b).select(a, b) }
 }
 
+/// `value`, held between 0 and 1. NaN becomes 0.
+#[inline(always)]
+pub fn clamp_unit<S: Simd>(value: Lanes<S>) -> Lanes<S> {
+    min(max(value, Lanes::splat(value.simd, 0.0)), Lanes::splat(value.simd, 1.0))
+}
+
+/// The sum of all lanes, added in the same order on every machine.
+#[inline(always)]
+pub fn sum_of_lanes<S: Simd>(values: Lanes<S>) -> f32 {
+    let (low, high) = values.split();
+    let (low, high) = (low + high).split();
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
+}
+
 /// The lanes that are set in `mask`, lowest first.
 #[inline(always)]
 pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {

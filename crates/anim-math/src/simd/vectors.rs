@@ -3,7 +3,7 @@
 use std::ops::{Add, AddAssign, Mul, Range, Sub, SubAssign};
 
 use fearless_simd::prelude::*;
-use glam::Vec3;
+use glam::{Affine3, Mat3, Vec3};
 
 use super::{Floats, Lanes, Native};
 use crate::Block;
@@ -42,6 +42,27 @@ impl<S: Simd> Vec3Lanes<S> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+    }
+
+    /// Each vector times `matrix`.
+    #[inline(always)]
+    pub fn turned(self, matrix: &Mat3) -> Self {
+        let simd = self.x.simd;
+        Self::splat(simd, matrix.x_axis) * self.x
+            + Self::splat(simd, matrix.y_axis) * self.y
+            + Self::splat(simd, matrix.z_axis) * self.z
+    }
+
+    /// Each point, moved by `affine`.
+    #[inline(always)]
+    pub fn transformed(self, affine: &Affine3) -> Self {
+        self.turned(&affine.matrix3) + Self::splat(self.x.simd, affine.translation)
+    }
+
+    /// Each vector at unit length, or zero if it has none.
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * (Lanes::splat(self.x.simd, 1.0) / (self.length() + 1e-30))
     }
 
     /// Overwrites one lane.
@@ -105,6 +126,12 @@ impl<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>> Vec3Of<V> {
     #[inline(always)]
     pub fn dot(self, other: Self) -> V {
         self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    /// The product of each component with the other's.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> Self {
+        Self { x: self.x * other.x, y: self.y * other.y, z: self.z * other.z }
     }
 
     /// The cross product in each lane.

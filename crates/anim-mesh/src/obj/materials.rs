@@ -12,7 +12,7 @@ use crate::{Material, Texture};
 /// The colour of a material that is not defined, or gives none.
 pub(super) const PLAIN: Vec3 = Vec3::splat(0.5);
 
-/// Adds the diffuse colours and textures of the library at `path`, and says what could not be read.
+/// Adds the materials of the library at `path`, and says what could not be read.
 pub(super) fn read(path: &str, load: &mut Load<'_>, known: &mut BTreeMap<String, Material>) -> Vec<ObjFault> {
     let unread = |file: &str, cause: String| ObjFault::Unread { file: file.to_owned(), cause };
     let text = match load(path) {
@@ -29,12 +29,11 @@ pub(super) fn read(path: &str, load: &mut Load<'_>, known: &mut BTreeMap<String,
                 name = rest.join(" ");
                 known.insert(name.clone(), Material::new(PLAIN));
             }
-            ("kd", Some(material)) => {
-                match rest.iter().map_while(|word| parse_finite_f32(word)).collect::<Vec<_>>()[..] {
-                    [red, green, blue, ..] => material.color = Vec3::new(red, green, blue).max(Vec3::ZERO),
-                    [grey] => material.color = Vec3::splat(grey.max(0.0)),
-                    _ => {}
-                }
+            ("kd", Some(material)) => material.color = color(rest).unwrap_or(material.color),
+            ("ke", Some(material)) => material.emission = color(rest).unwrap_or_default(),
+            // The roughness whose highlight is as wide as that of Phong's exponent (Walter and others 2007).
+            ("ns", Some(material)) => {
+                material.roughness = color(rest).map(|exponent| (2.0 / (exponent.x + 2.0)).sqrt().sqrt())
             }
             ("map_kd", Some(material)) => {
                 let file = format!("{folder}{}", without_options(rest).join(" "));
@@ -52,6 +51,15 @@ pub(super) fn read(path: &str, load: &mut Load<'_>, known: &mut BTreeMap<String,
     // Exporters leave a stale colour beside a texture, and readers show the texture alone.
     known.values_mut().filter(|material| material.texture.is_some()).for_each(|material| material.color = Vec3::ONE);
     faults
+}
+
+/// Three numbers, or one for all three.
+fn color(words: &[&str]) -> Option<Vec3> {
+    match words.iter().map_while(|word| parse_finite_f32(word)).collect::<Vec<_>>()[..] {
+        [red, green, blue, ..] => Some(Vec3::new(red, green, blue).max(Vec3::ZERO)),
+        [grey] => Some(Vec3::splat(grey.max(0.0))),
+        _ => None,
+    }
 }
 
 /// Drops options such as `-s 1 1 1` and `-clamp on` from before a file's name.

@@ -161,7 +161,6 @@ impl Reader {
     fn finish(self, known: &BTreeMap<String, Material>) -> Result<Mesh, ObjError> {
         let (count, mut start, mut triangles) = (self.positions.len(), 0, Vec::new());
         let (mut paint, mut places) = (Paint { tints: self.tints, ..Paint::default() }, vec![Vec2::ZERO; count]);
-        let is_textured = known.values().any(|material| material.texture.is_some());
         for Face { line, end, material } in self.faces {
             let (range, before) = (std::mem::replace(&mut start, end)..end, triangles.len());
             let corners = &self.corners[range.clone()];
@@ -170,7 +169,7 @@ impl Reader {
             }
             triangulate(&self.positions, corners, &mut triangles);
             paint.choices.resize(triangles.len(), material);
-            if is_textured {
+            if !self.coordinates.is_empty() {
                 for (&vertex, place) in corners.iter().zip(&self.corner_coordinates[range]) {
                     places[vertex as usize] =
                         place.and_then(|place| self.coordinates.get(place as usize).copied()).unwrap_or_default();
@@ -190,7 +189,7 @@ impl Reader {
                 known.get(name).inspect(|&material| paint.materials[number as usize] = material.clone());
             }
         }
-        Ok(if paint.materials.is_empty() && paint.tints.is_empty() { mesh } else { mesh.with_paint(paint) })
+        Ok(if paint.has_colors() || !paint.coordinates.is_empty() { mesh.with_paint(paint) } else { mesh })
     }
 }
 

@@ -1,5 +1,6 @@
 //! A scene as it was written, with the overrides given for it.
 
+mod include;
 mod item;
 mod path;
 mod setting;
@@ -64,7 +65,16 @@ impl Document {
     /// Overrides one value, from text such as `node.arm.position.y=2.5`. The value is TOML; a word needs no quotes.
     /// Whether the path means anything is found out when the scene is compiled.
     pub fn set(&mut self, setting: &str) -> Result<()> {
-        setting::apply(&mut self.root, setting)
+        self.set_from(setting, &Origin::Setting(setting.into()))
+    }
+
+    pub(crate) fn set_from(&mut self, setting: &str, origin: &Origin) -> Result<()> {
+        setting::apply(&mut self.root, setting, origin.clone())
+    }
+
+    /// Whether it lists shots, and so is for a [`Film`](crate::Film) rather than a [`Scene`](crate::Scene).
+    pub fn is_film(&self) -> bool {
+        self.root.get("shot").is_some()
     }
 
     /// Chooses the clip of every figure whose motion is a glTF file's, by its name or its index, and says whether there is one.
@@ -96,18 +106,25 @@ impl Document {
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self> {
-        let parsed = toml_edit::Document::parse(source.text.as_str()).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            let diagnostic = Origin::File(source.clone(), span.clone()).error(error.message().trim());
-            let line = source.text.get(span.start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-            if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}', '\u{2212}', '\u{a0}']) {
-                diagnostic.with_help("this line has typeset quotes, minus signs or spaces; TOML needs the plain ones")
-            } else {
-                diagnostic
-            }
-        })?;
-        let (root, folder) =
-            (Item::from_document(parsed.as_table(), source), source.path.parent().unwrap_or(Path::new("")));
-        Ok(Self { root, folder: folder.to_owned(), is_bare: false, assets: Assets::default() })
+        Ok(Self {
+            root: include::read(source)?,
+            folder: source.folder().to_owned(),
+            is_bare: false,
+            assets: Assets::default(),
+        })
     }
+}
+
+fn parse_root(source: &Arc<Source>) -> Result<Item> {
+    let parsed = toml_edit::Document::parse(source.text.as_str()).map_err(|error| {
+        let span = error.span().unwrap_or_default();
+        let diagnostic = Origin::File(source.clone(), span.clone()).error(error.message().trim());
+        let line = source.text.get(span.start..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+        if line.contains(['\u{201c}', '\u{201d}', '\u{2018}', '\u{2019}', '\u{2212}', '\u{a0}']) {
+            diagnostic.with_help("this line has typeset quotes, minus signs or spaces; TOML needs the plain ones")
+        } else {
+            diagnostic
+        }
+    })?;
+    Ok(Item::from_document(parsed.as_table(), source))
 }

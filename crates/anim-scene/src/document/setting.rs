@@ -7,8 +7,7 @@ use crate::diagnostic::Origin;
 
 const DEEPEST_PATH: usize = 32;
 
-pub(super) fn apply(root: &mut Item, setting: &str) -> Result<()> {
-    let origin = Origin::Setting(setting.into());
+pub(super) fn apply(root: &mut Item, setting: &str, origin: Origin) -> Result<()> {
     let (path, value) = split_at_equals(setting).ok_or_else(|| origin.error("a setting is written `PATH=VALUE`"))?;
     let mut keys = split_path(path);
     if keys.len() > DEEPEST_PATH {

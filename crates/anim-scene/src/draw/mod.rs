@@ -1,136 +1,159 @@
-//! From a scene at a time to a draw list.
+//! From a scene at a time to a draw list, and to a picture.
 
+mod lines;
+mod picture;
+mod shapes;
 mod staging;
 
-use anim_math::{Affine3, Rotation, Transform, Vec3};
-use anim_mesh::Mesh;
-use anim_raster::{Checker, Color, DrawList, Finish, Fog, Instance, Light, Size, Sphere};
+use anim_math::Vec3;
+use anim_raster::{
+    Background, Color, DrawList, Exposure, Image, Light, LightKind, Look, ObjectId, Quality, Renderer, Shadows, Size,
+};
 use anim_skeleton::JointId;
-use rayon::prelude::*;
 
+pub(crate) use picture::Picture;
 pub(crate) use staging::Staging;
 
-use crate::property::Keyed;
-use crate::scene::Character;
-use crate::tables::shape::CYLINDER;
-use crate::{ParticleSystemId, Player, Result, State};
+use crate::tables::camera::Camera;
+use crate::tables::light::USUAL_SOFTNESS;
+use crate::{ParticleSystemId, Player, Result, Scene, State};
 
 /// The light of a scene that has none, and the fill of one that has no ambient light.
-const DEFAULT_SUN: Light = Light::Sun {
-    direction: Vec3::new(-0.55, -1.0, -0.5),
-    color: Color(Vec3::new(0.86, 0.82, 0.75)),
-    casts_shadows: true,
-};
-const DEFAULT_SKY: Color = Color(Vec3::new(0.3, 0.33, 0.38));
-const FAINT_SKY: Color = Color(Vec3::new(0.11, 0.12, 0.14));
+const DEFAULT_SUN: Light =
+    Light::new(LightKind::Sun { direction: Vec3::new(-0.55, -1.0, -0.5) }, Color(Vec3::new(0.86, 0.82, 0.75)))
+        .with_shadows(Shadows::with_softness(USUAL_SOFTNESS.to_radians() as f32));
+const DEFAULT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.3, 0.33, 0.38)));
+const FAINT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.11, 0.12, 0.14)));
 
-/// How much darker every other square of a chequered shape is.
-const CHECKER_SHADE: f32 = 0.72;
+/// Of one system's meshes in one picture.
+const MOST_TRIANGLES: usize = 200_000_000;
+
+/// What picking found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject<'a> {
+    /// The shape of the node with this name, or a limb or mesh that hangs from it.
+    Node(&'a str),
+    /// One of a system's particles.
+    Particles(ParticleSystemId),
+}
+
+/// Nodes have the even ids, and systems the odd ones.
+impl Subject<'_> {
+    fn node(id: JointId) -> ObjectId {
+        ObjectId(2 * id.index() as u32)
+    }
+
+    fn system(ParticleSystemId(index): ParticleSystemId) -> ObjectId {
+        ObjectId(2 * index as u32 + 1)
+    }
+}
+
+impl Scene {
+    /// What an id in one of its draw lists stands for.
+    pub fn subject(&self, ObjectId(id): ObjectId) -> Option<Subject<'_>> {
+        let index = id as usize / 2;
+        if id % 2 == 1 {
+            return (index < self.parts.effects.systems.len()).then_some(Subject::Particles(ParticleSystemId(index)));
+        }
+        self.parts.hierarchy.skeleton.joints().get(index).map(|joint| Subject::Node(&joint.name))
+    }
+}
+
+/// How a picture is taken.
+#[derive(Clone, Copy)]
+pub(crate) struct Take<'a> {
+    pub(crate) size: Size,
+    pub(crate) quality: Quality,
+    /// Seconds from one frame to the next, of which the shutter is open for a share.
+    pub(crate) frame_time: f64,
+    /// In place of the scene's cuts.
+    pub(crate) camera: Option<&'a Camera>,
+    /// Whether a scene that asks to be transparent is.
+    pub(crate) may_be_transparent: bool,
+}
 
 impl Player {
-    /// Everything that is seen at `time`. Automatic staging frames it for pictures of `size`.
+    /// Everything that is seen at the instant `time`, on the scene's background even if it is to be transparent.
+    /// Automatic staging frames it, and lines and points are scaled, for pictures of `size`.
     pub fn draw_list(&mut self, time: f64, size: Size) -> Result<DrawList> {
-        let time = self.scene().checked_time(time)?;
-        let systems =
-            (0..self.scene().parts.effects.systems.len()).map(|system| self.particles(ParticleSystemId(system), time));
-        let snapshots = systems.collect::<Result<Vec<_>>>()?;
-        let (scene, state) = (self.scene(), self.scene().at(time)?);
-        let parts = &scene.parts;
+        let parts = self.scene().parts.clone();
+        self.seen_by(parts.picture.cameras.at(time), time, size)
+    }
 
-        let mut list = DrawList::new(parts.camera.at(&state.values));
-        list.background = state.get(parts.render.background);
-        list.fog = parts.render.fog.map(|fog| state.get(fog)).map(|fog| Fog { start: *fog.start(), end: *fog.end() });
-        list.lights = parts.lights.iter().map(|light| light.at(&state)).collect();
-        if list.lights.is_empty() {
-            list.lights = vec![DEFAULT_SUN, Light::Ambient(DEFAULT_SKY)];
-        } else if !list.lights.iter().any(|light| matches!(light, Light::Ambient(_))) {
-            list.lights.push(Light::Ambient(FAINT_SKY));
+    /// The picture of `time`. A draft has no motion blur.
+    pub(crate) fn picture(&mut self, renderer: &mut Renderer, time: f64, take: Take<'_>) -> Result<Image> {
+        let (time, parts) = (self.scene().checked_time(time)?, self.scene().parts.clone());
+        // Chosen once, so that no frame is blurred across a cut.
+        let (camera, render) = (take.camera.unwrap_or(parts.picture.cameras.at(time)), &parts.picture.render);
+        let (open, duration) =
+            (f64::from(self.scene().at(time)?.get(render.shutter)) / 360.0 * take.frame_time, self.scene().duration());
+        let mut list_at = |time: f64| {
+            let mut list = self.seen_by(camera, time.clamp(0.0, duration), take.size)?;
+            if render.transparent && take.may_be_transparent {
+                list.background = Background::Transparent;
+            }
+            Ok::<_, crate::Diagnostic>(list)
+        };
+        if open == 0.0 || take.quality == Quality::Draft {
+            return Ok(renderer.render(&list_at(time)?, take.size, take.quality));
         }
-        list.meshes.extend(state.shapes().map(|(_, instance)| instance));
-        state.draw_figures(&mut list);
-        for (system, snapshot) in parts.effects.systems.iter().zip(&snapshots) {
-            list.spheres.par_extend(
-                snapshot.particles.par_iter().with_min_len(8192).map(system.table.appearance(&state.values, time)),
-            );
+        let mut exposure = Exposure::new(take.size);
+        for sample in 0..render.shutter_samples {
+            let instant = time + open * ((f64::from(sample) + 0.5) / f64::from(render.shutter_samples) - 0.5);
+            renderer.expose(&list_at(instant)?, &mut exposure, take.quality);
+        }
+        Ok(exposure.develop())
+    }
+
+    fn seen_by(&mut self, camera: &Camera, time: f64, size: Size) -> Result<DrawList> {
+        let time = self.scene().checked_time(time)?;
+        let systems = (0..self.scene().parts.effects.systems.len()).map(ParticleSystemId);
+        let snapshots = systems.clone().map(|system| self.particles(system, time)).collect::<Result<Vec<_>>>()?;
+        let (scene, state) = (self.scene(), self.scene().at(time)?);
+        let (parts, zoom) = (&scene.parts, size.height() as f32 / scene.size().height() as f32);
+
+        let mut list = DrawList::new(camera.at(&state));
+        (list.background, list.fog) =
+            (parts.picture.render.background(&state.values), parts.picture.render.fog(&state.values));
+        list.lights = state.lights();
+        for (node, mut instance) in state.shapes() {
+            instance.object = Some(Subject::node(node));
+            list.meshes.push(instance);
+        }
+        state.draw_limbs(&mut list);
+        for ((id, system), snapshot) in systems.zip(&parts.effects.systems).zip(&snapshots) {
+            let mut swarm = system.table.appearance.swarm(snapshot, &state.values, time, zoom);
+            if matches!(&swarm.look, Look::Mesh(mesh) if mesh.triangles().len() * swarm.particles.len() > MOST_TRIANGLES)
+            {
+                let message = format!(
+                    "the meshes of `{}` are past the limit of {MOST_TRIANGLES} triangles at {time:.3} s",
+                    system.name.text
+                );
+                return Err(system.name.origin.error(message));
+            }
+            swarm.object = Some(Subject::system(id));
+            list.swarms.push(swarm);
+        }
+        for table in &parts.picture.lines {
+            list.lines.extend(state.lines(table, zoom)?);
         }
         if let Some(staging) = &parts.staging {
-            staging.get_or_init(|| Staging::new(scene)).dress(&mut list, &state, size);
+            staging.get_or_init(|| Staging::new(scene)).dress(&mut list, &state, camera, size);
         }
         Ok(list)
     }
 }
 
 impl State<'_> {
-    /// The nodes' shapes and the figures' meshes, each with its node.
-    pub(crate) fn shapes(&self) -> impl Iterator<Item = (JointId, Instance)> {
-        let hierarchy = &self.scene.parts.hierarchy;
-        let parts = hierarchy.characters.iter().flat_map(move |character| {
-            let (performance, unit) =
-                (&character.performance, Affine3::from_scale(Vec3::splat(self.get(character.table.scale))));
-            let time = performance.clip.locate(performance.clip_time(self.time));
-            character.file.model.parts.iter().map(move |part| {
-                let world = |joint: JointId| self.world[character.nodes[joint.index()].index()].affine * unit;
-                let (mesh, affine) = part.posed(
-                    world,
-                    |target| performance.clip.weight(part.joint, target, time),
-                    character.table.skinning,
-                );
-                let color = self.tint(&mesh, character.table.color);
-                (character.nodes[part.joint.index()], Instance::new(mesh, affine, color))
-            })
-        });
-        hierarchy
-            .skeleton
-            .ids()
-            .filter_map(|id| Some((id, self.shape_of(id, self.world[id.index()].affine)?)))
-            .chain(parts)
-    }
-
-    /// A node's shape, were its frame at `affine`.
-    pub(crate) fn shape_of(&self, id: JointId, affine: Affine3) -> Option<Instance> {
-        let node = self.scene.parts.hierarchy.node(id)?;
-        let ((mesh, scale), side) = (node.shape.as_ref()?.mesh(&self.values), self.get(node.checker));
-        let color = self.tint(&mesh, node.color);
-        let mut instance = Instance::new(mesh, affine * Affine3::from_scale(scale), color);
-        instance.unlit = node.unlit;
-        instance.checker = (side > 0.0).then(|| Checker {
-            size: side / anim_math::Vec2::new(scale.x, scale.z),
-            color: color.scaled(CHECKER_SHADE),
-        });
-        Some(instance)
-    }
-
-    /// A default colour is for meshes that have none.
-    pub(crate) fn tint(&self, mesh: &Mesh, color: Keyed<Color>) -> Color {
-        let is_chosen =
-            self.scene.registry.is_given(color) || (0..3).any(|part| self.scene.is_animated(color.id(part)));
-        if is_chosen || mesh.paint().is_none() { self.get(color) } else { Color::WHITE }
-    }
-
-    /// A figure's limbs are drawn where it has no meshes, or they are asked for.
-    fn shows_limbs(&self, character: &Character) -> bool {
-        let thickness = character.table.thickness;
-        let is_chosen = self.scene[thickness.id(0)].origin.is_given() || self.scene.is_animated(thickness.id(0));
-        self.get(thickness) > 0.0 && (is_chosen || character.file.model.parts.is_empty())
-    }
-
-    /// Each limb as a cylinder between two balls.
-    fn draw_figures(&self, list: &mut DrawList) {
-        for character in &self.scene.parts.hierarchy.characters {
-            let (color, thickness) = (self.get(character.table.color), self.get(character.table.thickness));
-            for limb in character.limbs.iter().filter(|_| self.shows_limbs(character)) {
-                let (node, ends, radius) = character.capsule(limb, self);
-                let affine = self.world[node.index()].affine;
-                let ([from, to], radius) =
-                    (ends.map(|end| affine.transform_point3(end)), radius * thickness * affine.matrix3.x_axis.length());
-                list.spheres.extend([from, to].map(|end| Sphere::new(end, radius, color, Finish::Lit)));
-                if let Some(axis) = (to - from).try_normalize() {
-                    let scale = Vec3::new(radius, from.distance(to), radius);
-                    let place =
-                        Transform { translation: from.midpoint(to), rotation: Rotation::between(Vec3::Y, axis), scale };
-                    list.meshes.push(Instance::new(CYLINDER.clone(), place.to_affine(), color));
-                }
-            }
+    fn lights(&self) -> Vec<Light> {
+        let mut lights: Vec<Light> = self.scene.parts.picture.lights.iter().map(|light| light.at(self)).collect();
+        if lights.is_empty() {
+            return vec![DEFAULT_SUN, DEFAULT_SKY];
         }
+        if !lights.iter().any(|light| light.kind == LightKind::Ambient) {
+            lights.push(FAINT_SKY);
+        }
+        lights
     }
 }

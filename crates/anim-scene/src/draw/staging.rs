@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use anim_math::{Affine3, Bounds, Rotation, Transform, Vec2, Vec3};
 use anim_mesh::Mesh;
-use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, Light, Size};
+use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, LightKind, Size};
 
 use super::DEFAULT_SUN;
 use crate::scene::Character;
-use crate::{Scene, State};
+use crate::{Scene, State, tables};
 
 const MOST_SAMPLES: u32 = 2000;
 
@@ -71,10 +71,13 @@ impl Staging {
         sum / total
     }
 
-    pub(super) fn dress(&self, list: &mut DrawList, state: &State<'_>, size: Size) {
+    pub(super) fn dress(&self, list: &mut DrawList, state: &State<'_>, camera: &tables::camera::Camera, size: Size) {
         let turn = Transform { rotation: self.upright, ..Transform::IDENTITY }.to_affine();
         list.meshes.iter_mut().for_each(|instance| instance.affine = turn * instance.affine);
-        list.spheres.iter_mut().for_each(|sphere| sphere.center = self.upright * sphere.center);
+        for particle in list.swarms.iter_mut().flat_map(|swarm| &mut swarm.particles) {
+            (particle.center, particle.velocity) = (self.upright * particle.center, self.upright * particle.velocity);
+        }
+        list.lines.iter_mut().for_each(|line| line.ends = line.ends.map(|end| self.upright * end));
 
         let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.scene.duration()) as f32);
         let (around, target) = (Rotation::from_axis_angle(Vec3::Y, bearing), self.target(state.time));
@@ -82,15 +85,22 @@ impl Staging {
             (Vec2::new(self.reach.x, self.reach.z).length(), size.width() as f32 / size.height() as f32);
         let half_height = (self.reach.y + 0.1 * across).max(across / aspect) * 1.08;
         let distance = half_height / list.camera.half_height() + 0.25 * across;
-        let (own, camera) = (list.camera, &state.scene.parts.camera);
+        let own = list.camera;
         let is_set = |id| state.scene[id].origin.is_given();
         list.camera = Camera::looking_at(target + around * Vec3::new(0.0, 0.25, 0.97) * distance, target);
         list.camera.fov = own.fov;
+        list.camera.rotation =
+            list.camera.rotation * Rotation::from_axis_angle(Vec3::NEG_Z, state.get(camera.roll).to_radians());
         if (0..3).any(|axis| is_set(camera.position.id(axis)) || is_set(camera.look_at.id(axis))) {
             list.camera = own;
         }
-        if let Some(Light::Sun { direction, .. }) = list.lights.first_mut().filter(|light| **light == DEFAULT_SUN) {
-            *direction = around * Vec3::new(0.7, -1.0, -0.6);
+        if camera.node.or(camera.target).is_some() {
+            let position = if camera.node.is_some() { self.upright * own.position } else { list.camera.position };
+            list.camera = Camera::looking_at(position, self.upright * own.target());
+            list.camera.fov = own.fov;
+        }
+        if let Some(sun) = list.lights.first_mut().filter(|light| **light == DEFAULT_SUN) {
+            sun.kind = LightKind::Sun { direction: around * Vec3::new(0.7, -1.0, -0.6) };
         }
 
         // The floor moves with the camera by whole pairs of squares, so that it seems to stand still.
@@ -102,6 +112,7 @@ impl Staging {
             Color::from_srgb8([222, 224, 226]),
         );
         floor.checker = Some(Checker { size: Vec2::splat(square), color: Color::from_srgb8([190, 195, 202]) });
+        (floor.finish.casts_shadows, floor.finish.specular) = (false, 0.0);
         list.meshes.push(floor);
         list.fog.get_or_insert(Fog { start: distance + across, end: 5.0 * distance });
     }

@@ -1,33 +1,112 @@
 //! Files that appear whole or not at all.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use tempfile::NamedTempFile;
 
 use crate::{Diagnostic, Result};
 
 /// How the name of a file that is still being written ends.
 pub(crate) const UNFINISHED_SUFFIX: &str = ".animator-unfinished";
 
+/// The files that this process is writing.
+static WRITING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn writing() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    WRITING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes every file that is still being written, and ends the process with `status`. It is for a handler of
+/// Ctrl-C to call.
+pub fn abandon_files_and_exit(status: i32) -> ! {
+    // Held to the end, so that no other is begun.
+    let paths = writing();
+    paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    std::process::exit(status)
+}
+
+/// A hidden file beside the one that it is to become. It is removed if it is dropped.
+pub(super) struct Unfinished {
+    file: NamedTempFile,
+    target: PathBuf,
+    _listed: Listed,
+}
+
+/// A place in [`WRITING`].
+struct Listed(PathBuf);
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        writing().remove(&self.0);
+    }
+}
+
+impl Unfinished {
+    pub(super) fn beside(path: &Path) -> Result<Self> {
+        // Through a link, so that the link stays.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if target.exists() && !target.is_file() {
+            return Err(Diagnostic::io("write", path, &"it is not an ordinary file"));
+        }
+        create_folder(folder_of(&target))?;
+        let (prefix, mut paths) = (prefix_for(&target), writing());
+        // Made as any file is, with the usual permissions rather than a temporary file's.
+        let file = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(UNFINISHED_SUFFIX)
+            .make_in(folder_of(&target), |path| File::create_new(path));
+        let file = file.map_err(|error| Diagnostic::io("write", path, &error))?;
+        paths.insert(file.path().to_owned());
+        Ok(Self { _listed: Listed(file.path().to_owned()), file, target })
+    }
+
+    /// From the root.
+    pub(super) fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    pub(super) fn finish(self) -> Result<()> {
+        self.file.persist(&self.target).map(drop).map_err(|error| Diagnostic::io("write", &self.target, &error.error))
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Says which file it is for, in a fixed length, since a name may already be as long as one can be.
+fn prefix_for(target: &Path) -> String {
+    format!(".{:016x}-", anim_math::hash_bytes(target.file_name().unwrap_or_default().as_encoded_bytes()))
+}
+
+/// Removes what a killed process left of `targets`, which are in one folder. Other processes' files are left alone.
+pub(super) fn remove_leftovers(targets: impl Iterator<Item = PathBuf>) {
+    let (mut targets, mut found) = (targets.peekable(), BTreeMap::<String, Vec<PathBuf>>::new());
+    for entry in
+        targets.peek().and_then(|first| std::fs::read_dir(folder_of(first)).ok()).into_iter().flatten().flatten()
+    {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if let Some(prefix) = name.split_inclusive('-').next().filter(|_| name.ends_with(UNFINISHED_SUFFIX)) {
+            found.entry(prefix.to_owned()).or_default().push(entry.path());
+        }
+    }
+    for target in targets.take_while(|_| !found.is_empty()) {
+        found.get(&prefix_for(&target)).into_iter().flatten().for_each(|path| drop(std::fs::remove_file(path)));
+    }
+}
+
 /// Writes beside `path`, and renames the result over it only if `write` succeeds.
 pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    let failed = |error: std::io::Error| Diagnostic::io("write", path, &error);
-    // Through a link, so that the link stays.
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    if target.exists() && !target.is_file() {
-        return Err(Diagnostic::io("write", path, &"it is not an ordinary file"));
-    }
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    create_folder(folder)?;
-    // Made as any file is, with the usual permissions rather than a temporary file's.
-    let unfinished =
-        tempfile::Builder::new().prefix(".").suffix(UNFINISHED_SUFFIX).make_in(folder, |path| File::create_new(path));
-    let unfinished = unfinished.map_err(failed)?;
-    let mut writer = BufWriter::new(unfinished.as_file());
+    let unfinished = Unfinished::beside(path)?;
+    let mut writer = BufWriter::new(unfinished.file.as_file());
     write(&mut writer)?;
-    writer.flush().map_err(failed)?;
+    writer.flush().map_err(|error| Diagnostic::io("write", path, &error))?;
     drop(writer);
-    unfinished.persist(&target).map(drop).map_err(|error| failed(error.error))
+    unfinished.finish()
 }
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {

@@ -10,12 +10,14 @@ mod movie;
 mod npy;
 mod plot;
 mod ply;
+mod still;
 
-pub use atomic::write_file;
 pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically};
+pub use atomic::{abandon_files_and_exit, write_file};
 pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;
-pub use movie::{Movie, write_png};
+pub use movie::{Format, Movie, Progress};
 pub use npy::write_npy;
 pub use plot::{PlottedCurve, plot};
 pub use ply::write_ply_frames;
+pub use still::Still;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anim_math::{Affine3, Transform, Vec3};
 use anim_mesh::{Material, Mesh};
-use anim_raster::Color;
+use anim_raster::{Color, Finish};
 use anim_skeleton::{Clip, Joint, JointId, Model, Part, Skeleton};
 
 use crate::scene::Role;
@@ -87,7 +87,10 @@ impl Scene {
         for (joint, instance) in
             skeleton.ids().zip(&nodes).filter_map(|(joint, &id)| Some((joint, first.shape_of(id, Affine3::IDENTITY)?)))
         {
-            parts.push(Part::new(joint, tinted(&instance.mesh, instance.color)).moved(|joint| joint, instance.affine));
+            parts.push(
+                Part::new(joint, tinted(&instance.mesh, instance.color, instance.finish))
+                    .moved(|joint| joint, instance.affine),
+            );
         }
         for (character, part) in hierarchy
             .characters
@@ -96,7 +99,11 @@ impl Scene {
         {
             let joint_of = |joint: JointId| joints[character.nodes[joint.index()].index()].unwrap_or(joint);
             let mut own = part.moved(joint_of, Affine3::from_scale(Vec3::splat(first.get(character.table.scale))));
-            own.mesh = tinted(&own.mesh, first.tint(&own.mesh, character.table.color));
+            own.mesh = tinted(
+                &own.mesh,
+                first.tint(&own.mesh, character.table.color),
+                character.table.finish.at(&first.values),
+            );
             let played = &character.performance;
             let weights = |target: usize| {
                 let at = |frame: usize| {
@@ -120,9 +127,12 @@ impl Scene {
     }
 }
 
-fn tinted(mesh: &Mesh, Color(color): Color) -> Arc<Mesh> {
+fn tinted(mesh: &Mesh, Color(color): Color, finish: Finish) -> Arc<Mesh> {
     let mut paint = mesh.paint().cloned().unwrap_or_default();
     paint.materials.resize(paint.materials.len().max(1), Material::new(Vec3::ONE));
-    paint.materials.iter_mut().for_each(|material| material.color *= color);
+    for material in &mut paint.materials {
+        (material.color, material.emission) = (material.color * color, material.emission + finish.emission.0);
+        material.roughness = finish.roughness.or(material.roughness).or(Some(Finish::USUAL_ROUGHNESS));
+    }
     Arc::new(mesh.clone().with_paint(paint))
 }

@@ -20,7 +20,7 @@ pub fn write_ply_frames(
     for (done, frame) in (1..).zip(frames) {
         let (time, path) = (player.scene().time_of(frame), folder.join(format!("frame_{frame:04}.ply")));
         let (snapshot, state) = (player.particles(system, time)?, player.scene().at(time)?);
-        let appearance = player.scene().parts.effects.systems[system.0].table.appearance(&state.values, time);
+        let appearance = player.scene().parts.effects.systems[system.0].table.appearance.particle(&state.values, time);
         let look = |particle: &_| {
             let sphere = appearance(particle);
             let [red, green, blue] = sphere.color.to_srgb8();

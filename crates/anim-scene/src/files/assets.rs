@@ -1,14 +1,14 @@
-//! The figures and meshes that a scene names, each read once.
+//! The figures, meshes and textures that a scene names, each read once.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anim_mesh::{Mesh, Obj};
+use anim_mesh::{Mesh, Obj, Texture};
 use anim_skeleton::{Bvh, GltfError, Model};
 
 use super::Source;
-use super::source::read_bytes;
+use super::source::{check_readable, read_bytes};
 use crate::diagnostic::Origin;
 use crate::{Cause, Diagnostic, Result};
 
@@ -20,6 +20,27 @@ pub(crate) struct FileName {
 }
 
 impl FileName {
+    /// `name` is taken from the folder of the file that it is written in, or else from `folder`.
+    pub(crate) fn new(name: &str, origin: &Origin, folder: &Path) -> Self {
+        let folder = if let Origin::File(source, _) = origin { source.folder() } else { folder };
+        // A scene that was written on Windows must open elsewhere.
+        let path = Some(folder.join(name)).filter(|path| path.exists());
+        Self { path: path.unwrap_or_else(|| folder.join(name.replace('\\', "/"))), origin: origin.clone() }
+    }
+
+    /// That it is an ordinary file, for one that is read later.
+    pub(crate) fn check(&self) -> Result<()> {
+        check_readable(&self.path).map_err(|error| self.unreadable(&error))
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
+        read_bytes(&self.path).map_err(|error| self.unreadable(&error))
+    }
+
+    pub(crate) fn unreadable(&self, cause: &dyn std::fmt::Display) -> Diagnostic {
+        Diagnostic::io("read", &self.path, cause).at(&self.origin)
+    }
+
     pub(crate) fn read(&self) -> Result<Arc<Source>> {
         Source::read(&self.path).map_err(|error| error.at(&self.origin))
     }
@@ -43,6 +64,7 @@ pub(crate) struct FigureFile {
 pub(crate) struct Assets {
     figures: BTreeMap<PathBuf, Arc<FigureFile>>,
     meshes: BTreeMap<PathBuf, Arc<Mesh>>,
+    textures: BTreeMap<PathBuf, Arc<Texture>>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -67,18 +89,26 @@ impl Assets {
     }
 
     fn gltf(&mut self, file: &FileName) -> Result<FigureFile> {
-        let bytes =
-            read_bytes(&file.path).map_err(|error| Diagnostic::io("read", &file.path, &error).at(&file.origin))?;
+        let bytes = file.bytes()?;
         let model =
             Model::from_gltf(&bytes, |name| file.read_beside(name)).map_err(|error| match (&error, file.read()) {
                 (GltfError::Json { line, .. }, Ok(source)) if !bytes.starts_with(b"glTF") => {
                     source.line(*line).error(error)
                 }
-                _ => Diagnostic::io("read", &file.path, &error).caused_by(Cause::Input).at(&file.origin),
+                _ => file.unreadable(&error).caused_by(Cause::Input),
             })?;
         let warning = |warning| file.origin.warning(format!("in `{}`, {warning}", file.path.display()));
         self.warnings.extend(model.warnings.iter().map(warning));
         Ok(FigureFile { model, bvh: None })
+    }
+
+    pub(crate) fn texture(&mut self, file: &FileName) -> Result<Arc<Texture>> {
+        if !self.textures.contains_key(&file.path) {
+            let texture =
+                Texture::decode(file.bytes()?).map_err(|error| file.unreadable(&error).caused_by(Cause::Input))?;
+            self.textures.insert(file.path.clone(), Arc::new(texture));
+        }
+        Ok(self.textures[&file.path].clone())
     }
 
     pub(crate) fn mesh(&mut self, file: &FileName) -> Result<Arc<Mesh>> {

@@ -15,11 +15,23 @@ const LARGEST_FILE: u64 = 4 << 30;
 pub(crate) struct Source {
     pub(crate) path: PathBuf,
     pub(crate) text: String,
+    /// Where its tables come among a scene's: included files in the order in which they are named, and then its own.
+    pub(crate) rank: usize,
 }
 
 impl Source {
     pub(crate) fn new(path: &Path, text: String) -> Arc<Self> {
-        Arc::new(Self { path: path.to_owned(), text: anim_text::tidy(text) })
+        Arc::new(Self { path: path.to_owned(), text: anim_text::tidy(text), rank: usize::MAX })
+    }
+
+    pub(crate) fn included_as(mut self: Arc<Self>, rank: usize) -> Arc<Self> {
+        Arc::get_mut(&mut self).into_iter().for_each(|source| source.rank = rank);
+        self
+    }
+
+    /// Where the files that it names are.
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
     }
 
     pub(crate) fn read(path: &Path) -> Result<Arc<Self>> {
@@ -46,12 +58,16 @@ impl fmt::Debug for Source {
     }
 }
 
-/// Refuses what could never end, such as a pipe or a device.
 pub(super) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    check_readable(path).and_then(|()| std::fs::read(path))
+}
+
+/// Refuses what could never end, such as a pipe or a device.
+pub(super) fn check_readable(path: &Path) -> io::Result<()> {
     match std::fs::metadata(path)? {
         metadata if metadata.is_dir() => Err(io::Error::other("it is a folder")),
         metadata if !metadata.is_file() => Err(io::Error::other("it is not an ordinary file")),
         metadata if metadata.len() > LARGEST_FILE => Err(io::Error::other("it is past the limit of 4 GB")),
-        _ => std::fs::read(path),
+        _ => Ok(()),
     }
 }

@@ -1,7 +1,9 @@
 //! Keys that hold something other than numbers.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use anim_mesh::Texture;
 use anim_skeleton::JointId;
 
 use super::{Declared, Field, FieldDoc, Place, Reader};
@@ -90,7 +92,7 @@ pub(crate) struct Name {
 }
 
 impl Name {
-    fn of(item: &Item, key: &str) -> Result<Self> {
+    pub(crate) fn of(item: &Item, key: &str) -> Result<Self> {
         Ok(Self { text: item.text(key)?.to_owned(), origin: item.origin.clone() })
     }
 
@@ -165,7 +167,7 @@ impl Field<Vec<ParticleSystemId>> for Named {
 
 pub(crate) struct File;
 
-/// A path from the scene file's folder.
+/// A path from the folder of the file that it is written in.
 pub(crate) const fn file() -> File {
     File
 }
@@ -173,9 +175,18 @@ pub(crate) const fn file() -> File {
 impl Field<FileName> for File {
     fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<FileName> {
         let Name { text, origin } = Name::of(place.require(item)?, place.key)?;
-        // A scene that was written on Windows must open elsewhere.
-        let path = Some(reader.folder.join(&text)).filter(|path| path.exists());
-        Ok(FileName { path: path.unwrap_or_else(|| reader.folder.join(text.replace('\\', "/"))), origin })
+        Ok(FileName::new(&text, &origin, &reader.folder))
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc("a file", None)
+    }
+}
+
+impl<T: From<Arc<Texture>>> Field<T> for File {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<T> {
+        let file: FileName = self.read(item, place, reader)?;
+        reader.assets.texture(&file).map(T::from)
     }
 
     fn describe(&self) -> FieldDoc {

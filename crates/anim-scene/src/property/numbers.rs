@@ -262,6 +262,17 @@ impl Field<f64> for Numbers {
     }
 }
 
+impl Field<Color> for Numbers {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Color> {
+        let first = self.register::<Color>(item, place, reader, false)?;
+        Ok(Color::from_numbers(&[0, 1, 2].map(|part| reader.registry.properties[first + part].value)))
+    }
+
+    fn describe(&self) -> FieldDoc {
+        self.doc::<Color>(false)
+    }
+}
+
 fn whole_number(property: &Property, name: &str) -> Result<u32> {
     let Property { value, origin, .. } = property;
     if value.fract() == 0.0 {

@@ -66,6 +66,11 @@ impl Reader {
         self.table_with(table, path, &[])
     }
 
+    /// A table at the top that may be left out.
+    pub(crate) fn single<T: Declared>(&mut self, root: &Item, key: &str) -> Result<T> {
+        self.table(root.get(key).unwrap_or(&Item::default()), key)
+    }
+
     /// The tables `[group.NAME]`, in the file's order.
     pub(crate) fn members<'a>(root: &'a Item, group: &str) -> Result<&'a [Entry]> {
         let Some(tables) = root.get(group) else { return Ok(&[]) };

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::goals::Goals;
 use super::{Animator, Hierarchy, Parts, Scene};
-use crate::document::Item;
-use crate::property::{Declared, Reader};
+use crate::draw::Picture;
+use crate::property::Reader;
 use crate::simulate::Effects;
 use crate::tables::OTHER_KEYS;
 use crate::tables::settings::{Control, Settings, check_format};
@@ -16,15 +16,22 @@ impl Scene {
     pub fn compile(document: &Document) -> Result<Self> {
         let root = &document.root;
         check_format(root)?;
+        if let Some(shots) = root.get("shot") {
+            return Err(shots
+                .origin
+                .error("this is a film, where a scene is needed")
+                .with_help("a film is for `render`, `check` and `info`"));
+        }
         let mut reader =
             Reader { folder: document.folder.clone(), assets: document.assets.clone(), ..Reader::default() };
         let mut settings: Settings = reader.table_with(root, "", OTHER_KEYS)?;
         settings.check_length(root)?;
+        // The document has already taken in a file's own.
+        settings.include.iter().try_for_each(|origin| Err(origin.error("`include` can be given only in a file")))?;
 
         for (name, control) in reader.group::<Control>(root, "control")? {
             control.register(&name, &mut reader)?;
         }
-        let (camera, render) = (single(&mut reader, root, "camera")?, single(&mut reader, root, "render")?);
         let hierarchy = Hierarchy::read(root, document.is_bare, settings.duration, &mut reader)?;
         if let Some(clip) =
             hierarchy.characters.first().filter(|_| document.is_bare).map(|character| &character.performance.clip)
@@ -41,13 +48,13 @@ impl Scene {
             settings.check_length(root)?;
         }
         let goals = Goals::read(root, &hierarchy, &mut reader)?;
-        let lights = reader.group(root, "light")?.into_iter().map(|(_, light)| light).collect();
+        let picture = Picture::read(root, &settings, &hierarchy, &mut reader)?;
         let effects = Effects::read(root, &settings, &hierarchy, &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
         let (staging, warnings) =
             (document.is_bare.then(OnceLock::new), [reader.assets.warnings, reader.warnings].concat());
-        let parts = Parts { settings, camera, render, lights, hierarchy, animator, goals, effects, staging, warnings };
+        let parts = Parts { settings, picture, hierarchy, animator, goals, effects, staging, warnings };
         let scene = Self { registry: reader.registry, parts: Arc::new(parts) };
         scene.parts.effects.check_population(&scene)?;
         Ok(scene)
@@ -57,9 +64,4 @@ impl Scene {
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
         Self::compile(&Document::open(path)?)
     }
-}
-
-/// A table that may be left out.
-fn single<T: Declared>(reader: &mut Reader, root: &Item, key: &str) -> Result<T> {
-    reader.table(root.get(key).unwrap_or(&Item::default()), key)
 }

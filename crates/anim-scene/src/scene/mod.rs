@@ -21,10 +21,9 @@ pub use state::State;
 pub use summary::{CurveSummary, FigureSummary, Summary, SystemSummary};
 
 use crate::diagnostic::Origin;
-use crate::draw::Staging;
+use crate::draw::{Picture, Staging};
 use crate::property::Registry;
 use crate::simulate::Effects;
-use crate::tables::picture::{Camera, Light, Render};
 use crate::tables::settings::Settings;
 use crate::{Cause, Diagnostic, ParticleSystemId, Property, PropertyId, Result};
 
@@ -39,9 +38,7 @@ pub struct Scene {
 #[derive(Debug)]
 pub(crate) struct Parts {
     pub(crate) settings: Settings,
-    pub(crate) camera: Camera,
-    pub(crate) render: Render,
-    pub(crate) lights: Vec<Light>,
+    pub(crate) picture: Picture,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) animator: Animator,
     goals: goals::Goals,
@@ -87,7 +84,8 @@ impl Scene {
 
     /// The size of its pictures.
     pub fn size(&self) -> Size {
-        Size::clamped(self.parts.render.size[0], self.parts.render.size[1])
+        let [width, height] = self.parts.picture.render.size;
+        Size::clamped(width, height)
     }
 
     /// Checks that `time` is in the scene. One that is past an end only by rounding becomes that end.
@@ -103,14 +101,7 @@ impl Scene {
 
     /// Checks that there is at least one of `frames`, and that all are the scene's.
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
-        if frames.is_empty() || frames.end > self.frames() {
-            let asked =
-                if frames.len() == 1 { format!("frame {} is", frames.start) } else { format!("frames {frames:?} are") };
-            let message = format!("{asked} not a part of the scene's, which are 0..{}", self.frames());
-            return Err(Diagnostic::new(Cause::Input, message)
-                .with_help("`A..B` runs from frame A up to, but not including, frame B"));
-        }
-        Ok(())
+        check_frames(frames, self.frames(), "scene")
     }
 
     /// Every number of the scene, whether the file states it or leaves it at its default.
@@ -167,4 +158,16 @@ impl std::ops::Index<PropertyId> for Scene {
     fn index(&self, id: PropertyId) -> &Property {
         &self.registry.properties[id.0]
     }
+}
+
+/// Checks that there is at least one of `frames`, and that all are among the `count` of a scene or a film.
+pub(crate) fn check_frames(frames: &std::ops::Range<u32>, count: u32, whose: &str) -> Result<()> {
+    if frames.is_empty() || frames.end > count {
+        let asked =
+            if frames.len() == 1 { format!("frame {} is", frames.start) } else { format!("frames {frames:?} are") };
+        let message = format!("{asked} not a part of the {whose}'s, which are 0..{}", count);
+        return Err(Diagnostic::new(Cause::Input, message)
+            .with_help("`A..B` runs from frame A up to, but not including, frame B"));
+    }
+    Ok(())
 }

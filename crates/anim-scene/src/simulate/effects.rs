@@ -86,7 +86,10 @@ impl Effects {
     pub(crate) fn read(root: &Item, settings: &Settings, hierarchy: &Hierarchy, reader: &mut Reader) -> Result<Self> {
         let seed_of = |name: &Name| Random::new(settings.seed).fork(hash_bytes(name.text.as_bytes())).bits();
         let mut effects = Self::default();
-        for (name, table) in reader.group::<Particles>(root, "particles")? {
+        for ((name, table), entry) in
+            reader.group::<Particles>(root, "particles")?.into_iter().zip(Reader::members(root, "particles")?)
+        {
+            table.appearance.check(&entry.item)?;
             reader.systems.insert(name.text.clone(), ParticleSystemId(effects.systems.len()));
             effects.systems.push(System { name, initial: table.read_initial(&mut reader.warnings)?, table });
         }

@@ -46,6 +46,11 @@ impl Player {
         Ok(player)
     }
 
+    /// Frees what it has simulated.
+    pub(crate) fn forget_particles(&mut self) {
+        self.tracks.iter_mut().enumerate().for_each(|(island, track)| *track = Track::new(island));
+    }
+
     /// What it plays.
     pub fn scene(&self) -> &Scene {
         &self.scene

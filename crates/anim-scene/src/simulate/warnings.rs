@@ -23,9 +23,9 @@ impl Effects {
             let can_die = values.get(table.lifetime).is_finite()
                 || self.emitters.iter().any(|source| source.table.particles == id && source.table.lifetime.is_some());
             if !can_die
-                && (table.color_over_life.is_some()
-                    || table.opacity_over_life.is_some()
-                    || table.size_over_life.is_some())
+                && (table.appearance.color_over_life.is_some()
+                    || table.appearance.opacity_over_life.is_some()
+                    || table.appearance.size_over_life.is_some())
             {
                 warnings.push(
                     system.name.origin.warning(format!("`{name}` has no `lifetime`, so nothing changes over its life")),

@@ -4,6 +4,7 @@ use anim_math::{DVec3, Vec3};
 use anim_raster::Color;
 use anim_skeleton::{PositionChannels, Skinning};
 
+use super::finish::Finish;
 use super::node::Place;
 use crate::Result;
 use crate::document::{Data, Item};
@@ -39,6 +40,7 @@ declare! {
         thickness: Keyed<f32> = number(1.0).at_least(0.0),
         ..take: Take,
         ..place: Place,
+        ..finish: Finish,
     }
 
     /// More motion on a figure. Layers are applied in the order of the file, after warps.

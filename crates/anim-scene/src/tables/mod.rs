@@ -2,16 +2,22 @@
 //!
 //! The descriptions here are the text of the scene reference.
 
+pub(crate) mod appearance;
+pub(crate) mod camera;
 pub(crate) mod collider;
 pub(crate) mod curve;
 pub(crate) mod emitter;
 pub(crate) mod figure;
+pub(crate) mod film;
+pub(crate) mod finish;
 pub(crate) mod force;
 pub(crate) mod goal;
+pub(crate) mod light;
+pub(crate) mod line;
 pub(crate) mod node;
 pub(crate) mod particles;
-pub(crate) mod picture;
 mod reference;
+pub(crate) mod render;
 pub(crate) mod settings;
 pub(crate) mod shape;
 
@@ -21,8 +27,11 @@ pub use reference::reference;
 pub(crate) const OTHER_KEYS: &[&str] = &[
     "format",
     "camera",
+    "cameras",
     "render",
+    "sound",
     "light",
+    "line",
     "node",
     "figure",
     "layer",

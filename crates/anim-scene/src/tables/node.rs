@@ -1,11 +1,20 @@
 //! Nodes.
 
-use anim_math::{EulerOrder, Vec3};
+use std::sync::{Arc, OnceLock};
+
+use anim_math::{EulerOrder, Vec2, Vec3};
+use anim_mesh::{Mesh, Texture};
 use anim_raster::Color;
 
+use super::finish::Finish;
 use super::goal::Dof;
 use super::shape::Shape;
-use crate::property::{Angles, Keyed, Name, choice, color, declare, flag, name, number, optional, table, vector};
+use crate::Result;
+use crate::document::Item;
+use crate::property::{
+    Angles, Keyed, Name, Quantity, choice, color, declare, file, name, number, optional, raw, read_numbers, required,
+    table, vector,
+};
 
 const ORDERS: &[(&str, EulerOrder)] = &[
     ("XYZ", EulerOrder::Xyz),
@@ -25,13 +34,16 @@ declare! {
         shape: Option<Shape> = optional(table("a [shape](#shapes)")),
         /// The shape's colour. A mesh that has colours of its own is multiplied by it only if it is given.
         color: Keyed<Color> = color(0xb8bcc4),
-        /// Whether the shape's pixels are exactly its colour, whatever the light.
-        unlit: bool = flag(false),
+        /// A PNG or JPEG file to wrap the shape in. A mesh's own texture coordinates are used, if it has any.
+        texture: Option<Wrapper> = optional(file()),
+        /// How many times the texture repeats, across and down.
+        texture_repeat: Option<Vec2> = optional(raw("a number, or two", read_repeats)),
         /// The side of darker squares on the shape, across X and Z; 0 for none.
         checker: Keyed<f32> = number(0.0).at_least(0.0),
         /// What inverse kinematics may do to it.
         dof: Option<Dof> = optional(table("its [freedom](#freedom)")),
         ..place: Place,
+        ..finish: Finish,
     }
 
     struct Place {
@@ -43,5 +55,34 @@ declare! {
         rotation: Keyed<Angles> = vector([0.0, 0.0, 0.0]),
         /// How those are multiplied: `"XYZ"` is Rx Ry Rz, as BVH lists channels. By default XYZ, or a joint's own.
         order: Option<EulerOrder> = optional(choice(ORDERS)),
+    }
+}
+
+/// A node's texture.
+#[derive(Clone, Debug)]
+pub(crate) struct Wrapper {
+    texture: Arc<Texture>,
+    /// The first mesh that was wrapped in it, and the result. Most shapes have one mesh throughout.
+    first: OnceLock<[Arc<Mesh>; 2]>,
+}
+
+impl From<Arc<Texture>> for Wrapper {
+    fn from(texture: Arc<Texture>) -> Self {
+        Self { texture, first: OnceLock::new() }
+    }
+}
+
+fn read_repeats(item: &Item, key: &str) -> Result<Vec2> {
+    Ok(Vec2::from_numbers(&read_numbers(item, key, &["0", "1"], &required())?))
+}
+
+impl Node {
+    /// Its shape's `mesh`, in its texture if it has one.
+    pub(crate) fn textured(&self, mesh: Arc<Mesh>) -> Arc<Mesh> {
+        let Some((wrapper, shape)) = self.texture.as_ref().zip(self.shape.as_ref()) else { return mesh };
+        let repeats = self.texture_repeat.unwrap_or(Vec2::ONE);
+        let wrap = || Arc::new(Mesh::clone(&mesh).with_texture(wrapper.texture.clone(), shape.mapping(), repeats));
+        let [plain, wrapped] = wrapper.first.get_or_init(|| [mesh.clone(), wrap()]);
+        if Arc::ptr_eq(plain, &mesh) { wrapped.clone() } else { wrap() }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use super::{collider, curve, emitter, figure, force, goal, node, particles, picture, settings, shape};
+use super::{
+    camera, collider, curve, emitter, figure, film, force, goal, light, line, node, particles, render, settings, shape,
+};
 use crate::property::{Declared, Section};
 
 const INTRODUCTION: &str = "# Scene reference
@@ -16,9 +18,11 @@ they fit together. Units are metres, seconds, kilograms and degrees. A colour is
 pub fn reference() -> String {
     let sections = [
         ("Top level", section::<settings::Settings>()),
-        ("`[camera]`", section::<picture::Camera>()),
-        ("`[render]`", section::<picture::Render>()),
-        ("`[light.NAME]`", section::<picture::Light>()),
+        ("`[camera]`, `[cameras.NAME]`", section::<camera::Camera>()),
+        ("`[render]`", section::<render::Render>()),
+        ("`[sound]`", section::<render::Sound>()),
+        ("`[light.NAME]`", section::<light::Light>()),
+        ("`[line.NAME]`", section::<line::Lines>()),
         ("`[node.NAME]`", section::<node::Node>()),
         ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::Shape>() }),
         ("`[figure.NAME]`", section::<figure::Figure>()),
@@ -35,6 +39,8 @@ pub fn reference() -> String {
         ("`[force.NAME]`", section::<force::Force>()),
         ("`[collider.NAME]`", section::<collider::Collider>()),
         ("`[constraint.NAME]`", section::<collider::Constraint>()),
+        ("Film files", section::<film::Film>()),
+        ("`[[shot]]`", section::<film::Shot>()),
     ];
     let mut page = INTRODUCTION.to_owned();
     for (title, section) in sections {

@@ -1,13 +1,14 @@
 //! The keys at the top of a scene, and controls.
 
 use crate::Result;
+use crate::diagnostic::Origin;
 use crate::document::{Data, Item, join_path};
 use crate::property::{Keyed, Name, Reader, declare, number, optional, raw, required};
 
 /// The version of the scene file that this release reads.
 const FORMAT: i64 = 1;
 
-const MOST_FRAMES: f64 = 1e7;
+pub(crate) const MOST_FRAMES: f64 = 1e7;
 const MOST_STEPS: f64 = 1e8;
 
 declare! {
@@ -23,6 +24,10 @@ declare! {
         preroll: f64 = number(0.0).at_least(0.0).limited_to(1e6),
         /// Picks the random numbers of emitters, turbulence and `noise`.
         seed: u64 = raw("a whole number", read_seed).or(1, "1"),
+        /// The times at which other cameras take over.
+        cuts: Option<Vec<(f64, Name)>> = optional(raw("a list of `[time, \"NAME\"]`", super::camera::read_cuts)),
+        /// Other scene files, whose tables this one [starts from](films.md#sharing-a-set-or-a-character).
+        include: Option<Origin> = optional(raw("a file, or a list of files", |item, _| Ok(item.origin.clone()))),
     }
 
     /// A number of your own for expressions to read, so that one slider or curve moves many things.

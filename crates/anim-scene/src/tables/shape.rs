@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use anim_math::{Vec2, Vec3};
-use anim_mesh::{Mesh, MeshError};
+use anim_mesh::{Mapping, Mesh, MeshError};
 
 use crate::Result;
 use crate::document::Item;
@@ -156,6 +156,25 @@ impl Shape {
             Self::Torus(shape) => (Arc::new(Mesh::torus(values.get(shape.radius), values.get(shape.tube))), Vec3::ONE),
             Self::Plane(plane) => (SQUARE.clone(), Vec3::new(values.get(plane.size).x, 1.0, values.get(plane.size).y)),
             Self::Mesh(GivenMesh(mesh)) => (mesh.clone(), Vec3::ONE),
+        }
+    }
+
+    /// [`Shape::mesh`] with its scale applied.
+    pub(crate) fn scaled_mesh(&self, values: &Values<'_>) -> Arc<Mesh> {
+        match self.mesh(values) {
+            (mesh, Vec3::ONE) => mesh,
+            (mesh, scale) => {
+                Arc::new(mesh.with_positions(mesh.positions().iter().map(|&point| point * scale).collect()))
+            }
+        }
+    }
+
+    /// How a texture is laid on it.
+    pub(crate) fn mapping(&self) -> Mapping {
+        match self {
+            Self::Sphere(_) => Mapping::Globe,
+            Self::Cylinder(_) | Self::Cone(_) | Self::Capsule(_) | Self::Torus(_) => Mapping::Cylinder,
+            Self::Box(_) | Self::Plane(_) | Self::Mesh(_) => Mapping::Box,
         }
     }
 

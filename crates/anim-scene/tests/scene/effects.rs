@@ -104,7 +104,7 @@ fn looks_change_over_life_and_reach_the_ply_file() {
         "lifetime = 2\nradius = 0.5\ncolor_over_life = ['#000', '#f00', '#fff']\nsize_over_life = [1, 3]\nopacity_over_life = [1, 0]",
     );
     let mut player = Player::new(folder.scene(&format!("[particles.p]\n{looks}\n{ONE}velocity = [0, 2, 0]")));
-    let sphere = player.draw_list(1.0, Size::clamped(9, 9)).unwrap().spheres[0];
+    let sphere = player.draw_list(1.0, Size::clamped(9, 9)).unwrap().swarms[0].particles[0];
     assert_eq!((sphere.radius, sphere.opacity, sphere.color.to_srgb8()), (1.0, 0.5, [255, 0, 0]));
 
     let system = player.scene().system(None).unwrap();

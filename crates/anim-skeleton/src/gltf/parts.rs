@@ -112,8 +112,14 @@ impl Reader<'_, '_> {
             paint.tints = numbers.chunks(width).map(|color| anim_math::DVec3::from_slice(color).as_vec3()).collect();
         }
         let Some(index) = primitive.material else { return Ok(paint) };
-        let base = &item(&root.materials, "materials", index)?.pbr_metallic_roughness;
+        let given = item(&root.materials, "materials", index)?;
+        let base = &given.pbr_metallic_roughness;
         let mut material = Material::new(Vec3::from_slice(&base.base_color_factor.0).clamp(Vec3::ZERO, Vec3::ONE));
+        // A factor means nothing without the texture that it multiplies, and only the base colour's is read.
+        material.roughness = base.metallic_roughness_texture.is_none().then(|| base.roughness_factor.0.clamp(0.0, 1.0));
+        if given.emissive_texture.is_none() {
+            material.emission = Vec3::from(given.emissive_factor.0).clamp(Vec3::ZERO, Vec3::ONE);
+        }
         if let Some(info) = &base.base_color_texture
             && let Some(places) = attribute(primitive, Semantic::TexCoords(info.tex_coord))
         {

@@ -196,7 +196,9 @@ impl Writer {
             base["baseColorTexture"] =
                 json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) });
         }
-        self.push("materials", json!({ "pbrMetallicRoughness": base, "doubleSided": true }))
+        material.roughness.inspect(|&roughness| base["roughnessFactor"] = roughness.into());
+        let emission = material.emission.min(Vec3::ONE).to_array();
+        self.push("materials", json!({ "pbrMetallicRoughness": base, "emissiveFactor": emission, "doubleSided": true }))
     }
 
     fn skin(&mut self, skin: &Skin) -> usize {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anim_math::Vec3;
 use anim_raster::Size;
+use anim_scene::export::Still;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
@@ -52,7 +53,7 @@ pub(crate) struct Options {
 pub(crate) enum Command {
     /// Play a scene in a window; the default command
     View(View),
-    /// Render frames to a folder of PNGs, a GIF, or one PNG
+    /// Render a scene or a film to a movie, a folder of frames, or one picture
     Render(Render),
     /// Check files for mistakes, or their motion for flaws
     Check(Check),
@@ -119,7 +120,7 @@ pub(crate) enum Present {
 pub(crate) struct Render {
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
-    /// DIR/ (for 0000.png and so on), FILE.gif, or FILE.png with --at or --sheet
+    /// FILE.mp4, .webm, .gif or .apng; DIR/ for 0000.png and so on; or FILE.png or .bmp with --at or --sheet
     #[arg(short, long, value_name = "OUT", required_unless_present = "out_dir", conflicts_with = "out_dir")]
     pub(crate) output: Option<PathBuf>,
     /// Make a contact sheet: a row of N small pictures for each file
@@ -136,6 +137,44 @@ pub(crate) struct Render {
     /// In pixels [default: the scene's]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<Size>,
+    /// How well it is drawn
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) quality: Quality,
+    /// The format of a folder's frames [default: png]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub(crate) frame_format: Option<FrameFormat>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(crate) enum Quality {
+    /// As the window plays it: no anti-aliasing or motion blur, and plainer shadows
+    Draft,
+    #[default]
+    Final,
+}
+
+impl From<Quality> for anim_raster::Quality {
+    fn from(quality: Quality) -> Self {
+        match quality {
+            Quality::Draft => Self::Draft,
+            Quality::Final => Self::Final,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum FrameFormat {
+    Png,
+    Bmp,
+}
+
+impl From<FrameFormat> for Still {
+    fn from(format: FrameFormat) -> Self {
+        match format {
+            FrameFormat::Png => Self::Png,
+            FrameFormat::Bmp => Self::Bmp,
+        }
+    }
 }
 
 /// Where the outputs of many files go.
@@ -147,8 +186,8 @@ pub(crate) struct Destination {
     /// Their extension
     #[arg(long, value_name = "EXT", requires = "out_dir")]
     pub(crate) to: Option<String>,
-    /// Pass over files whose output is there already
-    #[arg(long, requires = "out_dir")]
+    /// Pass over outputs that are there already, and frames that a folder has
+    #[arg(long)]
     pub(crate) skip_existing: bool,
 }
 

@@ -102,6 +102,15 @@ fn is_wanted(path: &Path) -> bool {
 }
 
 impl Destination {
+    /// Whether a command's one output is there already and is to be left, which it then says.
+    pub(super) fn keeps(&self, output: &Path) -> bool {
+        let is_kept = self.skip_existing && output.is_file();
+        if is_kept {
+            say(format_args!("{} was there already", output.display()));
+        }
+        is_kept
+    }
+
     /// Has `write` make an output in `folder` for each file of `paths`, at the same place among the subfolders.
     pub(super) fn mirror(
         &self,

@@ -8,21 +8,19 @@ use anim_scene::Scene;
 use anim_skeleton::FlawKind;
 use serde_json::json;
 
+use super::Opened;
 use super::batch::Batch;
 use crate::arguments::{Check, Options};
 use crate::failure::{Outcome, say};
 
 pub(super) fn check(arguments: &Check, options: &Options) -> Outcome {
     let one = |file: &Path| {
-        let scene = options.open(file)?;
-        // Expressions and goals are tried at frames all through the scene.
-        let mut misses = Misses::default();
-        for frame in (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1) {
-            misses.note(&scene.at(scene.time_of(frame))?, scene.time_of(frame));
-        }
-        misses.warn(file);
-        if arguments.motion {
-            return flaws(file, &scene, arguments.json);
+        match Opened::at(file, options)? {
+            Opened::Film(film) => film.scenes().try_for_each(|scene| try_frames(file, scene))?,
+            Opened::Scene(scene) if arguments.motion => {
+                return try_frames(file, &scene).and_then(|()| flaws(file, &scene, arguments.json));
+            }
+            Opened::Scene(scene) => try_frames(file, &scene)?,
         }
         say(format_args!("{}: ok", file.display()));
         Ok(String::new())
@@ -31,6 +29,16 @@ pub(super) fn check(arguments: &Check, options: &Options) -> Outcome {
         Some(file) => Ok(std::io::stdout().write_all(one(file)?.as_bytes())?),
         None => Batch::find(&arguments.files, None)?.print(one),
     }
+}
+
+/// Tries expressions and goals at frames all through the scene.
+fn try_frames(file: &Path, scene: &Scene) -> Outcome {
+    let mut misses = Misses::default();
+    for frame in (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1) {
+        misses.note(&scene.at(scene.time_of(frame))?, scene.time_of(frame));
+    }
+    misses.warn(file);
+    Ok(())
 }
 
 /// For each goal, its worst miss in metres and in degrees, with the time.

@@ -16,6 +16,7 @@ pub(super) fn convert(arguments: &Convert, options: &Options) -> Outcome {
         (None, Some((_, [])) | None) => {
             Err(Failure::Usage("give the file to write too, as in `convert walk.bvh walk.glb`".to_owned()))
         }
+        (None, Some((output, [_]))) if arguments.destination.keeps(output) => Ok(()),
         (None, Some((output, inputs))) => one(Batch::only(inputs).ok_or_else(needs_a_folder)?, output),
     }
 }

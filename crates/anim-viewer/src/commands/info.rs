@@ -4,28 +4,54 @@ use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use anim_math::Vec3;
-use anim_scene::{FigureSummary, Scene, Summary};
+use anim_scene::{FigureSummary, Film, Scene, Summary};
 use anim_skeleton::{PositionChannels, Visit};
 use serde_json::{Value, json};
 
+use super::Opened;
 use super::batch::Batch;
 use super::tables::cell;
 use crate::arguments::Options;
-use crate::failure::Outcome;
+use crate::failure::{Outcome, counted};
 
 pub(super) fn info(files: &[PathBuf], as_json: bool, options: &Options) -> Outcome {
     if let Some(file) = Batch::only(files) {
-        let scene = options.open(file)?;
-        let summary = scene.summary()?;
-        let text =
-            if as_json { format!("{:#}", json(&scene, &summary, true)) } else { lines(&scene, &summary).join("\n") };
+        let text = match Opened::at(file, options)? {
+            Opened::Film(film) if as_json => format!("{:#}", film_json(&film)),
+            Opened::Film(film) => format!(
+                "a film of {} s: {} at {} a second",
+                film.duration(),
+                counted(film.frames() as usize, "frame"),
+                film.fps()
+            ),
+            Opened::Scene(scene) if as_json => format!("{:#}", json(&scene, &scene.summary()?, true)),
+            Opened::Scene(scene) => lines(&scene, &scene.summary()?).join("\n"),
+        };
         return Ok(writeln!(stdout(), "{text}")?);
     }
     let batch = Batch::find(files, None)?;
     if !as_json {
         writeln!(stdout(), "file,frames,fps,duration,nodes,joints,triangles,up,unit,positions")?;
     }
-    batch.print(|file| row(file, &options.open(file)?, as_json))
+    batch.print(|file| match Opened::at(file, options)? {
+        Opened::Scene(scene) => row(file, &scene, as_json),
+        Opened::Film(film) if as_json => {
+            let mut row = film_json(&film);
+            row["file"] = file.display().to_string().into();
+            Ok(format!("{row}\n"))
+        }
+        Opened::Film(film) => Ok(format!(
+            "{},{},{},{},,,,,,\n",
+            cell(&file.display().to_string()),
+            film.frames(),
+            film.fps(),
+            film.duration()
+        )),
+    })
+}
+
+fn film_json(film: &Film) -> Value {
+    json!({ "frames": film.frames(), "fps": film.fps(), "duration": film.duration() })
 }
 
 fn row(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {

@@ -14,7 +14,7 @@ mod tables;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anim_scene::{Cache, Document, Player, PropertyId, Scene};
+use anim_scene::{Cache, Diagnostic, Document, Film, Player, PropertyId, Scene};
 
 use crate::arguments::{Command, Options};
 use crate::failure::{Failure, Outcome, say};
@@ -23,11 +23,16 @@ use crate::progress;
 /// More warnings than this would bury the first.
 const MOST_WARNINGS: usize = 20;
 
+/// The exit status that shells give to a program which Ctrl-C has stopped.
+const INTERRUPTED: i32 = 130;
+
 pub(crate) fn run(command: Command, options: &Options) -> Outcome {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
     // The window's own thread must stay free for events. Any other command's thread is one of the workers.
     let pool = if matches!(command, Command::View(_)) { pool } else { pool.use_current_thread() };
     pool.build_global().map_err(|error| Failure::new(format!("cannot start the threads: {error}")))?;
+    // This fails, rightly, where a signal is being ignored, as under `nohup`.
+    let _ = ctrlc::try_set_handler(|| anim_scene::export::abandon_files_and_exit(INTERRUPTED));
     match command {
         #[cfg(feature = "window")]
         Command::View(view) => crate::window::view(&view, options),
@@ -56,19 +61,28 @@ impl Options {
     }
 
     /// Applies the settings, and shows any warnings.
-    pub(crate) fn compile(&self, mut document: Document) -> Outcome<Scene> {
+    pub(crate) fn compile(&self, document: Document) -> Outcome<Scene> {
+        let scene = Scene::compile(&self.applied_to(document)?)?;
+        warn(scene.warnings());
+        Ok(scene)
+    }
+
+    /// A film file's shots, or the whole of any other file.
+    fn film(&self, file: &Path) -> Outcome<Film> {
+        match Opened::at(file, self)? {
+            Opened::Film(film) => Ok(*film),
+            Opened::Scene(scene) => Ok(Player::with_cache(scene, &Cache::read_only(self.cache_folder(file)))?.into()),
+        }
+    }
+
+    fn applied_to(&self, mut document: Document) -> Outcome<Document> {
         if let Some(clip) = &self.clip
             && !document.choose_clip(clip)?
         {
             say("warning: `--clip` is for glTF figures, and this file has none");
         }
         self.set.iter().try_for_each(|setting| document.set(setting))?;
-        let scene = Scene::compile(&document)?;
-        scene.warnings().iter().take(MOST_WARNINGS).for_each(say);
-        if let Some(more @ 1..) = scene.warnings().len().checked_sub(MOST_WARNINGS) {
-            say(format_args!("warning: and {more} more"));
-        }
-        Ok(scene)
+        Ok(document)
     }
 
     pub(crate) fn cache_folder(&self, file: &Path) -> PathBuf {
@@ -78,6 +92,32 @@ impl Options {
     /// A player that reads the file's bake, and writes nothing.
     fn player(&self, file: &Path) -> Outcome<Player> {
         Ok(Player::with_cache(self.open(file)?, &Cache::read_only(self.cache_folder(file)))?)
+    }
+}
+
+/// A file for a command that takes films too.
+enum Opened {
+    Scene(Scene),
+    Film(Box<Film>),
+}
+
+impl Opened {
+    fn at(file: &Path, options: &Options) -> Outcome<Self> {
+        let document = Document::open(file)?;
+        if !document.is_film() {
+            return options.compile(document).map(Self::Scene);
+        }
+        let film =
+            Film::compile(&options.applied_to(document)?, options.cache.as_ref().map(Cache::read_only).as_ref())?;
+        warn(film.warnings());
+        Ok(Self::Film(Box::new(film)))
+    }
+}
+
+fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().take(MOST_WARNINGS).for_each(say);
+    if let Some(more @ 1..) = warnings.len().checked_sub(MOST_WARNINGS) {
+        say(format_args!("warning: and {more} more"));
     }
 }
 

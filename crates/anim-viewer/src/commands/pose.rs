@@ -19,6 +19,7 @@ pub(super) fn pose(arguments: &Pose, options: &Options) -> Outcome {
         Some(folder) => arguments
             .destination
             .mirror(&arguments.files, folder, &["csv", "npy"], |input, output| one(input, Some(output))),
+        None if arguments.output.as_deref().is_some_and(|output| arguments.destination.keeps(output)) => Ok(()),
         None => one(Batch::only(&arguments.files).ok_or_else(needs_a_folder)?, arguments.output.as_deref()),
     }
 }

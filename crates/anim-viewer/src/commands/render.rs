@@ -2,79 +2,114 @@
 
 use std::path::Path;
 
-use anim_raster::{Quality, Renderer};
-use anim_scene::export::{Movie, write_png};
+use anim_raster::Renderer;
+use anim_scene::export::{Format, Movie, Still};
 use indicatif::ProgressBar;
 
-use super::batch::{Batch, needs_a_folder};
+use super::batch::{Batch, check_apart, needs_a_folder};
 use super::sheet::sheet;
 use crate::arguments::{Options, Render};
 use crate::failure::{Failure, Outcome, say};
 use crate::progress;
 
+const STILLS: [(&str, Still); 2] = [("png", Still::Png), ("bmp", Still::Bmp)];
+const MOVIES: [(&str, Format); 4] =
+    [("gif", Format::Gif), ("apng", Format::Apng), ("mp4", Format::Mp4), ("webm", Format::WebM)];
+
+#[derive(Clone, Copy)]
 enum Output {
-    Frames,
-    Gif,
-    Still(f64),
+    Movie(Format),
+    Still(Still, f64),
 }
 
 pub(super) fn render(render: &Render, options: &Options) -> Outcome {
     match (&render.output, &render.destination.out_dir, render.sheet) {
-        (Some(path), _, Some(columns)) if path.extension().is_some_and(|own| own.eq_ignore_ascii_case("png")) => {
-            sheet(render, columns, path, options)
-        }
-        (_, _, Some(_)) => {
-            Err(Failure::Usage("a contact sheet is one picture, so the output must end in `.png`".to_owned()))
+        (path, _, Some(columns)) => {
+            let refusal = || {
+                Failure::Usage("a contact sheet is one picture, so the output must end in `.png` or `.bmp`".to_owned())
+            };
+            let (path, still) = path
+                .as_deref()
+                .and_then(|path| Some((path, named(&STILLS, &extension(path)?)?)))
+                .ok_or_else(refusal)?;
+            sheet(render, columns, (path, still), options)
         }
         (_, Some(folder), None) => {
-            output(
-                &Path::new("any")
-                    .with_extension(render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.')),
-                render.at,
-            )?;
-            let one = |file: &Path, path: &Path| render_one(render, options, [file, path], &ProgressBar::hidden());
-            render.destination.mirror(&render.files, folder, &["gif", "png"], one)
+            let to = render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();
+            let output = output(Some(&to), render)?;
+            let one =
+                |file: &Path, path: &Path| render_one(render, options, output, [file, path], &ProgressBar::hidden());
+            render.destination.mirror(&render.files, folder, &[&to], one)
         }
         (path, None, None) => {
             let (file, path) = Batch::only(&render.files).zip(path.as_deref()).ok_or_else(needs_a_folder)?;
-            render_one(render, options, [file, path], &progress::bar("rendering", 1))?;
-            say(format_args!("wrote {}", path.display()));
+            let output = output(extension(path).as_deref(), render)?;
+            if !render.destination.keeps(path) {
+                check_apart(file, path)?;
+                render_one(render, options, output, [file, path], &progress::bar("rendering", 1))?;
+                say(format_args!("wrote {}", path.display()));
+            }
             Ok(())
         }
     }
 }
 
-fn render_one(render: &Render, options: &Options, [file, path]: [&Path; 2], bar: &ProgressBar) -> Outcome {
-    let (output, mut player) = (output(path, render.at)?, options.player(file)?);
-    let size = render.size.unwrap_or(player.scene().size());
-    let frames = render.frames.unwrap_or_default().within(player.scene().frames());
-    let movie = Movie::new(frames.clone(), size);
-    bar.set_length(frames.len() as u64);
-    let on_progress = |done: u32| bar.set_position(done.into());
+fn render_one(
+    render: &Render,
+    options: &Options,
+    output: Output,
+    [file, path]: [&Path; 2],
+    bar: &ProgressBar,
+) -> Outcome {
+    let (mut film, quality) = (bar.suspend(|| options.film(file))?, render.quality.into());
+    let size = render.size.unwrap_or(film.size());
     match output {
-        Output::Frames => movie.write_frames(&mut player, path, on_progress)?,
-        Output::Gif => movie.write_gif(&mut player, path, on_progress)?,
-        Output::Still(time) => {
-            write_png(&Renderer::new().render(&player.draw_list(time, size)?, size, Quality::Final), path)?
+        Output::Still(still, time) => still.write(&film.picture(&mut Renderer::new(), time, size, quality)?, path)?,
+        Output::Movie(format) => {
+            if film.has_sound() && !format.has_sound() {
+                bar.suspend(|| {
+                    say(format_args!(
+                        "warning: `{}` will be silent; only `.mp4` and `.webm` hold sound",
+                        path.display()
+                    ))
+                });
+            }
+            let mut movie = Movie::new(&film, format);
+            (movie.size, movie.quality, movie.skips_existing) = (size, quality, render.destination.skip_existing);
+            movie.frames = render.frames.unwrap_or_default().within(film.frames());
+            movie.write(&mut film, path, |progress| {
+                bar.set_length(progress.total.into());
+                bar.set_position(progress.done.into());
+            })?;
         }
     }
     Ok(())
 }
 
-fn output(path: &Path, at: Option<f64>) -> Outcome<Output> {
+/// In lower case. A folder has none.
+fn extension(path: &Path) -> Option<String> {
     let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
-    let extension = path.extension().filter(|_| !is_folder).map(|extension| extension.to_string_lossy().to_lowercase());
-    let refusal = match (extension.as_deref(), at) {
-        (None, None) => return Ok(Output::Frames),
-        (Some("gif"), None) => return Ok(Output::Gif),
-        (Some("png"), Some(time)) => return Ok(Output::Still(time)),
-        (Some("png"), None) => {
-            "one PNG needs a time, such as `--at 0`; for every frame, give a folder such as `frames/`".to_owned()
-        }
-        (None | Some("gif"), Some(_)) => "`--at` makes one picture, so the output must end in `.png`".to_owned(),
-        (Some(other), _) => {
-            format!("`.{other}` cannot be written; the output is a folder such as `frames/`, a `.gif` or a `.png`")
-        }
+    path.extension().filter(|_| !is_folder).map(|extension| extension.to_string_lossy().to_lowercase())
+}
+
+fn named<T: Copy>(known: &[(&str, T)], extension: &str) -> Option<T> {
+    known.iter().find(|known| known.0 == extension).map(|known| known.1)
+}
+
+fn output(extension: Option<&str>, render: &Render) -> Outcome<Output> {
+    let frames = Format::Frames(render.frame_format.map_or(Still::Png, Still::from));
+    let (still, movie) =
+        extension.map_or((None, Some(frames)), |extension| (named(&STILLS, extension), named(&MOVIES, extension)));
+    let refusal = match (still, movie, render.at) {
+        _ if extension.is_some() && render.frame_format.is_some() => "`--frame-format` is for a folder, such as `frames/`".to_owned(),
+        (Some(still), _, Some(time)) => return Ok(Output::Still(still, time)),
+        (_, Some(format), None) => return Ok(Output::Movie(format)),
+        (Some(_), ..) => "one picture needs a time, such as `--at 0`; for every frame, give a folder such as `frames/`, or an `.apng`".to_owned(),
+        (_, Some(_), _) => "`--at` makes one picture, so the output must end in `.png` or `.bmp`".to_owned(),
+        (None, None, _) => format!(
+            "`.{}` cannot be written; the output is a folder such as `frames/`, or ends in `.mp4`, `.webm`, `.gif`, `.apng`, `.png` or `.bmp`",
+            extension.unwrap_or_default()
+        ),
     };
     Err(Failure::Usage(refusal))
 }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use anim_raster::{Image, Quality, Renderer, Size};
-use anim_scene::export::write_png;
+use anim_raster::{Image, Renderer, Size};
+use anim_scene::export::Still;
 
 use super::batch::Batch;
 use crate::arguments::{Options, Render};
@@ -12,7 +12,10 @@ use crate::failure::{Failure, Outcome, say};
 /// The white between pictures, in pixels.
 const GAP: u32 = 2;
 
-pub(super) fn sheet(render: &Render, columns: u32, output: &Path, options: &Options) -> Outcome {
+pub(super) fn sheet(render: &Render, columns: u32, (output, still): (&Path, Still), options: &Options) -> Outcome {
+    if render.destination.keeps(output) {
+        return Ok(());
+    }
     let (batch, size) = (Batch::find(&render.files, None)?, render.size.unwrap_or(Size::clamped(240, 180)));
     let along = |count: u32, side: u32| count.saturating_mul(side + GAP) - GAP;
     let whole = Size::new(along(columns, size.width()), along(batch.len().min(1 << 20) as u32, size.height()))
@@ -22,13 +25,13 @@ pub(super) fn sheet(render: &Render, columns: u32, output: &Path, options: &Opti
     let mut sheet = Image::new(whole);
     sheet.pixels_mut().fill([255; 4]);
     let row_of = |row: usize, file: &Path| {
-        let (mut player, mut renderer) = (options.player(file)?, Renderer::new());
-        let frames = render.frames.unwrap_or_default().within(player.scene().frames());
-        player.scene().check_frames(&frames)?;
+        let (mut film, mut renderer) = (options.film(file)?, Renderer::new());
+        let frames = render.frames.unwrap_or_default().within(film.frames());
+        film.check_frames(&frames)?;
         let picture = |column: u32| {
             let frame =
                 frames.start + ((frames.len() as u64 - 1) * u64::from(column) / u64::from(columns.max(2) - 1)) as u32;
-            Ok(renderer.render(&player.draw_list(player.scene().time_of(frame), size)?, size, Quality::Final))
+            Ok(film.picture(&mut renderer, film.time_of(frame), size, render.quality.into())?)
         };
         Ok((row, file.to_owned(), (0..columns).map(picture).collect::<Outcome<Vec<_>>>()?))
     };
@@ -45,7 +48,7 @@ pub(super) fn sheet(render: &Render, columns: u32, output: &Path, options: &Opti
         say(format_args!("row {}: {}", row + 1, file.display()));
         Ok(())
     });
-    write_png(&sheet, output)?;
+    still.write(&sheet, output)?;
     say(format_args!("wrote {}", output.display()));
     outcome
 }

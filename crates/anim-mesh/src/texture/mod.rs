@@ -1,0 +1,138 @@
+//! Pictures on surfaces, filtered through a pyramid of halved copies (Williams 1983).
+
+mod decode;
+mod level;
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use anim_math::{Vec2, Vec3};
+
+use level::Level;
+pub use level::linear_from_srgb;
+
+const LONGEST_SIDE: usize = 16_384;
+
+/// The most places at which a long, thin footprint is sampled.
+const MOST_PROBES: f32 = 4.0;
+
+/// A PNG or JPEG picture.
+#[derive(Clone)]
+pub struct Texture {
+    whole: Level,
+    /// Each half the size of the one before, down to one texel. Made when it is first drawn small.
+    smaller: OnceLock<Vec<Level>>,
+    file: Vec<u8>,
+}
+
+/// Why bytes are not a [`Texture`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum TextureError {
+    #[error("it is neither PNG nor JPEG")]
+    UnknownFormat,
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    #[error("it is past the limit of {LONGEST_SIDE} pixels a side")]
+    TooLarge,
+}
+
+/// What lies outside a texture's coordinates of 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Wrapping {
+    /// The picture again.
+    #[default]
+    Repeat,
+    /// The picture and its reflection by turns.
+    Mirror,
+    /// Its edge.
+    Clamp,
+}
+
+/// What one pixel covers of a texture, in which (0, 0) is the top left corner and (1, 1) the bottom right.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Footprint {
+    /// At the pixel's centre.
+    pub center: Vec2,
+    /// From there to the centres of the next pixel across and the next one down.
+    pub steps: [Vec2; 2],
+}
+
+impl Footprint {
+    /// One of no size.
+    pub fn point(center: Vec2) -> Self {
+        Self { center, steps: [Vec2::ZERO; 2] }
+    }
+}
+
+impl Texture {
+    /// Decodes a file.
+    pub fn decode(file: Vec<u8>) -> Result<Self, TextureError> {
+        Ok(Self { whole: decode::decode(&file)?, smaller: OnceLock::new(), file })
+    }
+
+    /// The file that it was decoded from, and that file's media type.
+    pub fn file(&self) -> (&[u8], &'static str) {
+        (&self.file, if self.file[0] == 0x89 { "image/png" } else { "image/jpeg" })
+    }
+
+    /// Its width and height in texels.
+    pub fn size(&self) -> Vec2 {
+        Vec2::from(self.whole.sides.map(|side| side as f32))
+    }
+
+    /// The mean linear light over `footprint`, as if the picture were opaque.
+    pub fn color_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> Vec3 {
+        Vec3::from_slice(&self.mean::<false>(footprint, wrapping))
+    }
+
+    /// The mean over `footprint` of the linear light times the opacity, and of the opacity.
+    pub fn premultiplied_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> (Vec3, f32) {
+        let [r, g, b, alpha] = self.mean::<true>(footprint, wrapping);
+        (Vec3::new(r, g, b), alpha)
+    }
+
+    /// Trilinear probes along the footprint's longer side (McCormack and others 1999).
+    fn mean<const PREMULTIPLIED: bool>(
+        &self,
+        Footprint { center, steps }: Footprint,
+        wrapping: [Wrapping; 2],
+    ) -> [f32; 4] {
+        let lengths = steps.map(|step| (step * self.size()).length());
+        let longer = usize::from(lengths[1] > lengths[0]);
+        if lengths[longer] <= 1.0 || !lengths[longer].is_finite() {
+            return self.whole.bilinear::<PREMULTIPLIED>(center, wrapping);
+        }
+        let probes = (lengths[longer] / lengths[1 - longer].max(1.0) + 0.5).min(MOST_PROBES) as usize;
+        // A float's exponent and fraction are its logarithm, drawn straight between powers of two.
+        let bits = (lengths[longer] / probes as f32).max(lengths[1 - longer]).max(1.0).to_bits();
+        let (depth, share) = ((bits >> 23) as usize - 127, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
+        let mut sum = [0.0; 4];
+        for probe in 0..probes {
+            let place = center + steps[longer] * ((probe as f32 + 0.5) / probes as f32 - 0.5);
+            for (depth, weight) in [(depth, 1.0 - share), (depth + 1, share)] {
+                let texel = self.level(depth).bilinear::<PREMULTIPLIED>(place, wrapping);
+                sum.iter_mut().zip(texel).for_each(|(sum, part)| *sum += part * (weight / probes as f32));
+            }
+        }
+        sum
+    }
+
+    fn level(&self, depth: usize) -> &Level {
+        let smaller = self.smaller.get_or_init(|| std::iter::successors(self.whole.halved(), Level::halved).collect());
+        depth.min(smaller.len()).checked_sub(1).map_or(&self.whole, |index| &smaller[index])
+    }
+}
+
+impl PartialEq for Texture {
+    fn eq(&self, other: &Self) -> bool {
+        self.file == other.file
+    }
+}
+
+impl fmt::Debug for Texture {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Texture({}x{})", self.whole.sides[0], self.whole.sides[1])
+    }
+}

@@ -1,0 +1,82 @@
+//! The light at a tile's pixels, and its way into an image.
+
+use anim_math::Block;
+use anim_math::simd::{LANES, Lanes, Vec3Lanes, clamp_unit, max};
+use fearless_simd::{i32x16, prelude::*};
+use fearless_simd_macros::simd;
+
+use crate::ObjectId;
+use crate::color::{ENCODING, LEVELS};
+use crate::tile::{BLOCKS, write_block};
+
+/// Linear light that is already multiplied by its alpha.
+#[derive(Clone, Copy)]
+pub(crate) struct Rgba<S: Simd> {
+    pub(crate) color: Vec3Lanes<S>,
+    pub(crate) alpha: Lanes<S>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Canvas {
+    /// Red, green, blue and alpha.
+    blocks: Box<[[Block; 4]; BLOCKS]>,
+    /// Where they are asked for.
+    pub(crate) objects: Option<Vec<[Option<ObjectId>; LANES]>>,
+}
+
+impl Canvas {
+    pub(crate) fn new(has_objects: bool) -> Self {
+        Self {
+            blocks: Box::new([[Block::default(); 4]; BLOCKS]),
+            objects: has_objects.then(|| vec![[None; LANES]; BLOCKS]),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn load<S: Simd>(&self, simd: S, block: usize) -> Rgba<S> {
+        let [red, green, blue, alpha] = &self.blocks[block];
+        Rgba { color: Vec3Lanes::load(simd, [red, green, blue]), alpha: alpha.load(simd) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store<S: Simd>(&mut self, block: usize, pixels: Rgba<S>) {
+        let [red, green, blue, alpha] = &mut self.blocks[block];
+        pixels.color.store([red, green, blue]);
+        alpha.store(pixels.alpha);
+    }
+
+    /// Adds another's light. NaN and light below zero add nothing.
+    pub(crate) fn add(&mut self, other: &Self) {
+        for (sums, parts) in self.blocks.as_flattened_mut().iter_mut().zip(other.blocks.as_flattened()) {
+            sums.0.iter_mut().zip(parts.0).for_each(|(sum, part)| *sum += if part > 0.0 { part } else { 0.0 });
+        }
+    }
+}
+
+/// Writes a canvas times `scale` to its tile's `rows`, as sRGB with straight alpha.
+#[simd]
+pub(crate) fn encode<S: Simd>(simd: S, canvas: &Canvas, scale: f32, rows: &mut [&mut [[u8; 4]]]) {
+    let table = &*ENCODING;
+    for block in 0..BLOCKS {
+        let Rgba { color, alpha } = canvas.load(simd, block);
+        let (mut color, mut alpha) = (color * scale, alpha * scale);
+        if alpha.simd_lt(0.999).any_true() {
+            // Light that was added to nothing needs some alpha to carry it.
+            alpha = clamp_unit(max(max(color.x, color.y), max(color.z, alpha)));
+            color = color * (Lanes::splat(simd, 1.0) / (alpha + 1e-20));
+        }
+        let (red, green, blue) = (levels(color.x, LEVELS), levels(color.y, LEVELS), levels(color.z, LEVELS));
+        let (alpha, mut pixels) = (levels(alpha, 256), [[0; 4]; LANES]);
+        for (lane, pixel) in pixels.iter_mut().enumerate() {
+            let byte = |levels: &[i32; LANES]| u32::from(table[levels[lane] as usize % LEVELS]);
+            *pixel = (byte(&red) | byte(&green) << 8 | byte(&blue) << 16 | (alpha[lane] as u32) << 24).to_le_bytes();
+        }
+        write_block(rows, block, &pixels);
+    }
+}
+
+/// The nearest of `count` even steps from 0 to 1.
+#[inline(always)]
+fn levels<S: Simd>(light: Lanes<S>, count: usize) -> [i32; LANES] {
+    (clamp_unit(light) * (count - 1) as f32 + 0.5).to_int::<i32x16<S>>().to_array()
+}

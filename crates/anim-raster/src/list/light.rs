@@ -1,0 +1,84 @@
+//! Sources of light.
+
+use anim_math::Vec3;
+
+use crate::Color;
+
+/// A source of light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Light {
+    /// Where it comes from.
+    pub kind: LightKind,
+    /// A white surface that faces a light of [`Color::WHITE`] is white; for a point or a spot, at 1 m.
+    pub color: Color,
+    /// Only the first [`Light::MOST_WITH_SHADOWS`] lights that ask for shadows get them. Ambient light has none.
+    pub shadows: Option<Shadows>,
+}
+
+impl Light {
+    /// How many lights can cast shadows in one picture.
+    pub const MOST_WITH_SHADOWS: usize = 8;
+
+    /// A light that nothing blocks.
+    pub const fn new(kind: LightKind, color: Color) -> Self {
+        Self { kind, color, shadows: None }
+    }
+
+    /// The same, blocked by what stands in it.
+    pub const fn with_shadows(self, shadows: Shadows) -> Self {
+        Self { shadows: Some(shadows), ..self }
+    }
+}
+
+/// Where a [`Light`] comes from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// From every side; most from above.
+    Ambient,
+    /// From far away.
+    Sun {
+        /// The way that the light travels.
+        direction: Vec3,
+    },
+    /// From a point, fading as the inverse square.
+    Point {
+        /// Where it is.
+        position: Vec3,
+    },
+    /// Likewise, but only within a cone.
+    Spot {
+        /// Where it is.
+        position: Vec3,
+        /// Where it shines.
+        cone: Cone,
+    },
+}
+
+/// The beam of a spot light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    /// Its axis.
+    pub direction: Vec3,
+    /// Radians from the axis within which it is at full strength.
+    pub inner: f32,
+    /// Radians from the axis past which it gives nothing.
+    pub outer: f32,
+}
+
+/// The shadows of a light.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Shadows {
+    /// The angle across the light, in radians. The wider it is, the faster a shadow's edge softens with the distance
+    /// from what casts it.
+    pub softness: f32,
+}
+
+impl Shadows {
+    /// Those of a light that is `softness` radians across.
+    pub const fn with_softness(softness: f32) -> Self {
+        Self { softness }
+    }
+}

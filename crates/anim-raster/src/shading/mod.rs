@@ -1,0 +1,167 @@
+//! From what is nearest at each sample to the light at each pixel.
+//!
+//! A pixel is shaded once for each thing that its samples show, and weighs those by their samples. A block's lanes
+//! need not show the same thing, so a picture of tiny triangles is still shaded sixteen pixels at a time.
+
+mod facets;
+mod lighting;
+mod surface;
+
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit};
+use anim_math::{Block, Vec3};
+use fearless_simd::{prelude::*, u32x16};
+use fearless_simd_macros::simd;
+
+pub(crate) use lighting::{Lighting, Phase, scatter, shade};
+pub(crate) use surface::Surface;
+
+use crate::canvas::{Canvas, Rgba};
+use crate::solids::{Items, View};
+use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
+use crate::{Background, Fog, ObjectId};
+
+/// All that the tiles of a picture share.
+pub(crate) struct Stage<'a> {
+    pub(crate) view: View<'a>,
+    pub(crate) lighting: Lighting<'a>,
+    pub(crate) background: Background,
+    pub(crate) fog: Option<Fog>,
+}
+
+/// A block of a tile whose solids have been drawn.
+struct Sight<'a, S: Simd> {
+    view: &'a View<'a>,
+    items: &'a Items<'a>,
+    /// Through its pixels' centres, to a depth of 1.
+    rays: Vec3Lanes<S>,
+}
+
+#[simd]
+pub(crate) fn resolve<S: Simd>(simd: S, stage: &Stage<'_>, tile: &Tile, items: &Items<'_>, canvas: &mut Canvas) {
+    let (zero, count) = (Lanes::splat(simd, 0.0), tile.samples.count().min(MOST_SAMPLES));
+    for block in 0..BLOCKS {
+        let centers = tile.pixel_centers(simd, block);
+        let (sight, backdrop) =
+            (Sight { view: &stage.view, items, rays: stage.view.lens.rays(centers) }, stage.backdrop(centers[1]));
+        let (mut samples, mut pixels) = ([u32x16::splat(simd, NOTHING); MOST_SAMPLES], backdrop);
+        for (own, all) in samples.iter_mut().zip(&tile.items).take(count) {
+            *own = u32x16::load_array_ref(simd, &all[block]);
+        }
+        let mut covered = zero;
+        loop {
+            // Each pixel's least item that is left, which its samples then give up.
+            let (shown, mut share) = (samples[0].min(samples[1]).min(samples[2].min(samples[3])), zero);
+            let lanes = !shown.simd_eq(NOTHING);
+            if !lanes.any_true() {
+                break;
+            }
+            for sample in samples.iter_mut().take(count) {
+                let shows = sample.simd_eq(shown) & lanes;
+                share += shows.select(zero + 1.0 / count as f32, zero);
+                *sample = shows.select(u32x16::splat(simd, NOTHING), *sample);
+            }
+            let surface = sight.surface(simd, shown, lanes);
+            let (light, share) = (
+                shade(simd, &stage.lighting, &surface, lanes),
+                lanes.select(share * stage.clarity(surface.position), zero),
+            );
+            // Written so that a pixel which one thing fills has exactly that thing's light.
+            pixels.color =
+                Vec3Lanes::select(lanes, pixels.color - backdrop.color * share + light * share, pixels.color);
+            covered += share;
+        }
+        pixels.alpha = backdrop.alpha + (-backdrop.alpha + 1.0) * covered;
+        canvas.store(block, pixels);
+    }
+}
+
+/// What each pixel's first sample shows.
+pub(crate) fn name_objects(view: &View<'_>, tile: &Tile, items: &Items<'_>, objects: &mut [[Option<ObjectId>; LANES]]) {
+    for (object, &item) in objects.as_flattened_mut().iter_mut().zip(tile.items[0].as_flattened()) {
+        *object = match items.triangles.get(item as usize) {
+            Some(triangle) => view.meshes[triangle.mesh as usize].object,
+            None => items
+                .balls
+                .get(item as usize - items.triangles.len())
+                .and_then(|ball| view.swarms[ball.swarm as usize].object),
+        };
+    }
+}
+
+impl Stage<'_> {
+    #[inline(always)]
+    fn backdrop<S: Simd>(&self, y: Lanes<S>) -> Rgba<S> {
+        let (simd, one) = (y.simd, Lanes::splat(y.simd, 1.0));
+        match self.background {
+            Background::Flat(color) => Rgba { color: Vec3Lanes::splat(simd, color.0), alpha: one },
+            Background::Gradient { top, bottom } => {
+                // Even in the square root of the light, which is close to even to the eye.
+                let [top, bottom] = [top, bottom].map(|color| color.0.max(Vec3::ZERO).map(f32::sqrt));
+                let root = Vec3Lanes::splat(simd, top)
+                    + Vec3Lanes::splat(simd, bottom - top) * (y * (0.5 / self.view.lens.center.y));
+                Rgba { color: root.times(root), alpha: one }
+            }
+            Background::Transparent => {
+                Rgba { color: Vec3Lanes::splat(simd, Vec3::ZERO), alpha: Lanes::splat(simd, 0.0) }
+            }
+        }
+    }
+
+    /// The share of what is at `position` that the fog lets through.
+    #[inline(always)]
+    pub(crate) fn clarity<S: Simd>(&self, position: Vec3Lanes<S>) -> Lanes<S> {
+        let Some(fog) = self.fog else { return Lanes::splat(position.x.simd, 1.0) };
+        let depth = clamp_unit((position.length() - fog.start) * (1.0 / (fog.end - fog.start).max(0.0)));
+        depth * depth * (depth * 2.0 - 3.0) + 1.0
+    }
+}
+
+impl<S: Simd> Sight<'_, S> {
+    /// The surfaces of the items that `lanes` show, gathered a mesh or a swarm at a time.
+    #[inline(always)]
+    fn surface(&self, simd: S, shown: u32x16<S>, lanes: Mask<S>) -> Surface<S> {
+        let (mut surface, taken) = some_of(simd, self, shown, lanes);
+        let mut left = lanes & !taken;
+        while left.any_true() {
+            let (more, taken) = some_of(simd, self, shown, left);
+            surface.take(taken, &more);
+            left &= !taken;
+        }
+        surface
+    }
+
+    /// The surface of those `lanes` that show the same swarm as the first.
+    #[inline(always)]
+    fn balls(&self, simd: S, shown: &[u32; LANES], lanes: Mask<S>) -> (Surface<S>, Mask<S>) {
+        let (Items { triangles, balls }, mut columns, mut taken) = (self.items, [Block::default(); 7], 0);
+        let ball_of = |lane: usize| balls.get((shown[lane] as usize).wrapping_sub(triangles.len()));
+        let first = balls[shown[lanes.to_bitmask().trailing_zeros() as usize] as usize - triangles.len()];
+        for lane in 0..LANES {
+            let ball = ball_of(lane).unwrap_or(&first);
+            taken |= u64::from(ball_of(lane).is_some() & (ball.swarm == first.swarm)) << lane;
+            let [x, y, z, radius, red, green, blue] = &mut columns;
+            (x.0[lane], y.0[lane], z.0[lane], radius.0[lane]) =
+                (ball.center.x, ball.center.y, ball.center.z, ball.radius);
+            (red.0[lane], green.0[lane], blue.0[lane]) = ball.color.into();
+        }
+        let ([x, y, z, radius, red, green, blue], finish) = (&columns, &self.view.swarms[first.swarm as usize].finish);
+        let (center, color) = (Vec3Lanes::load(simd, [x, y, z]), Vec3Lanes::load(simd, [red, green, blue]));
+        let surface = if first.radius < 0.0 {
+            Surface::of_point(center, color, finish)
+        } else {
+            Surface::of_sphere(self.rays, (center, radius.load(simd)), color, finish)
+        };
+        (surface, lanes & Mask::from_bitmask(simd, taken))
+    }
+}
+
+/// The surface of the first of `lanes`, and of as many of the others as go with it.
+#[simd]
+fn some_of<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, lanes: Mask<S>) -> (Surface<S>, Mask<S>) {
+    let first = shown[lanes.to_bitmask().trailing_zeros() as usize];
+    if (first as usize) < sight.items.triangles.len() {
+        facets::surface(simd, sight, shown, (first, lanes))
+    } else {
+        sight.balls(simd, shown.as_array(), lanes)
+    }
+}

@@ -1,0 +1,115 @@
+//! The shadow of particles that let light through, such as smoke.
+//!
+//! Each cell of a coarse map sums their optical thickness, and its first two moments in height towards the light. A
+//! point is shaded by as much of the thickness as lies above it, if that is spread evenly with the same moments.
+
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, clamp_unit, max, set_lanes};
+use anim_math::{Vec2, Vec3};
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use crate::solids::{View, is_solid};
+use crate::{Blend, Look, Particle, Swarm};
+
+/// Texels of the shadow map along a cell.
+const CELL: f32 = 4.0;
+
+/// In cells. A smaller particle is spread over this radius.
+const SMALLEST_RADIUS: f32 = 1.5;
+
+/// Rows of cells that a thread takes at once.
+const BAND: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Haze {
+    side: usize,
+    /// The three sums.
+    cells: Vec<Vec3>,
+}
+
+/// A particle, in cells.
+struct Blot {
+    center: Vec2,
+    radius: f32,
+    /// What it adds at its centre.
+    sums: Vec3,
+}
+
+impl Haze {
+    /// Of the swarms that have particles `left` over from the solid map. None if nothing is in the light.
+    pub(super) fn draw(view: &View<'_>, left: &[bool]) -> Option<Self> {
+        let (side, mut blots) = ((view.lens.size.width() as f32 / CELL) as usize, Vec::new());
+        for (swarm, _) in view.swarms.iter().zip(left).filter(|(_, left)| **left) {
+            if swarm.finish.casts_shadows && swarm.blend == Blend::Alpha {
+                blots.par_extend(
+                    swarm
+                        .particles
+                        .par_iter()
+                        .with_min_len(4096)
+                        .filter_map(|particle| Blot::new(view, swarm, particle)),
+                );
+            }
+        }
+        let mut cells = vec![Vec3::ZERO; if blots.is_empty() { return None } else { side * side }];
+        cells.par_chunks_mut(side * BAND).enumerate().with_max_len(1).for_each(|(band, cells)| {
+            blots.iter().for_each(|blot| blot.add_to(cells, side, band * BAND));
+        });
+        Some(Self { side, cells })
+    }
+
+    /// The share of light that comes through to each of `lanes`, which are inside the map at `place` and `height`.
+    #[inline(always)]
+    pub(super) fn transmittance<S: Simd>(&self, place: Vec3Lanes<S>, height: Lanes<S>, lanes: Mask<S>) -> Lanes<S> {
+        let (x, y, zero) = (place.x * (1.0 / CELL) - 0.5, place.y * (1.0 / CELL) - 0.5, Lanes::splat(height.simd, 0.0));
+        let mut sums = Vec3Lanes::splat(height.simd, Vec3::ZERO);
+        for lane in set_lanes(lanes) {
+            let (column, row) = (x[lane] as i32, y[lane] as i32);
+            let (cells, across, down) = (
+                &self.cells[row as usize * self.side + column as usize..],
+                x[lane] - column as f32,
+                y[lane] - row as f32,
+            );
+            let [upper, lower] = [0, self.side].map(|start| cells[start] + (cells[start + 1] - cells[start]) * across);
+            sums.set_lane(lane, upper + (lower - upper) * down);
+        }
+        let inverse = (zero + 1.0) / (sums.x + 1e-20);
+        let mean = sums.y * inverse;
+        let half_depth = (max(sums.z * inverse - mean * mean, zero) * 3.0).sqrt();
+        let thickness = sums.x * clamp_unit((mean - height) / (half_depth * 2.0 + 1e-20) + 0.5);
+        // Slower than the exponential, which stands for the light that is scattered on inside.
+        (zero + 1.0) / ((thickness * 0.25 + 1.0) * thickness + 1.0)
+    }
+}
+
+impl Blot {
+    fn new(view: &View<'_>, swarm: &Swarm, particle: &Particle) -> Option<Self> {
+        let center = view.lens.to_view.transform_point3(particle.center);
+        let (projected, height) = (view.lens.project(center), center.z);
+        let own = particle.radius * projected.scale / CELL;
+        let radius = own.max(SMALLEST_RADIUS);
+        // A blot covers a third of its disc, as a puff does.
+        let density = if matches!(swarm.look, Look::Sprite(_)) { 1.0 } else { 3.0 };
+        let thickness = density * particle.opacity.min(1.0) * (own / radius) * (own / radius);
+        let sums = Vec3::new(1.0, height, height * height + particle.radius * particle.radius / 3.0) * thickness;
+        let is_seen = (projected.pixel - view.lens.center).abs().max_element() < view.lens.center.x + radius * CELL;
+        let is_hazy = !is_solid(swarm, particle, projected.scale) && thickness > 0.0 && sums.is_finite();
+        (is_seen && is_hazy && view.lens.is_in_front(center, particle.radius)).then_some(Self {
+            center: projected.pixel / CELL - 0.5,
+            radius,
+            sums,
+        })
+    }
+
+    /// `cells` are whole rows, from the row `top`.
+    fn add_to(&self, cells: &mut [Vec3], side: usize, top: usize) {
+        let (low, high, inverse) =
+            (self.center - self.radius + 1.0, self.center + self.radius + 1.0, 1.0 / (self.radius * self.radius));
+        for row in (low.y as usize).max(top)..(high.y as usize).min(top + cells.len() / side) {
+            for column in low.x as usize..(high.x as usize).min(side) {
+                let inside =
+                    (1.0 - Vec2::new(column as f32, row as f32).distance_squared(self.center) * inverse).max(0.0);
+                cells[(row - top) * side + column] += self.sums * (inside * inside);
+            }
+        }
+    }
+}

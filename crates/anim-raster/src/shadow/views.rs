@@ -1,0 +1,46 @@
+//! Where a light's maps look.
+
+use anim_math::{Affine3, Rotation, Vec2, Vec3};
+
+use super::filter::MARGIN;
+use crate::lens::Lens;
+use crate::{Camera, LightKind, Quality, Size};
+
+/// In radians. One map for a wider spot would spend most of its texels on the rim.
+const WIDEST_SPOT: f32 = 1.1;
+
+/// The lenses of a light's maps, for a picture of `size`.
+pub(super) fn of(light: LightKind, camera: &Camera, size: Size, quality: Quality) -> Vec<Lens> {
+    let height = size.height().max(size.width() / 2);
+    let side = (if quality == Quality::Final { 2 * height } else { height }).clamp(512, 4096).next_multiple_of(64);
+    // `reach` is the tangent of the angle from the axis out to which shadows are needed.
+    let from_lamp = |position: Vec3, direction: Vec3, reach: f32, side: u32| {
+        let mut lens = Lens::new(
+            &Camera { focus: camera.focus, ..Camera::looking_at(position, position + direction) },
+            Size::clamped(side, side),
+        );
+        lens.focal = (lens.center.x - MARGIN - 4.0) / reach;
+        lens
+    };
+    match light {
+        LightKind::Ambient => Vec::new(),
+        LightKind::Sun { direction } => vec![of_sun(direction, camera, side)],
+        LightKind::Spot { position, cone } if cone.outer <= WIDEST_SPOT => {
+            vec![from_lamp(position, cone.direction.normalize_or_zero(), libm::tanf(cone.outer.max(1e-3)), side)]
+        }
+        LightKind::Spot { position, .. } | LightKind::Point { position } => Vec3::AXES
+            .iter()
+            .flat_map(|&axis| [axis, -axis])
+            .map(|axis| from_lamp(position, axis, 1.0, side / 2))
+            .collect(),
+    }
+}
+
+/// A square around the camera's subject, about three times as wide as the picture is high there.
+fn of_sun(direction: Vec3, camera: &Camera, side: u32) -> Lens {
+    let focal = side as f32 / (2.0 * camera.focus * (3.3 * camera.half_height()).clamp(0.2, 2.0));
+    let turn = Rotation::looking(direction, Vec3::Y).inverse().to_matrix();
+    // Whole texels, so that shadows do not crawl as the camera moves.
+    let to_view = Affine3::from_mat3_translation(turn, (turn * camera.target() * -focal).round() / focal);
+    Lens { to_view, size: Size::clamped(side, side), center: Vec2::splat(0.5 * side as f32), focal, near: None }
+}

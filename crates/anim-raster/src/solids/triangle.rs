@@ -1,0 +1,117 @@
+//! From a mesh's triangles to records in the bins, sixteen at a time.
+
+use std::ops::Range;
+
+use anim_math::simd::{LANES, Lanes, Vec3Lanes, max, min, set_lanes};
+use anim_math::{Block, Vec3};
+use fearless_simd::{i32x16, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{View, clip};
+use crate::bins::Share;
+use crate::tile::{Rect, Samples};
+
+/// Corners are rounded to this many steps in a pixel, so that edges can be tested exactly.
+pub(crate) const SUBPIXELS: i32 = 256;
+
+/// Triangles are cut where they pass this many pixels from the image's centre, so that those tests fit their integers.
+pub(super) const GUARD: f32 = 16_384.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Triangle {
+    /// Of its corners, in [`SUBPIXELS`].
+    pub(crate) x: [i32; 3],
+    pub(crate) y: [i32; 3],
+    pub(crate) nearness: [f32; 3],
+    /// Which of the view's meshes it is of, and which triangle of that.
+    pub(crate) mesh: u32,
+    pub(crate) index: u32,
+    /// Whether it is only a piece of that triangle.
+    pub(crate) is_cut: bool,
+}
+
+impl Triangle {
+    /// The pixels that may have a sample in it, with no regard to the right and bottom of the image.
+    #[inline(always)]
+    pub(super) fn rect(&self, samples: Samples) -> Rect {
+        let (margin, x, y) = (samples.spread() * (SUBPIXELS / 8), self.x, self.y);
+        let first = |[a, b, c]: [i32; 3]| ((a.min(b).min(c) + (SUBPIXELS / 2 - 1 - margin)).max(0) / SUBPIXELS) as u16;
+        let end = |[a, b, c]: [i32; 3]| ((a.max(b).max(c) + (SUBPIXELS / 2 + margin)).max(0) / SUBPIXELS) as u16;
+        Rect { min: [first(x), first(y)], max: [end(x), end(y)] }
+    }
+}
+
+#[simd]
+pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Range<usize>, bins: &mut Share<Triangle>) {
+    let (lens, placed, mut gathered) = (view.lens, &view.meshes[mesh], [[Block::default(); 3]; 3]);
+    let (to_view, positions) = (lens.to_view * placed.affine, placed.mesh.positions());
+    for (first, triangles) in range.clone().step_by(LANES).zip(placed.mesh.triangles()[range].chunks(LANES)) {
+        for (lane, vertices) in (0..LANES).zip(triangles) {
+            for ([x, y, z], &vertex) in gathered.iter_mut().zip(vertices) {
+                (x.0[lane], y.0[lane], z.0[lane]) = positions[vertex as usize].into();
+            }
+        }
+        let mut corners = [Vec3Lanes::splat(simd, Vec3::ZERO); 3];
+        let (mut projected, all) = (corners, SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1));
+        let (mut is_whole, mut is_behind): (anim_math::simd::Mask<S>, _) = (all, all);
+        for corner in 0..3 {
+            corners[corner] = Vec3Lanes::load(simd, gathered[corner].each_ref()).transformed(&to_view);
+            let point = lens.project_lanes(corners[corner]);
+            // Stricter than clipping is, so that a corner that one triangle keeps is never cut from its neighbour.
+            let is_past_near = (-corners[corner].z).simd_gt(lens.near.map_or(f32::MIN, |near| 1.01 * near));
+            let is_within = (point.x - lens.center.x).abs().simd_lt(0.99 * GUARD)
+                & (point.y - lens.center.y).abs().simd_lt(0.99 * GUARD);
+            is_whole &= is_past_near & is_within & point.z.is_finite();
+            is_behind &= (-corners[corner].z).simd_lt(lens.near.unwrap_or(f32::MIN));
+            projected[corner] = point;
+        }
+
+        let [a, b, c] = projected;
+        let (x, y) = ([snap(a.x), snap(b.x), snap(c.x)], [snap(a.y), snap(b.y), snap(c.y)]);
+        let ([left, right], [top, bottom]) =
+            (span(x, view.samples, lens.size.width()), span(y, view.samples, lens.size.height()));
+        for lane in set_lanes(is_whole & left.simd_lt(right) & top.simd_lt(bottom)) {
+            let lane = lane % LANES;
+            let rect =
+                Rect { min: [left[lane] as u16, top[lane] as u16], max: [right[lane] as u16, bottom[lane] as u16] };
+            let (x, y) = ([x[0][lane], x[1][lane], x[2][lane]], [y[0][lane], y[1][lane], y[2][lane]]);
+            let (nearness, index) = ([a.z[lane], b.z[lane], c.z[lane]], (first + lane) as u32);
+            bins.push(rect, Triangle { x, y, nearness, mesh: mesh as u32, index, is_cut: false });
+        }
+        for lane in set_lanes(all & !is_whole & !is_behind) {
+            let corners = [corners[0].lane(lane), corners[1].lane(lane), corners[2].lane(lane)];
+            add_pieces(view, corners, [mesh as u32, (first + lane) as u32], bins);
+        }
+    }
+}
+
+#[inline(always)]
+fn snap<S: Simd>(pixels: Lanes<S>) -> i32x16<S> {
+    let held = min(max(pixels, Lanes::splat(pixels.simd, -2.0 * GUARD)), Lanes::splat(pixels.simd, 2.0 * GUARD));
+    (held * SUBPIXELS as f32).floor().to_int()
+}
+
+/// One axis of [`Triangle::rect`], within a `side` of the image.
+#[inline(always)]
+fn span<S: Simd>([a, b, c]: [i32x16<S>; 3], samples: Samples, side: u32) -> [i32x16<S>; 2] {
+    let (margin, shift) = (samples.spread() * (SUBPIXELS / 8), SUBPIXELS.ilog2());
+    let first = (a.min(b).min(c) + (SUBPIXELS / 2 - 1 - margin)) >> shift;
+    [first.max(0), ((a.max(b).max(c) + (SUBPIXELS / 2 + margin)) >> shift).min(side as i32)]
+}
+
+#[cold]
+fn add_pieces(view: &View<'_>, corners: [Vec3; 3], [mesh, index]: [u32; 2], bins: &mut Share<Triangle>) {
+    let polygon: Vec<_> =
+        clip::to_lens(view.lens, corners).into_iter().map(|corner| view.lens.project(corner)).collect();
+    let snap = |pixels: f32| (pixels.clamp(-GUARD, 1.5 * GUARD) * SUBPIXELS as f32).floor() as i32;
+    for pair in polygon.windows(2).skip(1) {
+        let piece = [polygon[0], pair[0], pair[1]];
+        let (x, y) = (piece.map(|corner| snap(corner.pixel.x)), piece.map(|corner| snap(corner.pixel.y)));
+        let triangle = Triangle { x, y, nearness: piece.map(|corner| corner.nearness), mesh, index, is_cut: true };
+        let (Rect { min, max }, size) = (triangle.rect(view.samples), view.lens.size);
+        let max = [max[0].min(size.width() as u16), max[1].min(size.height() as u16)];
+        if min[0] < max[0] && min[1] < max[1] {
+            bins.push(Rect { min, max }, triangle);
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! From particles and lines to shapes in the image.
+
+use anim_math::{DVec3, Vec2, Vec3};
+
+use super::{Shape, Veil};
+use crate::lens::Lens;
+use crate::solids::{Outline, is_solid};
+use crate::tile::{Rect, Samples};
+use crate::{Line, Look, Particle, Sprite, Swarm};
+
+/// In pixels. A smaller shape could slip between pixel centres, and is widened and made fainter instead.
+const SMALLEST_RADIUS: f32 = 1.3;
+
+/// In pixels, the least radius at which a flake shows its arms.
+const SMALLEST_FLAKE: f32 = 2.0;
+
+/// A line is brought nearer by this factor, so that it shows on a surface that it lies in.
+const LINE_LIFT: f32 = 1.002;
+
+impl Veil {
+    pub(super) fn of_particle(lens: &Lens, swarm: &Swarm, particle: &Particle, source: u32) -> Option<Self> {
+        let center = lens.to_view.transform_point3(particle.center);
+        let projected = lens.project(center);
+        let (pixel, own) = (projected.pixel, particle.radius * projected.scale);
+        let has_size = own > 0.0 || matches!(swarm.look, Look::Point { .. });
+        if is_solid(swarm, particle, projected.scale)
+            || !(has_size && particle.opacity > 0.0 && lens.is_in_front(center, 0.0))
+        {
+            return None;
+        }
+        // The radius that is drawn, and for a speck the share of its disc that the true shape would cover.
+        let (shape, radius, cover) = match &swarm.look {
+            Look::Point { pixels } => (Shape::Square, 0.5 * pixels, 1.0),
+            Look::Sphere if own >= SMALLEST_RADIUS => (Shape::Sphere, own, 1.0),
+            Look::Sphere => (Shape::Speck, own, 1.0),
+            Look::Sprite(Sprite::Soft) => (Shape::Soft, own, 1.0),
+            Look::Sprite(Sprite::Glow) => (Shape::Glow, 2.0 * own, 1.0),
+            Look::Sprite(Sprite::Flame) => (Shape::Flame, 2.0 * own, 1.0),
+            Look::Sprite(Sprite::Snow) if own >= SMALLEST_FLAKE => (Shape::Snow, own, 1.0),
+            Look::Sprite(Sprite::Snow) => (Shape::Speck, own, 0.55),
+            Look::Sprite(Sprite::Picture(_)) => (Shape::Picture, own, 1.0),
+            Look::Streak { .. } => (Shape::Streak, own, 1.0),
+            Look::Mesh(_) => return None,
+        };
+        let (color, opacity, nearness) = (particle.color.0, particle.opacity.min(1.0) * cover, [projected.nearness; 2]);
+        let mut veil = Self {
+            shape,
+            center,
+            pixel,
+            radius,
+            nearness,
+            axis: Vec2::NEG_Y,
+            color,
+            opacity,
+            source,
+            rect: Rect::default(),
+        };
+        let reach = match shape {
+            Shape::Streak => {
+                let seconds = if let Look::Streak { seconds } = swarm.look { seconds } else { 0.0 };
+                return veil
+                    .stroked(lens, [center, center - lens.to_view.transform_vector3(particle.velocity) * seconds]);
+            }
+            Shape::Sphere => {
+                let rect = Outline::rect(lens, center, particle.radius + 1.0 / projected.scale, Samples::CENTER)?;
+                return Some(Self { rect, ..veil });
+            }
+            Shape::Square => radius + 0.5,
+            Shape::Speck => veil.widen(0.8) + 0.5,
+            Shape::Picture => veil.widen(SMALLEST_RADIUS) * std::f32::consts::SQRT_2 + 1.0,
+            _ => veil.widen(SMALLEST_RADIUS) + 0.5,
+        };
+        if shape == Shape::Flame {
+            let up = lens.to_view.matrix3.y_axis;
+            veil.axis = Vec2::new(up.x, -up.y).normalize_or(veil.axis);
+        }
+        if particle.turn != 0.0 && matches!(shape, Shape::Flame | Shape::Snow | Shape::Picture) {
+            let (sin, cos) = libm::sincosf(particle.turn);
+            veil.axis = Vec2::new(cos, -sin).rotate(veil.axis);
+        }
+        let rect =
+            Rect::covering(pixel - reach, pixel + reach, Samples::CENTER, lens.size).filter(|_| reach.is_finite())?;
+        Some(Self { rect, ..veil })
+    }
+
+    pub(super) fn of_line(lens: &Lens, line: &Line, source: u32) -> Option<Self> {
+        let ends = line.ends.map(|end| lens.to_view.transform_point3(end));
+        let (center, pixel, axis, nearness, rect) = Default::default();
+        let (radius, color, opacity) = (0.5 * line.width, line.color.0, line.opacity.min(1.0));
+        let veil = Self { shape: Shape::Line, center, pixel, radius, nearness, axis, color, opacity, source, rect };
+        let veil = veil.stroked(lens, ends).filter(|_| radius > 0.0 && opacity > 0.0)?;
+        let lifted = |nearness: f32| if line.is_on_top { 1e30 } else { nearness * LINE_LIFT };
+        Some(Self { nearness: veil.nearness.map(lifted), ..veil })
+    }
+
+    /// Makes its radius at least `least`, with no more light than before, and returns it.
+    fn widen(&mut self, least: f32) -> f32 {
+        let share = (self.radius / least).min(1.0);
+        (self.radius, self.opacity) = (self.radius.max(least), self.opacity * share * share);
+        self.radius
+    }
+
+    /// The same, laid along the part of a segment in the camera's frame that is in sight.
+    fn stroked(self, lens: &Lens, ends: [Vec3; 2]) -> Option<Self> {
+        let (radius, [mut head, mut tail]) = (self.radius.max(0.5), ends.map(|end| end.as_dvec3()));
+        let reach = ((lens.center + radius + 2.0) / lens.focal).as_dvec2();
+        let sides =
+            [1.0, -1.0].map(|sign| [(DVec3::new(sign, 0.0, -reach.x), 0.0), (DVec3::new(0.0, sign, -reach.y), 0.0)]);
+        for (normal, offset) in [(DVec3::NEG_Z, -f64::from(lens.near?))].iter().chain(sides.as_flattened()) {
+            let (first, second) = (normal.dot(head) + offset, normal.dot(tail) + offset);
+            let cut = head + (tail - head) * (first / (first - second));
+            match (first >= 0.0, second >= 0.0) {
+                (true, true) => {}
+                (true, false) => tail = cut,
+                (false, true) => head = cut,
+                (false, false) => return None,
+            }
+        }
+        let (center, [head, tail]) =
+            (head.midpoint(tail).as_vec3(), [head, tail].map(|end| lens.project(end.as_vec3())));
+        let (axis, low, high) = (tail.pixel - head.pixel, head.pixel.min(tail.pixel), head.pixel.max(tail.pixel));
+        let rect = Rect::covering(low - radius - 0.5, high + radius + 0.5, Samples::CENTER, lens.size)
+            .filter(|_| axis.is_finite())?;
+        let opacity = self.opacity * self.radius / radius;
+        Some(Self {
+            center,
+            pixel: head.pixel,
+            radius,
+            nearness: [head.nearness, tail.nearness],
+            axis,
+            opacity,
+            rect,
+            ..self
+        })
+    }
+}

@@ -1,0 +1,54 @@
+use std::sync::Arc;
+
+use anim_math::simd::SimdLevel;
+use anim_math::{Affine3, Random, Vec2, Vec3};
+use anim_mesh::{Mapping, Mesh};
+use anim_raster::*;
+
+use crate::support::*;
+
+/// Some of everything. Points at one depth, whose order decides which shows, are enough to be shared among threads.
+fn everything() -> DrawList {
+    let (mut list, mut random, shadows) = (stage(), Random::new(1), Shadows::with_softness(0.1));
+    let spot =
+        LightKind::Spot { position: Vec3::ONE * 3.0, cone: Cone { direction: Vec3::NEG_ONE, inner: 0.3, outer: 0.6 } };
+    let kinds = [LightKind::Sun { direction: Vec3::NEG_ONE }, LightKind::Point { position: Vec3::Z }, spot];
+    list.lights = kinds.map(|kind| Light::new(kind, Color::WHITE).with_shadows(shadows)).into();
+    let picture = texture(19, |x, y| [13 * x as u8, 13 * y as u8, 99, (x * y) as u8]);
+    let ring = Mesh::torus(2.0, 0.7).with_texture(picture.clone(), Mapping::Box, Vec2::splat(9.0));
+    list.meshes = vec![wall(), Instance::new(Arc::new(ring), Affine3::from_translation(Vec3::NEG_Y), Color::WHITE)];
+    (list.meshes[0].checker, list.fog) =
+        (Some(Checker { size: Vec2::splat(0.03), color: RED }), Some(Fog { start: 9.0, end: 14.0 }));
+    let sprites = [Sprite::Soft, Sprite::Glow, Sprite::Flame, Sprite::Snow, Sprite::Picture(picture)].map(Look::Sprite);
+    let others = [Look::Sphere, Look::Streak { seconds: 0.3 }, Look::Mesh(Arc::new(Mesh::cuboid(Vec3::ONE)))];
+    for look in sprites.into_iter().chain(others) {
+        let particle = |_| {
+            let mut particle =
+                Particle::new(random.in_cube() * 3.0, 0.12 * random.unit(), Color(random.in_cube().abs()));
+            (particle.velocity, particle.turn, particle.opacity) =
+                (random.in_cube(), random.unit(), 2.0 * random.unit());
+            particle
+        };
+        list.swarms.push(Swarm::new(look, (0..1200).map(particle).collect()));
+    }
+    let point = |_| Particle::new((random.in_cube() * 0.5).with_z(5.0), 0.0, Color(random.in_cube().abs()));
+    list.swarms.push(Swarm::new(Look::Point { pixels: 2.0 }, (0..20_000).map(point).collect()));
+    list.lines.push(Line::new([Vec3::splat(-20.0), Vec3::new(3.0, 2.0, 20.0)], GREEN));
+    list
+}
+
+#[test]
+fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
+    let (list, size) = (everything(), Size::clamped(150, 100));
+    for quality in [Quality::Draft, Quality::Final] {
+        let want = Renderer::new().render(&list, size, quality);
+        for (level, threads) in SimdLevel::available().into_iter().cycle().zip([1, 3, 2, 5]) {
+            let (pool, mut renderer) = (
+                rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(),
+                Renderer::with_simd_level(level),
+            );
+            renderer.render(&list, Size::clamped(70, 170), Quality::Draft);
+            assert_eq!(pool.install(|| renderer.render(&list, size, quality)), want, "{level}");
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! `include`: scenes that share a character or a set.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Data, Item, parse_root};
+use crate::Result;
+use crate::files::{FileName, Source};
+use crate::tables::settings::check_format;
+
+const KEY: &str = "include";
+const MOST_FILES: usize = 256;
+const DEEPEST: usize = 32;
+
+/// The tables of `source`, laid over those of all that it includes.
+pub(super) fn read(source: &Arc<Source>) -> Result<Item> {
+    let mut includes = Includes { open: vec![real_path(&source.path)], done: BTreeSet::new() };
+    includes.tables_of(source)
+}
+
+struct Includes {
+    /// The chain of files that is being read.
+    open: Vec<PathBuf>,
+    /// A file that is named twice is taken once, so that it does not undo what came between.
+    done: BTreeSet<PathBuf>,
+}
+
+impl Includes {
+    fn tables_of(&mut self, source: &Arc<Source>) -> Result<Item> {
+        let mut own = parse_root(source)?;
+        let Some(place) = own.entries.iter().position(|entry| entry.key == KEY) else { return Ok(own) };
+        check_format(&own)?;
+        let (names, mut all) = (own.entries.remove(place).item, Item { data: Data::Table, ..Item::default() });
+        let names = if matches!(names.data, Data::Text(_)) {
+            std::slice::from_ref(&names)
+        } else {
+            names.list(KEY, "a file, or a list of files")?
+        };
+        for name in names {
+            let file = FileName::new(name.text(KEY)?, &name.origin, Path::new(""));
+            let real = real_path(&file.path);
+            if self.open.contains(&real) {
+                return Err(name.origin.error(format!("`{}` includes itself", file.path.display())));
+            }
+            if self.open.len() > DEEPEST || self.done.len() >= MOST_FILES {
+                return Err(name.origin.error(format!("`include` has a limit of {MOST_FILES} files, {DEEPEST} deep")));
+            }
+            if !self.done.insert(real.clone()) {
+                continue;
+            }
+            self.open.push(real);
+            let tables = self.tables_of(&file.read()?.included_as(self.done.len()))?;
+            check_format(&tables)?;
+            self.open.pop();
+            overlay(&mut all, tables);
+        }
+        overlay(&mut all, own);
+        Ok(all)
+    }
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// Tables are joined key by key, unless the upper one names another `kind`. Any other value is replaced.
+fn overlay(under: &mut Item, over: Item) {
+    let kind = |table: &Item| Some(table.get("kind")?.text("").ok()?.to_owned());
+    if !(under.is_table() && over.is_table()) || kind(&over).zip(kind(under)).is_some_and(|(over, under)| over != under)
+    {
+        *under = over;
+        return;
+    }
+    let places: std::collections::BTreeMap<String, usize> =
+        under.entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
+    under.origin = over.origin;
+    for entry in over.entries {
+        match places.get(&entry.key) {
+            Some(&place) => overlay(&mut under.entries[place].item, entry.item),
+            None => under.entries.push(entry),
+        }
+    }
+}

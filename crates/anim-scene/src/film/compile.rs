@@ -1,0 +1,116 @@
+//! From a film file to a film.
+
+use anim_raster::Size;
+
+use super::title::{Title, read_font};
+use super::{Film, Shot};
+use crate::document::Item;
+use crate::files::FileName;
+use crate::property::Reader;
+use crate::tables::film as table;
+use crate::tables::render::Sound;
+use crate::tables::settings::{MOST_FRAMES, check_format};
+use crate::{Cache, Document, Player, Result, Scene};
+
+const MOST_SHOTS: usize = 1000;
+
+/// In seconds.
+const USUAL_CARD: f64 = 2.0;
+
+impl Film {
+    /// Checks a [film file](Document::is_film) and its scenes. Each scene reads what is valid of its own bake, or of
+    /// `cache` if there is one.
+    pub fn compile(document: &Document, cache: Option<&Cache>) -> Result<Self> {
+        let (root, mut reader) = (&document.root, Reader { folder: document.folder.clone(), ..Reader::default() });
+        check_format(root)?;
+        let settings: table::Film = reader.table_with(root, "", &["format", "shot", "sound"])?;
+        let (font, sound) = (read_font(settings.font.as_ref())?, Sound::of(root, &mut reader)?);
+        let listed = root.get("shot").ok_or_else(|| root.origin.error("a film needs a `[[shot]]`"))?;
+        let items = listed.list("shot", "a list of tables, each headed `[[shot]]`")?;
+        if !(1..=MOST_SHOTS).contains(&items.len()) {
+            return Err(listed.origin.error(format!("a film needs at least 1 shot, and has a limit of {MOST_SHOTS}")));
+        }
+
+        // The end of the film so far, and how much of that only its last shot is in.
+        let (mut shots, mut end, mut room) = (Vec::new(), 0.0, 0.0);
+        for (index, item) in items.iter().enumerate() {
+            let table: table::Shot = reader.table(item, &format!("shot.{index}"))?;
+            let mut shot = Shot::read(&table, item, cache)?;
+            for (key, seconds, most) in [
+                ("dissolve", table.dissolve, shot.length.min(room)),
+                ("fade_in", table.fade_in, shot.length),
+                ("fade_out", table.fade_out, shot.length),
+            ] {
+                if seconds > most + 1e-6 {
+                    return Err(item
+                        .get(key)
+                        .unwrap_or(item)
+                        .origin
+                        .error(format!("`{key}` is {seconds} s, but there is room for only {most} s")));
+                }
+            }
+            reader.warnings.extend(shot.player.iter().flat_map(|player| player.scene().warnings()).cloned());
+            if let Some(file) = table.scene.as_ref().filter(|_| sound.is_none() && shot.has_sound()) {
+                reader.warnings.push(
+                    file.origin
+                        .warning("this scene's sound is left out")
+                        .with_help("a film has one `[sound]` of its own"),
+                );
+            }
+            (shot.start, shot.title) = (end - table.dissolve, Title::of(&table, &font, &mut reader.warnings));
+            (end, room) = (shot.start + shot.length, shot.length - table.dissolve);
+            shots.push(shot);
+        }
+        if end * settings.fps > MOST_FRAMES {
+            return Err(listed.origin.error(format!("the film is past the limit of {MOST_FRAMES} frames")));
+        }
+        let size = Size::clamped(settings.size[0], settings.size[1]);
+        Ok(Self { shots, fps: settings.fps, size, is_transparent: false, sound, warnings: reader.warnings })
+    }
+}
+
+impl Shot {
+    /// All but its start and its title. `item` is what `table` was read from.
+    fn read(table: &table::Shot, item: &Item, cache: Option<&Cache>) -> Result<Self> {
+        let error = |key: &str, message: String| item.get(key).unwrap_or(item).origin.error(message);
+        let shot =
+            Self { background: table.background, fade_in: table.fade_in, fade_out: table.fade_out, ..Self::default() };
+        let Some(file) = &table.scene else {
+            return match ["from", "to", "camera", "set"].into_iter().find(|key| item.get(key).is_some()) {
+                Some(key) => Err(error(key, format!("`{key}` needs a `scene`"))),
+                None => Ok(Self { length: table.duration.unwrap_or(USUAL_CARD), ..shot }),
+            };
+        };
+        let scene = open(file, table).map_err(|error| error.at(&file.origin))?;
+        let (key, to) = match (table.to, table.duration) {
+            (Some(_), Some(_)) => {
+                return Err(error("duration", "a shot takes `to` or `duration`, but not both".to_owned()));
+            }
+            (_, Some(duration)) => ("duration", table.from + duration),
+            (to, _) => ("to", to.unwrap_or(scene.duration())),
+        };
+        let to = scene.checked_time(to).map_err(|refusal| error(key, refusal.message().to_owned()))?;
+        if table.from >= to {
+            return Err(error(
+                "from",
+                format!("the shot starts at {} s, which is not before its end at {to} s", table.from),
+            ));
+        }
+        let camera = table.camera.as_ref().map(|name| scene.parts.picture.cameras.named(name).cloned()).transpose()?;
+        let player = Player::with_cache(scene, cache.unwrap_or(&Cache::read_only(Cache::folder_for(&file.path))))?;
+        Ok(Self { player: Some(player), from: table.from, length: to - table.from, camera, ..shot })
+    }
+
+    fn has_sound(&self) -> bool {
+        self.player.as_ref().is_some_and(|player| player.scene().parts.picture.sound.is_some())
+    }
+}
+
+fn open(file: &FileName, table: &table::Shot) -> Result<Scene> {
+    let mut document = Document::open(&file.path)?;
+    if document.is_film() {
+        return Err(file.origin.error("a shot is of a scene, but this is a film"));
+    }
+    table.set.iter().flatten().try_for_each(|setting| document.set_from(&setting.text, &setting.origin))?;
+    Scene::compile(&document)
+}

@@ -1,0 +1,186 @@
+//! Shots in a row: what a film file lists, or one whole scene.
+
+mod compile;
+mod title;
+
+use anim_raster::{Color, Image, Quality, Renderer, Size};
+use rayon::prelude::*;
+
+use crate::draw::Take;
+use crate::tables::camera::Camera;
+use crate::tables::render::Sound;
+use crate::{Cause, Diagnostic, Player, Result};
+use title::Title;
+
+/// Pictures through time, with their sound. It is what a [`Movie`](crate::export::Movie) is made from.
+#[derive(Debug)]
+pub struct Film {
+    /// In order of time. Only neighbours overlap.
+    shots: Vec<Shot>,
+    fps: f64,
+    size: Size,
+    is_transparent: bool,
+    pub(crate) sound: Option<Sound>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// Times are in seconds.
+#[derive(Debug, Default)]
+struct Shot {
+    /// None for a card.
+    player: Option<Player>,
+    /// The film's time at which it starts, and the scene's.
+    start: f64,
+    from: f64,
+    length: f64,
+    camera: Option<Camera>,
+    title: Option<Title>,
+    background: Color,
+    fade_in: f64,
+    fade_out: f64,
+}
+
+impl From<Player> for Film {
+    /// The whole of one scene.
+    fn from(player: Player) -> Self {
+        let (scene, parts) = (player.scene(), player.scene().parts.clone());
+        let (fps, size, length, warnings) = (scene.fps(), scene.size(), scene.duration(), scene.warnings().to_vec());
+        let (is_transparent, sound) = (parts.picture.render.transparent, parts.picture.sound.clone());
+        Self {
+            shots: vec![Shot { player: Some(player), length, ..Shot::default() }],
+            fps,
+            size,
+            is_transparent,
+            sound,
+            warnings,
+        }
+    }
+}
+
+impl Film {
+    /// What is odd about it or its scenes, but does not stop it.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Its length in seconds.
+    pub fn duration(&self) -> f64 {
+        self.shots.last().map_or(0.0, |shot| shot.start + shot.length)
+    }
+
+    /// Frames a second.
+    pub fn fps(&self) -> f64 {
+        self.fps
+    }
+
+    /// How many frames it has: the duration times the rate, rounded, and at least one.
+    pub fn frames(&self) -> u32 {
+        ((self.duration() * self.fps).round() as u32).max(1)
+    }
+
+    /// The time that a frame shows.
+    pub fn time_of(&self, frame: u32) -> f64 {
+        f64::from(frame) / self.fps
+    }
+
+    /// The size of its pictures.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// Whether it has a sound file.
+    pub fn has_sound(&self) -> bool {
+        self.sound.is_some()
+    }
+
+    /// Whether its pictures have no background.
+    pub fn is_transparent(&self) -> bool {
+        self.is_transparent
+    }
+
+    /// The scenes of its shots, in order.
+    pub fn scenes(&self) -> impl Iterator<Item = &crate::Scene> {
+        self.shots.iter().filter_map(|shot| Some(shot.player.as_ref()?.scene()))
+    }
+
+    /// Checks that there is at least one of `frames`, and that all are its own.
+    pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
+        crate::scene::check_frames(frames, self.frames(), self.noun())
+    }
+
+    /// The picture of `time`, with motion blur unless it is a draft. Rising times are quickest.
+    pub fn picture(&mut self, renderer: &mut Renderer, time: f64, size: Size, quality: Quality) -> Result<Image> {
+        self.take(
+            renderer,
+            time,
+            Take { size, quality, frame_time: 1.0 / self.fps, camera: None, may_be_transparent: true },
+        )
+    }
+
+    pub(crate) fn take(&mut self, renderer: &mut Renderer, time: f64, take: Take<'_>) -> Result<Image> {
+        if !(-1e-6..=self.duration() * (1.0 + 1e-6) + 1e-6).contains(&time) {
+            let message =
+                format!("time {time} is outside the {}, which runs from 0 to {} s", self.noun(), self.duration());
+            return Err(Diagnostic::new(Cause::Input, message));
+        }
+        // A cut that a frame misses only by rounding is made on that frame.
+        let current = self.shots.partition_point(|shot| shot.start <= time + 1e-6).max(1) - 1;
+        let take = Take { may_be_transparent: take.may_be_transparent && self.is_transparent, ..take };
+        let (earlier, later) = self.shots.split_at_mut(current);
+        let mut image = later[0].picture(renderer, time, take)?;
+        for shot in earlier {
+            let (start, end) = (later[0].start, shot.start + shot.length);
+            if time + 1e-6 < end {
+                let (before, share) = (shot.picture(renderer, time, take)?, ((end - time) / (end - start)) as f32);
+                image
+                    .pixels_mut()
+                    .par_iter_mut()
+                    .zip(before.pixels())
+                    .for_each(|(pixel, other)| mix(pixel, *other, share));
+            } else {
+                // So that memory does not grow with the number of shots.
+                shot.player.iter_mut().for_each(Player::forget_particles);
+            }
+        }
+        Ok(image)
+    }
+
+    fn noun(&self) -> &'static str {
+        if self.shots.len() == 1 { "scene" } else { "film" }
+    }
+}
+
+impl Shot {
+    /// `time` is the film's.
+    fn picture(&mut self, renderer: &mut Renderer, time: f64, take: Take<'_>) -> Result<Image> {
+        let (time, [r, g, b]) = ((time - self.start).clamp(0.0, self.length), self.background.to_srgb8());
+        let mut image = match &mut self.player {
+            Some(player) => {
+                player.picture(renderer, self.from + time, Take { camera: self.camera.as_ref(), ..take })?
+            }
+            None => Image::new(take.size),
+        };
+        if self.player.is_none() {
+            image.pixels_mut().fill([r, g, b, 255]);
+        }
+        self.title.iter().for_each(|title| title.draw(&mut image));
+        let mut shown = 1.0;
+        // The last frame is a frame short of the end, and should be all but gone.
+        for (seconds, fade) in
+            [(time, self.fade_in), (self.length - time - take.frame_time.min(0.5 * self.fade_out), self.fade_out)]
+        {
+            shown *= if seconds < fade && fade > 0.0 { (seconds / fade).max(0.0) as f32 } else { 1.0 };
+        }
+        if shown < 1.0 {
+            image.pixels_mut().par_iter_mut().for_each(|pixel| mix(pixel, [r, g, b, 255], 1.0 - shown));
+        }
+        Ok(image)
+    }
+}
+
+/// In sRGB, in which an even fade looks even.
+fn mix(pixel: &mut [u8; 4], other: [u8; 4], share: f32) {
+    for (own, other) in pixel.iter_mut().zip(other) {
+        *own = (f32::from(*own) + (f32::from(other) - f32::from(*own)) * share + 0.5) as u8;
+    }
+}

@@ -1,0 +1,97 @@
+//! Text over a picture.
+
+use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
+use anim_raster::Image;
+
+use super::mix;
+use crate::files::FileName;
+use crate::property::Name;
+use crate::tables::film::Shot;
+use crate::{Cause, Diagnostic, Result};
+
+/// The height of a line of the title and of the subtitle, as a share of the picture's.
+const HEIGHTS: [f32; 2] = [0.13, 0.055];
+
+/// Text is made smaller to fit within this share of the picture.
+const MOST_OF_PICTURE: f32 = 0.88;
+
+#[derive(Debug)]
+pub(super) struct Title {
+    font: FontArc,
+    /// Each with its height.
+    lines: Vec<(String, f32)>,
+    color: [u8; 3],
+}
+
+pub(super) fn read_font(file: Option<&FileName>) -> Result<FontArc> {
+    let Some(file) = file else {
+        return FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)
+            .map_err(|error| Diagnostic::new(Cause::Input, error));
+    };
+    FontArc::try_from_vec(file.bytes()?)
+        .map_err(|_| file.unreadable(&"it is no TrueType or OpenType font").caused_by(Cause::Input))
+}
+
+impl Title {
+    /// None if the shot has no text.
+    pub(super) fn of(shot: &Shot, font: &FontArc, warnings: &mut Vec<Diagnostic>) -> Option<Self> {
+        let mut lines = Vec::new();
+        for (text, height) in [&shot.title, &shot.subtitle].into_iter().zip(HEIGHTS) {
+            let Some(Name { text, origin }) = text else { continue };
+            if let Some(letter) = text.chars().find(|&letter| !letter.is_whitespace() && font.glyph_id(letter).0 == 0) {
+                warnings.push(
+                    origin
+                        .warning(format!("the font has no `{letter}`"))
+                        .with_help("name another with `font`, at the top of the film"),
+                );
+            }
+            lines.extend(text.lines().map(|line| (line.trim().replace(char::is_whitespace, " "), height)));
+        }
+        (!lines.is_empty()).then(|| Self { font: font.clone(), lines, color: shot.color.to_srgb8() })
+    }
+
+    /// In the middle of `image`.
+    pub(super) fn draw(&self, image: &mut Image) {
+        let ([width, height], [r, g, b]) =
+            ([image.size().width(), image.size().height()].map(|side| side as f32), self.color);
+        let widest = self.lines.iter().map(|(text, share)| self.lay_out(text, share * height).1).fold(0.0, f32::max);
+        let tall = self.lines.iter().map(|(_, share)| 1.2 * share * height).sum::<f32>();
+        let shrink = (MOST_OF_PICTURE * (width / widest).min(height / tall)).min(1.0);
+        let mut top = 0.5 * (height - tall * shrink);
+        for (text, share) in &self.lines {
+            let pixels = share * height * shrink;
+            let ((glyphs, length), ascent) = (self.lay_out(text, pixels), self.font.as_scaled(pixels).ascent());
+            for mut glyph in glyphs {
+                glyph.position += point(0.5 * (width - length), (top + 0.1 * pixels + ascent).round());
+                // A damaged font may claim a glyph of any size.
+                let outline = self.font.outline_glyph(glyph).filter(|outline| {
+                    outline.px_bounds().width().max(outline.px_bounds().height()) <= 8.0 * pixels + 4.0
+                });
+                let Some(outline) = outline else { continue };
+                let corner = outline.px_bounds().min;
+                outline.draw(|x, y, cover| {
+                    let (x, y) = (corner.x + x as f32, corner.y + y as f32);
+                    if (0.0..width).contains(&x) && (0.0..height).contains(&y) {
+                        mix(
+                            &mut image.pixels_mut()[y as usize * width as usize + x as usize],
+                            [r, g, b, 255],
+                            cover.min(1.0),
+                        );
+                    }
+                });
+            }
+            top += 1.2 * pixels;
+        }
+    }
+
+    /// A line's glyphs from x = 0, and its length.
+    fn lay_out(&self, text: &str, pixels: f32) -> (Vec<Glyph>, f32) {
+        let (font, mut glyphs, mut x) = (self.font.as_scaled(pixels), Vec::<Glyph>::new(), 0.0);
+        for id in text.chars().map(|letter| font.glyph_id(letter)) {
+            x += glyphs.last().map_or(0.0, |last| font.kern(last.id, id));
+            glyphs.push(id.with_scale_and_position(pixels, point(x, 0.0)));
+            x += font.h_advance(id);
+        }
+        (glyphs, x)
+    }
+}

@@ -1,0 +1,30 @@
+//! How a shape, a figure or a particle answers to light.
+
+use anim_raster::{self as raster, Color};
+
+use crate::property::{Keyed, Values, color, declare, flag, number, optional, required};
+
+declare! {
+    struct Finish {
+        /// Whether its pixels are exactly its colour, whatever the light.
+        unlit: bool = flag(false),
+        /// The strength of its highlights: the share of light that it mirrors head on.
+        specular: Keyed<f32> = number(0.04).within(0.0, 1.0),
+        /// The width of its highlights, from polished to matt. By default what its file says, or 0.55.
+        roughness: Option<Keyed<f32>> = optional(required().within(0.0, 1.0)),
+        /// Light that it gives off. This lights nothing else.
+        emission: Keyed<Color> = color(0x000000),
+        /// Whether it casts shadows.
+        shadows: bool = flag(true),
+    }
+}
+
+impl Finish {
+    pub(crate) fn at(&self, values: &Values<'_>) -> raster::Finish {
+        let mut finish = raster::Finish::default();
+        (finish.is_unlit, finish.casts_shadows) = (self.unlit, self.shadows);
+        (finish.specular, finish.emission) = (values.get(self.specular), values.get(self.emission));
+        finish.roughness = self.roughness.map(|roughness| values.get(roughness));
+        finish
+    }
+}
