@@ -69,7 +69,7 @@ def llvmpipe(scene: str, threads: int) -> tuple[float, float]:
         things.render(moderngl.POINTS if are_points else moderngl.TRIANGLES)
         context.finish()
 
-    median = statistics.median([seconds(draw) for _ in range(16)][1:])
+    median = statistics.median([seconds(draw) for _ in range(32)][1:])
     covered = float(np.frombuffer(picture.read(), "u1").reshape(-1, 3).any(axis=1).mean())
     context.release()
     return median, covered

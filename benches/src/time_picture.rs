@@ -5,7 +5,7 @@ use std::time::Instant;
 use anim_benches::pictures::WORKLOADS;
 use anim_raster::{Quality, Renderer};
 
-const RUNS: usize = 15;
+const RUNS: usize = 31;
 
 fn main() {
     let name = std::env::args().nth(1).unwrap_or_default();

@@ -6,7 +6,7 @@ use fearless_simd::{i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use crate::ObjectId;
-use crate::color::{ENCODING, LEVELS};
+use crate::color::srgb_bytes;
 use crate::tile::{BLOCKS, write_block};
 
 /// Linear light that is already multiplied by its alpha.
@@ -56,7 +56,6 @@ impl Canvas {
 /// Writes a canvas times `scale` to its tile's `rows`, as sRGB with straight alpha.
 #[simd]
 pub(crate) fn encode<S: Simd>(simd: S, canvas: &Canvas, scale: f32, rows: &mut [&mut [[u8; 4]]]) {
-    let table = &*ENCODING;
     for block in 0..BLOCKS {
         let Rgba { color, alpha } = canvas.load(simd, block);
         let (mut color, mut alpha) = (color * scale, alpha * scale);
@@ -65,18 +64,10 @@ pub(crate) fn encode<S: Simd>(simd: S, canvas: &Canvas, scale: f32, rows: &mut [
             alpha = clamp_unit(max(max(color.x, color.y), max(color.z, alpha)));
             color = color * (Lanes::splat(simd, 1.0) / (alpha + 1e-20));
         }
-        let (red, green, blue) = (levels(color.x, LEVELS), levels(color.y, LEVELS), levels(color.z, LEVELS));
-        let (alpha, mut pixels) = (levels(alpha, 256), [[0; 4]; LANES]);
-        for (lane, pixel) in pixels.iter_mut().enumerate() {
-            let byte = |levels: &[i32; LANES]| u32::from(table[levels[lane] as usize % LEVELS]);
-            *pixel = (byte(&red) | byte(&green) << 8 | byte(&blue) << 16 | (alpha[lane] as u32) << 24).to_le_bytes();
-        }
+        let alpha = (clamp_unit(alpha) * 255.0 + 0.5).to_int::<i32x16<S>>();
+        let words = srgb_bytes(color.x) | srgb_bytes(color.y) << 8 | srgb_bytes(color.z) << 16 | alpha << 24;
+        let mut pixels = [[0; 4]; LANES];
+        pixels.iter_mut().zip(words.as_array()).for_each(|(pixel, word)| *pixel = word.to_le_bytes());
         write_block(rows, block, &pixels);
     }
-}
-
-/// The nearest of `count` even steps from 0 to 1.
-#[inline(always)]
-fn levels<S: Simd>(light: Lanes<S>, count: usize) -> [i32; LANES] {
-    (clamp_unit(light) * (count - 1) as f32 + 0.5).to_int::<i32x16<S>>().to_array()
 }

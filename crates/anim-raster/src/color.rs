@@ -1,8 +1,8 @@
 //! Colours in linear light, and their way to and from sRGB.
 
-use std::sync::LazyLock;
-
 use anim_math::Vec3;
+use anim_math::simd::{Lanes, clamp_unit};
+use fearless_simd::{i32x16, prelude::*};
 
 /// Red, green and blue in linear light, where 1 is white.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,7 +26,9 @@ impl Color {
 
     /// The nearest sRGB bytes; anything brighter than white is clipped.
     pub fn to_srgb8(self) -> [u8; 3] {
-        self.0.to_array().map(|light| ENCODING[(light.clamp(0.0, 1.0) * (LEVELS - 1) as f32 + 0.5) as usize])
+        let encode =
+            |light: f32| if light <= TOE { light * TOE_SLOPE } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 };
+        self.0.to_array().map(|light| (encode(light) * 255.0 + 0.5) as u8)
     }
 
     /// The same colour, brighter or darker.
@@ -35,15 +37,19 @@ impl Color {
     }
 }
 
-/// Fine enough that the darkest sRGB steps are each five entries wide.
-pub(crate) const LEVELS: usize = 1 << 14;
+/// sRGB is a straight line up to this much light.
+const TOE: f32 = 0.003_130_8;
+const TOE_SLOPE: f32 = 12.92;
 
-/// The sRGB byte for each level of linear light.
-pub(crate) static ENCODING: LazyLock<[u8; LEVELS]> = LazyLock::new(|| {
-    std::array::from_fn(|level| {
-        let linear = level as f32 / (LEVELS - 1) as f32;
-        let encoded =
-            if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 };
-        (encoded * 255.0 + 0.5) as u8
-    })
-});
+/// sRGB bytes above the toe, as a polynomial in the square root of the light, highest power first. It is the minimax
+/// fit, and is off by at most 0.04.
+const BYTES: [f32; 7] = [-241.674, 871.834, -1275.907, 994.172, -484.39, 401.698, -10.769];
+
+/// The sRGB byte for each lane of `light`. NaN is black.
+#[inline(always)]
+pub(crate) fn srgb_bytes<S: Simd>(light: Lanes<S>) -> i32x16<S> {
+    let (light, [a, b, c, d, e, f, g]) = (clamp_unit(light), BYTES);
+    let root = light.sqrt();
+    let curve = (((light * a + c) * light + e) * light + g) + ((light * b + d) * light + f) * root;
+    (light.simd_le(TOE).select(light * (255.0 * TOE_SLOPE), curve) + 0.5).to_int()
+}

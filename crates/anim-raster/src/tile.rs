@@ -1,8 +1,8 @@
 //! Tiles of 64 by 32 pixels, worked on in blocks of 4 by 4.
 
-use anim_math::simd::{LANES, Lanes, Mask};
+use anim_math::simd::{LANES, Lanes, Mask, max, min};
 use anim_math::{Block, Vec2};
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{i32x16, prelude::*, u32x16};
 
 use crate::Size;
 
@@ -15,9 +15,14 @@ pub(crate) const MOST_SAMPLES: usize = 4;
 /// What a sample shows where nothing is drawn.
 pub(crate) const NOTHING: u32 = u32::MAX;
 
-/// Each lane's pixel in its block.
-pub(crate) const LANE_COLUMNS: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
-pub(crate) const LANE_ROWS: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
+const LANE_COLUMNS: [i32; LANES] = [0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3];
+const LANE_ROWS: [i32; LANES] = [0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3];
+
+/// The column and the row of each lane's pixel in its block.
+#[inline(always)]
+pub(crate) fn lane_pixels<S: Simd>(simd: S) -> [i32x16<S>; 2] {
+    [i32x16::load_array(simd, LANE_COLUMNS), i32x16::load_array(simd, LANE_ROWS)]
+}
 
 /// Where a pixel's samples are, in eighths of a pixel from its centre.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +43,12 @@ impl Samples {
         if self.count() == 1 { 0 } else { 3 }
     }
 
+    /// The same in pixels, with a little more for rounding.
+    #[inline(always)]
+    fn margin(self) -> f32 {
+        self.spread() as f32 * 0.125 + 0.004
+    }
+
     /// In pixels.
     #[inline(always)]
     pub(crate) fn offset(self, sample: usize) -> Vec2 {
@@ -56,7 +67,7 @@ impl Rect {
     /// The pixels of an image that may have a sample in the box from `low` to `high`, if there are any.
     #[inline(always)]
     pub(crate) fn covering(low: Vec2, high: Vec2, samples: Samples, size: Size) -> Option<Self> {
-        let margin = samples.spread() as f32 * 0.125 + 0.004;
+        let margin = samples.margin();
         let (low, high) = (low + (0.5 - margin), high + (0.5 + margin));
         let (min, max) = (
             [low.x as u16, low.y as u16],
@@ -69,6 +80,37 @@ impl Rect {
     #[inline(always)]
     pub(crate) fn cells(self, axis: usize, side: u32) -> std::ops::Range<u32> {
         u32::from(self.min[axis]) / side..u32::from(self.max[axis]).div_ceil(side)
+    }
+}
+
+/// A [`Rect`] in each lane.
+pub(crate) struct Rects<S: Simd> {
+    pub(crate) min: [i32x16<S>; 2],
+    pub(crate) max: [i32x16<S>; 2],
+}
+
+impl<S: Simd> Rects<S> {
+    /// As [`Rect::covering`].
+    #[inline(always)]
+    pub(crate) fn covering(low: [Lanes<S>; 2], high: [Lanes<S>; 2], samples: Samples, size: Size) -> Self {
+        let (margin, zero) = (samples.margin(), Lanes::splat(low[0].simd, 0.0));
+        let mut rects = Self { min: [zero.to_int(); 2], max: [zero.to_int(); 2] };
+        for (axis, side) in [zero + size.width() as f32, zero + size.height() as f32].into_iter().enumerate() {
+            rects.min[axis] = min(max(low[axis] + (0.5 - margin), zero), side).to_int();
+            rects.max[axis] = min(max(high[axis] + (0.5 + margin), zero), side).to_int();
+        }
+        rects
+    }
+
+    #[inline(always)]
+    pub(crate) fn have_pixels(&self) -> Mask<S> {
+        self.min[0].simd_lt(self.max[0]) & self.min[1].simd_lt(self.max[1])
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> Rect {
+        let (Self { min, max }, lane) = (self, lane % LANES);
+        Rect { min: [min[0][lane] as u16, min[1][lane] as u16], max: [max[0][lane] as u16, max[1][lane] as u16] }
     }
 }
 
@@ -126,11 +168,8 @@ impl Tile {
     /// The x and y in the image of the centres of a block's pixels.
     #[inline(always)]
     pub(crate) fn pixel_centers<S: Simd>(&self, simd: S, block: usize) -> [Lanes<S>; 2] {
-        let [x, y] = self.block_origin(block);
-        [
-            Lanes::load_array(simd, LANE_COLUMNS.map(|x| x as f32 + 0.5)) + x as f32,
-            Lanes::load_array(simd, LANE_ROWS.map(|y| y as f32 + 0.5)) + y as f32,
-        ]
+        let ([left, top], [columns, rows]) = (self.block_origin(block), lane_pixels(simd));
+        [(columns + left).to_float::<Lanes<S>>() + 0.5, (rows + top).to_float::<Lanes<S>>() + 0.5]
     }
 
     /// A block's top left pixel in the image.
@@ -151,8 +190,10 @@ impl Tile {
     ) {
         let (simd, block, sample) = (nearness.simd, block % BLOCKS, sample % MOST_SAMPLES);
         let (old, items) = (self.nearness[sample][block].load(simd), &mut self.items[sample][block]);
-        let wins = covered & nearness.simd_gt(old);
-        self.nearness[sample][block].store(wins.select(nearness, old));
+        // As a choice between the old and the new, this becomes a masked store, which is very slow on AMD's processors.
+        let new = max(covered.select(nearness, Lanes::splat(simd, f32::MIN)), old);
+        let wins = new.simd_gt(old);
+        self.nearness[sample][block].store(new);
         wins.select(u32x16::splat(simd, item), u32x16::load_array_ref(simd, items)).store_array(items);
     }
 }

@@ -4,6 +4,8 @@ mod arguments;
 mod commands;
 mod failure;
 mod progress;
+#[cfg(unix)]
+mod signals;
 #[cfg(feature = "window")]
 mod window;
 

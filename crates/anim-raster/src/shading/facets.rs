@@ -1,30 +1,49 @@
 //! The surface of triangles, found again from each pixel's ray (Burns and Hunt 2013).
 
-use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit, max, set_lanes};
-use anim_math::{Block, Mat3, Vec2, Vec3};
-use anim_mesh::{Footprint, Paint};
-use fearless_simd::{prelude::*, u32x16};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit, max, min};
+use anim_math::{Block, Mat3, Vec3};
+use fearless_simd::{i32x16, prelude::*, u32x16};
 
+use super::pattern::Pixel;
 use super::{Sight, Surface};
+use crate::lens::Lens;
 use crate::placed::Placed;
 use crate::solids::{SUBPIXELS, Triangle};
-use crate::{Checker, Finish};
 
-/// A triangle of one mesh in each lane.
+/// A triangle of one mesh in each lane, in the camera's frame.
 struct Facets<S: Simd> {
-    /// In the camera's frame.
-    corners: [Vec3Lanes<S>; 3],
-    /// In the mesh's.
-    normals: [Vec3Lanes<S>; 3],
+    corner: Vec3Lanes<S>,
+    /// From there to the second corner, and to the third.
+    sides: [Vec3Lanes<S>; 2],
+    crossing: Crossing<Vec3Lanes<S>>,
+    normals: Normals<Vec3Lanes<S>>,
     indices: [u32; LANES],
 }
 
+#[derive(Clone, Copy)]
+enum Normals<V> {
+    /// Of unit length, on the side that is seen.
+    Flat(Vec3),
+    /// At the corners in the mesh's frame, and what turns them to the camera's.
+    Smooth([V; 3], Mat3),
+}
+
+/// The same for one triangle. It is kept while block after block shows that triangle.
+pub(super) struct Facet {
+    item: u32,
+    index: u32,
+    corner: Vec3,
+    sides: [Vec3; 2],
+    crossing: Crossing<Vec3>,
+    normals: Normals<Vec3>,
+}
+
 /// Where rays meet the planes of triangles, as the shares of the second corner and the third (Möller and Trumbore 1997).
-struct Crossing<S: Simd> {
+struct Crossing<V> {
     /// A ray's dot products with these are in the proportions of the second share, the third, and 1.
-    second: Vec3Lanes<S>,
-    third: Vec3Lanes<S>,
-    whole: Vec3Lanes<S>,
+    second: V,
+    third: V,
+    whole: V,
 }
 
 /// The surface of `first`, and of the other `lanes` that show its mesh.
@@ -34,44 +53,42 @@ pub(super) fn surface<S: Simd>(
     sight: &Sight<'_, S>,
     shown: u32x16<S>,
     (first, lanes): (u32, Mask<S>),
+    last: &mut Option<Facet>,
 ) -> (Surface<S>, Mask<S>) {
     let (triangle, alike) = (sight.items.triangles[first as usize], lanes & shown.simd_eq(first));
     let placed = &sight.view.meshes[triangle.mesh as usize];
-    let to_view = sight.view.lens.to_view * placed.affine;
     let (facets, lanes) = if triangle.is_cut || !(lanes & !alike).any_true() {
-        let corners = placed.mesh.triangle(triangle.index as usize).0.map(|corner| to_view.transform_point3(corner));
-        let normals = placed.mesh.normals()[triangle.index as usize];
-        (
-            Facets { corners: splat(simd, corners), normals: splat(simd, normals), indices: [triangle.index; LANES] },
-            alike,
-        )
+        let facet = match last {
+            Some(facet) if facet.item == first => facet,
+            _ => last.insert(Facet::new(sight.view.lens, placed, triangle.index, first)),
+        };
+        (facet.in_every_lane(simd), alike)
     } else {
-        let (facets, taken) = gather(simd, sight, shown.as_array(), triangle);
+        let (facets, taken) = gather(simd, sight, lanes.select(shown, u32x16::splat(simd, first)), triangle);
         (facets, lanes & taken)
     };
 
-    let ([a, b, c], zero) = (facets.corners, Lanes::splat(simd, 0.0));
-    let (sides, crossing) = ([b - a, c - a], Crossing::new(a, [b - a, c - a]));
-    // A pixel whose centre is just outside shows the edge.
-    let exact = crossing.shares(sight.rays);
-    let (second, third) = (clamp_unit(exact[0]), clamp_unit(exact[1]));
-    let excess = (zero + 1.0) / max(second + third, zero + 1.0);
-    let shares = [second * excess, third * excess];
-    let position = a + sides[0] * shares[0] + sides[1] * shares[1];
-
-    let [x, y, z] = [0, 1, 2].map(|axis| to_view.matrix3.col(axis));
-    // The cofactors turn normals as the inverse transpose does, and exist for a flattened mesh too.
-    let (cofactors, [n0, n1, n2]) = (Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y)), facets.normals);
-    let normal = (n0 + (n1 - n0) * shares[0] + (n2 - n0) * shares[1]).turned(&cofactors).normalized();
-    let faces_away = (normal.dot(crossing.whole) * position.dot(crossing.whole)).simd_gt(0.0);
-    let normal = normal * faces_away.select(zero - 1.0, zero + 1.0);
+    let (&Facets { corner, sides, ref crossing, ref normals, .. }, zero) = (&facets, Lanes::splat(simd, 0.0));
+    // Rounding may put a ray outside a sliver, or one that is seen edge on.
+    let (exact, inverse) = crossing.shares(sight.rays);
+    let second = clamp_unit(exact[0]);
+    let shares = [second, min(max(exact[1], zero), -second + 1.0)];
+    let position = corner + sides[0] * shares[0] + sides[1] * shares[1];
+    let normal = match *normals {
+        Normals::Flat(normal) => Vec3Lanes::splat(simd, normal),
+        Normals::Smooth([a, b, c], turn) => {
+            let normal = (a + (b - a) * shares[0] + (c - a) * shares[1]).turned(&turn).normalized();
+            let faces_away = (normal.dot(crossing.whole) * corner.dot(crossing.whole)).simd_gt(0.0);
+            normal * faces_away.select(zero - 1.0, zero + 1.0)
+        }
+    };
 
     let mut surface = Surface::new(position, normal, Vec3Lanes::splat(simd, placed.color.0), placed.finish);
     let paint = placed.mesh.paint().filter(|paint| paint.has_colors());
     if paint.is_some() || placed.checker.is_some() {
         let pixel = Pixel {
             shares,
-            steps: crossing.steps(sight.rays, exact, 1.0 / sight.view.lens.focal),
+            steps: crossing.steps(exact, inverse * (1.0 / sight.view.lens.focal)),
             indices: facets.indices,
         };
         if let Some(checker) = placed.checker {
@@ -86,17 +103,17 @@ pub(super) fn surface<S: Simd>(
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, [a, b, c]: [Vec3; 3]) -> [Vec3Lanes<S>; 3] {
+pub(super) fn splat<S: Simd>(simd: S, [a, b, c]: [Vec3; 3]) -> [Vec3Lanes<S>; 3] {
     [Vec3Lanes::splat(simd, a), Vec3Lanes::splat(simd, b), Vec3Lanes::splat(simd, c)]
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, [a, b, c]: &[[Block; 3]; 3]) -> [Vec3Lanes<S>; 3] {
+pub(super) fn load<S: Simd>(simd: S, [a, b, c]: &[[Block; 3]; 3]) -> [Vec3Lanes<S>; 3] {
     [Vec3Lanes::load(simd, a.each_ref()), Vec3Lanes::load(simd, b.each_ref()), Vec3Lanes::load(simd, c.each_ref())]
 }
 
 #[inline(always)]
-fn set_lane(columns: &mut [[Block; 3]; 3], lane: usize, vectors: &[Vec3; 3]) {
+pub(super) fn set_lane(columns: &mut [[Block; 3]; 3], lane: usize, vectors: &[Vec3; 3]) {
     for ([x, y, z], vector) in columns.iter_mut().zip(vectors) {
         (x.0[lane], y.0[lane], z.0[lane]) = (*vector).into();
     }
@@ -105,113 +122,98 @@ fn set_lane(columns: &mut [[Block; 3]; 3], lane: usize, vectors: &[Vec3; 3]) {
 /// The whole triangles of the same mesh as `first`, and the lanes that have one. Their corners come from the tile's
 /// records, which are in the cache.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: &[u32; LANES], first: &Triangle) -> (Facets<S>, Mask<S>) {
-    let (normals, mut taken) = (sight.view.meshes[first.mesh as usize].mesh.normals(), 0);
-    let (mut places, mut nearness) = ([[[0; LANES]; 2]; 3], [Block::default(); 3]);
-    let (mut own_normals, mut indices) = ([[Block::default(); 3]; 3], [0; LANES]);
-    for lane in 0..LANES {
-        let own = sight
-            .items
-            .triangles
-            .get(shown[lane] as usize)
-            .copied()
-            .filter(|own| (own.mesh == first.mesh) & !own.is_cut);
-        let triangle = own.unwrap_or(first);
-        (taken, indices[lane]) = (taken | u64::from(own.is_some()) << lane, triangle.index);
+fn gather<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, first: &Triangle) -> (Facets<S>, Mask<S>) {
+    let (placed, triangles) = (&sight.view.meshes[first.mesh as usize], &sight.items.triangles[..]);
+    let (mut places, mut nearness, mut own_normals) =
+        ([[[0; LANES]; 2]; 3], [Block::default(); 3], [[Block::default(); 3]; 3]);
+    let (mut meshes, mut indices, last) = ([0; LANES], [0; LANES], triangles.len() as u32 - 1);
+    for (lane, &item) in shown.min(last).as_array().iter().enumerate() {
+        let triangle = triangles[item as usize];
+        (meshes[lane], indices[lane]) = (triangle.mesh | u32::from(triangle.is_cut) << 31, triangle.index);
         for corner in 0..3 {
             (places[corner][0][lane], places[corner][1][lane]) = (triangle.x[corner], triangle.y[corner]);
             nearness[corner].0[lane] = triangle.nearness[corner];
         }
     }
+    let (taken, normals) =
+        (shown.simd_le(last) & u32x16::load_array(simd, meshes).simd_eq(first.mesh), placed.mesh.normals());
+    let indices = taken.select(u32x16::load_array(simd, indices), u32x16::splat(simd, first.index)).to_array();
     for (lane, &index) in indices.iter().enumerate() {
         set_lane(&mut own_normals, lane, &normals[index as usize]);
     }
     let (mut corners, per_step) = (splat(simd, [Vec3::ZERO; 3]), 1.0 / SUBPIXELS as f32);
     for (corner, ([x, y], nearness)) in corners.iter_mut().zip(places.iter().zip(&nearness)) {
-        let (x, y) = (fearless_simd::i32x16::load_array_ref(simd, x), fearless_simd::i32x16::load_array_ref(simd, y));
+        let (x, y) = (i32x16::load_array_ref(simd, x), i32x16::load_array_ref(simd, y));
         let ray = sight.view.lens.rays([x.to_float::<Lanes<S>>() * per_step, y.to_float::<Lanes<S>>() * per_step]);
         *corner = ray * (Lanes::splat(simd, 1.0) / nearness.load(simd));
     }
-    (Facets { corners, normals: load(simd, &own_normals), indices }, Mask::from_bitmask(simd, taken))
+    let (corner, sides) = (corners[0], [corners[1] - corners[0], corners[2] - corners[0]]);
+    let crossing =
+        Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
+    let normals =
+        Normals::Smooth(load(simd, &own_normals), cofactors(sight.view.lens.to_view.matrix3 * placed.affine.matrix3));
+    (Facets { corner, sides, crossing, normals, indices }, taken)
 }
 
-impl<S: Simd> Crossing<S> {
+/// These turn normals as the inverse transpose does, and exist for a flattened mesh too.
+#[inline(always)]
+fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
+    Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
+}
+
+impl Facet {
     #[inline(always)]
-    fn new(corner: Vec3Lanes<S>, [to_second, to_third]: [Vec3Lanes<S>; 2]) -> Self {
-        Self { second: to_third.cross(corner), third: corner.cross(to_second), whole: to_second.cross(to_third) }
+    fn new(lens: &Lens, placed: &Placed<'_>, index: u32, item: u32) -> Self {
+        let (to_view, [a, b, c]) = (lens.to_view * placed.affine, placed.mesh.triangle(index as usize).0);
+        let (corner, sides) = (to_view.transform_point3(a), [to_view.matrix3 * (b - a), to_view.matrix3 * (c - a)]);
+        let crossing =
+            Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
+        let normals = match (placed.mesh.normals()[index as usize], cofactors(to_view.matrix3)) {
+            ([a, b, c], turn) if a == b && a == c => {
+                let normal = (turn * a).normalize_or_zero();
+                Normals::Flat(if normal.dot(crossing.whole) * corner.dot(crossing.whole) > 0.0 {
+                    -normal
+                } else {
+                    normal
+                })
+            }
+            (normals, turn) => Normals::Smooth(normals, turn),
+        };
+        Self { item, index, corner, sides, crossing, normals }
     }
 
     #[inline(always)]
-    fn shares(&self, rays: Vec3Lanes<S>) -> [Lanes<S>; 2] {
+    fn in_every_lane<S: Simd>(&self, simd: S) -> Facets<S> {
+        let [corner, to_second, to_third] = splat(simd, [self.corner, self.sides[0], self.sides[1]]);
+        let [second, third, whole] = splat(simd, [self.crossing.second, self.crossing.third, self.crossing.whole]);
+        let normals = match self.normals {
+            Normals::Flat(normal) => Normals::Flat(normal),
+            Normals::Smooth(normals, turn) => Normals::Smooth(splat(simd, normals), turn),
+        };
+        Facets {
+            corner,
+            sides: [to_second, to_third],
+            crossing: Crossing { second, third, whole },
+            normals,
+            indices: [self.index; LANES],
+        }
+    }
+}
+
+impl<S: Simd> Crossing<Vec3Lanes<S>> {
+    /// With the factor that made them.
+    #[inline(always)]
+    fn shares(&self, rays: Vec3Lanes<S>) -> ([Lanes<S>; 2], Lanes<S>) {
         let inverse = Lanes::splat(rays.x.simd, 1.0) / rays.dot(self.whole);
-        [rays.dot(self.second) * inverse, rays.dot(self.third) * inverse]
+        ([rays.dot(self.second) * inverse, rays.dot(self.third) * inverse], inverse)
     }
 
-    /// How the `shares` change from each pixel to the next across, and to the next down.
+    /// How the `shares` change from each pixel to the next across, and to the next down. `scale` is their factor over
+    /// the focal length.
     #[inline(always)]
-    fn steps(&self, rays: Vec3Lanes<S>, shares: [Lanes<S>; 2], per_pixel: f32) -> [[Lanes<S>; 2]; 2] {
-        let scale = Lanes::splat(rays.x.simd, per_pixel) / rays.dot(self.whole);
+    fn steps(&self, shares: [Lanes<S>; 2], scale: Lanes<S>) -> [[Lanes<S>; 2]; 2] {
         let (second, third) =
             ((self.second - self.whole * shares[0]) * scale, (self.third - self.whole * shares[1]) * scale);
         [[second.x, third.x], [-second.y, -third.y]]
     }
-}
-
-/// What each pixel covers of its triangle.
-struct Pixel<S: Simd> {
-    shares: [Lanes<S>; 2],
-    steps: [[Lanes<S>; 2]; 2],
-    indices: [u32; LANES],
-}
-
-impl<S: Simd> Pixel<S> {
-    #[inline(always)]
-    fn paint(&self, placed: &Placed<'_>, paint: &Paint, lanes: Mask<S>, surface: &mut Surface<S>) {
-        for lane in set_lanes(lanes) {
-            let (index, pair) =
-                (self.indices[lane] as usize, |[second, third]: &[Lanes<S>; 2]| Vec2::new(second[lane], third[lane]));
-            let shares = Footprint { center: pair(&self.shares), steps: [pair(&self.steps[0]), pair(&self.steps[1])] };
-            surface.color.set_lane(
-                lane,
-                surface.color.lane(lane) * paint.color_at(index, placed.mesh.triangles()[index], shares),
-            );
-            if let Some(material) = paint.material(index) {
-                surface.emission.set_lane(lane, placed.finish.emission.0 + material.emission);
-                surface.roughness[lane] =
-                    placed.finish.roughness.or(material.roughness).unwrap_or(Finish::USUAL_ROUGHNESS);
-            }
-        }
-    }
-
-    /// The share of each pixel that is of the checker's colour.
-    #[inline(always)]
-    fn checker(&self, placed: &Placed<'_>, checker: &Checker, lanes: Mask<S>) -> Lanes<S> {
-        let simd = self.shares[0].simd;
-        let [a, b, c] = if u32x16::load_array_ref(simd, &self.indices).simd_eq(self.indices[0]).all_true() {
-            splat(simd, placed.mesh.triangle(self.indices[0] as usize).0)
-        } else {
-            let mut corners = [[Block::default(); 3]; 3];
-            for lane in set_lanes(lanes) {
-                set_lane(&mut corners, lane, &placed.mesh.triangle(self.indices[lane] as usize).0);
-            }
-            load(simd, &corners)
-        };
-        let (mut product, [across, down]) = (Lanes::splat(simd, -0.5), self.steps);
-        for (axis, per_metre) in [(0, 1.0 / checker.size.x), (2, 1.0 / checker.size.y)] {
-            let (start, second, third) =
-                (a.along(axis) * per_metre, (b - a).along(axis) * per_metre, (c - a).along(axis) * per_metre);
-            let width = max((second * across[0] + third * across[1]).abs(), (second * down[0] + third * down[1]).abs());
-            product *= stripes(start + second * self.shares[0] + third * self.shares[1], width + 1e-3);
-        }
-        clamp_unit(product + 0.5)
-    }
-}
-
-/// The mean over `width` of a wave that is 1 and -1 by turns.
-#[inline(always)]
-fn stripes<S: Simd>(place: Lanes<S>, width: Lanes<S>) -> Lanes<S> {
-    // Brought near zero first, so that a narrow width is not lost in rounding.
-    let place = place * 0.5 - (place * 0.5).floor();
-    let (low, high) = (place - width * 0.25, place + width * 0.25);
-    ((low - low.floor() - 0.5).abs() - (high - high.floor() - 0.5).abs()) * 2.0 / width
 }

@@ -5,6 +5,7 @@
 
 mod facets;
 mod lighting;
+mod pattern;
 mod surface;
 
 use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit};
@@ -12,11 +13,12 @@ use anim_math::{Block, Vec3};
 use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
+use facets::Facet;
 pub(crate) use lighting::{Lighting, Phase, scatter, shade};
 pub(crate) use surface::Surface;
 
 use crate::canvas::{Canvas, Rgba};
-use crate::solids::{Items, View};
+use crate::solids::{Items, Spheres, View};
 use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
 use crate::{Background, Fog, ObjectId};
 
@@ -32,39 +34,58 @@ pub(crate) struct Stage<'a> {
 struct Sight<'a, S: Simd> {
     view: &'a View<'a>,
     items: &'a Items<'a>,
-    /// Through its pixels' centres, to a depth of 1.
+    /// Through its pixels, to a depth of 1.
     rays: Vec3Lanes<S>,
 }
 
-#[simd]
+#[inline(always)]
 pub(crate) fn resolve<S: Simd>(simd: S, stage: &Stage<'_>, tile: &Tile, items: &Items<'_>, canvas: &mut Canvas) {
-    let (zero, count) = (Lanes::splat(simd, 0.0), tile.samples.count().min(MOST_SAMPLES));
+    if tile.samples.count() == 1 {
+        resolve_samples::<S, 1>(simd, stage, tile, items, canvas)
+    } else {
+        resolve_samples::<S, MOST_SAMPLES>(simd, stage, tile, items, canvas)
+    }
+}
+
+#[simd]
+fn resolve_samples<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    stage: &Stage<'_>,
+    tile: &Tile,
+    items: &Items<'_>,
+    canvas: &mut Canvas,
+) {
+    let (zero, mut last) = (Lanes::splat(simd, 0.0), None);
     for block in 0..BLOCKS {
         let centers = tile.pixel_centers(simd, block);
-        let (sight, backdrop) =
-            (Sight { view: &stage.view, items, rays: stage.view.lens.rays(centers) }, stage.backdrop(centers[1]));
-        let (mut samples, mut pixels) = ([u32x16::splat(simd, NOTHING); MOST_SAMPLES], backdrop);
-        for (own, all) in samples.iter_mut().zip(&tile.items).take(count) {
+        let (backdrop, mut samples) = (stage.backdrop(centers[1]), [u32x16::splat(simd, NOTHING); SAMPLES]);
+        for (own, all) in samples.iter_mut().zip(&tile.items) {
             *own = u32x16::load_array_ref(simd, &all[block]);
         }
-        let mut covered = zero;
-        loop {
+        let (mut pixels, mut covered) = (backdrop, zero);
+        for _ in 0..SAMPLES {
             // Each pixel's least item that is left, which its samples then give up.
-            let (shown, mut share) = (samples[0].min(samples[1]).min(samples[2].min(samples[3])), zero);
+            let mut shown = samples[0];
+            for sample in samples {
+                shown = shown.min(sample);
+            }
             let lanes = !shown.simd_eq(NOTHING);
             if !lanes.any_true() {
                 break;
             }
-            for sample in samples.iter_mut().take(count) {
-                let shows = sample.simd_eq(shown) & lanes;
-                share += shows.select(zero + 1.0 / count as f32, zero);
+            let (mut count, mut across, mut down) = (zero, zero, zero);
+            for (index, sample) in samples.iter_mut().enumerate() {
+                let (shows, offset) = (sample.simd_eq(shown), tile.samples.offset(index));
+                let one = shows.select(zero + 1.0, zero);
+                (count, across, down) = (count + one, across + one * offset.x, down + one * offset.y);
                 *sample = shows.select(u32x16::splat(simd, NOTHING), *sample);
             }
-            let surface = sight.surface(simd, shown, lanes);
-            let (light, share) = (
-                shade(simd, &stage.lighting, &surface, lanes),
-                lanes.select(share * stage.clarity(surface.position), zero),
-            );
+            // The middle of its samples is inside it, which the pixel's centre may not be.
+            let middles = if SAMPLES == 1 { centers } else { [centers[0] + across / count, centers[1] + down / count] };
+            let surface = Sight { view: &stage.view, items, rays: stage.view.lens.rays(middles) }
+                .surface(simd, shown, lanes, &mut last);
+            let light = shade(simd, &stage.lighting, &surface, lanes);
+            let share = lanes.select(count * stage.clarity(surface.position) * (1.0 / SAMPLES as f32), zero);
             // Written so that a pixel which one thing fills has exactly that thing's light.
             pixels.color =
                 Vec3Lanes::select(lanes, pixels.color - backdrop.color * share + light * share, pixels.color);
@@ -119,49 +140,54 @@ impl Stage<'_> {
 impl<S: Simd> Sight<'_, S> {
     /// The surfaces of the items that `lanes` show, gathered a mesh or a swarm at a time.
     #[inline(always)]
-    fn surface(&self, simd: S, shown: u32x16<S>, lanes: Mask<S>) -> Surface<S> {
-        let (mut surface, taken) = some_of(simd, self, shown, lanes);
+    fn surface(&self, simd: S, shown: u32x16<S>, lanes: Mask<S>, last: &mut Option<Facet>) -> Surface<S> {
+        let (mut surface, taken) = some_of(simd, self, shown, lanes, last);
         let mut left = lanes & !taken;
         while left.any_true() {
-            let (more, taken) = some_of(simd, self, shown, left);
+            let (more, taken) = some_of(simd, self, shown, left, last);
             surface.take(taken, &more);
             left &= !taken;
         }
         surface
     }
 
-    /// The surface of those `lanes` that show the same swarm as the first.
+    /// The surface of those `lanes` that show the same swarm as the item `first`.
     #[inline(always)]
-    fn balls(&self, simd: S, shown: &[u32; LANES], lanes: Mask<S>) -> (Surface<S>, Mask<S>) {
-        let (Items { triangles, balls }, mut columns, mut taken) = (self.items, [Block::default(); 7], 0);
-        let ball_of = |lane: usize| balls.get((shown[lane] as usize).wrapping_sub(triangles.len()));
-        let first = balls[shown[lanes.to_bitmask().trailing_zeros() as usize] as usize - triangles.len()];
-        for lane in 0..LANES {
-            let ball = ball_of(lane).unwrap_or(&first);
-            taken |= u64::from(ball_of(lane).is_some() & (ball.swarm == first.swarm)) << lane;
-            let [x, y, z, radius, red, green, blue] = &mut columns;
-            (x.0[lane], y.0[lane], z.0[lane], radius.0[lane]) =
-                (ball.center.x, ball.center.y, ball.center.z, ball.radius);
+    fn balls(&self, simd: S, shown: u32x16<S>, (first, lanes): (u32, Mask<S>)) -> (Surface<S>, Mask<S>) {
+        let (balls, start, mut columns, mut swarms) =
+            (&self.items.balls[..], self.items.triangles.len() as u32, [Block::default(); 7], [0; LANES]);
+        let lanes = lanes & shown.simd_ge(start);
+        for (lane, &index) in (lanes.select(shown, u32x16::splat(simd, first)) - start).as_array().iter().enumerate() {
+            let (ball, [x, y, z, radius, red, green, blue]) = (balls[index as usize], &mut columns);
+            (x.0[lane], y.0[lane], z.0[lane]) = ball.center.into();
             (red.0[lane], green.0[lane], blue.0[lane]) = ball.color.into();
+            (radius.0[lane], swarms[lane]) = (ball.radius, ball.swarm);
         }
-        let ([x, y, z, radius, red, green, blue], finish) = (&columns, &self.view.swarms[first.swarm as usize].finish);
+        let (first, [x, y, z, radius, red, green, blue]) = (balls[(first - start) as usize], &columns);
         let (center, color) = (Vec3Lanes::load(simd, [x, y, z]), Vec3Lanes::load(simd, [red, green, blue]));
+        let finish = &self.view.swarms[first.swarm as usize].finish;
         let surface = if first.radius < 0.0 {
             Surface::of_point(center, color, finish)
         } else {
-            Surface::of_sphere(self.rays, (center, radius.load(simd)), color, finish)
+            Surface::of_sphere(self.rays, Spheres { center, radius: radius.load(simd) }, color, finish)
         };
-        (surface, lanes & Mask::from_bitmask(simd, taken))
+        (surface, lanes & u32x16::load_array(simd, swarms).simd_eq(first.swarm))
     }
 }
 
-/// The surface of the first of `lanes`, and of as many of the others as go with it.
+/// The surface of the first of `lanes` and of as many of the others as go with it, and which those are.
 #[simd]
-fn some_of<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, lanes: Mask<S>) -> (Surface<S>, Mask<S>) {
+fn some_of<S: Simd>(
+    simd: S,
+    sight: &Sight<'_, S>,
+    shown: u32x16<S>,
+    lanes: Mask<S>,
+    last: &mut Option<Facet>,
+) -> (Surface<S>, Mask<S>) {
     let first = shown[lanes.to_bitmask().trailing_zeros() as usize];
     if (first as usize) < sight.items.triangles.len() {
-        facets::surface(simd, sight, shown, (first, lanes))
+        facets::surface(simd, sight, shown, (first, lanes), last)
     } else {
-        sight.balls(simd, shown.as_array(), lanes)
+        sight.balls(simd, shown, (first, lanes))
     }
 }

@@ -1,10 +1,11 @@
 //! What a block's pixels show, before it is lit.
 
 use anim_math::Vec3;
-use anim_math::simd::{Lanes, Mask, Vec3Lanes};
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, max};
 use fearless_simd::prelude::*;
 
 use crate::Finish;
+use crate::solids::Spheres;
 
 /// In the camera's frame.
 #[derive(Clone, Copy)]
@@ -38,13 +39,15 @@ impl<S: Simd> Surface<S> {
     #[inline(always)]
     pub(crate) fn of_sphere(
         rays: Vec3Lanes<S>,
-        (center, radius): (Vec3Lanes<S>, Lanes<S>),
+        Spheres { center, radius }: Spheres<S>,
         color: Vec3Lanes<S>,
         finish: &Finish,
     ) -> Self {
-        let (ahead, zero) = (rays.normalized(), Lanes::splat(radius.simd, 0.0));
-        let miss = (ahead * ahead.dot(center) - center) * ((zero + 1.0) / radius);
-        let normal = (miss - ahead * anim_math::simd::max(-miss.dot(miss) + 1.0, zero).sqrt()).normalized();
+        let zero = Lanes::splat(radius.simd, 0.0);
+        let inverse = (zero + 1.0) / rays.dot(rays);
+        let miss = (rays * (rays.dot(center) * inverse) - center) * ((zero + 1.0) / radius);
+        let (squared, one) = (miss.dot(miss), zero + 1.0);
+        let normal = miss * (one / max(squared, one).sqrt()) - rays * (max(one - squared, zero) * inverse).sqrt();
         Self::new(center + normal * radius, normal, color, finish)
     }
 
@@ -57,12 +60,28 @@ impl<S: Simd> Surface<S> {
     /// Takes `lanes` from `other`.
     #[inline(always)]
     pub(crate) fn take(&mut self, lanes: Mask<S>, other: &Self) {
-        self.position = Vec3Lanes::select(lanes, other.position, self.position);
-        self.normal = Vec3Lanes::select(lanes, other.normal, self.normal);
-        self.color = Vec3Lanes::select(lanes, other.color, self.color);
-        self.emission = Vec3Lanes::select(lanes, other.emission, self.emission);
-        self.specular = lanes.select(other.specular, self.specular);
-        self.roughness = lanes.select(other.roughness, self.roughness);
+        let vectors = [
+            (&mut self.position, other.position),
+            (&mut self.normal, other.normal),
+            (&mut self.color, other.color),
+            (&mut self.emission, other.emission),
+        ];
+        for (own, other) in vectors {
+            *own = Vec3Lanes {
+                x: merge(lanes, other.x, own.x),
+                y: merge(lanes, other.y, own.y),
+                z: merge(lanes, other.z, own.z),
+            };
+        }
+        (self.specular, self.roughness) =
+            (merge(lanes, other.specular, self.specular), merge(lanes, other.roughness, self.roughness));
         self.is_lit = (lanes & other.is_lit) | (!lanes & self.is_lit);
     }
+}
+
+/// `lanes.select(new, old)`. Stored over `old`, that would become a masked store, which is very slow on AMD's processors.
+#[inline(always)]
+fn merge<S: Simd>(lanes: Mask<S>, new: Lanes<S>, old: Lanes<S>) -> Lanes<S> {
+    let (new, old, mask) = (new.to_bits(), old.to_bits(), lanes.to_vector().cast_unsigned());
+    Lanes::from_bits(old + ((new - old) & mask))
 }

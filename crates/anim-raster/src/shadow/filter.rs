@@ -7,7 +7,7 @@ use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit, max, set_lanes,
 use fearless_simd::{f32x4, i32x16, prelude::*};
 
 use super::Map;
-use crate::tile::{LANE_COLUMNS, LANE_ROWS};
+use crate::tile::lane_pixels;
 
 /// In texels, the least distance from a map's edge at which it can be read.
 pub(super) const MARGIN: f32 = 9.0;
@@ -37,9 +37,13 @@ pub(super) fn blocked<S: Simd>(simd: S, map: &Map, receivers: &Receivers<S>, spr
     let (Receivers { place, slopes, per_texel, lanes }, mut blocked) = (receivers, Lanes::splat(simd, 0.0));
     // The first texel under the filter, and from the point to that texel's centre.
     let (left, top) = ((place.x + (0.5 - reach)).floor(), (place.y + (0.5 - reach)).floor());
-    let (first, offsets) =
-        ((top * side as f32 + left).to_int::<i32x16<S>>(), [left + 0.5 - place.x, top + 0.5 - place.y]);
+    if !lanes.any_true() || is_in_the_open(simd, map, receivers, [left, top], reach) {
+        return blocked;
+    }
+    let first = lanes.select((top * side as f32 + left).to_int::<i32x16<S>>(), i32x16::splat(simd, 0));
+    let offsets = [left + 0.5 - place.x, top + 0.5 - place.y];
     let level = place.z + slopes[0] * offsets[0] + slopes[1] * offsets[1] + *per_texel * (CURVE * NARROWEST);
+    let Some(spread) = spread else { return narrow(simd, map, first, offsets, level, slopes) };
     for lane in set_lanes(*lanes) {
         let lane = lane % LANES;
         let window = Window {
@@ -49,12 +53,93 @@ pub(super) fn blocked<S: Simd>(simd: S, map: &Map, receivers: &Receivers<S>, spr
             level: level[lane],
             slopes: [slopes[0][lane], slopes[1][lane]],
         };
-        blocked[lane] = match spread {
-            Some(spread) => window.soft(simd, per_texel[lane], spread),
-            None => window.narrow(simd),
-        };
+        blocked[lane] = window.soft(simd, per_texel[lane], spread);
     }
     blocked
+}
+
+/// Whether the points lie in one plane, with nothing above it under any of their filters, which start at the texels
+/// `left` and `top`. That is true of most of a floor, and is found by reading each texel once.
+#[inline(always)]
+fn is_in_the_open<S: Simd>(
+    simd: S,
+    map: &Map,
+    receivers: &Receivers<S>,
+    [left, top]: [Lanes<S>; 2],
+    reach: f32,
+) -> bool {
+    const MOST_READS: usize = 160;
+    let (Receivers { place, slopes, per_texel, lanes }, side) = (receivers, map.lens.size.width() as usize);
+    let lane = lanes.to_bitmask().trailing_zeros() as usize % LANES;
+    let (point, across, down, texel) = (place.lane(lane), slopes[0][lane], slopes[1][lane], per_texel[lane]);
+    let sunk = (place.x - point.x) * across + (place.y - point.y) * down + point.z - place.z;
+    let tilt = ((slopes[0] - across).abs() + (slopes[1] - down).abs()) * reach;
+    if (*lanes & !(sunk + tilt).simd_le(CURVE * NARROWEST * texel)).any_true() {
+        return false;
+    }
+    let (left, top) =
+        (lanes.select(left, Lanes::splat(simd, left[lane])), lanes.select(top, Lanes::splat(simd, top[lane])));
+    let ([x, y], width) = ([left.reduce_min(), top.reduce_min()], (left.reduce_max() + 2.0 * reach) as i32 as usize);
+    let (columns, rows) =
+        (x as i32 as usize..width, y as i32 as usize..(top.reduce_max() + 2.0 * reach) as i32 as usize);
+    if columns.len().div_ceil(LANES) * rows.len() > MOST_READS || columns.end + LANES > side {
+        return false;
+    }
+    let (steps, mut level) = (lane_numbers(simd), point.z + (x + 0.5 - point.x) * across + (y + 0.5 - point.y) * down);
+    for column in columns.clone().step_by(LANES) {
+        let (mut highest, mut drop) = (Lanes::splat(simd, f32::MIN), 0.0);
+        for row in rows.clone() {
+            highest = max(highest, Lanes::from_slice(simd, &map.nearness[row * side + column..][..LANES]) - drop);
+            drop += down;
+        }
+        if (highest.simd_gt(steps * across + level) & steps.simd_lt((columns.end - column) as i32 as f32)).any_true() {
+            return false;
+        }
+        level += across * LANES as f32;
+    }
+    true
+}
+
+/// Four by four texels from the `first`, above whose `level` and `slopes` something blocks the light.
+#[inline(always)]
+fn narrow<S: Simd>(
+    simd: S,
+    map: &Map,
+    first: i32x16<S>,
+    offsets: [Lanes<S>; 2],
+    level: Lanes<S>,
+    slopes: &[Lanes<S>; 2],
+) -> Lanes<S> {
+    let (side, [x, y], mut bits) = (map.lens.size.width() as usize, lane_pixels(simd), [0; LANES]);
+    let (x, y, zero) = (x.to_float::<Lanes<S>>(), y.to_float::<Lanes<S>>(), Lanes::splat(simd, 0.0));
+    for (lane, bits) in bits.iter_mut().enumerate() {
+        let texels = &map.nearness[first[lane] as usize..][..3 * side + 4];
+        let upper = f32x4::from_slice(simd, &texels[..4]).combine(f32x4::from_slice(simd, &texels[side..][..4]));
+        let lower =
+            f32x4::from_slice(simd, &texels[2 * side..][..4]).combine(f32x4::from_slice(simd, &texels[3 * side..]));
+        *bits =
+            upper.combine(lower).simd_gt(x * slopes[0][lane] + y * slopes[1][lane] + level[lane]).to_bitmask() as i32;
+    }
+    let (bits, mut columns, mut rows) = (i32x16::load_array(simd, bits), [zero; 4], [zero; 4]);
+    for step in 0..4 {
+        (columns[step], rows[step]) =
+            (bell(offsets[0] + step as f32, NARROWEST), bell(offsets[1] + step as f32, NARROWEST));
+    }
+    let (mut blocked, mut all, whole_row) = (zero, zero, columns[0] + columns[1] + columns[2] + columns[3]);
+    for (row, &weight) in rows.iter().enumerate() {
+        let mut sum = zero;
+        for (column, &weight) in columns.iter().enumerate() {
+            sum += (bits & 1 << (4 * row + column)).simd_eq(0).select(zero, weight);
+        }
+        (blocked, all) = (blocked + sum * weight, all + whole_row * weight);
+    }
+    blocked / all
+}
+
+#[inline(always)]
+fn lane_numbers<S: Simd>(simd: S) -> Lanes<S> {
+    let [columns, rows] = lane_pixels(simd);
+    (columns + rows * 4).to_float()
 }
 
 /// The texels around one point.
@@ -70,32 +155,10 @@ struct Window<'a> {
 }
 
 impl Window<'_> {
-    /// Four by four texels.
-    #[inline(always)]
-    fn narrow<S: Simd>(&self, simd: S) -> f32 {
-        let (texels, side) = (&self.texels[..3 * self.side + 4], self.side);
-        let upper = f32x4::from_slice(simd, &texels[..4]).combine(f32x4::from_slice(simd, &texels[side..][..4]));
-        let lower =
-            f32x4::from_slice(simd, &texels[2 * side..][..4]).combine(f32x4::from_slice(simd, &texels[3 * side..]));
-        let (x, y) = (
-            Lanes::load_array(simd, LANE_COLUMNS.map(|x| x as f32)),
-            Lanes::load_array(simd, LANE_ROWS.map(|y| y as f32)),
-        );
-        let blocks = upper.combine(lower).simd_gt(x * self.slopes[0] + y * self.slopes[1] + self.level);
-        match blocks.to_bitmask() {
-            0 => 0.0,
-            0xffff => 1.0,
-            _ => {
-                let weights = bell(x + self.offset[0], NARROWEST) * bell(y + self.offset[1], NARROWEST);
-                sum_of_lanes(blocks.select(weights, Lanes::splat(simd, 0.0))) / sum_of_lanes(weights)
-            }
-        }
-    }
-
     /// Sixteen by sixteen, under a filter that widens with the distance to what blocks the light (Fernando 2005).
     #[inline(always)]
     fn soft<S: Simd>(&self, simd: S, per_texel: f32, spread: f32) -> f32 {
-        let (steps, zero) = (Lanes::load_array(simd, std::array::from_fn(|lane| lane as f32)), Lanes::splat(simd, 0.0));
+        let (steps, zero) = (lane_numbers(simd), Lanes::splat(simd, 0.0));
         let (x, y) = (steps + self.offset[0], steps + self.offset[1]);
         let across = steps * self.slopes[0] + max(x.abs() - NARROWEST, zero) * (CURVE * per_texel) + self.level;
         let down = (steps * self.slopes[1] + max(y.abs() - NARROWEST, zero) * (CURVE * per_texel)).to_array();

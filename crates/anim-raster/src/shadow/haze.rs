@@ -52,7 +52,10 @@ impl Haze {
         }
         let mut cells = vec![Vec3::ZERO; if blots.is_empty() { return None } else { side * side }];
         cells.par_chunks_mut(side * BAND).enumerate().with_max_len(1).for_each(|(band, cells)| {
-            blots.iter().for_each(|blot| blot.add_to(cells, side, band * BAND));
+            let (top, bottom) = ((band * BAND) as f32 - 1.0, ((band + 1) * BAND) as f32);
+            let near =
+                blots.iter().filter(|blot| blot.center.y + blot.radius > top && blot.center.y - blot.radius < bottom);
+            near.for_each(|blot| blot.add_to(cells, side, band * BAND));
         });
         Some(Self { side, cells })
     }
@@ -69,7 +72,8 @@ impl Haze {
                 x[lane] - column as f32,
                 y[lane] - row as f32,
             );
-            let [upper, lower] = [0, self.side].map(|start| cells[start] + (cells[start + 1] - cells[start]) * across);
+            let along = |start: usize| cells[start] + (cells[start + 1] - cells[start]) * across;
+            let (upper, lower) = (along(0), along(self.side));
             sums.set_lane(lane, upper + (lower - upper) * down);
         }
         let inverse = (zero + 1.0) / (sums.x + 1e-20);
@@ -92,7 +96,7 @@ impl Blot {
         let thickness = density * particle.opacity.min(1.0) * (own / radius) * (own / radius);
         let sums = Vec3::new(1.0, height, height * height + particle.radius * particle.radius / 3.0) * thickness;
         let is_seen = (projected.pixel - view.lens.center).abs().max_element() < view.lens.center.x + radius * CELL;
-        let is_hazy = !is_solid(swarm, particle, projected.scale) && thickness > 0.0 && sums.is_finite();
+        let is_hazy = !is_solid(view, swarm, particle, projected.scale) && thickness > 0.0 && sums.is_finite();
         (is_seen && is_hazy && view.lens.is_in_front(center, particle.radius)).then_some(Self {
             center: projected.pixel / CELL - 0.5,
             radius,
@@ -104,11 +108,13 @@ impl Blot {
     fn add_to(&self, cells: &mut [Vec3], side: usize, top: usize) {
         let (low, high, inverse) =
             (self.center - self.radius + 1.0, self.center + self.radius + 1.0, 1.0 / (self.radius * self.radius));
-        for row in (low.y as usize).max(top)..(high.y as usize).min(top + cells.len() / side) {
-            for column in low.x as usize..(high.x as usize).min(side) {
+        let columns = low.x as u16..(high.x as u16).min(side as u16);
+        for row in (low.y as u16).max(top as u16)..(high.y as u16).min((top + cells.len() / side) as u16) {
+            let cells = &mut cells[(usize::from(row) - top) * side..];
+            for column in columns.clone() {
                 let inside =
-                    (1.0 - Vec2::new(column as f32, row as f32).distance_squared(self.center) * inverse).max(0.0);
-                cells[(row - top) * side + column] += self.sums * (inside * inside);
+                    (1.0 - Vec2::new(column.into(), row.into()).distance_squared(self.center) * inverse).max(0.0);
+                cells[usize::from(column)] += self.sums * (inside * inside);
             }
         }
     }

@@ -2,168 +2,153 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{Lanes, max};
-use anim_math::{Vec2, Vec3};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, set_lanes};
+use anim_math::{Block, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::View;
+use super::{Spheres, View};
 use crate::bins::Share;
-use crate::lens::Lens;
-use crate::tile::{Rect, Samples, Tile};
+use crate::tile::{Rect, Rects, Samples, Tile};
 use crate::{Blend, Look, Particle, Swarm};
 
 /// In pixels. A smaller sphere could slip between samples, and would twinkle.
 const SMALLEST_RADIUS: f32 = 0.8;
 
+/// The same in a shadow map, whose filter hides most of that.
+const SMALLEST_CASTER: f32 = 0.5;
+
 /// A sphere or a point, in the view's frame.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
 pub(crate) struct Ball {
     pub(crate) center: Vec3,
     /// Of a sphere, in metres. A point has half its side here, in pixels and negated.
     pub(crate) radius: f32,
     pub(crate) color: Vec3,
     pub(crate) swarm: u32,
-    rect: Rect,
+}
+
+/// The least radius in pixels of a swarm's solid particles. None if it has none.
+#[inline(always)]
+fn least_solid(view: &View<'_>, swarm: &Swarm) -> Option<f32> {
+    match swarm.look {
+        _ if swarm.blend != Blend::Alpha => None,
+        Look::Sphere => Some(if view.is_of_light { SMALLEST_CASTER } else { SMALLEST_RADIUS }),
+        Look::Point { pixels: 1.0.. } => Some(f32::NEG_INFINITY),
+        _ => None,
+    }
 }
 
 /// Whether a particle at `scale` pixels to the metre is drawn as a [`Ball`], rather than blended.
 #[inline(always)]
-pub(crate) fn is_solid(swarm: &Swarm, particle: &Particle, scale: f32) -> bool {
-    let is_large = match swarm.look {
-        Look::Sphere => particle.radius * scale >= SMALLEST_RADIUS,
-        Look::Point { pixels } => pixels >= 1.0,
-        _ => false,
-    };
-    is_large && particle.opacity >= 1.0 && swarm.blend == Blend::Alpha
+pub(crate) fn is_solid(view: &View<'_>, swarm: &Swarm, particle: &Particle, scale: f32) -> bool {
+    least_solid(view, swarm).is_some_and(|least| particle.radius * scale >= least && particle.opacity >= 1.0)
 }
 
-/// Returns whether any particle is not solid.
+/// Returns whether any particle in front of the view is not solid.
 #[simd]
 pub(super) fn set_up<S: Simd>(
-    _simd: S,
+    simd: S,
     view: &View<'_>,
     index: usize,
     range: Range<usize>,
     bins: &mut Share<Ball>,
 ) -> bool {
-    let (lens, swarm, mut are_left) = (view.lens, &view.swarms[index], false);
-    for particle in &swarm.particles[range] {
-        let center = lens.to_view.transform_point3(particle.center);
-        let projected = lens.project(center);
-        if !is_solid(swarm, particle, projected.scale) {
-            are_left = true;
-            continue;
+    let (lens, swarm, mut columns, mut are_left) = (view.lens, &view.swarms[index], [Block::default(); 5], false);
+    let Some(least) = least_solid(view, swarm) else { return true };
+    for particles in swarm.particles[range].chunks(LANES) {
+        for (lane, particle) in (0..LANES).zip(particles) {
+            let [x, y, z, radius, opacity] = &mut columns;
+            (x.0[lane], y.0[lane], z.0[lane]) = particle.center.into();
+            (radius.0[lane], opacity.0[lane]) = (particle.radius, particle.opacity);
         }
-        let (radius, rect) = match swarm.look {
-            Look::Point { pixels } => {
-                let rect = Rect::covering(
-                    projected.pixel - 0.5 * pixels,
-                    projected.pixel + 0.5 * pixels,
-                    view.samples,
-                    lens.size,
-                );
-                (-0.5 * pixels, rect.filter(|_| lens.is_in_front(center, 0.0)))
-            }
-            _ => (particle.radius, Outline::rect(lens, center, particle.radius, view.samples)),
-        };
-        if let Some(rect) = rect {
-            bins.push(rect, Ball { center, radius, color: particle.color.0, swarm: index as u32, rect });
+        let [x, y, z, radius, opacity] = &columns;
+        let (center, radius) = (Vec3Lanes::load(simd, [x, y, z]).transformed(&lens.to_view), radius.load(simd));
+        let (projected, zero) = (lens.project_lanes(center), Lanes::splat(simd, 0.0));
+        let scale = if lens.near.is_some() { projected.z * lens.focal } else { zero + lens.focal };
+        let is_solid = (radius * scale).simd_ge(least) & opacity.load(simd).simd_ge(1.0);
+        let radius = if let Look::Point { pixels } = swarm.look { zero - 0.5 * pixels } else { radius };
+        let is_in_front = (-center.z - max(radius, zero)).simd_gt(lens.near.unwrap_or(f32::MIN));
+        let (rects, all) =
+            (rects(view, Spheres { center, radius }, projected), Mask::from_bitmask(simd, (1 << particles.len()) - 1));
+        are_left |= (all & !is_solid & scale.simd_gt(0.0)).any_true();
+        for lane in set_lanes(all & is_solid & is_in_front & rects.have_pixels()) {
+            let (color, lane) = (particles[lane].color.0, lane % LANES);
+            bins.push(
+                rects.get(lane),
+                Ball { center: center.lane(lane), radius: radius[lane], color, swarm: index as u32 },
+            );
         }
     }
     are_left
 }
 
-impl Ball {
-    #[inline(always)]
-    pub(super) fn fill<S: Simd, const SAMPLES: usize>(&self, simd: S, view: &View<'_>, tile: &mut Tile, item: u32) {
-        let samples = if SAMPLES == 1 { Samples::CENTER } else { tile.samples };
-        if self.radius < 0.0 {
-            let (projected, half) = (view.lens.project(self.center), -self.radius);
-            for block in tile.blocks_in(self.rect) {
-                let [x, y] = tile.pixel_centers(simd, block);
-                for sample in 0..SAMPLES {
-                    let center = projected.pixel - samples.offset(sample);
-                    let (low, high) = (center - half, center + half);
-                    let inside = x.simd_ge(low.x) & x.simd_lt(high.x) & y.simd_ge(low.y) & y.simd_lt(high.y);
-                    tile.offer((block, sample), inside, Lanes::splat(simd, projected.nearness), item);
-                }
-            }
-            return;
+#[inline(always)]
+fn rects<S: Simd>(view: &View<'_>, balls: Spheres<S>, projected: Vec3Lanes<S>) -> Rects<S> {
+    let (are_points, Vec3Lanes { x, y, .. }, radius) = (balls.radius.simd_lt(0.0), projected, balls.radius);
+    let mut corners = [[x + radius, y + radius], [x - radius, y - radius]];
+    if !are_points.all_true() {
+        for (own, of_sphere) in corners.as_flattened_mut().iter_mut().zip(balls.boxes(view.lens).as_flattened()) {
+            *own = are_points.select(*own, *of_sphere);
         }
-        let outline = Outline::new(view.lens, self.center, self.radius);
-        for block in tile.blocks_in(self.rect) {
+    }
+    Rects::covering(corners[0], corners[1], view.samples, view.lens.size)
+}
+
+/// Draws at most [`LANES`] balls, whose items count up from `first`.
+#[inline(always)]
+pub(super) fn fill<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    view: &View<'_>,
+    balls: &[&Ball],
+    first: u32,
+    tile: &mut Tile,
+) {
+    let (samples, mut columns) = (if SAMPLES == 1 { Samples::CENTER } else { tile.samples }, [Block::default(); 4]);
+    for (lane, ball) in (0..LANES).zip(balls) {
+        let [x, y, z, radius] = &mut columns;
+        (x.0[lane], y.0[lane], z.0[lane], radius.0[lane]) = (ball.center.x, ball.center.y, ball.center.z, ball.radius);
+    }
+    let [x, y, z, radius] = &columns;
+    let spheres = Spheres { center: Vec3Lanes::load(simd, [x, y, z]), radius: radius.load(simd) };
+    let (outlines, projected) = (spheres.outlines(view.lens), view.lens.project_lanes(spheres.center));
+    let rects = rects(view, spheres, projected);
+    for (lane, ball) in (0..LANES).zip(balls) {
+        let (item, rect) = (first + lane as u32, rects.get(lane));
+        if ball.radius < 0.0 {
+            fill_square::<S, SAMPLES>(simd, (rect, -ball.radius), projected.lane(lane), samples, tile, item);
+            continue;
+        }
+        let outline = outlines.get(lane);
+        for block in tile.blocks_in(rect) {
             let [x, y] = tile.pixel_centers(simd, block);
             for sample in 0..SAMPLES {
                 let offset = samples.offset(sample);
-                let (inside, nearness) = outline.meet([x + offset.x, y + offset.y]);
+                let (inside, nearness) = outline.meet(if SAMPLES == 1 { [x, y] } else { [x + offset.x, y + offset.y] });
                 tile.offer((block, sample), inside.simd_ge(0.0), nearness, item);
             }
         }
     }
 }
 
-/// A sphere as its image is, about the image of its centre.
-///
-/// A ray r meets a sphere of centre c and radius R at the nearness n for which (c² - R²) n² - 2 (r · c) n + r² = 0.
-/// Written in the step d from the centre's own ray, that needs no division at each sample, and loses no digits.
-pub(crate) struct Outline {
-    pixel: Vec2,
-    /// Takes d in pixels to q, its dot product with the centre's ray.
-    slant: Vec2,
-    /// The discriminant's terms in 1, q, q² and d², scaled to be 1 at the centre.
-    inside: [f32; 4],
-    /// The nearness's terms in 1, q and the discriminant's root.
-    nearness: [f32; 3],
-}
-
-impl Outline {
-    #[inline(always)]
-    pub(crate) fn new(lens: &Lens, center: Vec3, radius: f32) -> Self {
-        let projected = lens.project(center);
-        let (pixel, per_radius) = (projected.pixel, 1.0 / (radius * projected.scale));
-        if lens.near.is_none() {
-            return Self {
-                pixel,
-                slant: Vec2::ZERO,
-                inside: [1.0, 0.0, 0.0, -per_radius * per_radius],
-                nearness: [center.z, 0.0, radius],
-            };
+/// `place` is the point's pixel and its nearness.
+#[inline(always)]
+fn fill_square<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    (rect, half): (Rect, f32),
+    place: Vec3,
+    samples: Samples,
+    tile: &mut Tile,
+    item: u32,
+) {
+    for block in tile.blocks_in(rect) {
+        let [x, y] = tile.pixel_centers(simd, block);
+        for sample in 0..SAMPLES {
+            let center = place.truncate() - samples.offset(sample);
+            let (low, high) = (center - half, center + half);
+            let inside = x.simd_ge(low.x) & x.simd_lt(high.x) & y.simd_ge(low.y) & y.simd_lt(high.y);
+            tile.offer((block, sample), inside, Lanes::splat(simd, place.z), item);
         }
-        let (ray, size, per_pixel) =
-            (Vec2::new(center.x, -center.y) * projected.nearness, radius * projected.nearness, 1.0 / lens.focal);
-        let squared = ray.length_squared() + 1.0;
-        let (inverse, factor) = (1.0 / squared, projected.nearness / (squared - size * size));
-        let (steep, flat) = (per_radius * lens.focal, per_pixel * per_pixel * inverse - per_radius * per_radius);
-        Self {
-            pixel,
-            slant: ray * per_pixel,
-            inside: [1.0, 2.0 * inverse, steep * steep * inverse, flat],
-            nearness: [squared * factor, factor, size * squared.sqrt() * factor],
-        }
-    }
-
-    /// The pixels that a sphere may cover. None if it is out of sight, or reaches the near plane.
-    #[inline(always)]
-    pub(crate) fn rect(lens: &Lens, center: Vec3, radius: f32, samples: Samples) -> Option<Rect> {
-        let (across, squared) = (Vec2::new(center.x, -center.y), center.z * center.z - radius * radius);
-        let (middle, half) = if lens.near.is_some() {
-            // The two tangent planes along each axis (Mara and McGuire 2013).
-            let (scale, sums) = (lens.focal / squared, across * across + squared);
-            (across * (-center.z * scale), Vec2::new(sums.x.sqrt(), sums.y.sqrt()) * (radius * scale))
-        } else {
-            (across * lens.focal, Vec2::splat(radius * lens.focal))
-        };
-        let rect = Rect::covering(middle - half + lens.center, middle + half + lens.center, samples, lens.size);
-        rect.filter(|_| lens.is_in_front(center, radius))
-    }
-
-    /// At some places in the image: a number that is 1 at the centre and 0 on the outline, and the sphere's nearness.
-    #[inline(always)]
-    pub(crate) fn meet<S: Simd>(&self, [x, y]: [Lanes<S>; 2]) -> (Lanes<S>, Lanes<S>) {
-        let (x, y, inside, nearness) = (x - self.pixel.x, y - self.pixel.y, self.inside, self.nearness);
-        let q = x * self.slant.x + y * self.slant.y;
-        let inside = (q * inside[2] + inside[1]) * q + (x * x + y * y) * inside[3] + inside[0];
-        (inside, max(inside, Lanes::splat(x.simd, 0.0)).sqrt() * nearness[2] + (q * nearness[1] + nearness[0]))
     }
 }

@@ -7,7 +7,7 @@ use anim_math::simd::Lanes;
 use fearless_simd::{i32x16, prelude::*};
 
 use super::{SUBPIXELS, Triangle};
-use crate::tile::{LANE_COLUMNS, LANE_ROWS, Rect, Tile};
+use crate::tile::{Rect, TILE, Tile, lane_pixels};
 
 /// An eighth of a pixel, the step between places where samples can be.
 const EIGHTH: i32 = SUBPIXELS / 8;
@@ -67,8 +67,8 @@ fn small<S: Simd, const SAMPLES: usize>(
         [(second - first) * inverse, (third - first) * inverse],
         edges.iter().map(|edge| edge.offset as i32).sum::<i32>(),
     );
-    let columns = i32x16::load_array(simd, LANE_COLUMNS.map(|x| x * SUBPIXELS));
-    let rows = i32x16::load_array(simd, LANE_ROWS.map(|y| y * SUBPIXELS));
+    let [columns, rows] = lane_pixels(simd);
+    let (columns, rows) = (columns * SUBPIXELS, rows * SUBPIXELS);
     for block in tile.blocks_in(rect) {
         let [left, top] = from_corner(triangle, tile, block);
         for sample in 0..SAMPLES {
@@ -93,7 +93,7 @@ fn large<S: Simd, const SAMPLES: usize>(
     tile: &mut Tile,
     item: u32,
 ) {
-    let (columns, rows) = (i32x16::load_array(simd, LANE_COLUMNS), i32x16::load_array(simd, LANE_ROWS));
+    let [columns, rows] = lane_pixels(simd);
     let (mut in_block, mut best) = ([columns; 3], [0; 3]);
     for (index, edge) in edges.iter().enumerate() {
         in_block[index] = columns * (8 * edge.across) + rows * (8 * edge.down);
@@ -106,21 +106,36 @@ fn large<S: Simd, const SAMPLES: usize>(
     let [across, down] = slopes.map(|slope| (slope * f64::from(SUBPIXELS)) as f32);
     let rise = columns.to_float::<Lanes<S>>() * across + rows.to_float::<Lanes<S>>() * down;
 
+    let at = |edge: Edge, [x, y]: [i32; 2]| {
+        i64::from(edge.across) * i64::from(x) + i64::from(edge.down) * i64::from(y) + edge.offset
+    };
+    let [left, top] = from_corner(triangle, tile, 0).map(|place| place - SUBPIXELS / 2);
+    let (right, bottom) = (left + TILE[0] as i32 * SUBPIXELS, top + TILE[1] as i32 * SUBPIXELS);
+    let mut fills_tile = true;
+    for edge in edges {
+        let corners =
+            [at(edge, [left, top]), at(edge, [right, top]), at(edge, [left, bottom]), at(edge, [right, bottom])];
+        if corners.iter().all(|&value| value < 0) {
+            return;
+        }
+        fills_tile &= corners.iter().all(|&value| value >= 0);
+    }
+
     for block in tile.blocks_in(rect) {
-        let [x, y] = from_corner(triangle, tile, block);
-        let at_block = |edge: Edge| {
-            let value = i64::from(edge.across) * i64::from(x) + i64::from(edge.down) * i64::from(y) + edge.offset;
-            (value >> EIGHTH.ilog2()).clamp(-1 << 30, 1 << 30) as i32
-        };
-        let values = [at_block(edges[0]), at_block(edges[1]), at_block(edges[2])];
-        if (values[0] + best[0]) | (values[1] + best[1]) | (values[2] + best[2]) < 0 {
-            continue;
+        let ([x, y], mut values) = (from_corner(triangle, tile, block), [0; 3]);
+        if !fills_tile {
+            for (value, edge) in values.iter_mut().zip(edges) {
+                *value = (at(edge, [x, y]) >> EIGHTH.ilog2()).clamp(-1 << 30, 1 << 30) as i32;
+            }
+            if (values[0] + best[0]) | (values[1] + best[1]) | (values[2] + best[2]) < 0 {
+                continue;
+            }
         }
         let nearness = rise + (first + slopes[0] * f64::from(x) + slopes[1] * f64::from(y)) as f32;
         for sample in 0..SAMPLES {
             let (offset, mut signs) =
                 (if SAMPLES == 1 { [0, 0] } else { tile.samples.0[sample] }, i32x16::splat(simd, 0));
-            for (index, edge) in edges.iter().enumerate() {
+            for (index, edge) in edges.iter().enumerate().filter(|_| !fills_tile) {
                 signs |= in_block[index] + (values[index] + edge.across * offset[0] + edge.down * offset[1]);
             }
             let shift = (across * offset[0] as f32 + down * offset[1] as f32) * 0.125;

@@ -3,15 +3,17 @@
 mod ball;
 mod clip;
 mod fill;
+mod outline;
 mod triangle;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anim_math::simd::SimdLevel;
+use anim_math::simd::{LANES, SimdLevel};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-pub(crate) use ball::{Ball, Outline, is_solid};
+pub(crate) use ball::{Ball, is_solid};
+pub(crate) use outline::Spheres;
 pub(crate) use triangle::{SUBPIXELS, Triangle};
 
 use crate::bins::Bins;
@@ -105,7 +107,7 @@ fn draw_items<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, items: &I
     for (item, triangle) in (0..).zip(&items.triangles) {
         fill::triangle::<S, SAMPLES>(simd, triangle, tile, item);
     }
-    for (item, ball) in (items.triangles.len() as u32..).zip(&items.balls) {
-        ball.fill::<S, SAMPLES>(simd, view, tile, item);
+    for (first, balls) in (items.triangles.len() as u32..).step_by(LANES).zip(items.balls.chunks(LANES)) {
+        ball::fill::<S, SAMPLES>(simd, view, balls, first, tile);
     }
 }

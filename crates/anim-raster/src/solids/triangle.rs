@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{LANES, Lanes, Vec3Lanes, max, min, set_lanes};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, min, set_lanes};
 use anim_math::{Block, Vec3};
 use fearless_simd::{i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{View, clip};
 use crate::bins::Share;
-use crate::tile::{Rect, Samples};
+use crate::tile::{Rect, Rects, Samples};
 
 /// Corners are rounded to this many steps in a pixel, so that edges can be tested exactly.
 pub(crate) const SUBPIXELS: i32 = 256;
@@ -53,7 +53,7 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
         }
         let mut corners = [Vec3Lanes::splat(simd, Vec3::ZERO); 3];
         let (mut projected, all) = (corners, SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1));
-        let (mut is_whole, mut is_behind): (anim_math::simd::Mask<S>, _) = (all, all);
+        let (mut is_whole, mut is_behind): (Mask<S>, _) = (all, all);
         for corner in 0..3 {
             corners[corner] = Vec3Lanes::load(simd, gathered[corner].each_ref()).transformed(&to_view);
             let point = lens.project_lanes(corners[corner]);
@@ -70,13 +70,12 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
         let (x, y) = ([snap(a.x), snap(b.x), snap(c.x)], [snap(a.y), snap(b.y), snap(c.y)]);
         let ([left, right], [top, bottom]) =
             (span(x, view.samples, lens.size.width()), span(y, view.samples, lens.size.height()));
-        for lane in set_lanes(is_whole & left.simd_lt(right) & top.simd_lt(bottom)) {
+        let rects = Rects { min: [left, top], max: [right, bottom] };
+        for lane in set_lanes(is_whole & rects.have_pixels()) {
             let lane = lane % LANES;
-            let rect =
-                Rect { min: [left[lane] as u16, top[lane] as u16], max: [right[lane] as u16, bottom[lane] as u16] };
             let (x, y) = ([x[0][lane], x[1][lane], x[2][lane]], [y[0][lane], y[1][lane], y[2][lane]]);
             let (nearness, index) = ([a.z[lane], b.z[lane], c.z[lane]], (first + lane) as u32);
-            bins.push(rect, Triangle { x, y, nearness, mesh: mesh as u32, index, is_cut: false });
+            bins.push(rects.get(lane), Triangle { x, y, nearness, mesh: mesh as u32, index, is_cut: false });
         }
         for lane in set_lanes(all & !is_whole & !is_behind) {
             let corners = [corners[0].lane(lane), corners[1].lane(lane), corners[2].lane(lane)];

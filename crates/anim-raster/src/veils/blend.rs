@@ -8,7 +8,7 @@ use fearless_simd_macros::simd;
 use super::{Shape, Veil};
 use crate::canvas::{Canvas, Rgba};
 use crate::shading::{Phase, Stage, Surface, scatter, shade};
-use crate::solids::Outline;
+use crate::solids::Spheres;
 use crate::tile::{TILE, Tile};
 use crate::{Blend, Line, Look, ObjectId, Sprite};
 
@@ -84,7 +84,8 @@ impl Veil {
         }
         let (zero, own) = (Lanes::splat(simd, 0.0), Vec3Lanes::splat(simd, tint.color));
         let metres = self.radius / (self.nearness[0] * lens.focal);
-        let outline = (self.shape == Shape::Sphere).then(|| Outline::new(lens, self.center, metres));
+        let sphere = Spheres { center: Vec3Lanes::splat(simd, self.center), radius: zero + metres };
+        let outline = if self.shape == Shape::Sphere { Some(sphere.outlines(lens).get(0)) } else { None };
         let is_added = swarm.is_some_and(|swarm| swarm.blend == Blend::Add);
         // A sprite stands for a volume, so it fades over its own radius where it sinks into a surface.
         let is_sprite = matches!(self.shape, Shape::Soft | Shape::Glow | Shape::Flame | Shape::Picture);
@@ -124,14 +125,14 @@ impl Veil {
                 continue;
             }
             if let Some(swarm) = swarm.filter(|swarm| outline.is_some() && swarm.is_lit()) {
-                let sphere = (Vec3Lanes::splat(simd, self.center), zero + metres);
                 let surface =
                     Surface::of_sphere(lens.rays(centers), sphere, Vec3Lanes::splat(simd, self.color), &swarm.finish);
                 color = shade(simd, &stage.lighting, &surface, lanes);
             }
             let (behind, alpha) = (canvas.load(simd, block), lanes.select(alpha * strength, zero));
             let kept = if is_added { zero + 1.0 } else { -alpha + 1.0 };
-            let color = Vec3Lanes::select(lanes, behind.color * kept + color * strength, behind.color);
+            let color =
+                behind.color * kept + Vec3Lanes::select(lanes, color * strength, Vec3Lanes::splat(simd, Vec3::ZERO));
             canvas.store(block, Rgba { color, alpha: (behind.alpha - 1.0) * kept + 1.0 });
             if let Some((objects, object)) = canvas.objects.as_mut().zip(tint.object) {
                 set_lanes(alpha.simd_ge(PICKED)).for_each(|lane| objects[block][lane] = Some(object));

@@ -54,7 +54,7 @@ pub(crate) fn bin(veils: &mut Bins<Veil>, view: &View<'_>, left: &[bool], lines:
     veils.fill(view.lens.size, &particles.chain([lines.len()]).collect::<Vec<_>>(), |group, range, bins| {
         for index in range {
             let veil = match view.swarms.get(group) {
-                Some(swarm) => Veil::of_particle(view.lens, swarm, &swarm.particles[index], group as u32),
+                Some(swarm) => Veil::of_particle(view, swarm, &swarm.particles[index], group as u32),
                 None => Veil::of_line(view.lens, &lines[index], (group + index) as u32),
             };
             if let Some(veil) = veil {

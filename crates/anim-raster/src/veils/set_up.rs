@@ -4,7 +4,7 @@ use anim_math::{DVec3, Vec2, Vec3};
 
 use super::{Shape, Veil};
 use crate::lens::Lens;
-use crate::solids::{Outline, is_solid};
+use crate::solids::{View, is_solid};
 use crate::tile::{Rect, Samples};
 use crate::{Line, Look, Particle, Sprite, Swarm};
 
@@ -18,12 +18,12 @@ const SMALLEST_FLAKE: f32 = 2.0;
 const LINE_LIFT: f32 = 1.002;
 
 impl Veil {
-    pub(super) fn of_particle(lens: &Lens, swarm: &Swarm, particle: &Particle, source: u32) -> Option<Self> {
-        let center = lens.to_view.transform_point3(particle.center);
+    pub(super) fn of_particle(view: &View<'_>, swarm: &Swarm, particle: &Particle, source: u32) -> Option<Self> {
+        let (lens, center) = (view.lens, view.lens.to_view.transform_point3(particle.center));
         let projected = lens.project(center);
         let (pixel, own) = (projected.pixel, particle.radius * projected.scale);
         let has_size = own > 0.0 || matches!(swarm.look, Look::Point { .. });
-        if is_solid(swarm, particle, projected.scale)
+        if is_solid(view, swarm, particle, projected.scale)
             || !(has_size && particle.opacity > 0.0 && lens.is_in_front(center, 0.0))
         {
             return None;
@@ -61,9 +61,12 @@ impl Veil {
                 return veil
                     .stroked(lens, [center, center - lens.to_view.transform_vector3(particle.velocity) * seconds]);
             }
+            Shape::Sphere if !lens.is_in_front(center, particle.radius) => return None,
+            // Off the axis, the image is an ellipse that reaches further outwards.
             Shape::Sphere => {
-                let rect = Outline::rect(lens, center, particle.radius + 1.0 / projected.scale, Samples::CENTER)?;
-                return Some(Self { rect, ..veil });
+                let (off_axis, size) =
+                    (center.truncate().length() * projected.nearness, particle.radius * projected.nearness);
+                radius * ((off_axis * off_axis + 1.0).sqrt() + off_axis * size) / (1.0 - size * size) + 1.0
             }
             Shape::Square => radius + 0.5,
             Shape::Speck => veil.widen(0.8) + 0.5,

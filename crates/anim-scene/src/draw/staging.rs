@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use anim_math::{Affine3, Bounds, Rotation, Transform, Vec2, Vec3};
 use anim_mesh::Mesh;
-use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, LightKind, Size};
+use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, Light, LightKind, Size};
 
-use super::DEFAULT_SUN;
 use crate::scene::Character;
 use crate::{Scene, State, tables};
 
@@ -15,6 +14,12 @@ const MOST_SAMPLES: u32 = 2000;
 
 /// The camera follows the subject's mean place over about this many seconds on each side.
 const SMOOTHING: f64 = 0.6;
+
+/// The picture is this much wider than the subject's box needs.
+const MARGIN: f32 = 1.04;
+
+/// A second light, which keeps the side away from the sun readable.
+const FILL: Color = Color(Vec3::new(0.2, 0.2, 0.21));
 
 #[derive(Debug)]
 pub(crate) struct Staging {
@@ -26,6 +31,8 @@ pub(crate) struct Staging {
     /// Half the size of a box about the camera's target that always holds the subject.
     reach: Vec3,
     floor: f32,
+    /// What [`Staging::corners_seen`] gives.
+    corners: Vec<Vec3>,
     /// The angle about Y from which it is seen. A mesh has none, and is seen from all round.
     bearing: Option<f32>,
 }
@@ -49,13 +56,14 @@ impl Staging {
         // Three quarters on, from the front.
         let facing = leftwards.cross(Vec3::Y).normalize_or(Vec3::Z);
         let bearing = character.map(|_| libm::atan2f(facing.x, facing.z) + 0.7);
-        let mut staging = Self { upright, boxes, interval, reach: Vec3::ZERO, floor, bearing };
+        let mut staging = Self { upright, boxes, interval, reach: Vec3::ZERO, floor, corners: Vec::new(), bearing };
         let reach = |(sample, bounds): (usize, &Bounds)| {
             let target = staging.target(sample as f64 * interval);
             (bounds.max - target).max(target - bounds.min)
         };
         let reach = staging.boxes.iter().enumerate().map(reach).fold(Vec3::ZERO, Vec3::max);
         staging.reach = if reach.max_element() > 0.0 { reach } else { Vec3::ONE };
+        staging.corners = staging.corners_seen();
         staging
     }
 
@@ -71,6 +79,28 @@ impl Staging {
         sum / total
     }
 
+    /// From the target to each corner of each box, in the frame of a camera that has it in view.
+    fn corners_seen(&self) -> Vec<Vec3> {
+        let bearings: Vec<f32> =
+            self.bearing.map_or_else(|| (0..36).map(|step| step as f32 * TAU / 36.0).collect(), |only| vec![only]);
+        let mut corners = Vec::new();
+        for to_camera in bearings.into_iter().map(|bearing| view_from(bearing).inverse()) {
+            for (sample, bounds) in self.boxes.iter().enumerate() {
+                let target = self.target(sample as f64 * self.interval);
+                corners.extend(bounds.corners().map(|corner| to_camera * (corner - target)));
+            }
+        }
+        corners
+    }
+
+    /// The least distance from which all of those are inside a picture of `size`, with a margin.
+    fn distance(&self, camera: &Camera, size: Size) -> f32 {
+        let half = Vec2::new(size.width() as f32 / size.height() as f32, 1.0) * (camera.half_height() / MARGIN);
+        let needed = self.corners.iter().map(|corner| corner.z + (corner.truncate().abs() / half).max_element());
+        Some(needed.fold(0.0, f32::max)).filter(|distance| *distance > 0.0).unwrap_or(3.0)
+    }
+
+    /// Moves all of `list` upright, and adds the stage. The list's camera is that of the table `camera`.
     pub(super) fn dress(&self, list: &mut DrawList, state: &State<'_>, camera: &tables::camera::Camera, size: Size) {
         let turn = Transform { rotation: self.upright, ..Transform::IDENTITY }.to_affine();
         list.meshes.iter_mut().for_each(|instance| instance.affine = turn * instance.affine);
@@ -80,42 +110,45 @@ impl Staging {
         list.lines.iter_mut().for_each(|line| line.ends = line.ends.map(|end| self.upright * end));
 
         let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.scene.duration()) as f32);
-        let (around, target) = (Rotation::from_axis_angle(Vec3::Y, bearing), self.target(state.time));
-        let (across, aspect) =
-            (Vec2::new(self.reach.x, self.reach.z).length(), size.width() as f32 / size.height() as f32);
-        let half_height = (self.reach.y + 0.1 * across).max(across / aspect) * 1.08;
-        let distance = half_height / list.camera.half_height() + 0.25 * across;
-        let own = list.camera;
-        let is_set = |id| state.scene[id].origin.is_given();
-        list.camera = Camera::looking_at(target + around * Vec3::new(0.0, 0.25, 0.97) * distance, target);
-        list.camera.fov = own.fov;
-        list.camera.rotation =
-            list.camera.rotation * Rotation::from_axis_angle(Vec3::NEG_Z, state.get(camera.roll).to_radians());
-        if (0..3).any(|axis| is_set(camera.position.id(axis)) || is_set(camera.look_at.id(axis))) {
-            list.camera = own;
-        }
-        if camera.node.or(camera.target).is_some() {
-            let position = if camera.node.is_some() { self.upright * own.position } else { list.camera.position };
-            list.camera = Camera::looking_at(position, self.upright * own.target());
-            list.camera.fov = own.fov;
-        }
-        if let Some(sun) = list.lights.first_mut().filter(|light| **light == DEFAULT_SUN) {
-            sun.kind = LightKind::Sun { direction: around * Vec3::new(0.7, -1.0, -0.6) };
+        let (own, target, distance) = (list.camera, self.target(state.time), self.distance(&list.camera, size));
+        let is_set = |vector| state.scene.registry.is_given(vector);
+        let position = match camera.node {
+            Some(_) => self.upright * own.position,
+            None if is_set(camera.position) => own.position,
+            None => target + view_from(bearing) * Vec3::Z * distance,
+        };
+        let aim = match camera.target.or(camera.node) {
+            Some(_) => self.upright * own.target(),
+            None if is_set(camera.look_at) => own.target(),
+            None => target,
+        };
+        list.camera = Camera::looking_at(position, aim);
+        (list.camera.fov, list.camera.rotation) = (own.fov, list.camera.rotation * camera.roll(state));
+
+        if state.scene.parts.picture.lights.is_empty() {
+            let from = |way: Vec3| LightKind::Sun { direction: Rotation::from_axis_angle(Vec3::Y, bearing) * -way };
+            list.lights[0].kind = from(Vec3::new(-0.7, 1.0, 0.6));
+            list.lights.push(Light::new(from(Vec3::new(0.8, 0.1, 0.7)), FILL));
         }
 
         // The floor moves with the camera by whole pairs of squares, so that it seems to stand still.
-        let square = 0.5 * self.reach.max_element();
+        let (square, far) = (0.5 * self.reach.max_element(), distance.max(position.distance(target)));
         let middle = ((target / (2.0 * square)).round() * (2.0 * square)).with_y(self.floor);
         let mut floor = Instance::new(
-            Arc::new(Mesh::plane(Vec2::splat(20.0 * distance))),
+            Arc::new(Mesh::plane(Vec2::splat(20.0 * far))),
             Affine3::from_translation(middle),
             Color::from_srgb8([222, 224, 226]),
         );
         floor.checker = Some(Checker { size: Vec2::splat(square), color: Color::from_srgb8([190, 195, 202]) });
         (floor.finish.casts_shadows, floor.finish.specular) = (false, 0.0);
         list.meshes.push(floor);
-        list.fog.get_or_insert(Fog { start: distance + across, end: 5.0 * distance });
+        list.fog.get_or_insert(Fog { start: far + self.reach.length(), end: 5.0 * far + self.reach.length() });
     }
+}
+
+/// A camera's rotation at a bearing, looking a little down.
+fn view_from(bearing: f32) -> Rotation {
+    Rotation::from_axis_angle(Vec3::Y, bearing) * Rotation::from_axis_angle(Vec3::X, -0.25)
 }
 
 fn subject_bounds(state: &State<'_>, upright: Rotation) -> Bounds {

@@ -20,13 +20,12 @@ fn writing() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     WRITING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes every file that is still being written, and ends the process with `status`. It is for a handler of
-/// Ctrl-C to call.
-pub fn abandon_files_and_exit(status: i32) -> ! {
-    // Held to the end, so that no other is begun.
+/// Removes every file that is still being written, and then calls `stop`, which should end the process. No file is
+/// begun until it returns. This is for a handler of Ctrl-C.
+pub fn abandon_files(stop: impl FnOnce()) {
     let paths = writing();
     paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
-    std::process::exit(status)
+    stop();
 }
 
 /// A hidden file beside the one that it is to become. It is removed if it is dropped.

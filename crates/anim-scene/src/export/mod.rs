@@ -13,7 +13,7 @@ mod ply;
 mod still;
 
 pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically};
-pub use atomic::{abandon_files_and_exit, write_file};
+pub use atomic::{abandon_files, write_file};
 pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;
 pub use movie::{Format, Movie, Progress};

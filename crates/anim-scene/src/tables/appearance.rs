@@ -142,6 +142,7 @@ impl Appearance {
     pub(crate) fn particle(&self, values: &Values<'_>, time: f64) -> impl Fn(&SnapshotParticle) -> Particle + Sync {
         let (color, brightness, opacity) =
             (values.get(self.color).0, values.get(self.brightness), values.get(self.opacity));
+        let streak = values.get(self.streak).max(f32::MIN_POSITIVE);
         move |particle| {
             let factor = |stops: &Option<Vec<f32>>| {
                 particle.over_life(stops.as_deref().unwrap_or_default(), time).unwrap_or(1.0)
@@ -158,6 +159,10 @@ impl Appearance {
                 Color(color * brightness),
             );
             (drawn.opacity, drawn.velocity) = (opacity * factor(&self.opacity_over_life), particle.velocity);
+            if self.look == LookWord::Streak {
+                // So that its tail does not reach back past where it was born.
+                drawn.velocity *= ((time - particle.birth) as f32 / streak).clamp(0.0, 1.0);
+            }
             if let Some(spin) = self.spin {
                 let mut random = Random::new(particle.id.0).fork(1);
                 let turns = f64::from(random.unit())

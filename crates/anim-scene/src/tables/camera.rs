@@ -18,7 +18,7 @@ declare! {
     struct Camera {
         /// Where it is; on a node, by default `[0, 0, 0]`.
         position: Keyed<Vec3> = vector([0.0, 2.0, 6.0]),
-        /// What it points at; on a node, by default `[0, 0, -6]`. Shadows are cast around here.
+        /// What it points at; on a node, by default 6 m along -Z from `position`. Shadows are cast around here.
         look_at: Keyed<Vec3> = vector([0.0, 1.0, 0.0]),
         /// Degrees clockwise about its line of sight, as seen from behind it.
         roll: Keyed<f32> = number(0.0),
@@ -37,10 +37,14 @@ impl Camera {
             (state.point(self.node, self.position), state.point(self.target.or(self.node), self.look_at));
         let up = state.frame(self.node.filter(|_| self.target.is_none())).rotation * Vec3::Y;
         let mut camera = raster::Camera::looking_at(position, target);
-        camera.rotation = Rotation::looking(target - position, up)
-            * Rotation::from_axis_angle(Vec3::NEG_Z, state.get(self.roll).to_radians());
+        camera.rotation = Rotation::looking(target - position, up) * self.roll(state);
         camera.fov = state.get(self.fov).to_radians();
         camera
+    }
+
+    /// In its own frame.
+    pub(crate) fn roll(&self, state: &State<'_>) -> Rotation {
+        Rotation::from_axis_angle(Vec3::NEG_Z, state.get(self.roll).to_radians())
     }
 }
 
@@ -67,7 +71,9 @@ impl Cameras {
         for camera in &all {
             if camera.node.is_some() {
                 reader.registry.change_default(camera.position, DVec3::ZERO);
-                reader.registry.change_default(camera.look_at, DVec3::NEG_Z * 6.0);
+                let position =
+                    DVec3::from([0, 1, 2].map(|axis| reader.registry.properties[camera.position.id(axis).0].value));
+                reader.registry.change_default(camera.look_at, position + DVec3::NEG_Z * 6.0);
             }
             camera.target.inspect(|_| reader.registry.change_default(camera.look_at, DVec3::ZERO));
         }

@@ -1,4 +1,4 @@
-use anim_scene::{Document, Scene};
+use anim_scene::{Document, Film, Scene};
 
 use crate::support::*;
 
@@ -22,8 +22,12 @@ fn every_example_and_every_scene_in_the_manual_compiles_without_a_warning() {
     }
     assert!(texts.len() > 15);
     for text in texts {
-        let scene = Document::parse(repository().join("examples/scene.toml"), &text)
-            .and_then(|document| Scene::compile(&document));
-        assert!(scene.unwrap_or_else(|error| panic!("{error}")).warnings().is_empty(), "{text}");
+        let warnings = Document::parse(repository().join("examples/scene.toml"), &text).and_then(|document| {
+            match document.is_film() {
+                true => Ok(Film::compile(&document, None)?.warnings().len()),
+                false => Ok(Scene::compile(&document)?.warnings().len()),
+            }
+        });
+        assert_eq!(warnings.unwrap_or_else(|error| panic!("{error}")), 0, "{text}");
     }
 }

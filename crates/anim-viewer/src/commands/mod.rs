@@ -23,16 +23,13 @@ use crate::progress;
 /// More warnings than this would bury the first.
 const MOST_WARNINGS: usize = 20;
 
-/// The exit status that shells give to a program which Ctrl-C has stopped.
-const INTERRUPTED: i32 = 130;
-
 pub(crate) fn run(command: Command, options: &Options) -> Outcome {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
     // The window's own thread must stay free for events. Any other command's thread is one of the workers.
     let pool = if matches!(command, Command::View(_)) { pool } else { pool.use_current_thread() };
     pool.build_global().map_err(|error| Failure::new(format!("cannot start the threads: {error}")))?;
-    // This fails, rightly, where a signal is being ignored, as under `nohup`.
-    let _ = ctrlc::try_set_handler(|| anim_scene::export::abandon_files_and_exit(INTERRUPTED));
+    #[cfg(unix)]
+    crate::signals::tidy_up_when_stopped();
     match command {
         #[cfg(feature = "window")]
         Command::View(view) => crate::window::view(&view, options),

@@ -1,55 +1,8 @@
-//! The built program, from outside.
-
-use std::fs::{self, File};
+use std::fs;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
-const SPRAY: &str = r#"format = 1
-duration = 1
-render.size = [64, 36]
-node."=1+1" = { position = [0.1, 2, 3], rotation = [0, 0, 180] }
-node.'a, "b"' = {}
-particles.p = { radius = 0.1, collide = true }
-emitter.e = { particles = "p", rate = 300, speed = 3, spread = 30 }
-"#;
-
-struct Shell(tempfile::TempDir);
-
-impl Shell {
-    fn new() -> Self {
-        let shell = Self(tempfile::tempdir().unwrap());
-        fs::write(shell.path("s.toml"), SPRAY).unwrap();
-        shell
-    }
-
-    fn path(&self, name: &str) -> std::path::PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_animator"));
-        command.args(line.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
-        command
-    }
-
-    /// Standard output if the status is 0, and otherwise standard error.
-    #[track_caller]
-    fn run(&self, line: &str, status: i32) -> String {
-        let output = self.command(line).output().unwrap();
-        assert_eq!(output.status.code(), Some(status), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(if status == 0 { output.stdout } else { output.stderr }).unwrap()
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<_> = fs::read_dir(self.path(folder))
-            .unwrap()
-            .map(|file| file.unwrap().file_name().into_string().unwrap())
-            .collect();
-        names.sort();
-        names
-    }
-}
+use crate::shell::Shell;
 
 #[test]
 fn tables_are_csv_in_which_names_stay_text() {
@@ -65,53 +18,6 @@ fn tables_are_csv_in_which_names_stay_text() {
     );
     assert_eq!(shell.run("particles s.toml --at 0.1,0.2", 0).lines().count(), 1 + 30 + 60);
     assert!(shell.run("info s.toml --json", 0).contains("\"frames\": 30"));
-}
-
-#[test]
-fn frames_do_not_depend_on_the_range_the_threads_or_the_bake() {
-    let shell = Shell::new();
-    shell.run("render s.toml -o whole/ --threads 1", 0);
-    assert_eq!(shell.list("."), ["s.toml", "whole"], "only `bake` writes a cache");
-    shell.run("bake s.toml", 0);
-    shell.run("render s.toml -o part/ --threads 3 --frames 20..22", 0);
-    shell.run("render s.toml -o still.png --at 0.7", 0);
-    assert_eq!(
-        (shell.list("whole").len(), shell.list("part")),
-        (30, vec!["0020.png".to_owned(), "0021.png".to_owned()])
-    );
-    let [whole, part, still, other] = ["whole/0021.png", "part/0021.png", "still.png", "part/0020.png"]
-        .map(|name| fs::read(shell.path(name)).unwrap());
-    assert!(whole == part && whole == still && whole != other && !shell.list("s.cache").is_empty());
-    assert_eq!(png::Decoder::new(std::io::Cursor::new(still)).read_info().unwrap().info().size(), (64, 36));
-}
-
-#[test]
-fn a_gif_has_the_right_length_at_any_rate() {
-    let shell = Shell::new();
-    for (fps, frames) in [(30, 30), (50, 50), (120, 40)] {
-        shell.run(&format!("render s.toml -o movie.gif --set fps={fps}"), 0);
-        let delays: Vec<u16> = gif::Decoder::new(File::open(shell.path("movie.gif")).unwrap())
-            .unwrap()
-            .into_iter()
-            .map(|frame| frame.unwrap().delay)
-            .collect();
-        assert_eq!((delays.len(), delays.iter().sum::<u16>()), (frames, 100));
-    }
-}
-
-#[test]
-fn a_render_that_blows_up_keeps_the_old_file_and_names_the_remedy() {
-    let shell = Shell::new();
-    fs::write(shell.path("movie.gif"), "yesterday").unwrap();
-    assert!(
-        shell
-            .run("render s.toml -o movie.gif --set force.air={kind='drag',linear=1e4}", 1)
-            .contains("steps_per_second")
-    );
-    assert_eq!(
-        (fs::read_to_string(shell.path("movie.gif")).unwrap().as_str(), shell.list(".").len()),
-        ("yesterday", 2)
-    );
 }
 
 #[test]
@@ -151,7 +57,7 @@ fn a_closed_pipe_ends_a_command_silently() {
     assert!(output.status.success() && output.stderr.is_empty());
 }
 
-const SWAY: &str = include_str!("../../../examples/sway.bvh");
+const SWAY: &str = include_str!("../../../../examples/sway.bvh");
 
 #[test]
 fn convert_trims_and_rescales_and_never_writes_over_what_it_reads() {

@@ -1,0 +1,104 @@
+//! The images of spheres.
+//!
+//! A ray r meets a sphere of centre c and radius R at the nearness n for which (c² - R²) n² - 2 (r · c) n + r² = 0.
+//! Written in the step d from the centre's own ray, that needs no division at each sample, and loses no digits.
+
+use anim_math::simd::{LANES, Lanes, Vec3Lanes, max};
+use anim_math::{Block, Vec2};
+use fearless_simd::prelude::*;
+
+use crate::lens::Lens;
+
+/// A sphere in each lane, in the view's frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Spheres<S: Simd> {
+    pub(crate) center: Vec3Lanes<S>,
+    pub(crate) radius: Lanes<S>,
+}
+
+/// The terms of an [`Outline`] for each lane, in the order of its fields.
+pub(crate) struct Outlines([Block; 10]);
+
+pub(crate) struct Outline {
+    /// The image of its centre.
+    pixel: Vec2,
+    /// Takes d in pixels to q, its dot product with the centre's ray.
+    slant: Vec2,
+    /// The discriminant's terms in q, q² and d². It is scaled to be 1 at the centre.
+    inside: [f32; 3],
+    /// The nearness's terms in 1, q and the discriminant's root.
+    nearness: [f32; 3],
+}
+
+impl<S: Simd> Spheres<S> {
+    /// The top left and the bottom right of the box around each one's image.
+    #[inline(always)]
+    pub(crate) fn boxes(&self, lens: &Lens) -> [[Lanes<S>; 2]; 2] {
+        let (Self { center, radius }, focal) = (*self, Lanes::splat(self.radius.simd, lens.focal));
+        let (x, y, half) = if lens.near.is_some() {
+            // The two tangent planes along each axis (Mara and McGuire 2013).
+            let squared = center.z * center.z - radius * radius;
+            let (scale, sums) = (focal / squared, [center.x * center.x + squared, center.y * center.y + squared]);
+            (
+                -center.x * center.z * scale,
+                center.y * center.z * scale,
+                [sums[0].sqrt() * (radius * scale), sums[1].sqrt() * (radius * scale)],
+            )
+        } else {
+            (center.x * focal, -center.y * focal, [radius * focal; 2])
+        };
+        let (x, y) = (x + lens.center.x, y + lens.center.y);
+        [[x - half[0], y - half[1]], [x + half[0], y + half[1]]]
+    }
+
+    #[inline(always)]
+    pub(crate) fn outlines(&self, lens: &Lens) -> Outlines {
+        let (Self { center, radius }, zero, per_pixel) = (*self, Lanes::splat(self.radius.simd, 0.0), 1.0 / lens.focal);
+        let (Vec3Lanes { x, y, z: nearness }, one) = (lens.project_lanes(center), zero + 1.0);
+        let terms = if lens.near.is_some() {
+            let (ray, size) = ([center.x * nearness, -center.y * nearness], radius * nearness);
+            let squared = ray[0] * ray[0] + ray[1] * ray[1] + 1.0;
+            let (inverse, factor, steep) = (one / squared, nearness / (squared - size * size), one / (size * size));
+            let (flat, root) = ((inverse - steep) * (per_pixel * per_pixel), size * squared.sqrt() * factor);
+            [
+                x,
+                y,
+                ray[0] * per_pixel,
+                ray[1] * per_pixel,
+                inverse * 2.0,
+                steep * inverse,
+                flat,
+                squared * factor,
+                factor,
+                root,
+            ]
+        } else {
+            [x, y, zero, zero, zero, zero, (zero - per_pixel * per_pixel) / (radius * radius), nearness, zero, radius]
+        };
+        let mut outlines = Outlines(Default::default());
+        for (block, term) in outlines.0.iter_mut().zip(terms) {
+            block.store(term);
+        }
+        outlines
+    }
+}
+
+impl Outlines {
+    #[inline(always)]
+    pub(crate) fn get(&self, lane: usize) -> Outline {
+        let term = |index: usize| self.0[index].0[lane % LANES];
+        let (pixel, slant) = (Vec2::new(term(0), term(1)), Vec2::new(term(2), term(3)));
+        Outline { pixel, slant, inside: [term(4), term(5), term(6)], nearness: [term(7), term(8), term(9)] }
+    }
+}
+
+impl Outline {
+    /// At some places in the image: a number that is 1 at the centre and 0 on the outline, and the sphere's nearness.
+    #[inline(always)]
+    pub(crate) fn meet<S: Simd>(&self, [x, y]: [Lanes<S>; 2]) -> (Lanes<S>, Lanes<S>) {
+        let (x, y, inside, nearness) = (x - self.pixel.x, y - self.pixel.y, self.inside, self.nearness);
+        let q = x * self.slant.x + y * self.slant.y;
+        let inside = (q * inside[1] + inside[0]) * q + ((x * x + y * y) * inside[2] + 1.0);
+        (inside, max(inside, Lanes::splat(x.simd, 0.0)).sqrt() * nearness[2] + (q * nearness[1] + nearness[0]))
+    }
+}
