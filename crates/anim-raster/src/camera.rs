@@ -1,6 +1,6 @@
 //! The point of view.
 
-use anim_math::{Rotation, Vec3};
+use anim_math::{Rotation, Vec2, Vec3};
 
 /// A perspective camera that looks along its own -Z, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +27,18 @@ impl Camera {
     /// The point that it looks at.
     pub fn target(&self) -> Vec3 {
         self.position + self.rotation * Vec3::NEG_Z * self.focus
+    }
+
+    /// Where a point is seen, from the picture's centre in halves of its height, to the right and up; and its depth. None
+    /// if it is not in front.
+    pub fn project(&self, point: Vec3) -> Option<(Vec2, f32)> {
+        let own = self.rotation.inverse() * (point - self.position);
+        (own.z < 0.0).then(|| (own.truncate() / (-own.z * self.half_height()), -own.z))
+    }
+
+    /// The point that is seen at a place and a depth, as [`Camera::project`] gives them.
+    pub fn unproject(&self, place: Vec2, depth: f32) -> Vec3 {
+        self.position + self.rotation * (place * self.half_height()).extend(-1.0) * depth
     }
 
     /// Half the height of what it sees at a distance of 1.

@@ -21,6 +21,8 @@ pub enum Cause {
     Io,
     /// A simulation could not go on.
     Simulation,
+    /// Its caller asked the work to stop.
+    Cancelled,
 }
 
 /// An error or a warning. It displays as a compiler's does: the message, `file:line`, the source line and any help.

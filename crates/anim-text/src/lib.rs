@@ -14,6 +14,6 @@ mod encoding;
 mod spreadsheet;
 mod words;
 
-pub use encoding::{decode, tidy};
+pub use encoding::{Encoding, decode, tidy};
 pub use spreadsheet::{Column, Remark, read_spreadsheet};
 pub use words::{lines, parse_finite_f32, read_decimals};

@@ -46,6 +46,10 @@ fn decode_png(file: &[u8]) -> Result<(usize, Vec<[u8; 4]>), TextureError> {
 }
 
 fn decode_jpeg(file: &[u8]) -> Result<(usize, Vec<[u8; 4]>), TextureError> {
+    // The decoder would fill in what is missing with grey.
+    if !has_end(file) {
+        return Err(damaged("it is cut short"));
+    }
     // Its SIMD paths round differently from its scalar one.
     let options = DecoderOptions::new_safe().jpeg_set_out_colorspace(ColorSpace::RGB);
     let mut decoder =
@@ -56,4 +60,13 @@ fn decode_jpeg(file: &[u8]) -> Result<(usize, Vec<[u8; 4]>), TextureError> {
         .filter(|(width, height)| *width.max(height) <= LONGEST_SIDE)
         .ok_or(TextureError::TooLarge)?;
     Ok((width, decoder.decode().map_err(damaged)?.as_chunks().0.iter().map(|&[r, g, b]| [r, g, b, 255]).collect()))
+}
+
+/// Whether a JPEG's end marker follows its first scan. A thumbnail's is inside a segment, and so is passed over.
+fn has_end(file: &[u8]) -> bool {
+    let mut rest = &file[2..];
+    while let [0xff, ..=0xd9 | 0xdb..=0xfe, high, low, ..] = *rest {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    rest.windows(2).any(|pair| pair == [0xff, 0xd9])
 }

@@ -74,11 +74,13 @@ pub struct Shadows {
     /// The angle across the light, in radians. The wider it is, the faster a shadow's edge softens with the distance
     /// from what casts it.
     pub softness: f32,
+    /// For a sun, how far from the camera's subject its sharpest shadows reach. By default that suits the view.
+    pub reach: Option<f32>,
 }
 
 impl Shadows {
     /// Those of a light that is `softness` radians across.
     pub const fn with_softness(softness: f32) -> Self {
-        Self { softness }
+        Self { softness, reach: None }
     }
 }

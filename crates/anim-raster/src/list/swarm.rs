@@ -71,7 +71,7 @@ pub enum Look {
     },
     /// A true sphere, not a mesh.
     Sphere,
-    /// A flat shape that faces the camera, and fades where it meets a surface.
+    /// A flat shape that faces the camera. Puffs, glows and flames fade as they near a surface.
     Sprite(Sprite),
     /// A line back along its velocity, as thick as it is, that fades towards its tail.
     Streak {

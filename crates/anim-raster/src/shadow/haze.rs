@@ -5,11 +5,12 @@
 
 use anim_math::simd::{Lanes, Mask, Vec3Lanes, clamp_unit, max, set_lanes};
 use anim_math::{Vec2, Vec3};
+use anim_mesh::{Footprint, Wrapping};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use crate::solids::{View, is_solid};
-use crate::{Blend, Look, Particle, Swarm};
+use crate::{Blend, Look, Particle, Sprite, Swarm};
 
 /// Texels of the shadow map along a cell.
 const CELL: f32 = 4.0;
@@ -41,12 +42,13 @@ impl Haze {
         let (side, mut blots) = ((view.lens.size.width() as f32 / CELL) as usize, Vec::new());
         for (swarm, _) in view.swarms.iter().zip(left).filter(|(_, left)| **left) {
             if swarm.finish.casts_shadows && swarm.blend == Blend::Alpha {
+                let density = density(&swarm.look);
                 blots.par_extend(
                     swarm
                         .particles
                         .par_iter()
                         .with_min_len(4096)
-                        .filter_map(|particle| Blot::new(view, swarm, particle)),
+                        .filter_map(|particle| Blot::new(view, swarm, particle, density)),
                 );
             }
         }
@@ -85,14 +87,25 @@ impl Haze {
     }
 }
 
+/// How much a particle covers, against a blot of its radius. That covers a third of its disc, as a puff does.
+fn density(look: &Look) -> f32 {
+    match look {
+        Look::Sprite(Sprite::Picture(texture)) => {
+            let whole = Footprint { center: Vec2::splat(0.5), steps: [Vec2::X * 2.0, Vec2::Y * 2.0] };
+            let shape = texture.size().min_element() / texture.size().max_element();
+            12.0 / std::f32::consts::PI * shape * texture.premultiplied_at(whole, [Wrapping::Clamp; 2]).1
+        }
+        Look::Sprite(_) => 1.0,
+        _ => 3.0,
+    }
+}
+
 impl Blot {
-    fn new(view: &View<'_>, swarm: &Swarm, particle: &Particle) -> Option<Self> {
+    fn new(view: &View<'_>, swarm: &Swarm, particle: &Particle, density: f32) -> Option<Self> {
         let center = view.lens.to_view.transform_point3(particle.center);
         let (projected, height) = (view.lens.project(center), center.z);
         let own = particle.radius * projected.scale / CELL;
         let radius = own.max(SMALLEST_RADIUS);
-        // A blot covers a third of its disc, as a puff does.
-        let density = if matches!(swarm.look, Look::Sprite(_)) { 1.0 } else { 3.0 };
         let thickness = density * particle.opacity.min(1.0) * (own / radius) * (own / radius);
         let sums = Vec3::new(1.0, height, height * height + particle.radius * particle.radius / 3.0) * thickness;
         let is_seen = (projected.pixel - view.lens.center).abs().max_element() < view.lens.center.x + radius * CELL;

@@ -20,7 +20,7 @@ use haze::Haze;
 /// One light's shadows.
 #[derive(Debug, Default)]
 pub(crate) struct Shadow {
-    /// One for a sun or a narrow spot, and otherwise six.
+    /// For a sun, the finest first. One for a narrow spot, and otherwise six.
     maps: Vec<Map>,
     /// How many texels a shadow's edge spreads to each side for each that it is from what casts it. None in a draft,
     /// where all edges are alike.
@@ -49,7 +49,7 @@ impl Shadow {
         let softness = light.shadows.filter(|_| quality == Quality::Final).map(|shadows| shadows.softness);
         self.spread = softness.map(|softness| libm::tanf(0.5 * softness.clamp(0.0, 1.0)));
         let (to_world, mut spare) = (view.lens.to_view.inverse(), std::mem::take(&mut self.maps));
-        for lens in views::of(light.kind, camera, view.lens.size, quality) {
+        for lens in views::of(light, camera, view.lens.size, quality) {
             let own = View { lens: &lens, samples: Samples::CENTER, is_of_light: true, ..*view };
             let (left, mut nearness) = (solids.bin(&own), spare.pop().map(|map| map.nearness).unwrap_or_default());
             nearness.resize(lens.size.area(), 0.0);
@@ -76,11 +76,14 @@ pub(crate) fn unshaded<S: Simd>(
     mut lanes: Mask<S>,
 ) -> Lanes<S> {
     let (zero, mut light) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
-    for map in &shadow.maps {
+    for (map, is_last) in shadow.maps.iter().zip((1..).map(|count| count == shadow.maps.len())) {
+        if !lanes.any_true() {
+            break;
+        }
         let (lens, point) = (&map.lens, position.transformed(&map.from_camera));
         let (normal, is_parallel) = (normal.turned(&map.from_camera.matrix3), lens.near.is_none());
         let depth = if is_parallel { zero + 1.0 } else { -point.z };
-        let own = if shadow.maps.len() == 1 {
+        let own = if is_parallel || shadow.maps.len() == 1 {
             lanes & depth.simd_gt(0.0)
         } else {
             lanes & (depth * 1.001).simd_ge(max(point.x.abs(), point.y.abs()))
@@ -88,7 +91,6 @@ pub(crate) fn unshaded<S: Simd>(
         if !own.any_true() {
             continue;
         }
-        lanes &= !own;
 
         let back = if is_parallel { Vec3Lanes::splat(simd, Vec3::Z) } else { point * (-(zero + 1.0) / depth) };
         let (facing, texel) = (normal.dot(back), depth * (1.0 / lens.focal));
@@ -100,13 +102,14 @@ pub(crate) fn unshaded<S: Simd>(
             - filter::MARGIN;
         let (own, slopes) =
             (own & margin.simd_gt(0.0), [-normal.x * steepness * per_texel, normal.y * steepness * per_texel]);
+        lanes &= !own;
         let receivers = Receivers { place, slopes, per_texel, lanes: own };
         let mut through = -filter::blocked(simd, map, &receivers, shadow.spread) + 1.0;
         if let Some(haze) = &map.haze {
             through *= haze.transmittance(place, point.z, own);
         }
         // A sun's map ends somewhere, and its shadows fade towards there.
-        let fade = if is_parallel { clamp_unit(margin * (10.0 / lens.center.x)) } else { zero + 1.0 };
+        let fade = if is_parallel && is_last { clamp_unit(margin * (10.0 / lens.center.x)) } else { zero + 1.0 };
         light = own.select((through - 1.0) * fade + 1.0, light);
     }
     light

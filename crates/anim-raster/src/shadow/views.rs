@@ -4,13 +4,16 @@ use anim_math::{Affine3, Rotation, Vec2, Vec3};
 
 use super::filter::MARGIN;
 use crate::lens::Lens;
-use crate::{Camera, LightKind, Quality, Size};
+use crate::{Camera, Light, LightKind, Quality, Size};
 
 /// In radians. One map for a wider spot would spend most of its texels on the rim.
 const WIDEST_SPOT: f32 = 1.1;
 
+/// A sun's second map reaches this many times as far as its first, and is that much coarser.
+const OUTER_REACH: f32 = 4.0;
+
 /// The lenses of a light's maps, for a picture of `size`.
-pub(super) fn of(light: LightKind, camera: &Camera, size: Size, quality: Quality) -> Vec<Lens> {
+pub(super) fn of(light: &Light, camera: &Camera, size: Size, quality: Quality) -> Vec<Lens> {
     let height = size.height().max(size.width() / 2);
     let side = (if quality == Quality::Final { 2 * height } else { height }).clamp(512, 4096).next_multiple_of(64);
     // `reach` is the tangent of the angle from the axis out to which shadows are needed.
@@ -22,9 +25,14 @@ pub(super) fn of(light: LightKind, camera: &Camera, size: Size, quality: Quality
         lens.focal = (lens.center.x - MARGIN - 4.0) / reach;
         lens
     };
-    match light {
+    match light.kind {
         LightKind::Ambient => Vec::new(),
-        LightKind::Sun { direction } => vec![of_sun(direction, camera, side)],
+        LightKind::Sun { direction } => {
+            let usual = camera.focus * (3.3 * camera.half_height()).min(2.0);
+            let reach = light.shadows.and_then(|shadows| shadows.reach).unwrap_or(usual);
+            let widenings = if quality == Quality::Final { &[1.0, OUTER_REACH][..] } else { &[1.0] };
+            widenings.iter().map(|widening| of_sun(direction, camera, side, reach * widening)).collect()
+        }
         LightKind::Spot { position, cone } if cone.outer <= WIDEST_SPOT => {
             vec![from_lamp(position, cone.direction.normalize_or_zero(), libm::tanf(cone.outer.max(1e-3)), side)]
         }
@@ -36,9 +44,9 @@ pub(super) fn of(light: LightKind, camera: &Camera, size: Size, quality: Quality
     }
 }
 
-/// A square around the camera's subject, about three times as wide as the picture is high there.
-fn of_sun(direction: Vec3, camera: &Camera, side: u32) -> Lens {
-    let focal = side as f32 / (2.0 * camera.focus * (3.3 * camera.half_height()).clamp(0.2, 2.0));
+/// A square around the camera's subject, whose sides are `reach` from there.
+fn of_sun(direction: Vec3, camera: &Camera, side: u32, reach: f32) -> Lens {
+    let focal = side as f32 / (2.0 * reach);
     let turn = Rotation::looking(direction, Vec3::Y).inverse().to_matrix();
     // Whole texels, so that shadows do not crawl as the camera moves.
     let to_view = Affine3::from_mat3_translation(turn, (turn * camera.target() * -focal).round() / focal);

@@ -67,9 +67,11 @@ pub(super) fn set_up<S: Simd>(
         let (center, radius) = (Vec3Lanes::load(simd, [x, y, z]).transformed(&lens.to_view), radius.load(simd));
         let (projected, zero) = (lens.project_lanes(center), Lanes::splat(simd, 0.0));
         let scale = if lens.near.is_some() { projected.z * lens.focal } else { zero + lens.focal };
-        let is_solid = (radius * scale).simd_ge(least) & opacity.load(simd).simd_ge(1.0);
+        let is_large = (radius * scale).simd_ge(least);
         let radius = if let Look::Point { pixels } = swarm.look { zero - 0.5 * pixels } else { radius };
-        let is_in_front = (-center.z - max(radius, zero)).simd_gt(lens.near.unwrap_or(f32::MIN));
+        let is_beside = Spheres { center, radius }.are_beside(lens);
+        let is_solid = (is_large | is_beside) & opacity.load(simd).simd_ge(1.0);
+        let is_in_front = is_beside | (-center.z - max(radius, zero)).simd_gt(lens.near.unwrap_or(f32::MIN));
         let (rects, all) =
             (rects(view, Spheres { center, radius }, projected), Mask::from_bitmask(simd, (1 << particles.len()) - 1));
         are_left |= (all & !is_solid & scale.simd_gt(0.0)).any_true();

@@ -3,7 +3,7 @@
 //! A ray r meets a sphere of centre c and radius R at the nearness n for which (c² - R²) n² - 2 (r · c) n + r² = 0.
 //! Written in the step d from the centre's own ray, that needs no division at each sample, and loses no digits.
 
-use anim_math::simd::{LANES, Lanes, Vec3Lanes, max};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max};
 use anim_math::{Block, Vec2};
 use fearless_simd::prelude::*;
 
@@ -17,20 +17,29 @@ pub(crate) struct Spheres<S: Simd> {
 }
 
 /// The terms of an [`Outline`] for each lane, in the order of its fields.
-pub(crate) struct Outlines([Block; 10]);
+pub(crate) struct Outlines([Block; 11]);
 
 pub(crate) struct Outline {
     /// The image of its centre.
     pixel: Vec2,
     /// Takes d in pixels to q, its dot product with the centre's ray.
     slant: Vec2,
-    /// The discriminant's terms in q, q² and d². It is scaled to be 1 at the centre.
-    inside: [f32; 3],
+    /// The discriminant's terms in q, q², d² and 1. It is scaled to be 1 at the centre.
+    inside: [f32; 4],
     /// The nearness's terms in 1, q and the discriminant's root.
     nearness: [f32; 3],
 }
 
 impl<S: Simd> Spheres<S> {
+    /// Which pass through the near plane without holding the camera. Their images have no bounds.
+    #[inline(always)]
+    pub(crate) fn are_beside(&self, lens: &Lens) -> Mask<S> {
+        let (Self { center, radius }, Some(near)) = (*self, lens.near) else {
+            return Mask::splat(self.radius.simd, false);
+        };
+        (center.z + near).abs().simd_le(radius) & center.dot(center).simd_gt(radius * radius)
+    }
+
     /// The top left and the bottom right of the box around each one's image.
     #[inline(always)]
     pub(crate) fn boxes(&self, lens: &Lens) -> [[Lanes<S>; 2]; 2] {
@@ -48,14 +57,18 @@ impl<S: Simd> Spheres<S> {
             (center.x * focal, -center.y * focal, [radius * focal; 2])
         };
         let (x, y) = (x + lens.center.x, y + lens.center.y);
-        [[x - half[0], y - half[1]], [x + half[0], y + half[1]]]
+        let (beside, far) = (self.are_beside(lens), Lanes::splat(x.simd, f32::MAX));
+        [
+            [beside.select(-far, x - half[0]), beside.select(-far, y - half[1])],
+            [beside.select(far, x + half[0]), beside.select(far, y + half[1])],
+        ]
     }
 
     #[inline(always)]
     pub(crate) fn outlines(&self, lens: &Lens) -> Outlines {
         let (Self { center, radius }, zero, per_pixel) = (*self, Lanes::splat(self.radius.simd, 0.0), 1.0 / lens.focal);
         let (Vec3Lanes { x, y, z: nearness }, one) = (lens.project_lanes(center), zero + 1.0);
-        let terms = if lens.near.is_some() {
+        let mut terms = if lens.near.is_some() {
             let (ray, size) = ([center.x * nearness, -center.y * nearness], radius * nearness);
             let squared = ray[0] * ray[0] + ray[1] * ray[1] + 1.0;
             let (inverse, factor, steep) = (one / squared, nearness / (squared - size * size), one / (size * size));
@@ -68,13 +81,49 @@ impl<S: Simd> Spheres<S> {
                 inverse * 2.0,
                 steep * inverse,
                 flat,
+                one,
                 squared * factor,
                 factor,
                 root,
             ]
         } else {
-            [x, y, zero, zero, zero, zero, (zero - per_pixel * per_pixel) / (radius * radius), nearness, zero, radius]
+            [
+                x,
+                y,
+                zero,
+                zero,
+                zero,
+                zero,
+                (zero - per_pixel * per_pixel) / (radius * radius),
+                one,
+                nearness,
+                zero,
+                radius,
+            ]
         };
+        let beside = self.are_beside(lens);
+        if beside.any_true() {
+            // Their centres have no image, so d is taken from the axis.
+            let (gap, [x, y]) = (center.dot(center) - radius * radius, [zero + lens.center.x, zero + lens.center.y]);
+            let (slant, flat, factor) =
+                ([center.x * per_pixel, -center.y * per_pixel], -gap * (per_pixel * per_pixel), one / gap);
+            let own = [
+                x,
+                y,
+                slant[0],
+                slant[1],
+                center.z * -2.0,
+                one,
+                flat,
+                center.z * center.z - gap,
+                -center.z * factor,
+                factor,
+                factor,
+            ];
+            for (term, own) in terms.iter_mut().zip(own) {
+                *term = beside.select(own, *term);
+            }
+        }
         let mut outlines = Outlines(Default::default());
         for (block, term) in outlines.0.iter_mut().zip(terms) {
             block.store(term);
@@ -88,7 +137,7 @@ impl Outlines {
     pub(crate) fn get(&self, lane: usize) -> Outline {
         let term = |index: usize| self.0[index].0[lane % LANES];
         let (pixel, slant) = (Vec2::new(term(0), term(1)), Vec2::new(term(2), term(3)));
-        Outline { pixel, slant, inside: [term(4), term(5), term(6)], nearness: [term(7), term(8), term(9)] }
+        Outline { pixel, slant, inside: [term(4), term(5), term(6), term(7)], nearness: [term(8), term(9), term(10)] }
     }
 }
 
@@ -98,7 +147,7 @@ impl Outline {
     pub(crate) fn meet<S: Simd>(&self, [x, y]: [Lanes<S>; 2]) -> (Lanes<S>, Lanes<S>) {
         let (x, y, inside, nearness) = (x - self.pixel.x, y - self.pixel.y, self.inside, self.nearness);
         let q = x * self.slant.x + y * self.slant.y;
-        let inside = (q * inside[1] + inside[0]) * q + ((x * x + y * y) * inside[2] + 1.0);
+        let inside = (q * inside[1] + inside[0]) * q + ((x * x + y * y) * inside[2] + inside[3]);
         (inside, max(inside, Lanes::splat(x.simd, 0.0)).sqrt() * nearness[2] + (q * nearness[1] + nearness[0]))
     }
 }

@@ -87,9 +87,9 @@ impl Veil {
         let sphere = Spheres { center: Vec3Lanes::splat(simd, self.center), radius: zero + metres };
         let outline = if self.shape == Shape::Sphere { Some(sphere.outlines(lens).get(0)) } else { None };
         let is_added = swarm.is_some_and(|swarm| swarm.blend == Blend::Add);
-        // A sprite stands for a volume, so it fades over its own radius where it sinks into a surface.
-        let is_sprite = matches!(self.shape, Shape::Soft | Shape::Glow | Shape::Flame | Shape::Picture);
-        let sharpness = if is_sprite { 1.0 / (metres * self.nearness[0] * self.nearness[0]) } else { 1e30 };
+        // A soft sprite stands for a volume, so it fades over the last third of its radius before a surface.
+        let is_sprite = matches!(self.shape, Shape::Soft | Shape::Glow | Shape::Flame);
+        let sharpness = if is_sprite { 3.0 / (metres * self.nearness[0] * self.nearness[0]) } else { 1e30 };
 
         for block in tile.blocks_in(self.rect) {
             let centers = tile.pixel_centers(simd, block);
@@ -116,8 +116,7 @@ impl Veil {
             }
             let mut seen = zero;
             for solid in &tile.nearness[..tile.samples.count()] {
-                seen +=
-                    clamp_unit((nearness - solid[block].load(simd)) * sharpness + if is_sprite { 0.75 } else { 0.0 });
+                seen += clamp_unit((nearness - solid[block].load(simd)) * sharpness);
             }
             let strength = strength * seen * (1.0 / tile.samples.count() as f32);
             let lanes = strength.simd_gt(0.0);

@@ -38,7 +38,13 @@ impl Veil {
     #[inline(always)]
     pub(super) fn stroke<S: Simd>(&self, [x, y]: [Lanes<S>; 2]) -> (Lanes<S>, Lanes<S>) {
         let (length, axis) = (self.axis.length(), self.axis);
-        let along = clamp_unit((x * axis.x + y * axis.y) * (1.0 / (length * length)));
+        let exact = (x * axis.x + y * axis.y) * (1.0 / (length * length));
+        let along = clamp_unit(exact);
+        if self.shape == Shape::Line && self.opacity < 1.0 {
+            // Round ends would overlap those of the next line of a path, and show as beads.
+            let across = overlap((x * axis.y - y * axis.x) * (1.0 / length), self.radius);
+            return (across * overlap((exact - 0.5) * length, 0.5 * length), along);
+        }
         let (x, y) = (x - along * axis.x, y - along * axis.y);
         let cover = clamp_unit(-(x * x + y * y).sqrt() + (self.radius + 0.5));
         let fade = if self.shape == Shape::Streak { length / (length + 2.0 * self.radius) } else { 0.0 };

@@ -133,6 +133,17 @@ fn a_line_is_as_wide_as_it_is_told_and_is_hidden_unless_it_is_on_top() {
 }
 
 #[test]
+fn a_faint_path_is_as_faint_at_its_joints() {
+    let mut list = stage();
+    for step in -20..20 {
+        list.lines.push(Line::new([step, step + 1].map(|step| Vec3::X * 0.13 * step as f32), RED));
+    }
+    list.lines.iter_mut().for_each(|line| (line.opacity, line.width) = (0.3, 9.0));
+    let image = draw(&list);
+    (30..120).for_each(|x| assert_near(linear(image.pixel(x, 50)).x, 0.29, 0.02));
+}
+
+#[test]
 fn picking_finds_the_nearest_thing_of_each_kind() {
     let mut list = stage();
     list.meshes.push(Instance::new(Arc::new(Mesh::cuboid(Vec3::new(4.0, 4.0, 0.1))), Affine3::IDENTITY, RED));

@@ -72,6 +72,23 @@ fn a_lamp_throws_a_shadow_that_is_larger_by_the_ratio_of_the_distances() {
 }
 
 #[test]
+fn a_suns_shadows_reach_past_a_near_subject_and_as_far_as_they_are_told() {
+    let is_shaded = |focus: f32, reach: Option<f32>, quality: Quality| {
+        let mut shadows = SHARP;
+        shadows.reach = reach;
+        let mut list = wall_in(LOW_SUN.with_shadows(shadows));
+        list.meshes.push(card(Vec3::new(-1.73, 0.0, 1.0), 1.0));
+        list.camera.focus = focus;
+        Renderer::new().render(&list, Size::clamped(150, 100), quality).pixel(75, 50)[1] == 0
+    };
+    assert!(
+        is_shaded(3.0, None, Quality::Final)
+            && !is_shaded(1.0, None, Quality::Draft)
+            && is_shaded(1.0, Some(12.0), Quality::Draft)
+    );
+}
+
+#[test]
 fn a_shadow_is_softer_the_farther_it_falls() {
     let half_lit = |gap: f32| {
         let mut list = wall_in(LOW_SUN.with_shadows(Shadows::with_softness(0.1)));
@@ -92,6 +109,10 @@ fn smoke_shades_what_is_behind_it_more_as_it_thickens() {
         linear(draw(&list).pixel(75, 50)).x / 0.5
     };
     assert_near(under(1, 1.0), 0.74, 0.04);
+    let mut list = wall_in(LOW_SUN.with_shadows(SHARP));
+    let clear = Look::Sprite(Sprite::Picture(texture(4, |_, _| [0; 4])));
+    list.swarms.push(Swarm::new(clear, vec![Particle::new(Vec3::new(-1.732, 0.0, 1.0), 0.6, RED)]));
+    assert_near(linear(draw(&list).pixel(75, 50)).x, 0.5, 0.01);
     assert!(under(20, 1.0) < 0.1 && under(20, -1.0) > 0.98);
 }
 

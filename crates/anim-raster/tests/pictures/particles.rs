@@ -30,6 +30,21 @@ fn a_sphere_has_its_true_outline_and_depth_however_small() {
 }
 
 #[test]
+fn a_sphere_that_reaches_past_the_camera_covers_the_rays_that_meet_it() {
+    for center in [Vec3::new(0.0, -50.2, 10.0), Vec3::new(50.0, 0.0, 0.0), Vec3::new(0.0, 50.2, 12.0)] {
+        let (image, way) = (draw(&one(Look::Sphere, 50.0, |planet| planet.center = center)), center - Vec3::Z * 10.0);
+        for (x, y) in (0..150).flat_map(|x| (0..100).map(move |y| (x, y))) {
+            let miss = Vec3::new(x as f32 - 74.5, 49.5 - y as f32, -200.0).normalize().dot(way)
+                - (way.length_squared() - 2500.0).sqrt();
+            assert!(
+                miss.abs() < 0.2 || image.pixel(x, y)[0] == if miss > 0.0 { 255 } else { 0 },
+                "{center} at {x}, {y}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_point_is_a_square_of_pixels_at_any_distance() {
     for (pixels, z, opacity) in [(2.0, 0.0, 1.0), (2.0, -90.0, 1.0), (5.0, 3.0, 0.5), (0.5, 0.0, 1.0)] {
         let list = one(Look::Point { pixels }, 9.0, |point| {
@@ -53,13 +68,13 @@ fn see_through_particles_blend_from_back_to_front_across_swarms_or_add() {
 }
 
 #[test]
-fn a_sprite_fades_as_it_sinks_into_a_wall() {
+fn a_sprite_fades_as_it_nears_a_wall_and_is_hidden_behind_it() {
     let light = |z: f32| {
         let mut list = one(Look::Sprite(Sprite::Soft), 0.5, |puff| puff.center.z = z);
         list.meshes.push(slab(Vec3::ZERO, Vec3::new(9.0, 9.0, 0.0), Rotation::IDENTITY, GREEN));
         linear(draw(&list).pixel(75, 50)).x
     };
-    assert!(light(0.5) > 0.98 && (0.3..0.7).contains(&light(-0.1)) && light(-0.5) == 0.0);
+    assert!(light(0.5) > 0.98 && (0.3..0.7).contains(&light(0.08)) && light(-0.01) == 0.0);
 }
 
 #[test]

@@ -13,10 +13,10 @@ const KEY: &str = "include";
 const MOST_FILES: usize = 256;
 const DEEPEST: usize = 32;
 
-/// The tables of `source`, laid over those of all that it includes.
-pub(super) fn read(source: &Arc<Source>) -> Result<Item> {
+/// The tables of `source`, laid over those of all that it includes, and those files.
+pub(super) fn read(source: &Arc<Source>) -> Result<(Item, Vec<PathBuf>)> {
     let mut includes = Includes { open: vec![real_path(&source.path)], done: BTreeSet::new() };
-    includes.tables_of(source)
+    Ok((includes.tables_of(source)?, includes.done.into_iter().collect()))
 }
 
 struct Includes {
@@ -39,6 +39,12 @@ impl Includes {
         };
         for name in names {
             let file = FileName::new(name.text(KEY)?, &name.origin, Path::new(""));
+            if !file.path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
+                return Err(name
+                    .origin
+                    .error("only scene files can be included")
+                    .with_help("a `[figure]` or a `shape` names a capture or a mesh"));
+            }
             let real = real_path(&file.path);
             if self.open.contains(&real) {
                 return Err(name.origin.error(format!("`{}` includes itself", file.path.display())));
@@ -52,6 +58,9 @@ impl Includes {
             self.open.push(real);
             let tables = self.tables_of(&file.read()?.included_as(self.done.len()))?;
             check_format(&tables)?;
+            if tables.get("shot").is_some() {
+                return Err(name.origin.error("only scene files can be included, and this is a film"));
+            }
             self.open.pop();
             overlay(&mut all, tables);
         }

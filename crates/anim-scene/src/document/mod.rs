@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(crate) use item::{Data, Entry, Item};
-pub(crate) use path::{canonical_path, join_path};
+pub(crate) use path::{canonical_path, join_path, split_path};
+pub(crate) use setting::setting_path;
 
 use crate::diagnostic::Origin;
 use crate::files::{Assets, FileName, Source};
@@ -24,6 +25,8 @@ pub struct Document {
     /// Whether it stands for a bare capture or mesh, which is staged automatically.
     pub(crate) is_bare: bool,
     pub(crate) assets: Assets,
+    /// The other scene files that are in it.
+    pub(crate) included: Vec<PathBuf>,
 }
 
 impl Document {
@@ -77,18 +80,16 @@ impl Document {
         self.root.get("shot").is_some()
     }
 
-    /// Chooses the clip of every figure whose motion is a glTF file's, by its name or its index, and says whether there is one.
-    pub fn choose_clip(&mut self, clip: &str) -> Result<bool> {
+    /// The settings that choose the clip of every figure whose motion is a glTF file's, by its name or its index.
+    pub fn clip_settings(&self, clip: &str) -> Vec<String> {
         let is_gltf = |file: &Item| {
             file.text("file").is_ok_and(|name| [".glb", ".gltf"].iter().any(|end| name.to_lowercase().ends_with(end)))
         };
         let figures = self.root.get("figure").into_iter().flat_map(|figures| &figures.entries);
-        let paths: Vec<String> = figures
+        figures
             .filter(|figure| figure.item.get("motion").or(figure.item.get("file")).is_some_and(is_gltf))
-            .map(|figure| join_path("figure", &figure.key))
-            .collect();
-        paths.iter().try_for_each(|path| self.set(&format!("{path}.clip={}", toml_edit::Value::from(clip))))?;
-        Ok(!paths.is_empty())
+            .map(|figure| format!("{}.clip={}", join_path("figure", &figure.key), toml_edit::Value::from(clip)))
+            .collect()
     }
 
     /// Gives a bare figure the motion of another file. Each of `pairs` is a joint of the figure and the joint of the
@@ -106,12 +107,21 @@ impl Document {
     }
 
     fn from_source(source: &Arc<Source>) -> Result<Self> {
-        Ok(Self {
-            root: include::read(source)?,
-            folder: source.folder().to_owned(),
-            is_bare: false,
-            assets: Assets::default(),
-        })
+        let (root, included) = include::read(source)?;
+        Ok(Self { root, folder: source.folder().to_owned(), is_bare: false, assets: Assets::default(), included })
+    }
+
+    /// Replaces the table of the curve whose key is `key`.
+    pub(crate) fn put_curve(&mut self, key: String, table: Item) {
+        let curves = self
+            .root
+            .entries
+            .iter_mut()
+            .filter(|entry| entry.key == "curve")
+            .flat_map(|curves| &mut curves.item.entries);
+        if let Some(curve) = curves.into_iter().find(|curve| curve.key == key) {
+            curve.item = table;
+        }
     }
 }
 

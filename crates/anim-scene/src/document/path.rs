@@ -10,7 +10,7 @@ pub(crate) fn join_path(parent: &str, key: &str) -> String {
 
 /// The keys of a path. A key that TOML would have quoted, such as `dancer/Hand`, is taken without quotes too, as long
 /// as it holds no dot; a shell tends to eat them.
-pub(super) fn split_path(path: &str) -> Vec<String> {
+pub(crate) fn split_path(path: &str) -> Vec<String> {
     match Key::parse(path) {
         Ok(keys) => keys.iter().map(|key| key.get().to_owned()).collect(),
         Err(_) => path.split('.').map(|key| key.trim().to_owned()).collect(),

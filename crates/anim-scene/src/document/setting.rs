@@ -28,6 +28,11 @@ pub(super) fn apply(root: &mut Item, setting: &str, origin: Origin) -> Result<()
     Ok(())
 }
 
+/// The keys of what a setting sets.
+pub(crate) fn setting_path(setting: &str) -> Vec<String> {
+    split_path(split_at_equals(setting).map_or(setting, |(path, _)| path))
+}
+
 /// At the first `=` that is not in quotes.
 fn split_at_equals(setting: &str) -> Option<(&str, &str)> {
     let mut places = setting.match_indices('=').map(|(place, _)| place);

@@ -1,6 +1,6 @@
 //! Grids, paths and bones.
 
-use anim_math::Vec3;
+use anim_math::{Rotation, Vec3};
 use anim_raster::Line;
 use anim_skeleton::JointId;
 
@@ -31,7 +31,9 @@ impl State<'_> {
 
     fn grid(&self, grid: &Grid) -> Vec<[Vec3; 2]> {
         let (frame, spacing, squares) = (self.frame(grid.node).affine, self.get(grid.spacing), grid.squares as i32);
-        let point = |x: i32, z: i32| frame.transform_point3(Vec3::new(x as f32, 0.0, z as f32) * spacing);
+        // A bare capture may have another axis up.
+        let level = Rotation::between(if grid.node.is_none() { self.scene.up() } else { Vec3::Y }, Vec3::Y).inverse();
+        let point = |x: i32, z: i32| frame.transform_point3(level * Vec3::new(x as f32, 0.0, z as f32) * spacing);
         (-squares..=squares)
             .flat_map(|at| [[point(at, -squares), point(at, squares)], [point(-squares, at), point(squares, at)]])
             .collect()

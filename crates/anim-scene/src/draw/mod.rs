@@ -6,6 +6,7 @@ mod shapes;
 mod staging;
 
 use anim_math::Vec3;
+use anim_particles::Snapshot;
 use anim_raster::{
     Background, Color, DrawList, Exposure, Image, Light, LightKind, Look, ObjectId, Quality, Renderer, Shadows, Size,
 };
@@ -14,6 +15,7 @@ use anim_skeleton::JointId;
 pub(crate) use picture::Picture;
 pub(crate) use staging::Staging;
 
+use crate::document::{join_path, split_path};
 use crate::tables::camera::Camera;
 use crate::tables::light::USUAL_SOFTNESS;
 use crate::{ParticleSystemId, Player, Result, Scene, State};
@@ -58,6 +60,24 @@ impl Scene {
         }
         self.parts.hierarchy.skeleton.joints().get(index).map(|joint| Subject::Node(&joint.name))
     }
+
+    /// The path of the table that an id stands for: `node.NAME` or `particles.NAME`.
+    pub fn table_of(&self, id: ObjectId) -> Option<String> {
+        Some(match self.subject(id)? {
+            Subject::Node(name) => join_path("node", name),
+            Subject::Particles(system) => join_path("particles", &self.parts.effects.systems[system.0].name.text),
+        })
+    }
+
+    /// The ids of a node or a figure and of all that hangs from it, lowest first.
+    pub fn objects_under(&self, table: &str) -> Vec<ObjectId> {
+        let (skeleton, top) = (&self.parts.hierarchy.skeleton, self.frame_of(&split_path(table)));
+        let mut are_under = vec![false; skeleton.joints().len()];
+        for (id, joint) in skeleton.ids().zip(skeleton.joints()) {
+            are_under[id.index()] = Some(id) == top || joint.parent.is_some_and(|parent| are_under[parent.index()]);
+        }
+        skeleton.ids().filter(|id| are_under[id.index()]).map(Subject::node).collect()
+    }
 }
 
 /// How a picture is taken.
@@ -99,19 +119,31 @@ impl Player {
             return Ok(renderer.render(&list_at(time)?, take.size, take.quality));
         }
         let mut exposure = Exposure::new(take.size);
+        // It opens at the frame's time, so that a step which is keyed on a frame is not seen twice.
         for sample in 0..render.shutter_samples {
-            let instant = time + open * ((f64::from(sample) + 0.5) / f64::from(render.shutter_samples) - 0.5);
+            let instant = time + open * (f64::from(sample) + 0.5) / f64::from(render.shutter_samples);
             renderer.expose(&list_at(instant)?, &mut exposure, take.quality);
         }
         Ok(exposure.develop())
     }
 
     fn seen_by(&mut self, camera: &Camera, time: f64, size: Size) -> Result<DrawList> {
-        let time = self.scene().checked_time(time)?;
-        let systems = (0..self.scene().parts.effects.systems.len()).map(ParticleSystemId);
-        let snapshots = systems.clone().map(|system| self.particles(system, time)).collect::<Result<Vec<_>>>()?;
-        let (scene, state) = (self.scene(), self.scene().at(time)?);
-        let (parts, zoom) = (&scene.parts, size.height() as f32 / scene.size().height() as f32);
+        let snapshots = self.all_particles(time)?;
+        self.scene().seen_by(camera, time, size, &snapshots)
+    }
+}
+
+impl Scene {
+    /// As [`Player::draw_list`], with the particles that it is given for each system. Those may be of an earlier
+    /// version of the scene, or left out, so a picture need not wait for a simulation.
+    pub fn draw_list(&self, time: f64, size: Size, particles: &[Snapshot]) -> Result<DrawList> {
+        self.seen_by(self.parts.picture.cameras.at(time), time, size, particles)
+    }
+
+    fn seen_by(&self, camera: &Camera, time: f64, size: Size, snapshots: &[Snapshot]) -> Result<DrawList> {
+        let time = self.checked_time(time)?;
+        let (state, systems) = (self.at(time)?, (0..).map(ParticleSystemId));
+        let (parts, zoom) = (&self.parts, size.height() as f32 / self.size().height() as f32);
 
         let mut list = DrawList::new(camera.at(&state));
         (list.background, list.fog) =
@@ -122,7 +154,7 @@ impl Player {
             list.meshes.push(instance);
         }
         state.draw_limbs(&mut list);
-        for ((id, system), snapshot) in systems.zip(&parts.effects.systems).zip(&snapshots) {
+        for ((id, system), snapshot) in systems.zip(&parts.effects.systems).zip(snapshots) {
             let mut swarm = system.table.appearance.swarm(snapshot, &state.values, time, zoom);
             if matches!(&swarm.look, Look::Mesh(mesh) if mesh.triangles().len() * swarm.particles.len() > MOST_TRIANGLES)
             {
@@ -139,7 +171,7 @@ impl Player {
             list.lines.extend(state.lines(table, zoom)?);
         }
         if let Some(staging) = &parts.staging {
-            staging.get_or_init(|| Staging::new(scene)).dress(&mut list, &state, camera, size);
+            staging.get_or_init(|| Staging::new(self)).dress(&mut list, &state, camera, size);
         }
         Ok(list)
     }

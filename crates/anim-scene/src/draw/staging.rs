@@ -141,7 +141,7 @@ impl Staging {
         );
         floor.checker = Some(Checker { size: Vec2::splat(square), color: Color::from_srgb8([190, 195, 202]) });
         (floor.finish.casts_shadows, floor.finish.specular) = (false, 0.0);
-        list.meshes.push(floor);
+        list.meshes.extend((!state.scene.parts.picture.render.transparent).then_some(floor));
         list.fog.get_or_insert(Fog { start: far + self.reach.length(), end: 5.0 * far + self.reach.length() });
     }
 }

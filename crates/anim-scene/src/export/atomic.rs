@@ -1,9 +1,10 @@
 //! Files that appear whole or not at all.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
@@ -13,26 +14,34 @@ use crate::{Diagnostic, Result};
 /// How the name of a file that is still being written ends.
 pub(crate) const UNFINISHED_SUFFIX: &str = ".animator-unfinished";
 
-/// The files that this process is writing.
-static WRITING: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// The files that this process is writing, each with the program that writes it for this one, if any does.
+static WRITING: Mutex<BTreeMap<PathBuf, Option<Child>>> = Mutex::new(BTreeMap::new());
 
-fn writing() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+fn writing() -> MutexGuard<'static, BTreeMap<PathBuf, Option<Child>>> {
     WRITING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Removes every file that is still being written, and then calls `stop`, which should end the process. No file is
 /// begun until it returns. This is for a handler of Ctrl-C.
 pub fn abandon_files(stop: impl FnOnce()) {
-    let paths = writing();
-    paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    let mut paths = writing();
+    for (path, writer) in paths.iter_mut() {
+        writer.iter_mut().for_each(stop_writer);
+        let _ = std::fs::remove_file(path);
+    }
     stop();
+}
+
+/// First, or it might make its file again.
+fn stop_writer(writer: &mut Child) {
+    let _ = writer.kill().and_then(|()| writer.wait());
 }
 
 /// A hidden file beside the one that it is to become. It is removed if it is dropped.
 pub(super) struct Unfinished {
+    _listed: Listed,
     file: NamedTempFile,
     target: PathBuf,
-    _listed: Listed,
 }
 
 /// A place in [`WRITING`].
@@ -40,7 +49,7 @@ struct Listed(PathBuf);
 
 impl Drop for Listed {
     fn drop(&mut self) {
-        writing().remove(&self.0);
+        writing().remove(&self.0).flatten().iter_mut().for_each(stop_writer);
     }
 }
 
@@ -59,13 +68,37 @@ impl Unfinished {
             .suffix(UNFINISHED_SUFFIX)
             .make_in(folder_of(&target), |path| File::create_new(path));
         let file = file.map_err(|error| Diagnostic::io("write", path, &error))?;
-        paths.insert(file.path().to_owned());
+        paths.insert(file.path().to_owned(), None);
         Ok(Self { _listed: Listed(file.path().to_owned()), file, target })
     }
 
     /// From the root.
     pub(super) fn path(&self) -> &Path {
         self.file.path()
+    }
+
+    /// Starts a program that writes it, and returns that program's input. The program is stopped if this is dropped.
+    pub(super) fn start_writer(&self, command: &mut Command) -> std::io::Result<Option<ChildStdin>> {
+        let mut paths = writing();
+        let mut child = command.spawn()?;
+        let input = child.stdin.take();
+        paths.insert(self.path().to_owned(), Some(child));
+        Ok(input)
+    }
+
+    /// Waits for that program, in turns, so that the list of files stays free.
+    pub(super) fn wait_for_writer(&self) -> std::io::Result<ExitStatus> {
+        loop {
+            let status = writing()
+                .get_mut(self.path())
+                .and_then(Option::as_mut)
+                .ok_or(std::io::ErrorKind::NotFound)?
+                .try_wait()?;
+            match status {
+                Some(status) => return Ok(status),
+                None => std::thread::sleep(std::time::Duration::from_millis(10)),
+            }
+        }
     }
 
     pub(super) fn finish(self) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::{Cause, Diagnostic, PropertyId, Result, Scene};
 /// inserted at each of `extra_times`, again with no change of shape.
 pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extra_times: &[f64]) -> Result<String> {
     let (path, refused) = (scene[id].path(), |error| Diagnostic::new(Cause::Input, error));
-    let mut handles = match (tolerance, scene.parts.animator.driver(id)) {
+    let mut handles = match (tolerance, scene.animator.driver(id)) {
         (Some(tolerance), _) => HandleCurve::fit(&samples(scene, id)?, tolerance, Wrap::Hold).map_err(refused)?,
         (None, Some(Driver::Keys(curve, _))) => curve.to_handles().map_err(refused)?,
         (None, _) => {

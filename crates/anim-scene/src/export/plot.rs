@@ -75,7 +75,7 @@ pub fn plot(
 }
 
 fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Result<Series> {
-    let (animator, property, duration) = (&scene.parts.animator, &scene[id], scene.duration());
+    let (animator, property, duration) = (&scene.animator, &scene[id], scene.duration());
     let animation =
         if let Some(Source::Animation(index)) = animator.source(id) { Some(&animator.animations[index]) } else { None };
     let label =

@@ -69,6 +69,10 @@ pub(crate) struct Assets {
 }
 
 impl Assets {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.figures.keys().chain(self.meshes.keys()).chain(self.textures.keys())
+    }
+
     pub(crate) fn figure(&mut self, file: &FileName) -> Result<Arc<FigureFile>> {
         if !self.figures.contains_key(&file.path) {
             let is_gltf = file

@@ -36,6 +36,12 @@ impl Film {
         for (index, item) in items.iter().enumerate() {
             let table: table::Shot = reader.table(item, &format!("shot.{index}"))?;
             let mut shot = Shot::read(&table, item, cache)?;
+            if let Some(dissolve) = item.get("dissolve").filter(|_| index == 0 && table.dissolve > 0.0) {
+                return Err(dissolve
+                    .origin
+                    .error("the first shot has none to dissolve from")
+                    .with_help("give it a `fade_in`"));
+            }
             for (key, seconds, most) in [
                 ("dissolve", table.dissolve, shot.length.min(room)),
                 ("fade_in", table.fade_in, shot.length),
@@ -46,7 +52,7 @@ impl Film {
                         .get(key)
                         .unwrap_or(item)
                         .origin
-                        .error(format!("`{key}` is {seconds} s, but there is room for only {most} s")));
+                        .error(format!("`{key}` is {seconds} s, but there is room for only {most:.3} s")));
                 }
             }
             reader.warnings.extend(shot.player.iter().flat_map(|player| player.scene().warnings()).cloned());
@@ -65,7 +71,15 @@ impl Film {
             return Err(listed.origin.error(format!("the film is past the limit of {MOST_FRAMES} frames")));
         }
         let size = Size::clamped(settings.size[0], settings.size[1]);
-        Ok(Self { shots, fps: settings.fps, size, is_transparent: false, sound, warnings: reader.warnings })
+        Ok(Self {
+            shots,
+            fps: settings.fps,
+            size,
+            noun: "film",
+            is_transparent: false,
+            sound,
+            warnings: reader.warnings,
+        })
     }
 }
 

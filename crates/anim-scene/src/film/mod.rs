@@ -19,6 +19,8 @@ pub struct Film {
     shots: Vec<Shot>,
     fps: f64,
     size: Size,
+    /// What messages call it.
+    noun: &'static str,
     is_transparent: bool,
     pub(crate) sound: Option<Sound>,
     warnings: Vec<Diagnostic>,
@@ -50,6 +52,7 @@ impl From<Player> for Film {
             shots: vec![Shot { player: Some(player), length, ..Shot::default() }],
             fps,
             size,
+            noun: "scene",
             is_transparent,
             sound,
             warnings,
@@ -105,7 +108,7 @@ impl Film {
 
     /// Checks that there is at least one of `frames`, and that all are its own.
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
-        crate::scene::check_frames(frames, self.frames(), self.noun())
+        crate::scene::check_frames(frames, self.frames(), self.noun)
     }
 
     /// The picture of `time`, with motion blur unless it is a draft. Rising times are quickest.
@@ -120,7 +123,7 @@ impl Film {
     pub(crate) fn take(&mut self, renderer: &mut Renderer, time: f64, take: Take<'_>) -> Result<Image> {
         if !(-1e-6..=self.duration() * (1.0 + 1e-6) + 1e-6).contains(&time) {
             let message =
-                format!("time {time} is outside the {}, which runs from 0 to {} s", self.noun(), self.duration());
+                format!("time {time} is outside the {}, which runs from 0 to {} s", self.noun, self.duration());
             return Err(Diagnostic::new(Cause::Input, message));
         }
         // A cut that a frame misses only by rounding is made on that frame.
@@ -143,10 +146,6 @@ impl Film {
             }
         }
         Ok(image)
-    }
-
-    fn noun(&self) -> &'static str {
-        if self.shots.len() == 1 { "scene" } else { "film" }
     }
 }
 

@@ -25,10 +25,23 @@ pub(crate) struct FieldDoc {
     /// None where the key is required.
     pub(crate) default: Option<String>,
     pub(crate) is_keyable: bool,
+    pub(crate) takes: Takes,
+}
+
+/// What an editor can offer for a key.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) enum Takes {
+    Words(Vec<&'static str>),
+    Flag,
+    Node,
+    System,
+    Table(Section),
+    #[default]
+    Other,
 }
 
 /// A table in the reference.
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Section {
     pub(crate) description: &'static str,
     /// Each key's name and description too.

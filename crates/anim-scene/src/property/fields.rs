@@ -6,14 +6,14 @@ use std::sync::Arc;
 use anim_mesh::Texture;
 use anim_skeleton::JointId;
 
-use super::{Declared, Field, FieldDoc, Place, Reader};
+use super::{Declared, Field, FieldDoc, Place, Reader, Section, Takes};
 use crate::diagnostic::Origin;
 use crate::document::{Data, Item};
 use crate::files::FileName;
 use crate::{ParticleSystemId, Result};
 
 fn doc(value: &str, default: Option<String>) -> FieldDoc {
-    FieldDoc { value: value.to_owned(), default, is_keyable: false }
+    FieldDoc { value: value.to_owned(), default, ..FieldDoc::default() }
 }
 
 pub(crate) struct Flag(bool);
@@ -33,7 +33,7 @@ impl Field<bool> for Flag {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("`true` or `false`", Some(self.0.to_string()))
+        FieldDoc { takes: Takes::Flag, ..doc("`true` or `false`", Some(self.0.to_string())) }
     }
 }
 
@@ -63,7 +63,8 @@ impl<T: Copy> Field<T> for Choice<'_, T> {
 
     fn describe(&self) -> FieldDoc {
         let words: Vec<String> = self.0.iter().map(|(word, _)| format!("`\"{word}\"`")).collect();
-        doc(&words.join(", "), Some(format!("\"{}\"", self.0[0].0)))
+        let takes = Takes::Words(self.0.iter().map(|known| known.0).collect());
+        FieldDoc { takes, ..doc(&words.join(", "), Some(format!("\"{}\"", self.0[0].0))) }
     }
 }
 
@@ -140,7 +141,7 @@ impl Field<JointId> for Named {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a node", None)
+        FieldDoc { takes: Takes::Node, ..doc("a node", None) }
     }
 }
 
@@ -150,7 +151,7 @@ impl Field<ParticleSystemId> for Named {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a particle system", None)
+        FieldDoc { takes: Takes::System, ..doc("a particle system", None) }
     }
 }
 
@@ -207,7 +208,9 @@ impl<T: Declared> Field<T> for Table {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc(self.0, None)
+        let mut section = Section::default();
+        T::describe(&mut section);
+        FieldDoc { takes: Takes::Table(section), ..doc(self.0, None) }
     }
 }
 

@@ -12,7 +12,7 @@ mod registry;
 mod values;
 mod winding;
 
-pub(crate) use declare::{Declared, Field, FieldDoc, Section, declare, declare_kinds};
+pub(crate) use declare::{Declared, Field, FieldDoc, Section, Takes, declare, declare_kinds};
 pub(crate) use fields::{Name, Raw, choice, file, flag, name, optional, raw, table};
 pub(crate) use numbers::{Angles, Keyed, Quantity, color, number, numbers, read_numbers, required, vector};
 pub(crate) use reader::{Place, Reader};

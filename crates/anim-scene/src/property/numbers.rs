@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use anim_math::{DVec3, Vec2, Vec3};
 use anim_raster::Color;
 
-use super::{Field, FieldDoc, Place, Property, PropertyId, Reader};
+use super::{Field, FieldDoc, Place, Property, PropertyId, Reader, Takes};
 use crate::Result;
 use crate::diagnostic::Origin;
 use crate::document::{Data, Item};
@@ -202,7 +202,7 @@ impl Numbers {
             components => format!("[{}]", default.map(short)[..components.len()].join(", ")),
         });
         let range = if T::COMPONENTS == RGB { String::new() } else { self.range_in_words() };
-        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable }
+        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable, takes: Takes::Other }
     }
 }
 

@@ -151,6 +151,23 @@ impl Registry {
         }
     }
 
+    /// The order of a node's angles, if `id` is one.
+    pub(crate) fn order_of(&self, id: PropertyId) -> Option<EulerOrder> {
+        Some(self.rotations[self.properties[id.0].rotation?].order)
+    }
+
+    /// `path` is in its one spelling.
+    pub(crate) fn find(&self, path: &str) -> Option<Target> {
+        self.targets.get(path).copied()
+    }
+
+    /// The vector of which `path` is a component, or else what it names itself; with the path of that.
+    pub(crate) fn whole_of(&self, path: &str) -> Option<(String, Target)> {
+        let (own, parent) = (self.find(path)?, path.rsplit_once('.').map_or("", |(parent, _)| parent));
+        let vector = self.find(parent).filter(|vector| !vector.components.is_empty());
+        Some(vector.map_or((path.to_owned(), own), |vector| (parent.to_owned(), vector)))
+    }
+
     pub(crate) fn target(&self, path: &str, origin: &Origin) -> Result<Target> {
         let path = canonical_path(path);
         self.targets.get(&path).copied().ok_or_else(|| {

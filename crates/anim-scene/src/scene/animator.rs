@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use anim_curves::RotationCurve;
 use anim_math::Rotation;
@@ -15,9 +16,10 @@ use crate::tables::curve::{Animation, CurveTable, Driver, Motion};
 use crate::tables::settings::Settings;
 use crate::{Diagnostic, PropertyId, Result};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Animator {
-    pub(crate) animations: Vec<Animation>,
+    /// In the order of their tables.
+    pub(crate) animations: Vec<Arc<Animation>>,
     /// What has the last word on each number that moves.
     sources: BTreeMap<PropertyId, Source>,
     /// The numbers that drivers move, each after those that its formula reads.
@@ -45,7 +47,7 @@ impl Animator {
             reader.group::<CurveTable>(root, "curve")?.iter().zip(Reader::members(root, "curve")?)
         {
             let kind = entry.item.get("kind").map_or(Ok(""), |kind| kind.text("kind"))?;
-            animations.push(table.build(name, kind, &reader.registry, settings)?);
+            animations.push(Arc::new(table.build(name, kind, &reader.registry, settings)?));
         }
         let mut animator = Self { sources: sources(&animations, hierarchy)?, animations, order: Vec::new() };
         animator.order = animator.sort(&reader.registry)?;
@@ -196,7 +198,7 @@ fn rotation_at(curve: &RotationCurve, time: f64) -> Rotation {
     Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32))
 }
 
-fn sources(animations: &[Animation], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {
+fn sources(animations: &[Arc<Animation>], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {
     let mut sources = BTreeMap::new();
     for character in &hierarchy.characters {
         for (moves, node) in character.moves.iter().zip(hierarchy.nodes_of(character)) {

@@ -53,9 +53,9 @@ impl Scene {
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
         let (staging, warnings) =
-            (document.is_bare.then(OnceLock::new), [reader.assets.warnings, reader.warnings].concat());
-        let parts = Parts { settings, picture, hierarchy, animator, goals, effects, staging, warnings };
-        let scene = Self { registry: reader.registry, parts: Arc::new(parts) };
+            (document.is_bare.then(OnceLock::new), [reader.assets.warnings.clone(), reader.warnings].concat());
+        let parts = Parts { settings, picture, hierarchy, goals, effects, staging, assets: reader.assets, warnings };
+        let scene = Self { registry: reader.registry, animator: Arc::new(animator), parts: Arc::new(parts) };
         scene.parts.effects.check_population(&scene)?;
         Ok(scene)
     }

@@ -68,6 +68,11 @@ impl Goals {
         Ok(Self { goals, free: free.into_keys().collect(), passes })
     }
 
+    /// The first goal for a node's position.
+    pub(crate) fn of(&self, node: JointId) -> Option<&Goal> {
+        self.goals.iter().find(|(_, goal, has_position)| goal.node == node && *has_position).map(|(_, goal, _)| goal)
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &Name> {
         self.goals.iter().map(|(name, ..)| name)
     }
@@ -108,7 +113,8 @@ impl Goals {
     }
 }
 
-fn freedom(hierarchy: &Hierarchy, joint: JointId, values: &Values<'_>) -> Freedom {
+/// What a joint's `dof` allows; with none, any turn.
+pub(crate) fn freedom(hierarchy: &Hierarchy, joint: JointId, values: &Values<'_>) -> Freedom {
     let Some(dof) = hierarchy.node(joint).and_then(|node| node.dof.as_ref()) else { return Freedom::ball(joint) };
     let (mut freedom, radians) = (Freedom::fixed(joint), |degrees: &f32| f64::from(*degrees).to_radians());
     freedom.angles = [dof.x, dof.y, dof.z]

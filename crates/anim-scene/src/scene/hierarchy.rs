@@ -159,7 +159,7 @@ impl Hierarchy {
         Ok(ids.into_iter().flatten().collect())
     }
 
-    fn place_of<'a>(&'a self, role: &'a Role) -> &'a Place {
+    pub(crate) fn place_of<'a>(&'a self, role: &'a Role) -> &'a Place {
         match role {
             Role::Node(node) | Role::Joint { node, .. } => &node.place,
             Role::Stand { character } => &self.characters[*character].table.place,

@@ -16,12 +16,14 @@ use anim_raster::Size;
 
 pub(crate) use animator::{Animator, Source};
 pub(crate) use figure::Character;
+pub(crate) use goals::freedom;
 pub(crate) use hierarchy::{Hierarchy, Role};
 pub use state::State;
 pub use summary::{CurveSummary, FigureSummary, Summary, SystemSummary};
 
 use crate::diagnostic::Origin;
 use crate::draw::{Picture, Staging};
+use crate::files::Assets;
 use crate::property::Registry;
 use crate::simulate::Effects;
 use crate::tables::settings::Settings;
@@ -31,7 +33,8 @@ use crate::{Cause, Diagnostic, ParticleSystemId, Property, PropertyId, Result};
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(crate) registry: Registry,
-    /// All that [`Scene::set`] leaves alone.
+    pub(crate) animator: Arc<Animator>,
+    /// All that a change to one number or one curve leaves alone.
     pub(crate) parts: Arc<Parts>,
 }
 
@@ -40,11 +43,12 @@ pub(crate) struct Parts {
     pub(crate) settings: Settings,
     pub(crate) picture: Picture,
     pub(crate) hierarchy: Hierarchy,
-    pub(crate) animator: Animator,
-    goals: goals::Goals,
+    pub(crate) goals: goals::Goals,
     pub(crate) effects: Effects,
     /// For a bare capture or mesh, once a picture has been asked for.
     pub(crate) staging: Option<std::sync::OnceLock<Staging>>,
+    /// The files that it has read, so that an edit need not read them again.
+    pub(crate) assets: Assets,
     warnings: Vec<Diagnostic>,
 }
 
@@ -121,7 +125,7 @@ impl Scene {
 
     /// Whether a curve or a clip moves a number, so that its own value is not used.
     pub fn is_animated(&self, id: PropertyId) -> bool {
-        self.parts.animator.source(id).is_some()
+        self.animator.source(id).is_some()
     }
 
     /// Changes a keyable number's own value, clamped to its range, without reading the document again. This is what a
@@ -132,6 +136,11 @@ impl Scene {
         {
             property.value = value.clamp(*property.range.start(), *property.range.end());
         }
+    }
+
+    /// Whether it has anything to simulate.
+    pub fn has_particles(&self) -> bool {
+        !self.parts.effects.systems.is_empty()
     }
 
     /// The particle system called `name`; without a name, the only one.

@@ -23,7 +23,7 @@ impl Scene {
     /// The scene at `time`, which may be outside its duration. Fails where an expression has no finite value.
     pub fn at(&self, time: f64) -> Result<State<'_>> {
         let mut values = Values::unanimated(&self.registry, time);
-        self.parts.animator.animate(&self.parts.hierarchy, time, &mut values)?;
+        self.animator.animate(&self.parts.hierarchy, time, &mut values)?;
         let (hierarchy, mut world) = (&self.parts.hierarchy, Vec::new());
         let mut pose = hierarchy.pose(&values);
         let misses = self.parts.goals.solve(hierarchy, &mut values, &mut pose)?;

@@ -132,7 +132,7 @@ impl Scene {
             bounds = bounds.union(Bounds::around(corners.map(|corner| instance.affine.transform_point3(corner))));
             triangles += instance.mesh.triangles().len();
         }
-        let curves = self.parts.animator.animations.iter().map(|animation| CurveSummary {
+        let curves = self.animator.animations.iter().map(|animation| CurveSummary {
             path: animation.path.clone(),
             kind: animation.kind.clone(),
             keys: match &animation.motion {

@@ -15,6 +15,8 @@ pub struct Player {
     scene: Scene,
     tracks: Vec<Track>,
     store: Store,
+    /// The step up to which the bake has been filled or found whole.
+    baked: i64,
 }
 
 impl Player {
@@ -22,6 +24,7 @@ impl Player {
     pub fn new(scene: Scene) -> Self {
         Self {
             tracks: (0..scene.parts.effects.islands.len()).map(Track::new).collect(),
+            baked: scene.parts.settings.first_step(),
             scene,
             store: Store::default(),
         }
@@ -31,7 +34,7 @@ impl Player {
     /// and adds what it simulates.
     pub fn with_cache(scene: Scene, cache: &Cache) -> Result<Self> {
         let mut player = Self { store: Store::open(cache), ..Self::new(scene) };
-        let Self { scene, tracks, store } = &mut player;
+        let Self { scene, tracks, store, .. } = &mut player;
         if store.is_writable() {
             let steps = scene.parts.settings.first_step()..=Schedule::new(scene).last_step;
             store.retain(|entry| {
@@ -72,6 +75,44 @@ impl Player {
             return Ok(first[member].clone());
         }
         Ok(first[member].interpolate(&track.snapshots(&self.scene, &mut self.store, after)?[member], time))
+    }
+
+    /// Those of every system.
+    pub fn all_particles(&mut self, time: f64) -> Result<Vec<Snapshot>> {
+        (0..self.scene.parts.effects.systems.len())
+            .map(|system| self.particles(ParticleSystemId(system), time))
+            .collect()
+    }
+
+    /// The time up to which a cache that may be written holds all that it should. Nothing is simulated.
+    pub fn baked_until(&mut self) -> Result<f64> {
+        let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
+        'steps: while step < schedule.last_step && self.store.is_writable() {
+            let mut is_anchored = true;
+            step = schedule.next_stop(step, false);
+            for track in &mut self.tracks {
+                if !track.missing(&self.scene, &mut self.store, step)?.is_empty() {
+                    break 'steps;
+                }
+                is_anchored &= track.keeps_any_at(&self.scene, step);
+            }
+            self.baked = if is_anchored { step } else { self.baked };
+        }
+        Ok((self.baked as f64 / f64::from(self.scene.parts.settings.steps_per_second)).min(self.scene.duration()))
+    }
+
+    /// Bakes as far as the next thing that is missing, and says whether there was one.
+    pub fn bake_some(&mut self) -> Result<bool> {
+        let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
+        while step < schedule.last_step {
+            step = schedule.next_stop(step, false);
+            for track in &mut self.tracks {
+                if !track.missing(&self.scene, &mut self.store, step)?.is_empty() {
+                    return track.bake(&self.scene, &mut self.store, step).map(|()| true);
+                }
+            }
+        }
+        Ok(false)
     }
 
     /// Simulates the whole scene into the cache, going on from what is already there and sound. `on_progress` is told

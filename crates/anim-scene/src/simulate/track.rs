@@ -90,7 +90,12 @@ impl Track {
         }
     }
 
-    fn missing(&mut self, scene: &Scene, store: &mut Store, step: i64) -> Result<Vec<Entry>> {
+    /// Whether a bake holds anything of it at `step`.
+    pub(super) fn keeps_any_at(&self, scene: &Scene, step: i64) -> bool {
+        Schedule::new(scene).contents_at(step, self.island(scene).is_cheap).next().is_some()
+    }
+
+    pub(super) fn missing(&mut self, scene: &Scene, store: &mut Store, step: i64) -> Result<Vec<Entry>> {
         let (schedule, is_cheap, mut missing) = (Schedule::new(scene), self.island(scene).is_cheap, Vec::new());
         let is_writable = store.is_writable();
         for content in schedule.contents_at(step, is_cheap).filter(|_| is_writable) {

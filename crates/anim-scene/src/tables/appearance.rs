@@ -45,7 +45,7 @@ declare! {
     struct Appearance {
         /// What each is [drawn as](pictures.md#particles).
         look: LookWord = choice(LOOKS),
-        /// Whether they hide what is behind them, or add their colour to it as light. Glows and flames add by default.
+        /// Whether they hide what is behind them, or add their colour to it as light. Glows and flames add by default, and meshes never do.
         blend: Option<Blend> = optional(choice(&[("alpha", Blend::Alpha), ("add", Blend::Add)])),
         /// For `"sprite"`, a PNG or JPEG file.
         texture: Option<Arc<anim_mesh::Texture>> = optional(file()),
@@ -94,16 +94,9 @@ fn read_factors(item: &Item, key: &str) -> Result<Vec<f32>> {
 impl Appearance {
     /// Checks that the look has the keys that it needs, and none that are for another. `table` is what was read.
     pub(crate) fn check(&self, table: &Item) -> Result<()> {
-        let keys = [
-            (LookWord::Sprite, "texture", true),
-            (LookWord::Mesh, "shape", true),
-            (LookWord::Point, "point_size", false),
-            (LookWord::Streak, "streak", false),
-        ];
-        for (look, key, is_needed) in keys {
-            let word = LOOKS.iter().find(|known| known.1 == look).map_or("", |known| known.0);
+        for (word, look, key) in [("sprite", LookWord::Sprite, "texture"), ("mesh", LookWord::Mesh, "shape")] {
             match (self.look == look, table.get(key), table.get("look")) {
-                (true, None, Some(item)) if is_needed => {
+                (true, None, Some(item)) => {
                     return Err(item.origin.error(format!("the look `{word}` needs `{key}`")));
                 }
                 // Where a look is named, the key may be left over from trying another.

@@ -35,11 +35,15 @@ impl Camera {
     pub(crate) fn at(&self, state: &State<'_>) -> raster::Camera {
         let (position, target) =
             (state.point(self.node, self.position), state.point(self.target.or(self.node), self.look_at));
-        let up = state.frame(self.node.filter(|_| self.target.is_none())).rotation * Vec3::Y;
         let mut camera = raster::Camera::looking_at(position, target);
-        camera.rotation = Rotation::looking(target - position, up) * self.roll(state);
+        camera.rotation = Rotation::looking(target - position, self.up(state)) * self.roll(state);
         camera.fov = state.get(self.fov).to_radians();
         camera
+    }
+
+    /// Before its roll.
+    pub(crate) fn up(&self, state: &State<'_>) -> Vec3 {
+        state.frame(self.node.filter(|_| self.target.is_none())).rotation * Vec3::Y
     }
 
     /// In its own frame.

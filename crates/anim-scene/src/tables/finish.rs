@@ -6,7 +6,7 @@ use crate::property::{Keyed, Values, color, declare, flag, number, optional, req
 
 declare! {
     struct Finish {
-        /// Whether its pixels are exactly its colour, whatever the light.
+        /// Whether its pixels are exactly its colour and its emission, whatever the light.
         unlit: bool = flag(false),
         /// The strength of its highlights: the share of light that it mirrors head on.
         specular: Keyed<f32> = number(0.04).within(0.0, 1.0),

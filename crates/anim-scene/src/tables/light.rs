@@ -5,7 +5,7 @@ use anim_raster::{self as raster, Color, Cone, Shadows};
 use anim_skeleton::JointId;
 
 use crate::State;
-use crate::property::{Keyed, color, declare, declare_kinds, flag, name, number, optional, vector};
+use crate::property::{Keyed, color, declare, declare_kinds, flag, name, number, optional, required, vector};
 
 /// In degrees.
 pub(crate) const USUAL_SOFTNESS: f64 = 4.0;
@@ -26,6 +26,8 @@ declare! {
         direction: Keyed<Vec3> = vector([-1.0, -2.0, -1.0]),
         /// Whether shapes and particles cast shadows in it.
         shadows: bool = flag(true),
+        /// How far from the camera's `look_at` its sharpest shadows reach. By default that suits the view.
+        shadow_reach: Option<Keyed<f32>> = optional(required().positive()),
         ..edge: Edge,
     }
 
@@ -105,6 +107,9 @@ impl Light {
         };
         let mut light = raster::Light::new(kind, state.get(self.color).scaled(state.get(self.intensity)));
         light.shadows = self.edge().map(|edge| Shadows::with_softness(state.get(edge.softness).to_radians()));
+        if let (Some(shadows), LightKind::Sun(sun)) = (&mut light.shadows, &self.kind) {
+            shadows.reach = sun.shadow_reach.map(|reach| state.get(reach));
+        }
         light
     }
 }

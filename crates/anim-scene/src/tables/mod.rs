@@ -22,6 +22,7 @@ pub(crate) mod settings;
 pub(crate) mod shape;
 
 pub use reference::reference;
+pub(crate) use reference::section_of;
 
 /// The keys at the top of a scene that are not among its settings.
 pub(crate) const OTHER_KEYS: &[&str] = &[

@@ -67,6 +67,31 @@ pub fn reference() -> String {
     page
 }
 
+/// The keys of the tables of a group, or for `""` of the top level.
+pub(crate) fn section_of(group: &str) -> Option<Section> {
+    Some(match group {
+        "" => section::<settings::Settings>(),
+        "camera" | "cameras" => section::<camera::Camera>(),
+        "render" => section::<render::Render>(),
+        "sound" => section::<render::Sound>(),
+        "light" => section::<light::Light>(),
+        "line" => section::<line::Lines>(),
+        "node" => section::<node::Node>(),
+        "figure" => section::<figure::Figure>(),
+        "layer" => section::<figure::Layer>(),
+        "warp" => section::<figure::Warp>(),
+        "goal" => section::<goal::Goal>(),
+        "control" => section::<settings::Control>(),
+        "curve" => section::<curve::CurveTable>(),
+        "particles" => section::<particles::Particles>(),
+        "emitter" => section::<emitter::Emitter>(),
+        "force" => section::<force::Force>(),
+        "collider" => section::<collider::Collider>(),
+        "constraint" => section::<collider::Constraint>(),
+        _ => return None,
+    })
+}
+
 fn section<T: Declared>() -> Section {
     let mut section = Section::default();
     T::describe(&mut section);

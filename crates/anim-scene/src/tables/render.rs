@@ -20,7 +20,7 @@ declare! {
         transparent: bool = flag(false),
         /// The distances from the camera between which everything fades into the background.
         fog: Option<Keyed<RangeInclusive<f32>>> = optional(required().at_least(0.0)),
-        /// Motion blur: the degrees of a frame's 360 for which the shutter is open, around the frame's time. 180 is usual.
+        /// Motion blur: the degrees of a frame's 360 for which the shutter is open, from the frame's time. 180 is usual.
         shutter: Keyed<f32> = number(0.0).within(0.0, 360.0),
         /// How many instants are drawn while it is open.
         shutter_samples: u32 = number(8.0).at_least(2.0).limited_to(256.0),
@@ -31,7 +31,7 @@ declare! {
         /// WAV, FLAC, MP3, Ogg, AAC or AIFF.
         file: FileName = file(),
         /// The time at which the file begins. Below 0, its first seconds are left out.
-        start: f64 = number(0.0).at_least(-1e6).limited_to(1e6),
+        start: f64 = number(0.0).within(-36_000.0, 1e6),
         /// Multiplies its amplitude.
         volume: f64 = number(1.0).within(0.0, 100.0),
         /// The seconds over which it dies away at the end.
@@ -48,18 +48,20 @@ impl Render {
     }
 
     pub(crate) fn fog(&self, values: &Values<'_>) -> Option<Fog> {
-        self.fog.map(|fog| values.get(fog)).map(|fog| Fog { start: *fog.start(), end: *fog.end() })
+        self.fog
+            .map(|fog| values.get(fog))
+            .map(|fog| Fog { start: fog.start().min(*fog.end()), end: fog.start().max(*fog.end()) })
     }
 }
 
 impl Sound {
-    /// The `[sound]` of a scene or a film, if it has one whose file is there.
+    /// The `[sound]` of a scene or a film, if it has one whose file holds sound.
     pub(crate) fn of(
         root: &crate::document::Item,
         reader: &mut crate::property::Reader,
     ) -> crate::Result<Option<Self>> {
         let sound: Option<Self> = root.get("sound").map(|table| reader.table(table, "sound")).transpose()?;
-        sound.iter().try_for_each(|sound| sound.file.check())?;
+        sound.iter().try_for_each(|sound| crate::files::check_sound(&sound.file))?;
         Ok(sound)
     }
 }

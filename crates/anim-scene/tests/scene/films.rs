@@ -66,8 +66,8 @@ fn mistakes_in_a_film_are_named_on_their_line() {
         ("scene = 'clock.toml', from = 4", "not before its end"),
         ("scene = 'clock.toml', camera = 'close'", "no camera named"),
         ("scene = 'clock.toml', set = ['camera.fvo=3']", "did you mean `fov`"),
-        ("dissolve = 1", "room for only 0 s"),
-        ("fade_out = 3", "room for only 2 s"),
+        ("dissolve = 1", "none to dissolve from"),
+        ("fade_out = 3", "room for only 2.000 s"),
         ("to = 3", "needs a `scene`"),
     ] {
         let error = film(&Folder::new(), &format!("shot = [{{ {shot} }}]")).unwrap_err();

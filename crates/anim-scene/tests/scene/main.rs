@@ -4,6 +4,7 @@ mod baking;
 mod characters;
 mod curves;
 mod docs;
+mod editing;
 mod effects;
 mod figures;
 mod films;

@@ -48,7 +48,7 @@ fn cuts_switch_between_cameras_that_ride_follow_and_roll() {
 
 #[test]
 fn a_shutter_spreads_what_moves_over_its_travel_but_not_across_a_cut() {
-    let moving = "fps = 1\nrender.shutter = 180\nrender.shutter_samples = 40\ncurve.'node.card.position.x' = { kind = 'expression', value = '4 * (t - 2)' }\n";
+    let moving = "fps = 1\nrender.shutter = 180\nrender.shutter_samples = 40\ncurve.'node.card.position.x' = { kind = 'expression', value = '4 * (t - 2.25)' }\n";
     let blurred = picture(scene(&format!("{STAGE}{moving}")), 2.0);
     for (x, want) in [(45, 0.0), (60, 0.26), (80, 0.5), (99, 0.26), (115, 0.0)] {
         assert!((Color::from_srgb8([blurred.pixel(x, 50)[0], 0, 0]).0.x - want).abs() < 0.02, "at {x}");
@@ -118,15 +118,19 @@ fn a_bare_model_stays_inside_the_picture_from_every_side_at_any_shape() {
 fn mistakes_in_pictures_are_named_on_their_line() {
     let folder = Folder::new();
     folder.write("torn.png", &std::fs::read(repository().join("examples/boards.png")).unwrap()[..200]);
+    folder.write("torn.jpg", b"\xff\xd8\xff\xe1\x00\x04\xff\xd9\xff\xda\x00\x02scan");
     for (body, words) in [
         ("node.a = { shape.kind = 'box', texture = 'torn.png' }", "torn.png`: it is damaged"),
         ("particles.p = { look = 'sprite', texture = 'gone.png' }", "gone.png"),
         ("particles.p.look = 'mesh'", "needs `shape`"),
-        ("particles.p.streak = 1", "needs `look = \"streak\"`"),
+        ("particles.p.shape.kind = 'box'", "needs `look = \"mesh\"`"),
         ("cuts = [[1, 'camra']]", "did you mean `camera`"),
         ("cuts = [[1, 'camera'], [1, 'camera']]", "two cuts"),
         ("line.b = { kind = 'bones', figure = 'nobody' }", "no figure named"),
         ("sound.file = 'gone.wav'", "gone.wav"),
+        ("sound.file = 'torn.png'", "holds no sound"),
+        ("node.a = { shape.kind = 'box', texture = 'torn.jpg' }", "torn.jpg`: it is damaged: it is cut short"),
+        ("include = 'torn.png'", "only scene files"),
     ] {
         let error = folder.compile(body, &[]).unwrap_err();
         assert!(error.to_string().contains(words) && error.place().unwrap().1 == 3, "{error}");

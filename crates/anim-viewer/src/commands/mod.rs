@@ -72,13 +72,17 @@ impl Options {
         }
     }
 
-    fn applied_to(&self, mut document: Document) -> Outcome<Document> {
-        if let Some(clip) = &self.clip
-            && !document.choose_clip(clip)?
-        {
+    /// What `--clip` sets.
+    pub(crate) fn clip_settings(&self, document: &Document) -> Vec<String> {
+        let settings = self.clip.as_ref().map(|clip| document.clip_settings(clip));
+        if settings.as_ref().is_some_and(Vec::is_empty) {
             say("warning: `--clip` is for glTF figures, and this file has none");
         }
-        self.set.iter().try_for_each(|setting| document.set(setting))?;
+        settings.unwrap_or_default()
+    }
+
+    fn applied_to(&self, mut document: Document) -> Outcome<Document> {
+        self.clip_settings(&document).iter().chain(&self.set).try_for_each(|setting| document.set(setting))?;
         Ok(document)
     }
 
@@ -111,7 +115,7 @@ impl Opened {
     }
 }
 
-fn warn(warnings: &[Diagnostic]) {
+pub(crate) fn warn(warnings: &[Diagnostic]) {
     warnings.iter().take(MOST_WARNINGS).for_each(say);
     if let Some(more @ 1..) = warnings.len().checked_sub(MOST_WARNINGS) {
         say(format_args!("warning: and {more} more"));

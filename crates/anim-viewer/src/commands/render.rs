@@ -1,5 +1,6 @@
 //! `render`.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use anim_raster::Renderer;
@@ -11,10 +12,6 @@ use super::sheet::sheet;
 use crate::arguments::{Options, Render};
 use crate::failure::{Failure, Outcome, say};
 use crate::progress;
-
-const STILLS: [(&str, Still); 2] = [("png", Still::Png), ("bmp", Still::Bmp)];
-const MOVIES: [(&str, Format); 4] =
-    [("gif", Format::Gif), ("apng", Format::Apng), ("mp4", Format::Mp4), ("webm", Format::WebM)];
 
 #[derive(Clone, Copy)]
 enum Output {
@@ -28,10 +25,8 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
             let refusal = || {
                 Failure::Usage("a contact sheet is one picture, so the output must end in `.png` or `.bmp`".to_owned())
             };
-            let (path, still) = path
-                .as_deref()
-                .and_then(|path| Some((path, named(&STILLS, &extension(path)?)?)))
-                .ok_or_else(refusal)?;
+            let (path, still) =
+                path.as_deref().and_then(|path| Some((path, still_of(&extension(path)?)?))).ok_or_else(refusal)?;
             sheet(render, columns, (path, still), options)
         }
         (_, Some(folder), None) => {
@@ -80,6 +75,7 @@ fn render_one(
             movie.write(&mut film, path, |progress| {
                 bar.set_length(progress.total.into());
                 bar.set_position(progress.done.into());
+                ControlFlow::Continue(())
             })?;
         }
     }
@@ -92,14 +88,14 @@ fn extension(path: &Path) -> Option<String> {
     path.extension().filter(|_| !is_folder).map(|extension| extension.to_string_lossy().to_lowercase())
 }
 
-fn named<T: Copy>(known: &[(&str, T)], extension: &str) -> Option<T> {
-    known.iter().find(|known| known.0 == extension).map(|known| known.1)
+fn still_of(extension: &str) -> Option<Still> {
+    [Still::Png, Still::Bmp].into_iter().find(|still| still.extension() == extension)
 }
 
 fn output(extension: Option<&str>, render: &Render) -> Outcome<Output> {
     let frames = Format::Frames(render.frame_format.map_or(Still::Png, Still::from));
     let (still, movie) =
-        extension.map_or((None, Some(frames)), |extension| (named(&STILLS, extension), named(&MOVIES, extension)));
+        extension.map_or((None, Some(frames)), |extension| (still_of(extension), Format::of_extension(extension)));
     let refusal = match (still, movie, render.at) {
         _ if extension.is_some() && render.frame_format.is_some() => "`--frame-format` is for a folder, such as `frames/`".to_owned(),
         (Some(still), _, Some(time)) => return Ok(Output::Still(still, time)),

@@ -1,20 +1,13 @@
-//! The window.
-//!
-//! `viewer` is the whole interface, and needs no window: egui input goes in, and pixels come out. This file connects it
-//! to winit. Simulation and drawing happen on another thread, so the interface answers however slow the scene is.
+//! The window. The whole interface is `anim_editor`'s, and this connects it to winit.
 
-mod orbit;
-mod paint;
 mod present;
-mod sliders;
-mod transport;
-mod viewer;
-mod worker;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anim_scene::{Cache, Cause, Diagnostic, Document};
+use anim_scene::edit::Editor;
+use anim_scene::{Cause, Diagnostic};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{StartCause, WindowEvent};
@@ -22,41 +15,52 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::arguments::{Options, Present, View};
+use crate::commands::warn;
 use crate::failure::{Failure, Outcome};
 use present::Presenter;
-use viewer::Viewer;
-use worker::Worker;
 
 const DEMO: &str = include_str!("demo.toml");
 
 pub(crate) fn view(view: &View, options: &Options) -> Outcome {
-    let scene =
-        options.compile(view.file.as_ref().map_or_else(|| Document::parse("demo.toml", DEMO), Document::open)?)?;
-    let events = EventLoop::<PictureReady>::with_user_event().build().map_err(|_| {
+    let editor = view.file.as_ref().map_or_else(|| Editor::from_text("demo.toml", DEMO), Editor::open)?;
+    let settings = [options.clip_settings(editor.document()), options.set.clone()].concat();
+    let editor = editor.with_settings(settings)?;
+    warn(editor.scene().warnings());
+    let events = EventLoop::<Wake>::with_user_event().build().map_err(|_| {
         let error = Diagnostic::new(Cause::Io, "there is no display to open a window on, or its libraries are missing");
         error.with_help("`animator render FILE -o movie.gif` needs none")
     })?;
 
-    // The demo, and scenes that sliders have changed, are baked to a folder that goes when the window does.
-    let scratch = tempfile::tempdir().ok();
-    let scratch_cache = scratch.as_ref().map(|folder| Cache::writable(folder.path(), options.cache_size));
-    let own_folder = view.file.as_deref().map(|file| options.cache_folder(file)).or(options.cache.clone());
-    let cache = own_folder.map(|folder| Cache::writable(folder, options.cache_size)).or(scratch_cache.clone());
-    let proxy = events.create_proxy();
-    let worker = Worker::start(scene.clone(), cache, scratch_cache, move || drop(proxy.send_event(PictureReady)));
-
-    let name =
-        view.file.as_ref().and_then(|file| file.file_name()).map_or("demo".into(), |name| name.to_string_lossy());
-    let title = format!("{name} - Animator");
-    let mut app = App { viewer: Viewer::new(scene, worker), title, present: view.present, open: None, outcome: Ok(()) };
+    let mut own = anim_editor::Options::default();
+    (own.cache, own.cache_size, own.recovery) = (options.cache.clone(), options.cache_size, recovery_folder());
+    let (interface, proxy, own_thread) =
+        (anim_editor::App::new(editor, own), events.create_proxy(), std::thread::current().id());
+    // What this thread asks for is in each frame's `next_after`.
+    interface.context().set_request_repaint_callback(move |_| {
+        if std::thread::current().id() != own_thread {
+            let _ = proxy.send_event(Wake);
+        }
+    });
+    let mut app = App { interface, title: String::new(), present: view.present, open: None, outcome: Ok(()) };
     events.run_app(&mut app).map_err(Failure::new)?;
     app.outcome
 }
 
-struct PictureReady;
+/// Where the system keeps a program's state between runs.
+fn recovery_folder() -> Option<PathBuf> {
+    let named = ["XDG_STATE_HOME", "LOCALAPPDATA"]
+        .into_iter()
+        .filter_map(std::env::var_os)
+        .map(PathBuf::from)
+        .find(|folder| folder.is_absolute());
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("animator"))
+}
+
+/// Another thread has something to show.
+struct Wake;
 
 struct App {
-    viewer: Viewer,
+    interface: anim_editor::App,
     title: String,
     present: Present,
     open: Option<OpenWindow>,
@@ -72,11 +76,11 @@ struct OpenWindow {
 impl App {
     fn open(&self, events: &ActiveEventLoop) -> Outcome<OpenWindow> {
         let attributes =
-            Window::default_attributes().with_title(&self.title).with_inner_size(LogicalSize::new(960, 580));
+            Window::default_attributes().with_title("Animator").with_inner_size(LogicalSize::new(1200, 740));
         let window = Arc::new(
             events.create_window(attributes).map_err(|error| Failure::new(format!("cannot open a window: {error}")))?,
         );
-        let (context, scale) = (self.viewer.context().clone(), Some(window.scale_factor() as f32));
+        let (context, scale) = (self.interface.context().clone(), Some(window.scale_factor() as f32));
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(2048));
         Ok(OpenWindow { presenter: Presenter::new(&window, self.present)?, input, window })
     }
@@ -84,8 +88,12 @@ impl App {
     fn redraw(&mut self, events: &ActiveEventLoop) -> Outcome {
         let Some(OpenWindow { presenter, input, window }) = &mut self.open else { return Ok(()) };
         let size = anim_raster::Size::clamped(window.inner_size().width, window.inner_size().height);
-        let frame = self.viewer.frame(input.take_egui_input(window), size);
+        let frame = self.interface.frame(input.take_egui_input(window), size);
         input.handle_platform_output(window, frame.platform);
+        if self.title != frame.title {
+            window.set_title(&frame.title);
+            self.title = frame.title;
+        }
         presenter.show(&frame.image)?;
         events.set_control_flow(
             Instant::now().checked_add(frame.next_after).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
@@ -108,7 +116,7 @@ impl App {
     }
 }
 
-impl ApplicationHandler<PictureReady> for App {
+impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             let outcome = self.open(events).map(|open| self.open = Some(open));
@@ -123,13 +131,17 @@ impl ApplicationHandler<PictureReady> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, _: PictureReady) {
+    fn user_event(&mut self, _: &ActiveEventLoop, _: Wake) {
         self.request_redraw();
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
+            WindowEvent::Destroyed => events.exit(),
+            WindowEvent::CloseRequested => {
+                self.interface.ask_to_close();
+                self.request_redraw();
+            }
             WindowEvent::RedrawRequested => {
                 let outcome = self.redraw(events);
                 self.stop_on_failure(events, outcome);
@@ -144,5 +156,13 @@ impl ApplicationHandler<PictureReady> for App {
     /// Surfaces must go while the connection to the display is still open.
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.open = None;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_demo_has_no_warnings() {
+        assert!(super::Editor::from_text("demo.toml", super::DEMO).unwrap().scene().warnings().is_empty());
     }
 }

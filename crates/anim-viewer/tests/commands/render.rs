@@ -91,7 +91,9 @@ fn an_apng_plays_back_as_exactly_the_frames_and_a_gif_as_nearly() {
                 .copy_from_slice(&frame.palette.as_ref().unwrap()[3 * usize::from(entry)..][..3]);
         }
     }
-    assert!(screen.iter().zip(&want).all(|(got, want)| got.abs_diff(*want) <= 6));
+    let errors: Vec<u32> = screen.iter().zip(&want).map(|(got, want)| got.abs_diff(*want).into()).collect();
+    let (worst, mean) = (errors.iter().max().unwrap(), f64::from(errors.iter().sum::<u32>()) / errors.len() as f64);
+    assert!(*worst <= 16 && mean < 0.5, "{worst} at worst, and {mean} in the mean");
 }
 
 #[test]

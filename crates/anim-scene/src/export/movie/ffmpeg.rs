@@ -15,7 +15,7 @@ use crate::{Diagnostic, Result};
 const ALTERNATIVES: &str = "`.gif`, `.apng` and a folder such as `frames/` need no ffmpeg";
 
 /// Formats that hold their own sound. A playlist could make ffmpeg open other files.
-const SOUND_FORMATS: &str = "wav,w64,flac,mp3,ogg,aac,aiff,caf,mov,matroska";
+const SOUND_FORMATS: &str = "wav,flac,mp3,ogg,aac,aiff,caf,mov,matroska";
 
 pub(super) fn write(job: Job<'_>) -> Result<()> {
     let (path, frames) = (job.path, job.movie.frames.clone());
@@ -23,12 +23,12 @@ pub(super) fn write(job: Job<'_>) -> Result<()> {
     let (unfinished, mut log) = (Unfinished::beside(path)?, tempfile::tempfile().map_err(|error| failed(&error))?);
     let mut command = command(&job, unfinished.path());
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone().map_err(|error| failed(&error))?);
-    let mut child = command.spawn().map_err(|error| match error.kind() {
+    let mut pipe = unfinished.start_writer(&mut command).map_err(|error| match error.kind() {
         ErrorKind::NotFound => failed(&"it needs ffmpeg, which is not on the PATH"),
         _ => failed(&format_args!("ffmpeg cannot be started: {error}")),
     })?;
 
-    let (mut pipe, mut has_stopped) = (child.stdin.take(), false);
+    let mut has_stopped = false;
     let streamed = job.stream(
         frames,
         |frame| frame.image,
@@ -39,13 +39,13 @@ pub(super) fn write(job: Job<'_>) -> Result<()> {
     );
     drop(pipe);
     if streamed.is_err() && !has_stopped {
-        let _ = child.kill().and_then(|()| child.wait());
         return streamed;
     }
-    let status = child.wait().map_err(|error| failed(&error))?;
+    let status = unfinished.wait_for_writer().map_err(|error| failed(&error))?;
     let is_empty = unfinished.path().metadata().is_ok_and(|file| file.len() == 0);
     if has_stopped || is_empty || !status.success() {
-        return Err(failed(&format_args!("ffmpeg failed ({status}){}", last_words(&mut log))));
+        let how = if status.success() { "it stopped early".to_owned() } else { status.to_string() };
+        return Err(failed(&format_args!("ffmpeg failed ({how}){}", last_words(&mut log))));
     }
     unfinished.finish()
 }

@@ -5,7 +5,7 @@ mod ffmpeg;
 mod gif;
 mod palette;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::atomic::remove_leftovers;
 use super::{Still, create_folder};
 use crate::draw::Take;
-use crate::{Film, Result};
+use crate::{Cause, Diagnostic, Film, Result};
 
 /// The pixels that are drawn while as many are encoded.
 const PIXELS_IN_HAND: usize = 1 << 23;
@@ -37,6 +37,12 @@ pub enum Format {
 }
 
 impl Format {
+    /// The format of a file that ends in a dot and `extension`.
+    pub fn of_extension(extension: &str) -> Option<Self> {
+        let known = [("gif", Self::Gif), ("apng", Self::Apng), ("mp4", Self::Mp4), ("webm", Self::WebM)];
+        known.into_iter().find(|known| known.0.eq_ignore_ascii_case(extension)).map(|known| known.1)
+    }
+
     /// Whether a film's sound goes into it.
     pub fn has_sound(self) -> bool {
         matches!(self, Self::Mp4 | Self::WebM)
@@ -83,7 +89,7 @@ struct Job<'a> {
     film: &'a mut Film,
     path: &'a Path,
     has_alpha: bool,
-    on_progress: &'a mut (dyn FnMut(Progress) + Send),
+    on_progress: &'a mut (dyn FnMut(Progress) -> ControlFlow<()> + Send),
 }
 
 impl Movie {
@@ -92,8 +98,13 @@ impl Movie {
         Self { format, frames: 0..film.frames(), size: film.size(), quality: Quality::Final, skips_existing: false }
     }
 
-    /// Draws the frames and writes them to `path`.
-    pub fn write(&self, film: &mut Film, path: &Path, mut on_progress: impl FnMut(Progress) + Send) -> Result<()> {
+    /// Draws the frames and writes them to `path`. If `on_progress` breaks, it stops with [`Cause::Cancelled`].
+    pub fn write(
+        &self,
+        film: &mut Film,
+        path: &Path,
+        mut on_progress: impl FnMut(Progress) -> ControlFlow<()> + Send,
+    ) -> Result<()> {
         film.check_frames(&self.frames)?;
         let has_alpha = film.is_transparent() && self.format != Format::Mp4;
         let job = Job { movie: self, film, path, has_alpha, on_progress: &mut on_progress };
@@ -140,7 +151,9 @@ impl Job<'_> {
         let in_hand = (PIXELS_IN_HAND / movie.size.area()).clamp(1, rayon::current_num_threads());
         let (mut progress, mut drawn, mut last) = (Progress { done: 0, total: numbers.len() as u32 }, Vec::new(), None);
         loop {
-            on_progress(progress);
+            if on_progress(progress).is_break() {
+                return Err(Diagnostic::new(Cause::Cancelled, "the movie was cancelled"));
+            }
             if progress.done == progress.total {
                 return Ok(());
             }

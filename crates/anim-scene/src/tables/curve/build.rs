@@ -47,9 +47,11 @@ impl CurveTable {
                 &table.keys,
             ),
             CurveKind::Handles(keys) => builder.keyed(keys, true, |written, index, wrap| {
-                let mut handles = HandleCurve::new(written.iter().map(|key| key.with_handles(index)).collect(), wrap)?;
-                handles
-                    .ease_many(written.iter().enumerate().filter_map(|(key, written)| Some((key, written.ease?))))?;
+                let mut handles =
+                    HandleCurve::new(written.iter().map(|key| key.key.with_handles(index)).collect(), wrap)?;
+                handles.ease_many(
+                    written.iter().enumerate().filter_map(|(key, written)| Some((key, written.key.ease?))),
+                )?;
                 Ok(compiled(&handles))
             }),
             CurveKind::Fit(table) => builder.keyed(&table.keys, false, |written, index, wrap| {
@@ -70,6 +72,25 @@ impl CurveTable {
             mask,
             path,
         })
+    }
+
+    /// The keys from which `animation` was built, in order of time. A formula has none.
+    pub(crate) fn written_keys(&self, animation: &Animation, registry: &Registry) -> Result<Vec<WrittenKey>> {
+        use CurveKind::*;
+        let target = registry.target(&animation.path, &animation.origin)?;
+        let paths: Vec<&str> = target.ids().map(|id| registry.properties[id.0].path()).collect();
+        let keys = match &self.kind {
+            Step(keys) | Linear(keys) | Bezier(keys) | BSpline(keys) | Monotone(keys) | Handles(keys) => keys,
+            CatmullRom(super::CatmullRom { keys, .. })
+            | C2(super::C2 { keys, .. })
+            | Subdivision(super::Subdivision { keys, .. })
+            | Fit(super::Fit { keys, .. }) => keys,
+            Slerp(keys) | QuaternionSpline(keys) => {
+                return keys.read(&animation.origin, &[], &["x", "y", "z", "w"], false);
+            }
+            Expression(_) | Velocity(_) => return Ok(Vec::new()),
+        };
+        keys.read(&animation.origin, &paths, target.components, true)
     }
 }
 
@@ -119,9 +140,9 @@ impl Builder<'_> {
             // The first key is also the one after the last, and must be unwrapped as that.
             let mut closing = written[0].clone();
             if let Wrap::Repeat { period } = wrap {
-                closing.point.time += period;
+                closing.key.time += period;
                 written.extend(
-                    (closing.point.time - written[written.len() - 1].point.time > 1e-9 * period).then_some(closing),
+                    (closing.key.time - written[written.len() - 1].key.time > 1e-9 * period).then_some(closing),
                 );
             }
             unwrap(&mut written, self.rotation_order().map(|order| order.axes()[1]));
@@ -140,10 +161,8 @@ impl Builder<'_> {
                 .error(format!("a curve of quaternions drives a whole `rotation`, and `{}` is not one", self.path)));
         }
         let written = table.read(self.origin, &[], &["x", "y", "z", "w"], false)?;
-        let keys: Vec<_> = written
-            .iter()
-            .map(|key| Key::new(key.point.time, [0, 1, 2, 3].map(|part| key.point.values[part])))
-            .collect();
+        let keys: Vec<_> =
+            written.iter().map(|key| Key::new(key.key.time, [0, 1, 2, 3].map(|part| key.key.values[part]))).collect();
         let curve = RotationCurve::new(kind, &keys, self.wrap(table, &written)?)
             .map_err(|error| self.explain(&error, &written))?;
         Ok(Motion::Rotation(curve, keys.iter().map(|key| key.time).collect()))
@@ -160,7 +179,7 @@ impl Builder<'_> {
     }
 
     fn wrap(&self, table: &Plain, keys: &[WrittenKey]) -> Result<Wrap> {
-        let there_and_back = 2.0 * (keys[keys.len() - 1].point.time - keys[0].point.time);
+        let there_and_back = 2.0 * (keys[keys.len() - 1].key.time - keys[0].key.time);
         match (table.wrap, table.period) {
             (Looping::Hold, None) => Ok(Wrap::Hold),
             (Looping::Hold, Some(_)) => {

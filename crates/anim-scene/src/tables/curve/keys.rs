@@ -1,49 +1,33 @@
 //! Reading a curve's keys, from the scene or from a CSV.
 
-use anim_curves::{Continuity, Ease, Handle, HandleKey, Key, unwrap_angles, unwrap_euler};
+use anim_curves::{Continuity, Ease, Handle, Key, unwrap_angles, unwrap_euler};
 use anim_text::{Column, read_spreadsheet};
 
 use super::Plain;
 use crate::Result;
 use crate::diagnostic::Origin;
 use crate::document::{Data, Item};
+use crate::edit::Keyframe;
 use crate::property::{choice, read_numbers, required};
 
-const CONTINUITIES: &[(&str, Continuity)] =
+pub(crate) const CONTINUITIES: &[(&str, Continuity)] =
     &[("broken", Continuity::Broken), ("aligned", Continuity::Aligned), ("c2", Continuity::C2)];
-const EASES: &[(&str, Ease)] = &[("in", Ease::In), ("out", Ease::Out), ("in-out", Ease::InOut), ("hold", Ease::Hold)];
+pub(crate) const EASES: &[(&str, Ease)] =
+    &[("in", Ease::In), ("out", Ease::Out), ("in-out", Ease::InOut), ("hold", Ease::Hold)];
 const EXTRAS: [&str; 4] = ["before", "after", "continuity", "ease"];
 
-/// A key as it was written, with all its components.
-#[derive(Clone, Default)]
-pub(super) struct WrittenKey {
+/// A key as it was written.
+#[derive(Clone)]
+pub(crate) struct WrittenKey {
     pub(super) origin: Origin,
-    pub(super) point: Point,
-    before: Option<Point>,
-    after: Option<Point>,
-    continuity: Option<Continuity>,
-    pub(super) ease: Option<Ease>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Point {
-    pub(super) time: f64,
-    pub(super) values: Vec<f64>,
+    /// Its index in the list, which may be in any order of time.
+    pub(crate) place: usize,
+    pub(crate) key: Keyframe,
 }
 
 impl WrittenKey {
     pub(super) fn component(&self, index: usize) -> Key {
-        Key::new(self.point.time, self.point.values[index])
-    }
-
-    /// Two handles that are both given are taken as they are, unless the key says otherwise.
-    pub(super) fn with_handles(&self, index: usize) -> HandleKey {
-        let mut key = HandleKey::new(self.point.time, self.point.values[index]);
-        [key.before, key.after] = [&self.before, &self.after]
-            .map(|side| side.as_ref().map(|h| Handle { time: h.time, value: h.values[index] }));
-        let has_both = key.before.is_some() && key.after.is_some();
-        key.continuity = self.continuity.unwrap_or(if has_both { Continuity::Broken } else { Continuity::Aligned });
-        key
+        Key::new(self.key.time, self.key.values[index])
     }
 }
 
@@ -58,8 +42,10 @@ impl Plain {
     ) -> Result<Vec<WrittenKey>> {
         let (mut keys, origin) = match (&self.keys, &self.file) {
             (Some(list), None) => {
-                let keys =
-                    list.list("keys", "a list of keys")?.iter().map(|key| read_key(key, components, has_handles));
+                let read = |(place, item): (usize, &Item)| {
+                    Ok(WrittenKey { origin: item.origin.clone(), place, key: read_key(item, components, has_handles)? })
+                };
+                let keys = list.list("keys", "a list of keys")?.iter().enumerate().map(read);
                 (keys.collect::<Result<Vec<_>>>()?, &list.origin)
             }
             (None, Some(file)) => {
@@ -83,14 +69,13 @@ impl Plain {
                     |name| if name == "time" { Column::required(name).in_unit("s") } else { Column::required(name) };
                 let mut keys = Vec::new();
                 read_spreadsheet(&source.text, &names.into_iter().map(column).collect::<Vec<_>>(), |numbers, start| {
-                    let point = Point {
-                        time: numbers[0].unwrap_or_default(),
-                        values: numbers[1..].iter().flatten().copied().collect(),
-                    };
+                    let (time, values) =
+                        (numbers[0].unwrap_or_default(), numbers[1..].iter().flatten().copied().collect());
+                    let origin = Origin::File(source.clone(), start..source.text.len());
                     keys.push(WrittenKey {
-                        origin: Origin::File(source.clone(), start..source.text.len()),
-                        point,
-                        ..WrittenKey::default()
+                        origin,
+                        place: keys.len(),
+                        key: Keyframe { time, values, ..Keyframe::default() },
                     });
                     Ok(())
                 })
@@ -102,15 +87,15 @@ impl Plain {
         if keys.is_empty() {
             return Err(origin.error("this curve has no `keys`; it needs at least one"));
         }
-        keys.sort_by(|a, b| a.point.time.total_cmp(&b.point.time));
+        keys.sort_by(|a, b| a.key.time.total_cmp(&b.key.time));
         Ok(keys)
     }
 }
 
-fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<WrittenKey> {
-    let origin = key.origin.clone();
+fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<Keyframe> {
+    let origin = &key.origin;
     if !key.is_table() {
-        return Ok(WrittenKey { origin, point: read_point(key, "keys", components)?, ..WrittenKey::default() });
+        return read_point(key, "keys", components);
     }
     for entry in key.entries.iter().filter(|entry| entry.key != "time" && entry.key != "value") {
         if !EXTRAS.contains(&entry.key.as_str()) {
@@ -126,31 +111,32 @@ fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<Writte
         }
     }
     let part = |name: &str| key.get(name).ok_or_else(|| origin.error(format!("this key needs a `{name}`")));
-    let handle = |name: &str| key.get(name).map(|handle| read_point(handle, name, components)).transpose();
-    Ok(WrittenKey {
-        point: Point {
-            time: read_value(part("time")?, "time", &[])?[0],
-            values: read_value(part("value")?, "value", components)?,
-        },
-        before: handle("before")?,
-        after: handle("after")?,
+    let handle = |name: &str| {
+        let point = key.get(name).map(|handle| read_point(handle, name, components)).transpose()?;
+        Ok::<_, crate::Diagnostic>(point.map(|Keyframe { time, values, .. }| Handle { time, value: values }))
+    };
+    Ok(Keyframe {
+        time: read_value(part("time")?, "time", &[])?[0],
+        values: read_value(part("value")?, "value", components)?,
+        handles: [handle("before")?, handle("after")?],
         continuity: key.get("continuity").map(|word| choice(CONTINUITIES).of(word, "continuity")).transpose()?,
         ease: key.get("ease").map(|word| choice(EASES).of(word, "ease")).transpose()?,
-        origin,
     })
 }
 
 /// `[time, x, y, z]`, or `[time, value]` where the value is a number, a list or a colour.
-fn read_point(item: &Item, name: &str, components: &[&str]) -> Result<Point> {
+fn read_point(item: &Item, name: &str, components: &[&str]) -> Result<Keyframe> {
     let form = format!("`[time, {}]`", if components.is_empty() { "value".to_owned() } else { components.join(", ") });
     let number = |item: &Item| Ok(read_value(item, name, &[])?[0]);
     let wrong = || item.origin.error(format!("in `{name}`, this must be {form}"));
     match item.list(name, "").map_err(|_| wrong())? {
-        [time, values @ ..] if values.len() == components.len().max(1) => {
-            Ok(Point { time: number(time)?, values: values.iter().map(number).collect::<Result<_>>()? })
-        }
+        [time, values @ ..] if values.len() == components.len().max(1) => Ok(Keyframe {
+            time: number(time)?,
+            values: values.iter().map(number).collect::<Result<_>>()?,
+            ..Keyframe::default()
+        }),
         [time, value @ Item { data: Data::List(_) | Data::Text(_), .. }] => {
-            Ok(Point { time: number(time)?, values: read_value(value, name, components)? })
+            Ok(Keyframe { time: number(time)?, values: read_value(value, name, components)?, ..Keyframe::default() })
         }
         _ => Err(wrong()),
     }
@@ -162,18 +148,18 @@ pub(super) fn read_value(item: &Item, name: &str, components: &[&str]) -> Result
 
 /// Keys are degrees. `middle` is the middle axis of the order, where they are a node's three angles.
 pub(super) fn unwrap(keys: &mut [WrittenKey], middle: Option<usize>) {
-    let radians = |key: &WrittenKey, index: usize| key.point.values[index].to_radians();
+    let radians = |key: &WrittenKey, index: usize| key.key.values[index].to_radians();
     if let Some(middle) = middle {
         let mut triples: Vec<_> = keys.iter().map(|key| [0, 1, 2].map(|axis| radians(key, axis))).collect();
         unwrap_euler(&mut triples, middle);
         return keys
             .iter_mut()
             .zip(triples)
-            .for_each(|(key, triple)| key.point.values = triple.map(f64::to_degrees).to_vec());
+            .for_each(|(key, triple)| key.key.values = triple.map(f64::to_degrees).to_vec());
     }
-    for index in 0..keys[0].point.values.len() {
+    for index in 0..keys[0].key.values.len() {
         let mut angles: Vec<f64> = keys.iter().map(|key| radians(key, index)).collect();
         unwrap_angles(&mut angles);
-        keys.iter_mut().zip(angles).for_each(|(key, angle)| key.point.values[index] = angle.to_degrees());
+        keys.iter_mut().zip(angles).for_each(|(key, angle)| key.key.values[index] = angle.to_degrees());
     }
 }

@@ -5,6 +5,8 @@ mod keys;
 
 use anim_curves::{Curve, Expression, Key, Mask, MaskError, Ramp, RotationCurve};
 
+pub(crate) use keys::{CONTINUITIES, EASES, WrittenKey};
+
 use crate::diagnostic::Origin;
 use crate::document::{Data, Item};
 use crate::files::FileName;

@@ -1,0 +1,70 @@
+//! Which frame is shown.
+
+use std::collections::VecDeque;
+
+use anim_scene::Scene;
+
+/// If a picture takes longer than this, playback slows down rather than skipping further.
+const LONGEST_SKIP: f64 = 0.1;
+
+pub(crate) struct Clock {
+    pub(crate) is_playing: bool,
+    pub(crate) loops: bool,
+    /// In frames, with a fraction.
+    place: f64,
+    /// When it last moved.
+    ticked: f64,
+    /// When each picture of the last second arrived.
+    arrivals: VecDeque<f64>,
+}
+
+impl Clock {
+    pub(crate) fn new() -> Self {
+        Self { is_playing: true, loops: true, place: 0.0, ticked: f64::INFINITY, arrivals: VecDeque::new() }
+    }
+
+    pub(crate) fn frame(&self) -> u32 {
+        self.place as u32
+    }
+
+    /// Stops there.
+    pub(crate) fn go_to(&mut self, frame: u32) {
+        (self.place, self.is_playing) = (frame.into(), false);
+    }
+
+    /// Plays or pauses. At the end, it plays from the start.
+    pub(crate) fn toggle(&mut self, scene: &Scene) {
+        self.is_playing = !self.is_playing;
+        if self.is_playing && self.frame() + 1 >= scene.frames() {
+            self.place = 0.0;
+        }
+        self.arrivals.clear();
+    }
+
+    /// Moves on to `now`, and returns the seconds until the next frame is due, if one is.
+    pub(crate) fn tick(&mut self, scene: &Scene, now: f64) -> Option<f64> {
+        let passed = (now - std::mem::replace(&mut self.ticked, now)).clamp(0.0, LONGEST_SKIP.max(1.0 / scene.fps()));
+        let (place, frames) = (self.place + passed * scene.fps(), f64::from(scene.frames()));
+        if self.is_playing && place >= frames && !self.loops {
+            self.go_to(scene.frames() - 1);
+        }
+        if !self.is_playing {
+            self.ticked = f64::INFINITY;
+            return None;
+        }
+        self.place = place % frames;
+        Some((1.0 - self.place.fract()) / scene.fps())
+    }
+
+    pub(crate) fn picture_arrived(&mut self, now: f64) {
+        self.arrivals.push_back(now);
+        while self.arrivals.len() > 2 && now - self.arrivals[0] > 1.0 {
+            self.arrivals.pop_front();
+        }
+    }
+
+    pub(crate) fn pictures_per_second(&self) -> Option<f64> {
+        let span = self.arrivals.back()? - self.arrivals.front()?;
+        (self.is_playing && span > 0.0).then(|| (self.arrivals.len() - 1) as f64 / span)
+    }
+}

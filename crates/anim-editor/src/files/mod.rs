@@ -1,0 +1,293 @@
+//! New, open, import, save and close, with the questions that keep work from being lost.
+
+mod browser;
+mod movie;
+mod watch;
+
+use std::path::{Path, PathBuf};
+
+use anim_scene::edit::{Command, DiskChange, Editor, Recovered, Recovery, Saved};
+use anim_scene::{Cause, Diagnostic};
+use egui::{Id, Modal, Ui};
+
+use browser::{Browser, Purpose};
+use movie::Export;
+use watch::Watch;
+
+use crate::Options;
+use crate::session::{Revision, Session, Waker};
+use crate::shortcuts::Action;
+
+const UNTITLED: &str = "untitled.toml";
+
+pub(crate) struct Files {
+    pub(crate) wants_to_close: bool,
+    pub(crate) export: Option<Export>,
+    dialog: Option<Dialog>,
+    /// What is to be done once the work is saved.
+    after_saving: Option<Leaving>,
+    /// What is wrong with the files on disk, until they change again.
+    trouble: Option<Trouble>,
+    recovery: Option<Recovery>,
+    /// The state of the scene that is watched and has a copy, and whether it was unsaved.
+    kept: Option<(Revision, bool)>,
+    watch: Watch,
+    waker: Waker,
+}
+
+/// What would lose unsaved work.
+#[derive(Clone)]
+enum Leaving {
+    New,
+    Open(PathBuf),
+    Close,
+}
+
+enum Dialog {
+    Unsaved(Leaving),
+    Browse(Browser),
+    /// A file is there already.
+    Replace(Purpose, PathBuf),
+    /// Something else has changed the scene's file.
+    Changed,
+    Recover(Recovered),
+}
+
+enum Trouble {
+    Mistake(Diagnostic),
+    Conflict,
+}
+
+impl Files {
+    pub(crate) fn new(session: &Session, options: &Options, waker: &Waker) -> Self {
+        let (recovery, waker) = (options.recovery.as_ref().map(Recovery::new), waker.clone());
+        let dialog = recovery.as_ref().and_then(|recovery| recovery.find(&session.editor)).map(Dialog::Recover);
+        Self {
+            wants_to_close: false,
+            export: None,
+            dialog,
+            after_saving: None,
+            trouble: None,
+            recovery,
+            kept: None,
+            watch: Watch::start(waker.clone()),
+            waker,
+        }
+    }
+
+    pub(crate) fn is_asking(&self) -> bool {
+        self.dialog.is_some()
+    }
+
+    /// Brings the copy of unsaved work and the list of watched files up to date.
+    pub(crate) fn keep_copy(&mut self, session: &mut Session) {
+        let state = (session.revision(), session.editor.is_modified());
+        if self.kept.replace(state) != Some(state) && !self.wants_to_close {
+            self.watch.set(session.editor.files());
+            if let Some(Err(error)) = self.recovery.as_mut().map(|recovery| recovery.keep(&session.editor)) {
+                (session.message, self.recovery) =
+                    (Some(format!("No copy of unsaved work can be kept: {}", error.message())), None);
+            }
+        }
+    }
+
+    pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session) {
+        let browse = |purpose: Purpose| Some(Dialog::Browse(Browser::new(purpose, session.editor.path())));
+        match action {
+            Action::New => self.ask_to_leave(Leaving::New, session),
+            Action::Close => self.ask_to_leave(Leaving::Close, session),
+            Action::Save => self.save(session),
+            Action::Import if session.editor.is_bare() => {
+                let file = session.editor.path().to_owned();
+                self.leave(Leaving::New, session);
+                import(&file, session);
+            }
+            Action::Import => self.dialog = browse(Purpose::Import),
+            Action::Open => self.dialog = browse(Purpose::Open),
+            Action::SaveAs => self.dialog = browse(Purpose::Save),
+            Action::SaveMovie if self.export.is_none() => self.dialog = browse(Purpose::Movie),
+            _ => {}
+        }
+    }
+
+    fn ask_to_leave(&mut self, leaving: Leaving, session: &mut Session) {
+        if session.editor.is_modified() {
+            self.dialog = Some(Dialog::Unsaved(leaving))
+        } else {
+            self.leave(leaving, session)
+        }
+    }
+
+    fn leave(&mut self, leaving: Leaving, session: &mut Session) {
+        let editor = match &leaving {
+            Leaving::New => Editor::empty(session.editor.path().with_file_name(UNTITLED)),
+            Leaving::Open(path) => Editor::open(path),
+            Leaving::Close => {
+                self.recovery.iter_mut().for_each(Recovery::discard);
+                return self.wants_to_close = true;
+            }
+        };
+        if let Some(editor) = session.report(editor) {
+            self.recovery.iter_mut().for_each(Recovery::discard);
+            let left = self
+                .recovery
+                .as_ref()
+                .filter(|_| matches!(leaving, Leaving::Open(_)))
+                .and_then(|recovery| recovery.find(&editor));
+            (self.dialog, self.trouble) = (left.map(Dialog::Recover), None);
+            session.replace(editor);
+        }
+    }
+
+    fn save(&mut self, session: &mut Session) {
+        let outcome = session.editor.save();
+        match session.report(outcome) {
+            Some(Saved::NeedsName) => {
+                self.dialog = Some(Dialog::Browse(Browser::new(Purpose::Save, session.editor.path())))
+            }
+            Some(Saved::WouldOverwrite) => self.dialog = Some(Dialog::Changed),
+            saved => self.after_save(saved.is_some(), session),
+        }
+    }
+
+    fn after_save(&mut self, is_saved: bool, session: &mut Session) {
+        self.trouble.take_if(|_| is_saved);
+        self.after_saving.take().filter(|_| is_saved).into_iter().for_each(|leaving| self.leave(leaving, session));
+    }
+
+    fn take_file(&mut self, purpose: Purpose, path: PathBuf, session: &mut Session) {
+        match purpose {
+            Purpose::Open => self.ask_to_leave(Leaving::Open(path), session),
+            Purpose::Import => import(&path, session),
+            Purpose::Save => {
+                let outcome = session.editor.save_as(&path);
+                self.after_save(session.report(outcome).is_some(), session);
+            }
+            Purpose::Movie => {
+                let export = Export::start(session, path, self.waker.clone());
+                self.export = session.report(export);
+            }
+        }
+    }
+
+    /// A model that is dropped on the editor is imported, and any other file is opened.
+    pub(crate) fn show(&mut self, ui: &Ui, session: &mut Session, is_editing: bool) {
+        if let Some(path) = ui
+            .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
+            .filter(|_| !self.is_asking())
+        {
+            let is_for_scene = is_editing && !session.editor.is_bare() && Purpose::Import.takes(&path);
+            self.take_file(if is_for_scene { Purpose::Import } else { Purpose::Open }, path, session);
+        }
+        if !ui.input(|input| input.pointer.any_down()) && self.watch.has_changed() {
+            self.trouble = match session.editor.refresh() {
+                Ok(DiskChange::Conflict) => Some(Trouble::Conflict),
+                outcome => outcome.err().map(Trouble::Mistake),
+            };
+        }
+        self.show_trouble(ui, session);
+        self.export.take_if(|export| !export.show(ui, session));
+        if let Some(dialog) = self.dialog.take() {
+            self.show_dialog(ui, dialog, session);
+            self.after_saving.take_if(|_| self.dialog.is_none());
+        }
+    }
+
+    fn show_trouble(&mut self, ui: &Ui, session: &mut Session) {
+        let Some(trouble) = self.trouble.take() else { return };
+        let stays = banner(ui, "trouble", 40.0, |ui| match &trouble {
+            Trouble::Mistake(error) => {
+                ui.monospace(error.to_string());
+                ui.weak(if error.cause() == Cause::Io {
+                    "The scene stays as it was."
+                } else {
+                    "The last good scene stays until the file is mended."
+                });
+                !ui.button("Dismiss").clicked()
+            }
+            Trouble::Conflict => {
+                ui.label("The file has changed on disk, and you have unsaved edits.");
+                let answer = buttons(ui, &["Load the file", "Keep my edits"]);
+                if answer == Some(0) {
+                    let outcome = session.editor.revert();
+                    session.report(outcome);
+                }
+                answer.is_none()
+            }
+        });
+        self.trouble = stays.then_some(trouble);
+    }
+
+    fn show_dialog(&mut self, ui: &Ui, mut dialog: Dialog, session: &mut Session) {
+        let modal = Modal::new(Id::unique("files")).show(ui.ctx(), |ui| {
+            let (question, answers): (String, &[&str]) = match &mut dialog {
+                Dialog::Browse(browser) => return browser.show(ui),
+                Dialog::Unsaved(_) => ("Save your changes first?".to_owned(), &["Save", "Don't save", "Cancel"]),
+                Dialog::Replace(_, path) => (format!("{} is there already.", path.display()), &["Replace", "Cancel"]),
+                Dialog::Changed => (
+                    "The file has changed on disk since it was read.".to_owned(),
+                    &["Write over it", "Save As...", "Cancel"],
+                ),
+                Dialog::Recover(_) => (
+                    "Animator stopped last time with unsaved work.".to_owned(),
+                    &["Bring it back", "Throw it away", "Later"],
+                ),
+            };
+            ui.label(question);
+            buttons(ui, answers)
+        });
+        let is_escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
+        match (dialog, modal.inner) {
+            (dialog, None) if !is_escaped => return self.dialog = Some(dialog),
+            (Dialog::Browse(browser), Some(0)) if browser.would_replace() => {
+                self.dialog = Some(Dialog::Replace(browser.purpose, browser.path()))
+            }
+            (Dialog::Browse(browser), Some(0)) => self.take_file(browser.purpose, browser.path(), session),
+            (Dialog::Replace(purpose, path), Some(0)) => self.take_file(purpose, path, session),
+            (Dialog::Unsaved(leaving), Some(0)) => {
+                self.after_saving = Some(leaving);
+                self.save(session);
+            }
+            (Dialog::Unsaved(leaving), Some(1)) => self.leave(leaving, session),
+            (Dialog::Changed, Some(0)) => self.take_file(Purpose::Save, session.editor.path().to_owned(), session),
+            (Dialog::Changed, Some(1)) => self.carry_out(Action::SaveAs, session),
+            (Dialog::Recover(work), Some(0)) => self.bring_back(work, session),
+            (Dialog::Recover(work), Some(1)) => work.discard(),
+            _ => {}
+        }
+        ui.ctx().request_repaint();
+    }
+
+    /// The old copy goes only once there is a new one.
+    fn bring_back(&mut self, work: Recovered, session: &mut Session) {
+        if !session.editor.has_file() {
+            Editor::empty(session.editor.path().with_file_name(UNTITLED))
+                .into_iter()
+                .for_each(|editor| session.replace(editor));
+        }
+        let outcome = session.editor.replace_text(work.text().to_owned());
+        match outcome.and_then(|()| self.recovery.iter_mut().try_for_each(|recovery| recovery.keep(&session.editor))) {
+            Ok(()) => work.discard(),
+            Err(error) => session.message = Some(format!("{error}\nThe work is in {}", work.path().display())),
+        }
+    }
+}
+
+fn import(file: &Path, session: &mut Session) {
+    let group = if file.extension().is_some_and(|own| own.eq_ignore_ascii_case("obj")) { "node" } else { "figure" };
+    let name = session.editor.free_name(group, file.file_stem().unwrap_or_default().to_string_lossy().trim());
+    if session.apply(&Command::Import { file: file.to_owned(), name: name.clone() }) {
+        session.select(group, &name);
+    }
+}
+
+/// The place of the one that is clicked.
+fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
+    ui.horizontal(|ui| (0..labels.len()).filter(|&place| ui.button(labels[place]).clicked()).last()).inner
+}
+
+/// A box over the top of the picture, which leaves the rest to be used.
+fn banner<T>(ui: &Ui, name: &str, top: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let area = egui::Area::new(Id::unique(name)).anchor(egui::Align2::CENTER_TOP, [0.0, top]).default_width(600.0);
+    area.show(ui.ctx(), |ui| egui::Frame::popup(ui.style()).show(ui, contents).inner).inner
+}

@@ -1,0 +1,99 @@
+//! What is painted straight into the frame, because it would be far too many triangles.
+
+use std::sync::Arc;
+
+use anim_raster::Image;
+use egui::{Color32, PaintCallback, Pos2, Rect, Shape};
+
+use super::blend;
+
+pub(crate) enum Drawing {
+    /// From the top left, pixel for pixel, on black.
+    Picture(Option<Arc<Image>>),
+    Traces(Vec<Trace>),
+}
+
+/// A curve of the graph, with its keys as small squares. Places are in points.
+#[derive(Clone)]
+pub(crate) struct Trace {
+    /// From left to right.
+    pub(crate) line: Arc<[Pos2]>,
+    pub(crate) keys: Arc<[Pos2]>,
+    pub(crate) color: Color32,
+    pub(crate) width: f32,
+}
+
+impl Drawing {
+    pub(crate) fn in_rect(self, rect: Rect) -> Shape {
+        Shape::Callback(PaintCallback { rect, callback: Arc::new(self) })
+    }
+
+    /// `rect` and `clip` are in pixels, and `clip` is within the image.
+    pub(super) fn paint(&self, image: &mut Image, rect: Rect, clip: Rect, scale: f32) {
+        let (width, area) = (image.size().width() as usize, rect.intersect(clip));
+        let ([left, right], [top, bottom]) = (
+            [area.left(), area.right()].map(|x| x.round() as usize),
+            [area.top(), area.bottom()].map(|y| y.round() as usize),
+        );
+        if left >= right || top >= bottom {
+            return;
+        }
+        let mut rows: Vec<&mut [[u8; 4]]> =
+            image.pixels_mut().chunks_mut(width).take(bottom).skip(top).map(|row| &mut row[left..right]).collect();
+        match self {
+            Self::Picture(picture) => {
+                let mut own =
+                    picture.iter().flat_map(|picture| picture.pixels().chunks(picture.size().width() as usize));
+                for row in rows {
+                    let drawn = own.next().map_or(&[][..], |drawn| &drawn[..drawn.len().min(row.len())]);
+                    row[..drawn.len()].copy_from_slice(drawn);
+                    row[drawn.len()..].fill([0, 0, 0, 255]);
+                }
+            }
+            Self::Traces(traces) => {
+                traces.iter().for_each(|trace| trace.paint(&mut rows, Pos2::new(left as f32, top as f32), scale))
+            }
+        }
+    }
+}
+
+impl Trace {
+    /// Each column of pixels gets the span of heights that the line passes through there, with soft ends.
+    fn paint(&self, rows: &mut [&mut [[u8; 4]]], corner: Pos2, scale: f32) {
+        let (width, height, color, half) =
+            (rows[0].len(), rows.len() as f32, self.color.to_array(), 0.5 * self.width * scale);
+        let (place, mut spans) =
+            (|point: &Pos2| (*point * scale - corner).to_pos2(), vec![(f32::MAX, f32::MIN); width]);
+        for pair in self.line.windows(2) {
+            let (from, to) = (place(&pair[0]), place(&pair[1]));
+            let slope = (to.y - from.y) / (to.x - from.x).max(1e-4);
+            for (column, span) in spans.iter_mut().enumerate().take((to.x + 1.0) as usize).skip(from.x as usize) {
+                let enters = from.y + slope * (column as f32 - from.x).max(0.0);
+                let leaves =
+                    if to.x <= column as f32 + 1.0 { to.y } else { from.y + slope * (column as f32 + 1.0 - from.x) };
+                *span = (span.0.min(enters.min(leaves)), span.1.max(enters.max(leaves)));
+            }
+        }
+        for (column, (low, high)) in spans.into_iter().enumerate() {
+            let (top, bottom) = ((low - half).max(0.0), (high + half).min(height));
+            if top >= bottom {
+                continue;
+            }
+            let (first, last) = (top as i32 as usize, (bottom as i32 as usize).min(rows.len() - 1));
+            let faint = |cover: f32| color.map(|part| (f32::from(part) * cover) as u8);
+            blend(&mut rows[first][column], faint(bottom.min(first as f32 + 1.0) - top));
+            if last > first {
+                rows[first + 1..last].iter_mut().for_each(|row| row[column] = color);
+                blend(&mut rows[last][column], faint(bottom - last as f32));
+            }
+        }
+        let half = 2.0 * scale;
+        for key in self.keys.iter().map(place) {
+            let columns = ((key.x - half + 0.5) as usize).min(width)..((key.x + half + 0.5) as usize).min(width);
+            rows.iter_mut()
+                .take((key.y + half + 0.5) as usize)
+                .skip((key.y - half + 0.5) as usize)
+                .for_each(|row| row[columns.clone()].fill(color));
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! A control for every key of the selected table.
+
+use anim_scene::edit::{Command, Keying, Setting, Thing};
+use anim_scene::{Property, PropertyId};
+use egui::{Color32, DragValue, Label, Response, Role, ScrollArea, Slider, SliderClamping, Ui, vec2};
+
+use crate::session::{Revision, Session};
+use crate::shortcuts::{Action, Asked};
+use crate::widgets::{GOLD, Memo, choose, diamond, entry, named, painted_button, word_setting};
+
+/// A range wider than this gets a field to drag instead of a slider.
+const WIDEST_SLIDER: f64 = 360.0;
+
+const LABEL_WIDTH: f32 = 86.0;
+
+/// These are listed first.
+const FOREMOST: [&str; 4] = ["position", "rotation", "scale", "parent"];
+
+#[derive(Default)]
+pub(crate) struct Inspector {
+    contents: Memo<(Revision, String), (Vec<Thing>, Vec<Setting>)>,
+}
+
+impl Inspector {
+    pub(crate) fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Asked) {
+        ui.add_space(4.0);
+        if session.editor.is_bare() {
+            ui.label("This is a bare capture or mesh. To edit it, put it in a scene.");
+            return asked.0.extend(ui.button("Make a scene of it").clicked().then_some(Action::Import));
+        }
+        let revision = session.revision();
+        let (things, settings) = self.contents.get((revision, session.selected.clone()), || {
+            let mut settings = session.editor.settings(&session.selected);
+            settings.retain(|setting| setting.path != "include");
+            settings
+                .sort_by_key(|setting| FOREMOST.iter().position(|key| *key == setting.label).unwrap_or(FOREMOST.len()));
+            (session.editor.outline(), settings)
+        });
+        let Some(thing) = things.iter().find(|thing| thing.table == session.selected) else {
+            return session.selected.clear();
+        };
+        let (scene, time) = (session.scene().clone(), session.time());
+        let state = scene.at(time).ok();
+        ui.horizontal(|ui| heading(ui, session, thing));
+        ui.separator();
+        ScrollArea::vertical().id_salt(&thing.table).auto_shrink(false).show(ui, |ui| {
+            for setting in settings {
+                let number = |&id: &PropertyId| Number {
+                    property: &scene[id],
+                    value: state.as_ref().map_or(scene[id].value(), |state| state.number(id)),
+                };
+                let numbers: Vec<Number<'_>> = setting.numbers.iter().map(number).collect();
+                ui.push_id(&setting.path, |ui| {
+                    ui.horizontal(|ui| {
+                        ui.spacing_mut().item_spacing.x = 3.0;
+                        let is_keyable = numbers.first().is_some_and(|number| number.property.is_keyable());
+                        label(ui, session, setting, if is_keyable { LABEL_WIDTH } else { LABEL_WIDTH + 17.0 });
+                        match &numbers[..] {
+                            [] if setting.label == "parent" && thing.group != "goal" => {
+                                parent(ui, session, thing, setting, things)
+                            }
+                            [] => word_setting(ui, session, setting),
+                            _ => {
+                                if is_keyable {
+                                    key_button(ui, session, setting, &scene);
+                                }
+                                fields(ui, session, setting, &numbers);
+                            }
+                        }
+                    })
+                });
+            }
+            scene.warnings().iter().take(5).for_each(|warning| drop(ui.colored_label(GOLD, warning.message())));
+        });
+    }
+}
+
+struct Number<'a> {
+    property: &'a Property,
+    value: f64,
+}
+
+fn heading(ui: &mut Ui, session: &mut Session, thing: &Thing) {
+    if thing.group.is_empty() {
+        ui.strong(&thing.name);
+        return;
+    }
+    ui.strong(thing.group);
+    let renamed = ui.allocate_ui(ui.available_size() - vec2(60.0, 0.0), |ui| entry(ui, "Name", &thing.name, "")).inner;
+    if let Some(name) =
+        renamed.filter(|name| session.apply(&Command::Rename { table: thing.table.clone(), name: name.clone() }))
+    {
+        session.select(thing.group, name.trim());
+    }
+    if ui.button("Delete").clicked() {
+        session.apply(&Command::Delete { table: thing.table.clone(), time: session.time() });
+    }
+}
+
+/// What the file gives is brighter than a default.
+fn label(ui: &mut Ui, session: &mut Session, setting: &Setting, width: f32) {
+    let size = vec2(width, ui.spacing().interact_size.y);
+    let color = if setting.written.is_some() { ui.visuals().strong_text_color() } else { ui.visuals().text_color() };
+    let text = egui::RichText::new(setting.label.replace('_', " ")).color(color);
+    let layout = egui::Layout::left_to_right(egui::Align::Center);
+    let response = ui.allocate_ui_with_layout(size, layout, |ui| {
+        ui.set_min_size(size);
+        ui.add(Label::new(text).truncate().show_tooltip_when_elided(false).sense(egui::Sense::CLICK))
+    });
+    response.inner.on_hover_text(format!("{}\n{}", setting.path, setting.description)).context_menu(|ui| {
+        if ui.button("Reset").clicked() {
+            session.apply(&Command::Reset { path: setting.path.clone() });
+        }
+        if !setting.numbers.is_empty() && ui.button("Remove its curves").clicked() {
+            session.apply(&Command::RemoveKeys { paths: vec![setting.path.clone()], time: None });
+        }
+    });
+}
+
+/// Hollow, it has no curve; gold, it has a key at this time, which a click removes.
+fn key_button(ui: &mut Ui, session: &mut Session, setting: &Setting, scene: &anim_scene::Scene) {
+    let (curves, time) = (setting.numbers.iter().map(|&id| scene.curve_of(id)), session.time());
+    let is_on_key = curves
+        .clone()
+        .all(|curve| curve.is_some_and(|curve| curve.key_times().iter().any(|key| (key - time).abs() < 1e-5)));
+    let response = painted_button(ui, 14.0, &format!("Key {}", setting.path));
+    let outline = if curves.flatten().next().is_some() {
+        GOLD
+    } else {
+        ui.style().interact(&response).fg_stroke.color.gamma_multiply(0.6)
+    };
+    ui.painter().add(diamond(
+        response.rect.center(),
+        5.0,
+        if is_on_key { GOLD } else { Color32::TRANSPARENT },
+        outline,
+    ));
+    match response.on_hover_text(if is_on_key { "Remove this key" } else { "Key it at this time" }).clicked() {
+        true if is_on_key => {
+            _ = session.apply(&Command::RemoveKeys { paths: vec![setting.path.clone()], time: Some(time) })
+        }
+        true => session.key(std::slice::from_ref(&setting.path)),
+        false => {}
+    }
+}
+
+fn fields(ui: &mut Ui, session: &mut Session, setting: &Setting, numbers: &[Number<'_>]) {
+    let mut values: Vec<f64> = numbers.iter().map(|number| number.value).collect();
+    if numbers.len() == 3 && numbers[0].property.path().ends_with(".r") {
+        let mut bytes = [0, 1, 2].map(|part| (values[part] * 255.0).round() as u8);
+        let response = ui.color_edit_button_srgb(&mut bytes);
+        let typed = entry(ui, &setting.path, &format!("#{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]), "");
+        let typed = typed.and_then(|text| Color32::from_hex(&format!("#{}", text.trim().trim_start_matches('#'))).ok());
+        if let Some(bytes) =
+            typed.map(|color| [color.r(), color.g(), color.b()]).or(response.changed().then_some(bytes))
+        {
+            let all = numbers
+                .iter()
+                .zip(bytes)
+                .map(|(number, byte)| (number.property.path().to_owned(), f64::from(byte) / 255.0));
+            session.set_numbers(all.collect(), session.keying());
+        }
+        return;
+    }
+    for (number, value) in numbers.iter().zip(&mut values) {
+        let response = field(ui, value, number.property, setting, numbers.len());
+        named(&response, Role::SpinButton, number.property.path());
+        if response.changed() && *value != number.value {
+            let keying = if number.property.is_keyable() { session.keying() } else { Keying::IfKeyed };
+            session.set_numbers(vec![(number.property.path().to_owned(), *value)], keying);
+        }
+    }
+}
+
+fn field(ui: &mut Ui, value: &mut f64, property: &Property, setting: &Setting, count: usize) -> Response {
+    let range = property.range();
+    let least_speed = if setting.is_whole || setting.label.ends_with("rotation") { 0.25 } else { 0.005 };
+    if count == 1 && range.end() - range.start() <= WIDEST_SLIDER {
+        ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(30.0);
+        return ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).max_decimals(if setting.is_whole {
+            0
+        } else {
+            3
+        }));
+    }
+    let speed = (value.abs() * 0.005).clamp(least_speed, 1e6);
+    let field =
+        DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).update_while_editing(false);
+    let shown = |value: f64, _| {
+        if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+            ((value * 1e3).round() / 1e3 + 0.0).to_string()
+        } else {
+            format!("{value:.2e}")
+        }
+    };
+    ui.add_sized(
+        vec2(56.0, ui.spacing().interact_size.y),
+        field.max_decimals(if setting.is_whole { 0 } else { 15 }).custom_formatter(shown),
+    )
+}
+
+fn parent(ui: &mut Ui, session: &mut Session, thing: &Thing, setting: &Setting, things: &[Thing]) {
+    let nodes: Vec<&str> = things
+        .iter()
+        .filter(|other| other.group == "node" && other.table != thing.table)
+        .map(|other| other.name.as_str())
+        .collect();
+    let current = setting.written.as_deref().map_or("none", |name| name.trim_matches(['"', '\'']));
+    if let Some(place) = choose(ui, &setting.path, current, ["none"].into_iter().chain(nodes.iter().copied())) {
+        let parent = place.checked_sub(1).map(|place| nodes[place].to_owned());
+        session.apply(&Command::Reparent { table: thing.table.clone(), parent, time: session.time() });
+    }
+}

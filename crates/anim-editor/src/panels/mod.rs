@@ -1,0 +1,13 @@
+//! The panels around the picture, other than the graph of curves.
+
+mod help;
+mod inspector;
+mod menus;
+mod timeline;
+mod tree;
+
+pub(crate) use help::help;
+pub(crate) use inspector::Inspector;
+pub(crate) use menus::menus;
+pub(crate) use timeline::Timeline;
+pub(crate) use tree::Tree;

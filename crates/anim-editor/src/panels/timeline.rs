@@ -1,0 +1,158 @@
+//! The transport, and the time slider with its bake, its sound and its keys.
+
+use anim_scene::edit::Keying;
+use egui::{Color32, DragValue, Rect, Role, Sense, Shape, Stroke, Ui, pos2, vec2};
+
+use crate::pictures::Pictures;
+use crate::session::Session;
+use crate::shortcuts::{Action, Asked};
+use crate::sound::Sound;
+use crate::widgets::{GOLD, diamond, named, painted_button};
+
+/// The pointer snaps to a camera key within this many points.
+const SNAP: f32 = 6.0;
+
+pub(crate) const BAKED: Color32 = Color32::from_rgb(70, 170, 110);
+pub(crate) const WAVE: Color32 = Color32::from_rgb(85, 105, 145);
+const CAMERA: Color32 = Color32::from_rgb(120, 200, 255);
+
+#[derive(Default)]
+pub(crate) struct Timeline {
+    /// Where the slider was last shown.
+    pub(crate) track: Option<Rect>,
+}
+
+impl Timeline {
+    pub(crate) fn camera_keys(session: &Session) -> Vec<f64> {
+        let (scene, paths) = (session.scene(), session.scene().camera_paths(session.time()));
+        let mut times: Vec<f64> = paths
+            .iter()
+            .filter_map(|path| scene.curve_of(scene.property(path).ok()?))
+            .flat_map(|curve| curve.key_times())
+            .collect();
+        times.sort_by(f64::total_cmp);
+        times.dedup();
+        times
+    }
+
+    /// `keys` are the times of those of the curves that are shown.
+    pub(crate) fn show(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session,
+        asked: &mut Asked,
+        (is_editing, is_free): (bool, bool),
+        (pictures, sound, keys): (&Pictures, &Sound, &[f64]),
+    ) {
+        ui.horizontal(|ui| {
+            ui.set_height(30.0);
+            let buttons = if is_editing {
+                &[Action::ToStart, Action::Back, Action::Play, Action::Forward, Action::ToEnd][..]
+            } else {
+                &[Action::Play]
+            };
+            asked.0.extend(buttons.iter().filter(|&&action| transport_button(ui, action, session.clock.is_playing)));
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                asked.button(ui, Action::ShowPanels, is_editing);
+                asked.button(ui, Action::SwitchCamera, is_free);
+                if is_editing {
+                    asked.button(ui, Action::Simulate, session.simulates);
+                    asked.button(ui, Action::Loop, session.clock.loops);
+                    length(ui, session);
+                }
+                let rate = session.clock.pictures_per_second().map_or("-".to_owned(), |rate| format!("{rate:.0}"));
+                ui.monospace(format!("{:6.2} s  frame {:<4} {rate:>3} fps", session.time(), session.frame()));
+                let cameras = if is_editing { Self::camera_keys(session) } else { Vec::new() };
+                let track = self.slider(ui, session, &cameras);
+                paint(ui, track, session, (pictures, sound), [keys, &cameras]);
+            });
+        });
+    }
+
+    fn slider(&mut self, ui: &mut Ui, session: &mut Session, cameras: &[f64]) -> Rect {
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 28.0), Sense::CLICK | Sense::DRAG);
+        named(&response, Role::Slider, "Time");
+        let (track, scene) = (*self.track.insert(rect.shrink2(vec2(5.0, 0.0))), session.scene());
+        if let Some(pointer) = response.interact_pointer_pos() {
+            let seconds_per_point = scene.duration() / f64::from(track.width());
+            let time = f64::from(pointer.x - track.left()) * seconds_per_point;
+            let mark = cameras.iter().copied().min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()));
+            let time = mark.filter(|mark| (mark - time).abs() <= f64::from(SNAP) * seconds_per_point).unwrap_or(time);
+            session.clock.go_to(((time * scene.fps()).round() as u32).min(scene.frames() - 1));
+        }
+        track
+    }
+}
+
+fn paint(
+    ui: &Ui,
+    track: Rect,
+    session: &Session,
+    (pictures, sound): (&Pictures, &Sound),
+    [keys, cameras]: [&[f64]; 2],
+) {
+    let (painter, duration) = (ui.painter(), session.scene().duration());
+    let x_of = |time: f64| track.left() + (time / duration) as f32 * track.width();
+    painter.rect_filled(track, 2.0, ui.visuals().extreme_bg_color);
+    for column in 0..track.width() as u32 {
+        let times = [column, column + 1].map(|column| f64::from(column as f32 / track.width()) * duration);
+        if let Some(peak) = sound.peak(times).filter(|peak| *peak > 0.0) {
+            let middle = pos2(track.left() + column as f32 + 0.5, track.center().y);
+            painter.rect_filled(Rect::from_center_size(middle, vec2(1.0, 1.0 + peak.min(1.0) * 20.0)), 0.0, WAVE);
+        }
+    }
+    if pictures.baked > 0.0 {
+        painter.rect_filled(track.with_max_y(track.top() + 4.0).with_max_x(x_of(pictures.baked)), 0.0, BAKED);
+    }
+    let mut columns: Vec<i32> =
+        keys.iter().filter(|time| (0.0..=duration).contains(*time)).map(|&time| x_of(time).round() as i32).collect();
+    columns.sort_unstable();
+    columns.dedup();
+    columns
+        .into_iter()
+        .for_each(|x| _ = painter.vline(x as f32, track.bottom() - 7.0..=track.bottom(), Stroke::new(1.0, GOLD)));
+    for &time in cameras.iter().filter(|time| (0.0..=duration).contains(*time)) {
+        painter.add(diamond(pos2(x_of(time), track.center().y), 5.0, CAMERA, Color32::BLACK));
+    }
+    painter.vline(x_of(session.time()), track.y_range(), Stroke::new(2.0, Color32::WHITE));
+}
+
+fn length(ui: &mut Ui, session: &mut Session) {
+    let mut seconds = session.scene().duration();
+    let field = DragValue::new(&mut seconds)
+        .range(0.01..=1e6)
+        .clamp_existing_to_range(false)
+        .speed(0.05)
+        .max_decimals(2)
+        .prefix("of ")
+        .suffix(" s");
+    let response = ui.add(field.update_while_editing(false));
+    named(&response, Role::SpinButton, "Length");
+    if response.on_hover_text("The scene's length").changed() {
+        session.set_numbers(vec![("duration".to_owned(), seconds)], Keying::IfKeyed);
+    }
+}
+
+fn transport_button(ui: &mut Ui, action: Action, is_playing: bool) -> bool {
+    let response = painted_button(ui, 20.0, action.label());
+    let (middle, color) = (response.rect.center(), ui.style().interact(&response).fg_stroke.color);
+    let bar =
+        |x: f32, size: egui::Vec2| Shape::rect_filled(Rect::from_center_size(middle + vec2(x, 0.0), size), 0.0, color);
+    let arrow = |size: f32| {
+        Shape::convex_polygon(
+            [vec2(-0.7, -1.0), vec2(1.0, 0.0), vec2(-0.7, 1.0)].map(|corner| middle + corner * size).to_vec(),
+            color,
+            Stroke::NONE,
+        )
+    };
+    ui.painter().extend(match action {
+        Action::Play if is_playing => vec![bar(-4.0, vec2(4.0, 14.0)), bar(4.0, vec2(4.0, 14.0))],
+        Action::Play => vec![arrow(8.0)],
+        Action::Back => vec![arrow(-4.5)],
+        Action::Forward => vec![arrow(4.5)],
+        Action::ToStart => vec![arrow(-5.0), bar(-6.0, vec2(2.0, 10.0))],
+        _ => vec![arrow(5.0), bar(6.0, vec2(2.0, 10.0))],
+    });
+    response.on_hover_text(action.hint(ui)).clicked()
+}

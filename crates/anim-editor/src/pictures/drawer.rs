@@ -1,0 +1,43 @@
+//! The thread that draws.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use anim_particles::Snapshot;
+use anim_raster::Renderer;
+use anim_scene::{Diagnostic, Scene};
+
+use super::{Order, Picture};
+use crate::session::Waker;
+
+pub(super) struct Request {
+    pub(super) order: Order,
+    pub(super) scene: Scene,
+    pub(super) particles: Arc<[Snapshot]>,
+}
+
+pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, Diagnostic>>) {
+    let ((requests, inbox), (outbox, pictures)) = (channel::<Request>(), channel());
+    std::thread::spawn(move || {
+        let mut renderer = Renderer::new();
+        for request in inbox {
+            if outbox.send(draw(&mut renderer, &request)).is_ok() {
+                waker.wake();
+            }
+        }
+    });
+    (requests, pictures)
+}
+
+fn draw(renderer: &mut Renderer, Request { order, scene, particles }: &Request) -> Result<Picture, Diagnostic> {
+    let (shot, time) = (&order.shot, scene.time_of(order.moment.frame));
+    let mut list = scene.draw_list(time, shot.size, particles)?;
+    list.camera = shot.camera.unwrap_or(list.camera);
+    let (image, objects) = match shot.overlays {
+        Some(overlays) => {
+            overlays.draw(renderer, (scene, time), &mut list, order).map(|(image, objects)| (image, Some(objects)))?
+        }
+        None => (renderer.render(&list, shot.size, shot.quality), None),
+    };
+    Ok(Picture { image: Arc::new(image), camera: list.camera, objects })
+}

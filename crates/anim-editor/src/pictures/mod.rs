@@ -1,0 +1,211 @@
+//! Getting the viewport's picture. One thread simulates and another draws, so that a change to a pose shows at once,
+//! with the particles as they were, however long they take to catch up.
+
+mod drawer;
+mod overlays;
+mod simulator;
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+
+use anim_particles::Snapshot;
+use anim_raster::{Camera, Image, ObjectMap, Quality, Size};
+use anim_scene::{Cache, Diagnostic};
+use egui::Ui;
+
+pub(crate) use overlays::Overlays;
+
+use crate::Options;
+use crate::session::{Revision, Session, Waker};
+
+/// How long a still picture waits for its particles before it is drawn without, in seconds.
+const PATIENCE: f64 = 0.3;
+
+/// What the viewport wants to see.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Shot {
+    pub(crate) size: Size,
+    pub(crate) quality: Quality,
+    /// Instead of the scene's own.
+    pub(crate) camera: Option<Camera>,
+    /// None while the panels are hidden.
+    pub(crate) overlays: Option<Overlays>,
+}
+
+pub(crate) struct Picture {
+    pub(crate) image: Arc<Image>,
+    pub(crate) camera: Camera,
+    pub(crate) objects: Option<ObjectMap>,
+}
+
+/// One frame of one state of the scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Moment {
+    revision: Revision,
+    frame: u32,
+}
+
+/// All that a picture depends on.
+#[derive(Clone, PartialEq)]
+struct Order {
+    shot: Shot,
+    moment: Moment,
+    particles: Option<Moment>,
+    selected: String,
+}
+
+pub(crate) struct Pictures {
+    pub(crate) latest: Option<Picture>,
+    /// Why there is no newer one, or why there are no particles.
+    errors: [Option<Diagnostic>; 2],
+    /// The time up to which the scene as it is has been baked.
+    pub(crate) baked: f64,
+    drawer: (Sender<drawer::Request>, Receiver<Result<Picture, Diagnostic>>),
+    ordered: Option<Order>,
+    is_drawing: bool,
+    simulator: (Sender<simulator::Request>, Receiver<simulator::Report>),
+    /// The state of the scene that the simulator has, and the frame that it was last asked for.
+    simulated: Option<Moment>,
+    /// Since when that has been awaited.
+    awaited: Option<f64>,
+    particles: Option<(Moment, Arc<[Snapshot]>)>,
+    options: Options,
+    /// For the bake of a scene that has no file.
+    scratch: Option<tempfile::TempDir>,
+}
+
+impl Pictures {
+    /// The threads end when this is dropped.
+    pub(crate) fn start(options: &Options, waker: &Waker) -> Self {
+        Self {
+            latest: None,
+            errors: [None, None],
+            baked: 0.0,
+            drawer: drawer::start(waker.clone()),
+            ordered: None,
+            is_drawing: false,
+            simulator: simulator::start(waker.clone()),
+            simulated: None,
+            awaited: None,
+            particles: None,
+            options: options.clone(),
+            scratch: None,
+        }
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.is_drawing || self.awaited.is_some()
+    }
+
+    /// What to say over the picture.
+    pub(crate) fn notice(&self, now: f64) -> Option<String> {
+        let is_late = self.awaited.is_some_and(|since| now - since >= PATIENCE);
+        self.errors.iter().flatten().next().map(Diagnostic::to_string).or(is_late.then(|| "Simulating...".to_owned()))
+    }
+
+    /// Takes what the threads have finished.
+    pub(crate) fn collect(&mut self, session: &mut Session, now: f64) {
+        if let Ok(outcome) = self.drawer.1.try_recv() {
+            (self.is_drawing, self.errors[0]) = (false, outcome.as_ref().err().cloned());
+            self.latest = outcome.ok().or(self.latest.take());
+            session.clock.picture_arrived(now);
+            session.clock.is_playing &= self.errors[0].is_none();
+        }
+        for report in self.simulator.1.try_iter() {
+            match report {
+                simulator::Report::Baked(revision, time)
+                    if self.simulated.is_some_and(|known| known.revision == revision) =>
+                {
+                    self.baked = time
+                }
+                simulator::Report::Particles(moment, outcome) if self.simulated == Some(moment) => {
+                    (self.awaited, self.errors[1]) = (None, outcome.as_ref().err().cloned());
+                    self.particles = Some((moment, outcome.unwrap_or_default().into()));
+                    session.clock.is_playing &= self.errors[1].is_none();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Moves the clock if the last picture is done, and asks for whatever is missing of the next.
+    pub(crate) fn want(&mut self, ui: &Ui, session: &mut Session, shot: Shot, is_held: bool) {
+        let now = ui.input(|input| input.time);
+        if !self.is_drawing
+            && self.awaited.is_none()
+            && self.ordered.as_ref().is_none_or(|order| order.moment.frame == session.frame())
+        {
+            session
+                .clock
+                .tick(session.editor.scene(), now)
+                .inspect(|&wait| ui.ctx().request_repaint_after_secs(wait as f32));
+        }
+        let moment = Moment { revision: session.revision(), frame: session.frame() };
+        self.simulate(session, moment, is_held, now);
+
+        let particles = self
+            .particles
+            .as_ref()
+            .filter(|(own, _)| own.frame == moment.frame && own.revision.file == moment.revision.file);
+        let left = self.awaited.map_or(0.0, |since| since + PATIENCE - now);
+        if left > 0.0 {
+            ui.ctx().request_repaint_after_secs(left as f32);
+        }
+        let waits = particles.is_none()
+            && self.awaited.is_some()
+            && (left > 0.0 || (session.clock.is_playing && self.latest.is_some()));
+        let order = Order { shot, moment, particles: particles.map(|own| own.0), selected: session.selected.clone() };
+        if !self.is_drawing && !waits && self.ordered.as_ref() != Some(&order) {
+            let particles = particles.map(|own| own.1.clone()).unwrap_or_default();
+            self.is_drawing = self
+                .drawer
+                .0
+                .send(drawer::Request { order: order.clone(), scene: session.scene().clone(), particles })
+                .is_ok();
+            self.ordered = Some(order);
+        }
+    }
+
+    /// An edit reaches the simulator when its drag is over.
+    fn simulate(&mut self, session: &Session, mut moment: Moment, is_held: bool, now: f64) {
+        if !session.simulates || !session.scene().has_particles() {
+            if self.simulated.take().is_some() {
+                let _ = self.simulator.0.send(simulator::Request::Rest);
+            }
+            (self.awaited, self.particles, self.errors[1], self.baked) = (None, None, None, 0.0);
+            return;
+        }
+        match self.simulated {
+            Some(known) if known.revision == moment.revision || is_held => moment.revision = known.revision,
+            _ => {
+                let cache = self.cache_for(session);
+                let _ =
+                    self.simulator.0.send(simulator::Request::Scene(moment.revision, session.scene().clone(), cache));
+            }
+        }
+        if self.simulated.replace(moment) != Some(moment)
+            && self.simulator.0.send(simulator::Request::Frame(moment.frame)).is_ok()
+        {
+            self.awaited = self.awaited.or(Some(now));
+        }
+    }
+
+    fn cache_for(&mut self, session: &Session) -> Option<Cache> {
+        let own =
+            self.options.cache.clone().or(session.editor.has_file().then(|| Cache::folder_for(session.editor.path())));
+        if own.is_none() && self.scratch.is_none() {
+            self.scratch = tempfile::tempdir().ok();
+        }
+        let folder = own.or(self.scratch.as_ref().map(|scratch| scratch.path().join("bake")))?;
+        Some(Cache::writable(folder, self.options.cache_size))
+    }
+}
+
+/// Runs `work` on a thread with a pool of its own, so that a long job there never holds up a picture.
+pub(crate) fn spawn_apart(work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
+    std::thread::spawn(move || match pool {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
+    })
+}

@@ -1,0 +1,115 @@
+//! What the editor adds to a picture: a grid, the selected node's outline and path, and onion skins.
+
+use anim_math::Vec3;
+use anim_raster::{
+    Background, Color, DrawList, Image, Line, Look, ObjectId, ObjectMap, Particle, Quality, Renderer, Swarm,
+};
+use anim_scene::{Diagnostic, Scene};
+
+use super::Order;
+use crate::widgets::GOLD;
+
+/// A path reaches this many seconds before the time and after it, with at most this many points on each side.
+const PATH_SECONDS: f64 = 1.5;
+const PATH_POINTS: f64 = 45.0;
+
+/// Each skin's seconds from the time, its tint, and its strength.
+const SKINS: [(f64, [u8; 3], f32); 4] =
+    [(-0.2, EARLIER, 0.25), (0.2, LATER, 0.25), (-0.1, EARLIER, 0.45), (0.1, LATER, 0.45)];
+const EARLIER: [u8; 3] = [255, 110, 90];
+const LATER: [u8; 3] = [80, 200, 255];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overlays {
+    pub(crate) has_path: bool,
+    pub(crate) has_onion_skins: bool,
+}
+
+impl Overlays {
+    pub(super) fn draw(
+        self,
+        renderer: &mut Renderer,
+        (scene, time): (&Scene, f64),
+        list: &mut DrawList,
+        order: &Order,
+    ) -> Result<(Image, ObjectMap), Diagnostic> {
+        if list.meshes.is_empty() {
+            add_grid(list);
+        }
+        if self.has_path {
+            add_path(list, scene, order)?;
+        }
+        let (mut image, objects) = renderer.render_with_objects(list, order.shot.size, order.shot.quality);
+        let (selected, width) = (scene.objects_under(&order.selected), order.shot.size.width());
+        let is_selected =
+            |object: Option<ObjectId>| object.is_some_and(|object| selected.binary_search(&object).is_ok());
+        if selected.is_empty() {
+            return Ok((image, objects));
+        }
+        let pixels = (0..order.shot.size.height()).flat_map(|y| (0..width).map(move |x| (x, y)));
+        let inside: Vec<bool> = pixels.map(|(x, y)| is_selected(objects.at(x, y))).collect();
+
+        for (offset, tint, strength) in
+            SKINS.into_iter().filter(|skin| self.has_onion_skins && scene.checked_time(time + skin.0).is_ok())
+        {
+            let mut skin = scene.draw_list(time + offset, order.shot.size, &[])?;
+            (skin.camera, skin.background, skin.fog) = (list.camera, Background::Transparent, None);
+            skin.meshes.retain(|mesh| is_selected(mesh.object));
+            skin.swarms.retain(|swarm| is_selected(swarm.object));
+            skin.lights.iter_mut().for_each(|light| light.shadows = None);
+            skin.lines.clear();
+            let skin = renderer.render(&skin, order.shot.size, Quality::Draft);
+            for ((pixel, ghost), _) in image
+                .pixels_mut()
+                .iter_mut()
+                .zip(skin.pixels())
+                .zip(&inside)
+                .filter(|((_, ghost), inside)| ghost[3] > 0 && !**inside)
+            {
+                (0..3).for_each(|part| {
+                    pixel[part] = (f32::from(pixel[part]) * (1.0 - strength)
+                        + f32::from(ghost[part].midpoint(tint[part])) * strength)
+                        as u8
+                });
+            }
+        }
+        let rows = inside.windows(2 * width as usize + 1).zip(image.pixels_mut().iter_mut().skip(width as usize));
+        for (around, pixel) in rows {
+            let middle = width as usize;
+            if !around[middle] && (around[0] | around[middle - 1] | around[middle + 1] | around[2 * middle]) {
+                *pixel = GOLD.to_array();
+            }
+        }
+        Ok((image, objects))
+    }
+}
+
+/// So that an empty scene shows where its ground is.
+fn add_grid(list: &mut DrawList) {
+    for step in (-10..=10i8).map(f32::from) {
+        let lines = [
+            [Vec3::new(step, 0.0, -10.0), Vec3::new(step, 0.0, 10.0)],
+            [Vec3::new(-10.0, 0.0, step), Vec3::new(10.0, 0.0, step)],
+        ];
+        list.lines.extend(lines.map(|ends| Line::new(ends, Color::from_srgb8([60, 64, 76]))));
+    }
+}
+
+/// With a dot at each frame, whose spacing shows the speed.
+fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Diagnostic> {
+    let (reach, mut dots) = ((PATH_SECONDS * scene.fps()) as u32, Vec::<Particle>::new());
+    let (stride, now) = ((f64::from(reach) / PATH_POINTS).ceil().max(1.0) as u32, order.moment.frame);
+    for frame in
+        (now.saturating_sub(reach).next_multiple_of(stride)..=scene.frames().min(now + reach)).step_by(stride as usize)
+    {
+        let Some(place) = scene.at(scene.time_of(frame))?.placement_of(&order.selected) else { return Ok(()) };
+        let color = Color::from_srgb8(if frame <= now { EARLIER } else { LATER });
+        list.lines.extend(dots.last().map(|last| Line::new([last.center, place.position()], color)).map(|mut line| {
+            (line.is_on_top, line.width) = (true, 1.5);
+            line
+        }));
+        dots.push(Particle::new(place.position(), 0.0, color));
+    }
+    list.swarms.push(Swarm::new(Look::Point { pixels: 4.0 }, dots));
+    Ok(())
+}

@@ -1,0 +1,8 @@
+//! The interface, driven by input events and judged by the scene's text and by its pictures.
+
+mod controls;
+mod curves;
+mod files;
+mod rig;
+mod transport;
+mod viewport;

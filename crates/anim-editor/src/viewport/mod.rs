@@ -1,0 +1,172 @@
+//! The picture, and what the pointer does in it: move the view, select, and drag handles.
+
+mod gizmo;
+mod orbit;
+
+use anim_math::{Vec2, Vec3};
+use anim_raster::{Camera, Quality, Size};
+use anim_scene::edit::Command;
+use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
+
+pub(crate) use gizmo::Tool;
+use gizmo::{Drag, Gizmo};
+
+use crate::paint::Drawing;
+use crate::pictures::{Overlays, Picture, Pictures, Shot};
+use crate::session::Session;
+use crate::shortcuts::Action;
+
+#[derive(Default)]
+pub(crate) struct Viewport {
+    pub(crate) tool: Tool,
+    pub(crate) overlays: Overlays,
+    /// Set once the user has moved the view, with the file that it is of.
+    free_camera: Option<(Camera, u64)>,
+    drag: Option<Drag>,
+    /// Where it was last shown, and at how many pixels to a point.
+    pub(crate) place: Option<(Rect, f32)>,
+}
+
+/// A camera, fitted to a part of the window.
+#[derive(Clone, Copy)]
+pub(crate) struct Screen {
+    pub(crate) camera: Camera,
+    pub(crate) rect: Rect,
+}
+
+impl Screen {
+    /// Where a point is seen, and its depth.
+    pub(crate) fn of(&self, point: Vec3) -> Option<(Pos2, f32)> {
+        let (place, depth) = self.camera.project(point)?;
+        Some((self.rect.center() + vec2(place.x, -place.y) * (0.5 * self.rect.height()), depth))
+            .filter(|seen| seen.0.is_finite())
+    }
+
+    fn point(&self, seen: Pos2, depth: f32) -> Vec3 {
+        let place = (seen - self.rect.center()) / (0.5 * self.rect.height());
+        self.camera.unproject(Vec2::new(place.x, -place.y), depth)
+    }
+}
+
+impl Viewport {
+    pub(crate) fn is_free(&self) -> bool {
+        self.free_camera.is_some()
+    }
+
+    pub(crate) fn shot(&self, is_moving: bool, is_editing: bool) -> Shot {
+        let pixels = self.place.map_or(vec2(1.0, 1.0), |(rect, scale)| (rect.size() * scale).ceil());
+        Shot {
+            size: Size::clamped(pixels.x as u32, pixels.y as u32),
+            quality: if is_moving { Quality::Draft } else { Quality::Final },
+            camera: self.free_camera.map(|free| free.0),
+            overlays: is_editing.then_some(self.overlays),
+        }
+    }
+
+    fn camera(&self, pictures: &Pictures) -> Option<Camera> {
+        self.free_camera.map(|free| free.0).or(pictures.latest.as_ref().map(|picture| picture.camera))
+    }
+
+    pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session, pictures: &Pictures) {
+        match action {
+            Action::Use(tool) => self.tool = tool,
+            Action::MotionPath => self.overlays.has_path ^= true,
+            Action::OnionSkins => self.overlays.has_onion_skins ^= true,
+            Action::Key => session.key(&[format!("{}.{}", session.selected, self.tool.key())]),
+            Action::SwitchCamera => {
+                self.free_camera =
+                    self.camera(pictures).filter(|_| !self.is_free()).map(|camera| (camera, session.revision().file))
+            }
+            Action::SetCameraKey => {
+                let Some(camera) = self.camera(pictures) else { return };
+                session.clock.is_playing = false;
+                if session.apply(&Command::KeyCamera { camera, time: session.time() }) {
+                    self.free_camera = None;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, session: &mut Session, pictures: &Pictures, is_editing: bool) {
+        let (rect, response) =
+            ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::CLICK | Sense::DRAG);
+        self.place = Some((rect, ui.pixels_per_point()));
+        self.free_camera.take_if(|free| free.1 != session.revision().file);
+        ui.set_clip_rect(rect);
+        ui.painter().add(Drawing::Picture(pictures.latest.as_ref().map(|picture| picture.image.clone())).in_rect(rect));
+
+        if let Some(picture) = pictures.latest.as_ref().filter(|_| is_editing && !session.editor.is_bare()) {
+            self.mask_sides(ui, session, rect);
+            self.pose(ui, session, &response, picture);
+        }
+        if let Some(camera) = self.camera(pictures).filter(|_| self.drag.is_none()) {
+            self.free_camera =
+                moved(ui, &response, camera).map(|camera| (camera, session.revision().file)).or(self.free_camera);
+        }
+        session.message.take_if(|_| response.clicked());
+        if let Some(notice) = session.message.clone().or(pictures.notice(ui.input(|input| input.time))) {
+            let text = ui.painter().layout(notice, FontId::monospace(12.0), Color32::WHITE, rect.width() - 40.0);
+            let place = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + vec2(20.0, -20.0), text.size());
+            ui.painter().rect_filled(place.expand(8.0), 4.0, Color32::from_black_alpha(210));
+            ui.painter().galley(place.min, text, Color32::WHITE);
+        }
+    }
+
+    /// Darkens what the scene's own pictures leave out.
+    fn mask_sides(&self, ui: &Ui, session: &Session, rect: Rect) {
+        let size = session.scene().size();
+        let spare = 0.5 * (rect.width() - rect.height() * size.width() as f32 / size.height() as f32);
+        for side in [rect.with_max_x(rect.left() + spare), rect.with_min_x(rect.right() - spare)]
+            .into_iter()
+            .filter(|_| spare > 1.0 && !self.is_free())
+        {
+            ui.painter().rect_filled(side, 0.0, Color32::from_black_alpha(110));
+        }
+    }
+
+    fn pose(&mut self, ui: &Ui, session: &mut Session, response: &Response, picture: &Picture) {
+        let (screen, pointer) =
+            (Screen { camera: picture.camera, rect: response.rect }, ui.input(|input| input.pointer.latest_pos()));
+        let table_at = |session: &Session, at: Pos2| {
+            let pixel = (at - response.rect.min) * ui.pixels_per_point();
+            session.scene().table_of(picture.objects.as_ref()?.at(pixel.x as u32, pixel.y as u32)?)
+        };
+        let is_pressed = response.is_pointer_button_down_on()
+            && ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
+        if let Some(at) = pointer.filter(|_| is_pressed) {
+            self.drag = Gizmo::of(session, screen, self.tool).and_then(|gizmo| gizmo.grab(at));
+            // Reaching needs no click to select first.
+            if let Some(table) = table_at(session, at).filter(|_| self.drag.is_none() && self.tool == Tool::Reach) {
+                session.selected = table;
+                self.drag = Gizmo::of(session, screen, self.tool).map(|gizmo| gizmo.grab_whole(at));
+            }
+        }
+        match (&mut self.drag, pointer) {
+            (Some(drag), Some(at)) => drag.follow(session, at),
+            (None, Some(at)) if response.clicked() => session.selected = table_at(session, at).unwrap_or_default(),
+            _ => {}
+        }
+        self.drag.take_if(|_| !ui.input(|input| input.pointer.primary_down()));
+        if let Some(gizmo) = Gizmo::of(session, screen, self.tool) {
+            gizmo.paint(
+                ui.painter(),
+                self.drag
+                    .as_ref()
+                    .map(Drag::part)
+                    .or(pointer.filter(|_| response.hovered()).and_then(|at| gizmo.part_at(at))),
+            );
+        }
+    }
+}
+
+/// The camera after the pointer's orbit, pan and zoom, if there was any.
+fn moved(ui: &Ui, response: &Response, mut camera: Camera) -> Option<Camera> {
+    let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta() / response.rect.height()));
+    let wheel = ui.input(|input| input.zoom_delta() * (1.0 + input.smooth_scroll_delta.y.clamp(-100.0, 100.0) * 0.003));
+    let factor = if response.hovered() { wheel } else { 1.0 };
+    let turns = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
+    (if turns { orbit::orbit } else { orbit::pan })(&mut camera, drag);
+    orbit::zoom(&mut camera, factor);
+    (drag != Vec2::ZERO || factor != 1.0).then_some(camera)
+}

@@ -1,0 +1,100 @@
+//! A copy of unsaved work, to offer back after a crash.
+//!
+//! Each copy is a plain scene file. Beside it is a lock, which the system frees when its process ends in any way; a
+//! copy whose lock is free has no editor.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::Editor;
+use crate::export::{create_folder, write_file};
+use crate::{Diagnostic, Result};
+
+/// Keeps the copy of one editor's work. Dropping it leaves the copy, as a crash would.
+#[derive(Debug)]
+pub struct Recovery {
+    folder: PathBuf,
+    kept: Option<Recovered>,
+}
+
+/// A copy of unsaved work, which no other editor is offered while this is held.
+#[derive(Debug)]
+pub struct Recovered {
+    path: PathBuf,
+    text: String,
+    _lock: File,
+}
+
+impl Recovered {
+    /// The scene as it was.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Where the copy is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Removes the copy.
+    pub fn discard(self) {
+        let _ = fs::remove_file(&self.path).and_then(|()| fs::remove_file(self.path.with_extension("lock")));
+    }
+}
+
+impl Recovery {
+    /// Copies are kept in `folder`, which is made when one is needed.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), kept: None }
+    }
+
+    /// Brings the copy up to date with `editor`. If that has nothing unsaved, there is none.
+    pub fn keep(&mut self, editor: &Editor) -> Result<()> {
+        let prefix = prefix(editor);
+        let is_its =
+            |kept: &Recovered| kept.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix));
+        self.kept.take_if(|kept| !editor.is_modified() || !is_its(kept)).into_iter().for_each(Recovered::discard);
+        if editor.is_modified() && self.kept.is_none() {
+            let failed = |error: std::io::Error| Diagnostic::io("write to", &self.folder, &error);
+            create_folder(&self.folder)?;
+            let (lock, path) = tempfile::Builder::new()
+                .prefix(&prefix)
+                .suffix(".lock")
+                .tempfile_in(&self.folder)
+                .and_then(|file| Ok(file.keep()?))
+                .map_err(failed)?;
+            lock.lock().map_err(failed)?;
+            self.kept = Some(Recovered { path: path.with_extension("toml"), text: String::new(), _lock: lock });
+        }
+        if let Some(kept) = self.kept.as_mut().filter(|kept| kept.text != editor.text()) {
+            write_file(&kept.path, editor.text().as_bytes())?;
+            editor.text().clone_into(&mut kept.text);
+        }
+        Ok(())
+    }
+
+    /// Removes the copy, for work that its user has given up.
+    pub fn discard(&mut self) {
+        self.kept.take().into_iter().for_each(Recovered::discard);
+    }
+
+    /// The newest work that was left of the editor's file; for an editor with no file, of any that had none.
+    pub fn find(&self, editor: &Editor) -> Option<Recovered> {
+        let (prefix, files) = (prefix(editor), fs::read_dir(&self.folder).ok()?.flatten());
+        let is_copy = |name: &str| name.starts_with(&prefix) && name.ends_with(".toml");
+        let mut copies: Vec<_> = files.filter(|file| is_copy(&file.file_name().to_string_lossy())).collect();
+        copies.sort_by_key(|file| file.metadata().and_then(|file| file.modified()).ok());
+        copies.iter().rev().find_map(|file| {
+            let lock = File::options().append(true).create(true).open(file.path().with_extension("lock")).ok()?;
+            lock.try_lock().ok()?;
+            Some(Recovered { text: fs::read_to_string(file.path()).ok()?, path: file.path(), _lock: lock })
+        })
+    }
+}
+
+fn prefix(editor: &Editor) -> String {
+    let path = editor.path().canonicalize().ok().filter(|_| editor.has_file() || editor.is_bare());
+    path.map_or("untitled-".to_owned(), |path| {
+        format!("{:016x}-", anim_math::hash_bytes(path.as_os_str().as_encoded_bytes()))
+    })
+}

@@ -1,0 +1,290 @@
+//! Adding, deleting, renaming and re-parenting.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::disk::relative_name;
+use super::draft::{Draft, child};
+use super::{Editor, Template, refusal, text};
+use crate::diagnostic::Origin;
+use crate::document::{join_path, split_path};
+use crate::{Result, Scene};
+
+/// A place in the text where a table is named by a value.
+struct Mention {
+    path: Vec<String>,
+    span: Range<usize>,
+    /// What follows the table's own name there: `/JOINT`, for a figure's joint.
+    rest: String,
+}
+
+impl Editor {
+    /// `stem`, with a number after it if `group` has that name already.
+    pub fn free_name(&self, group: &str, stem: &str) -> String {
+        Draft::new(self).free_name(group, stem)
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn free_name(&self, group: &str, stem: &str) -> String {
+        let entries = text::entries(&self.text);
+        let is_free = |name: &String| {
+            !entries.iter().any(|entry| entry.path.starts_with(&[group.to_owned(), name.clone()]))
+                && !self.has(group, name)
+        };
+        [stem.to_owned()]
+            .into_iter()
+            .chain((2..).map(|number| format!("{stem}{number}")))
+            .find(is_free)
+            .unwrap_or_default()
+    }
+
+    fn has(&self, group: &str, name: &str) -> bool {
+        self.editor.document.root.get(group).and_then(|tables| tables.get(name)).is_some()
+            || self.scene.frame_of(&[group.to_owned(), name.to_owned()]).is_some()
+    }
+
+    fn new_table(&self, group: &str, name: &str) -> Result<Vec<String>> {
+        match name.trim() {
+            "" => Err(refusal("a name cannot be empty")),
+            name if self.free_name(group, name) != name => {
+                Err(refusal(format!("there is already a `{}`", join_path(group, name))))
+            }
+            name => Ok(vec![group.to_owned(), name.to_owned()]),
+        }
+    }
+
+    /// The keys of a named table that only this file writes.
+    pub(super) fn own_table(&self, table: &str) -> Result<Vec<String>> {
+        let (path, root) = (split_path(table), &self.editor.document.root);
+        let entry = root
+            .get(&path[0])
+            .filter(|_| path.len() == 2)
+            .and_then(|group| group.entries.iter().find(|entry| entry.key == path[1]));
+        let is_joint = self
+            .scene
+            .frame_of(&path)
+            .is_some_and(|id| matches!(self.scene.parts.hierarchy.roles[id.index()], crate::scene::Role::Joint { .. }));
+        match entry.map(|entry| &entry.origin) {
+            _ if is_joint => Err(refusal(format!("`{table}` is a joint of a figure's file"))),
+            Some(Origin::File(source, _)) if source.path != self.editor.path => {
+                Err(refusal(format!("`{table}` comes from `{}`", source.path.display())))
+            }
+            Some(_) if text::owner_length(&path) == 2 => Ok(path),
+            _ => Err(refusal(format!("there is no named table `{table}`"))),
+        }
+    }
+
+    pub(super) fn add(&mut self, template: Template, name: &str, node: Option<&str>) -> Result<()> {
+        let table = self.new_table(template.group(), name)?;
+        self.set(&table, "{}");
+        if template.group() == "emitter" {
+            let system = ["particles".to_owned(), self.free_name("particles", name)];
+            self.set(&child(&system, "lifetime"), "2");
+            self.set(&child(&table, "particles"), &text::quoted(&system[1]));
+        }
+        template.keys.iter().for_each(|(key, value)| self.set(&child(&table, key), value));
+        if let Some((key, node)) = template.rides_by.zip(node) {
+            self.set(&child(&table, key), &text::quoted(node));
+        }
+        Ok(())
+    }
+
+    pub(super) fn import(&mut self, file: &Path, name: &str) -> Result<()> {
+        let (bare, written) = (Scene::open(file)?, text::quoted(&relative_name(file, &self.editor.document.folder)));
+        if bare.parts.staging.is_none() {
+            return Err(refusal(format!("`{}` is not a BVH, glTF or OBJ file", file.display())));
+        }
+        let summary = bare.summary()?;
+        let figure = summary.figures.first();
+        // A file in other units is brought to about the size of a person.
+        let size = f64::from(summary.bounds.size().max_element());
+        let guess = if (0.05..20.0).contains(&size) || !size.is_normal() {
+            1.0
+        } else {
+            libm::exp10((0.3 - libm::log10(size)).round())
+        };
+        let scale = text::rounded(figure.and_then(|figure| figure.unit).map_or(guess, f64::from));
+        let table = self.new_table(if figure.is_some() { "figure" } else { "node" }, name)?;
+        match figure {
+            Some(_) => self.set(&child(&table, "file"), &written),
+            None => self.set(&child(&table, "shape"), &format!("{{ kind = \"mesh\", file = {written} }}")),
+        }
+        if scale != 1.0 {
+            self.set(
+                &child(&table, "scale"),
+                &if figure.is_some() { text::number(scale) } else { text::list_of([scale; 3]) },
+            );
+        }
+        if let Some((word, _)) =
+            crate::tables::figure::AXES[1..].iter().find(|(_, axis)| figure.is_some_and(|figure| figure.up == *axis))
+        {
+            self.set(&child(&table, "up"), &text::quoted(word));
+        }
+        Ok(())
+    }
+
+    pub(super) fn reparent(&mut self, table: &[String], parent: Option<&str>, time: f64) -> Result<()> {
+        let frame = self.scene.frame_of(table);
+        let path = child(table, if frame.is_some() { "parent" } else { "node" });
+        let find = |name: &str| {
+            self.scene
+                .frame_of(&["node".to_owned(), name.to_owned()])
+                .ok_or_else(|| refusal(format!("there is no node named `{name}`")))
+        };
+        let new = parent.map(find).transpose()?;
+        frame.into_iter().try_for_each(|id| self.keep_place(id, new, time))?;
+        match parent {
+            Some(parent) => self.set(&path, &text::quoted(parent)),
+            None => self.reset(&path)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn delete(&mut self, table: &[String], time: f64) -> Result<()> {
+        let (joints, doomed) = (self.scene.parts.hierarchy.skeleton.joints(), self.tables_of(table));
+        let parent = self
+            .scene
+            .frame_of(table)
+            .and_then(|id| joints[id.index()].parent)
+            .map(|parent| joints[parent.index()].name.as_str());
+        doomed.iter().for_each(|own| self.remove(own));
+        while let Some(Mention { path, span, .. }) = self.mentions(table).pop() {
+            let (owner, before) = (&path[..text::owner_length(&path)], self.text.len());
+            match (path[0].as_str(), path[path.len() - 1].as_str()) {
+                ("node" | "figure", "parent") if self.scene.frame_of(owner).is_some() => {
+                    self.reparent(owner, parent.filter(|_| self.names(table, "node", parent).is_none()), time)?
+                }
+                (_, "affects" | "cuts") => {
+                    let list = text::entries(&self.text)
+                        .into_iter()
+                        .find(|entry| entry.path == path)
+                        .and_then(|entry| entry.value)
+                        .unwrap_or_default();
+                    let kept = text::items(&self.text, &list)
+                        .into_iter()
+                        .filter(|item| !item.contains(&span.start))
+                        .map(|item| self.text[item].to_owned());
+                    self.set_list(&path, &kept.collect::<Vec<_>>());
+                }
+                ("goal" | "line", "node") | (_, "particles" | "figure") => self.delete(owner, time)?,
+                _ => self.reset(&path)?,
+            }
+            if self.text.len() == before && self.mentions(table).last().is_some_and(|last| last.span == span) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn rename(&mut self, table: &[String], name: &str) -> Result<()> {
+        if name.trim() == table[1] {
+            return Ok(());
+        }
+        let (name, mut changes) = (self.new_table(&table[0], name)?.remove(1), Vec::new());
+        let renamed = |path: &[String]| {
+            let rest = self.names(table, path.first()?, path.get(1).map(String::as_str))?;
+            Some([&[path[0].clone(), format!("{name}{rest}")], &path[2..]].concat())
+        };
+        changes.extend(
+            self.mentions(table)
+                .into_iter()
+                .map(|mention| (mention.span, text::quoted(&format!("{name}{}", mention.rest)))),
+        );
+        for entry in text::entries(&self.text) {
+            let new = match &entry.path[..] {
+                [group, curve, ..] if group == "curve" => renamed(&split_path(curve)).map(|path| text::dotted(&path)),
+                path => renamed(path).map(|mut path| path.remove(1)),
+            };
+            let own_key = (entry.keys.len() + 1).checked_sub(entry.path.len()).and_then(|index| entry.keys.get(index));
+            changes.extend(own_key.cloned().zip(new.map(|new| join_path("", &new))));
+            if let ([group, _, key], Some(value)) = (&entry.path[..], entry.value)
+                && (group == "curve" && key == "value")
+            {
+                for (span, formula) in self.strings(value) {
+                    let new = rename_in_formula(&formula, &renamed);
+                    changes.extend((new != formula).then(|| (span, text::quoted(&new))));
+                }
+            }
+        }
+        changes.sort_by_key(|(span, _)| span.start);
+        self.touch(table);
+        changes.into_iter().rev().for_each(|(span, new)| self.text.replace_range(span, &new));
+        Ok(())
+    }
+
+    /// If `name` in `group` is `table` or one of its joints, what follows the table's own name in it.
+    fn names(&self, table: &[String], group: &str, name: Option<&str>) -> Option<String> {
+        let rest = name?.strip_prefix(table[1].as_str())?;
+        ((group == table[0] && rest.is_empty()) || (table[0] == "figure" && group == "node" && rest.starts_with('/')))
+            .then(|| rest.to_owned())
+    }
+
+    /// `table`, its joints' tables, and the curves on any of them.
+    fn tables_of(&self, table: &[String]) -> std::collections::BTreeSet<Vec<String>> {
+        let is_own = |path: &[String]| self.names(table, &path[0], path.get(1).map(String::as_str)).is_some();
+        let tables = text::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec()));
+        tables
+            .filter(|path| is_own(path) || (path[0] == "curve" && is_own(&split_path(&path[1]))))
+            .chain([table.to_vec()])
+            .collect()
+    }
+
+    fn mentions(&self, table: &[String]) -> Vec<Mention> {
+        let mut mentions = Vec::new();
+        for entry in text::entries(&self.text) {
+            let group =
+                match (entry.path[entry.path.len() - 1].as_str(), entry.path.len() > text::owner_length(&entry.path)) {
+                    ("parent" | "node" | "target", true) if entry.path.len() > 1 => "node",
+                    ("particles" | "affects", true) if entry.path.len() > 2 => "particles",
+                    ("figure", true) if entry.path.len() > 2 => "figure",
+                    ("cuts", true) if entry.path.len() == 1 => "cameras",
+                    _ => continue,
+                };
+            for (span, name) in entry.value.into_iter().flat_map(|value| self.strings(value)) {
+                mentions.extend(self.names(table, group, Some(&name)).map(|rest| Mention {
+                    path: entry.path.clone(),
+                    span,
+                    rest,
+                }));
+            }
+        }
+        mentions
+    }
+
+    /// The strings in a value, through any lists.
+    pub(super) fn strings(&self, value: Range<usize>) -> Vec<(Range<usize>, String)> {
+        if self.text[value.clone()].starts_with('[') {
+            return text::items(&self.text, &value).into_iter().flat_map(|item| self.strings(item)).collect();
+        }
+        let string = self.text[value.clone()]
+            .parse::<toml_edit::Value>()
+            .ok()
+            .and_then(|value| Some(value.as_str()?.to_owned()));
+        string.map(|string| (value, string)).into_iter().collect()
+    }
+}
+
+fn rename_in_formula(formula: &str, renamed: &impl Fn(&[String]) -> Option<Vec<String>>) -> String {
+    let (Ok(expression), mut new) = (anim_curves::Expression::parse(formula), formula.to_owned()) else {
+        return formula.to_owned();
+    };
+    let mut uses: Vec<_> = expression.variables().iter().collect();
+    uses.sort_by_key(|variable| variable.span.start);
+    for variable in uses.into_iter().rev() {
+        let path = if variable.name.contains('.') {
+            split_path(&variable.name)
+        } else {
+            vec!["control".to_owned(), variable.name.clone()]
+        };
+        // A formula reads a `-` as a minus, so only plain words go unquoted.
+        let key = |key: &String| {
+            if key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') { key.clone() } else { format!("'{key}'") }
+        };
+        if let Some(path) = renamed(&path) {
+            new.replace_range(variable.span.clone(), &path.iter().map(key).collect::<Vec<_>>().join("."));
+        }
+    }
+    // A path that is read twice is listed once.
+    if new == formula { new } else { rename_in_formula(&new, renamed) }
+}
