@@ -149,19 +149,24 @@ impl App {
 
     pub(crate) fn show(&mut self, ui: &mut Ui) {
         self.waker.0.get_or_init(|| ui.ctx().clone());
-        let (before, takes_keys) = (self.session.revision(), !ui.ctx().text_edit_focused() && !self.files.is_asking());
+        let before = (self.session.revision(), self.session.frame());
+        let takes_keys = !ui.ctx().text_edit_focused() && !self.files.is_asking();
         self.pictures.collect(&mut self.session, ui.input(|input| input.time));
         if takes_keys {
             self.asked.take_keys(ui, self.is_editing);
             self.shows_help &= !ui.input(|input| input.key_pressed(egui::Key::Escape));
         }
         self.act();
+        if !takes_keys && !self.files.is_asking() {
+            self.leave_field(ui);
+        }
         self.lay_out(ui, takes_keys);
+        self.timeline.sought.take().inspect(|&frame| self.session.clock.go_to(frame));
         self.files.show(ui, &mut self.session, self.is_editing);
         if self.shows_help {
             self.shows_help = help(ui);
         }
-        if self.act() || before != self.session.revision() {
+        if self.act() || before != (self.session.revision(), self.session.frame()) {
             ui.ctx().request_repaint();
         }
 
@@ -176,6 +181,22 @@ impl App {
         self.sound.follow(&mut self.session);
         let is_moving = is_held || self.session.clock.is_playing || ui.input(|input| input.is_scrolling());
         self.pictures.want(ui, &mut self.session, self.viewport.shot(is_moving, self.is_editing), is_held);
+    }
+
+    /// A press elsewhere, or a shortcut for files, ends typing before it does anything itself.
+    fn leave_field(&mut self, ui: &Ui) {
+        let Some(field) = ui.memory(|memory| memory.focused()) else { return };
+        let mut asked = Asked::default();
+        asked.take_keys(ui, false);
+        asked.0.retain(|action| action.is_of_files());
+        let press = ui.input(|input| input.pointer.press_origin().filter(|_| input.pointer.any_pressed()));
+        let is_elsewhere = press
+            .zip(ui.ctx().read_response(field))
+            .is_some_and(|(press, field)| !field.rect.expand(4.0).contains(press));
+        if is_elsewhere || !asked.0.is_empty() {
+            ui.memory_mut(|memory| memory.surrender_focus(field));
+            self.asked.0.extend(asked.0);
+        }
     }
 
     fn lay_out(&mut self, ui: &mut Ui, takes_keys: bool) {

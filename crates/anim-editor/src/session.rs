@@ -83,7 +83,9 @@ impl Session {
     /// Says whether it worked, and if not, shows why.
     pub(crate) fn apply(&mut self, command: &Command) -> bool {
         let outcome = self.editor.apply(command);
-        self.report(outcome).is_some()
+        let warning = self.report(outcome);
+        self.message = warning.iter().flatten().next().map(Diagnostic::to_string).or(self.message.take());
+        warning.is_some()
     }
 
     pub(crate) fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {

@@ -100,6 +100,10 @@ impl Action {
         ACTIONS.iter().find(|entry| entry.0 == self).map_or(("", None), |entry| (entry.1, entry.2))
     }
 
+    pub(crate) fn is_of_files(self) -> bool {
+        matches!(self, Self::New | Self::Open | Self::Import | Self::Save | Self::SaveAs | Self::SaveMovie)
+    }
+
     pub(crate) fn label(self) -> &'static str {
         self.entry().0
     }

@@ -1,7 +1,9 @@
 //! Small parts that several panels use.
 
 use anim_scene::edit::{Command, Setting};
-use egui::{Color32, ComboBox, Key, Pos2, Response, Role, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2};
+use egui::{
+    Color32, ComboBox, DragValue, Key, Pos2, Response, Role, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2,
+};
 
 use crate::session::Session;
 
@@ -45,6 +47,27 @@ pub(crate) fn entry(ui: &mut Ui, label: &str, current: &str, hint: &str) -> Opti
     (response.lost_focus() && text != current && !ui.input(|input| input.key_pressed(Key::Escape))).then_some(text)
 }
 
+/// How a field shows a number.
+pub(crate) fn shown(value: f64) -> String {
+    if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
+        ((value * 1e3).round() / 1e3 + 0.0).to_string()
+    } else {
+        format!("{value:.2e}")
+    }
+}
+
+/// Reads what is typed into a field that holds `current`. The rounded text that it showed, left as it was, is no change.
+pub(crate) fn typed(current: f64) -> impl Fn(&str) -> Option<f64> {
+    move |text| text.trim().replace(',', ".").parse().ok().filter(|_| text.trim() != shown(current))
+}
+
+/// A field whose number is dragged or typed.
+pub(crate) fn number_field(value: &mut f64, speed: f64) -> DragValue<'_> {
+    let parser = typed(*value);
+    let field = DragValue::new(value).speed(speed).clamp_existing_to_range(false).update_while_editing(false);
+    field.custom_formatter(|value, _| shown(value)).custom_parser(parser)
+}
+
 /// A field to filter a list by.
 pub(crate) fn search(ui: &mut Ui, text: &mut String, label: &str) {
     let response = ui.add(TextEdit::singleline(text).hint_text(label).desired_width(f32::INFINITY));
@@ -77,10 +100,10 @@ pub(crate) fn choose<'a>(
 
 /// The control for a setting that is not made of numbers: a box to tick, a list, or its text.
 pub(crate) fn word_setting(ui: &mut Ui, session: &mut Session, setting: &Setting) {
-    let Setting { path, written, default, choices, .. } = setting;
+    let Setting { path, written, default, choices, form, .. } = setting;
     let (value, is_optional) = (written.as_ref().or(default.as_ref()), default.is_none());
     let new = match &choices[..] {
-        [] => entry(ui, path, written.as_deref().unwrap_or_default(), default.as_deref().unwrap_or_default()),
+        [] => entry(ui, path, written.as_deref().unwrap_or_default(), default.as_ref().unwrap_or(form)),
         [no, _] if no.value == "false" => {
             let mut is_on = value.is_some_and(|value| value == "true");
             let response = ui.checkbox(&mut is_on, "");

@@ -260,12 +260,7 @@ impl Files {
 
     /// The old copy goes only once there is a new one.
     fn bring_back(&mut self, work: Recovered, session: &mut Session) {
-        if !session.editor.has_file() {
-            Editor::empty(session.editor.path().with_file_name(UNTITLED))
-                .into_iter()
-                .for_each(|editor| session.replace(editor));
-        }
-        let outcome = session.editor.replace_text(work.text().to_owned());
+        let outcome = session.editor.with_recovered(&work).map(|editor| session.replace(editor));
         match outcome.and_then(|()| self.recovery.iter_mut().try_for_each(|recovery| recovery.keep(&session.editor))) {
             Ok(()) => work.discard(),
             Err(error) => session.message = Some(format!("{error}\nThe work is in {}", work.path().display())),

@@ -2,13 +2,13 @@
 
 use anim_curves::{Continuity, Ease};
 use anim_scene::edit::{Command, CurveOf, Editor, Setting};
-use egui::{DragValue, Role, ScrollArea, Slider, Ui};
+use egui::{Role, ScrollArea, Slider, Ui};
 
 use super::Graph;
 use super::axes::Spot;
 use crate::session::Session;
 use crate::shortcuts::{Action, Asked};
-use crate::widgets::{choose, named, word_setting};
+use crate::widgets::{choose, named, number_field, word_setting};
 
 const CONTINUITIES: [(&str, Continuity); 3] =
     [("broken", Continuity::Broken), ("aligned", Continuity::Aligned), ("c2", Continuity::C2)];
@@ -43,6 +43,8 @@ impl Graph {
             self.key_fields(ui, session);
             if curve.kind() == "handles" && self.has_selection() {
                 self.handle_choices(ui, session);
+            } else if self.has_selection() && curve.shape().is_some() && ui.button("Give it handles").clicked() {
+                session.apply(&Command::SetKind { curve: curve.path().to_owned(), kind: "handles".to_owned() });
             }
             self.curve_options(ui, session, &curve);
             row(ui, "flatness", |ui| {
@@ -67,15 +69,8 @@ impl Graph {
         let (old, span) = (channel.points[key], channel.range[1] - channel.range[0]);
         let (mut time, mut value) = (old.time, old.value);
         row(ui, "key", |ui| {
-            let field = |number, speed: f64| {
-                DragValue::new(number)
-                    .speed(speed)
-                    .max_decimals(6)
-                    .custom_formatter(|number, _| ((number * 1e3).round() / 1e3).to_string())
-                    .update_while_editing(false)
-            };
-            named(&ui.add(field(&mut time, 0.01).suffix(" s")), Role::SpinButton, "Key time");
-            named(&ui.add(field(&mut value, span / 200.0)), Role::SpinButton, "Key value");
+            named(&ui.add(number_field(&mut time, 0.01).suffix(" s")), Role::SpinButton, "Key time");
+            named(&ui.add(number_field(&mut value, span / 200.0)), Role::SpinButton, "Key value");
         });
         if (time - old.time).abs() > 1e-6 || (value - old.value).abs() > 1e-6 {
             // What is typed is taken as it is.
@@ -162,7 +157,7 @@ fn wrap(ui: &mut Ui, session: &mut Session, setting: &Setting, table: &str) {
 
 fn tension(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let mut tension = setting.written.as_deref().and_then(|written| written.parse().ok()).unwrap_or(0.0);
-    let response = ui.add(Slider::new(&mut tension, -1.0..=1.0).clamping(egui::SliderClamping::Never).max_decimals(2));
+    let response = ui.add(Slider::new(&mut tension, -1.0..=1.0).clamping(egui::SliderClamping::Edits).max_decimals(2));
     named(&response, Role::Slider, "Tension");
     if response.changed() {
         session.apply(&Command::Set { path: setting.path.clone(), value: f64::to_string(&tension) });

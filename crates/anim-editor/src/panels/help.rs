@@ -1,6 +1,6 @@
 //! The list of every shortcut.
 
-use egui::{Grid, Id, Modal, ScrollArea, Ui};
+use egui::{Grid, Id, Modal, ScrollArea, Ui, Vec2, vec2};
 
 use crate::shortcuts::ACTIONS;
 use crate::widgets::GOLD;
@@ -40,7 +40,9 @@ pub(crate) fn help(ui: &Ui) -> bool {
         ui.end_row();
     };
     let modal = Modal::new(Id::unique("help")).show(ui.ctx(), |ui| {
-        ScrollArea::both().show(ui, |ui| {
+        let size = (ui.ctx().content_rect().size() - Vec2::splat(40.0)).clamp(Vec2::ZERO, vec2(790.0, 640.0));
+        ui.set_width(size.x);
+        ScrollArea::both().min_scrolled_height(size.y).max_height(size.y).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 Grid::new("keys").min_row_height(14.0).show(ui, |ui| {
                     ACTIONS

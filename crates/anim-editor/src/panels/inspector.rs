@@ -2,11 +2,13 @@
 
 use anim_scene::edit::{Command, Keying, Setting, Thing};
 use anim_scene::{Property, PropertyId};
-use egui::{Color32, DragValue, Label, Response, Role, ScrollArea, Slider, SliderClamping, Ui, vec2};
+use egui::{Color32, Label, Response, Role, ScrollArea, Slider, SliderClamping, Ui, vec2};
 
 use crate::session::{Revision, Session};
 use crate::shortcuts::{Action, Asked};
-use crate::widgets::{GOLD, Memo, choose, diamond, entry, named, painted_button, word_setting};
+use crate::widgets::{
+    GOLD, Memo, choose, diamond, entry, named, number_field, painted_button, shown, typed, word_setting,
+};
 
 /// A range wider than this gets a field to drag instead of a slider.
 const WIDEST_SLIDER: f64 = 360.0;
@@ -177,26 +179,15 @@ fn field(ui: &mut Ui, value: &mut f64, property: &Property, setting: &Setting, c
     let least_speed = if setting.is_whole || setting.label.ends_with("rotation") { 0.25 } else { 0.005 };
     if count == 1 && range.end() - range.start() <= WIDEST_SLIDER {
         ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(30.0);
-        return ui.add(Slider::new(value, range).clamping(SliderClamping::Edits).max_decimals(if setting.is_whole {
-            0
-        } else {
-            3
-        }));
+        let parser = typed(*value);
+        let slider =
+            Slider::new(value, range).clamping(SliderClamping::Edits).update_while_editing(false).custom_parser(parser);
+        let slider = if setting.is_whole { slider.step_by(1.0) } else { slider };
+        return ui.add(slider.custom_formatter(|value, _| shown(value)));
     }
     let speed = (value.abs() * 0.005).clamp(least_speed, 1e6);
-    let field =
-        DragValue::new(value).range(range).clamp_existing_to_range(false).speed(speed).update_while_editing(false);
-    let shown = |value: f64, _| {
-        if value == 0.0 || (1e-3..1e7).contains(&value.abs()) {
-            ((value * 1e3).round() / 1e3 + 0.0).to_string()
-        } else {
-            format!("{value:.2e}")
-        }
-    };
-    ui.add_sized(
-        vec2(56.0, ui.spacing().interact_size.y),
-        field.max_decimals(if setting.is_whole { 0 } else { 15 }).custom_formatter(shown),
-    )
+    let field = number_field(value, speed).range(range).max_decimals(if setting.is_whole { 0 } else { 15 });
+    ui.add_sized(vec2(56.0, ui.spacing().interact_size.y), field)
 }
 
 fn parent(ui: &mut Ui, session: &mut Session, thing: &Thing, setting: &Setting, things: &[Thing]) {

@@ -1,13 +1,13 @@
 //! The transport, and the time slider with its bake, its sound and its keys.
 
 use anim_scene::edit::Keying;
-use egui::{Color32, DragValue, Rect, Role, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Color32, Rect, Role, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use crate::pictures::Pictures;
 use crate::session::Session;
 use crate::shortcuts::{Action, Asked};
 use crate::sound::Sound;
-use crate::widgets::{GOLD, diamond, named, painted_button};
+use crate::widgets::{GOLD, diamond, named, number_field, painted_button};
 
 /// The pointer snaps to a camera key within this many points.
 const SNAP: f32 = 6.0;
@@ -20,6 +20,8 @@ const CAMERA: Color32 = Color32::from_rgb(120, 200, 255);
 pub(crate) struct Timeline {
     /// Where the slider was last shown.
     pub(crate) track: Option<Rect>,
+    /// The frame that the pointer asks for. It is gone to last, so that a value which was being typed lands at its own time.
+    pub(crate) sought: Option<u32>,
 }
 
 impl Timeline {
@@ -69,7 +71,7 @@ impl Timeline {
         });
     }
 
-    fn slider(&mut self, ui: &mut Ui, session: &mut Session, cameras: &[f64]) -> Rect {
+    fn slider(&mut self, ui: &mut Ui, session: &Session, cameras: &[f64]) -> Rect {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 28.0), Sense::CLICK | Sense::DRAG);
         named(&response, Role::Slider, "Time");
@@ -79,7 +81,7 @@ impl Timeline {
             let time = f64::from(pointer.x - track.left()) * seconds_per_point;
             let mark = cameras.iter().copied().min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()));
             let time = mark.filter(|mark| (mark - time).abs() <= f64::from(SNAP) * seconds_per_point).unwrap_or(time);
-            session.clock.go_to(((time * scene.fps()).round() as u32).min(scene.frames() - 1));
+            self.sought = Some(((time * scene.fps()).round() as u32).min(scene.frames() - 1));
         }
         track
     }
@@ -120,14 +122,7 @@ fn paint(
 
 fn length(ui: &mut Ui, session: &mut Session) {
     let mut seconds = session.scene().duration();
-    let field = DragValue::new(&mut seconds)
-        .range(0.01..=1e6)
-        .clamp_existing_to_range(false)
-        .speed(0.05)
-        .max_decimals(2)
-        .prefix("of ")
-        .suffix(" s");
-    let response = ui.add(field.update_while_editing(false));
+    let response = ui.add(number_field(&mut seconds, 0.05).range(0.01..=1e6).prefix("of ").suffix(" s"));
     named(&response, Role::SpinButton, "Length");
     if response.on_hover_text("The scene's length").changed() {
         session.set_numbers(vec![("duration".to_owned(), seconds)], Keying::IfKeyed);

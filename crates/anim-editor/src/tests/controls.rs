@@ -32,7 +32,7 @@ fn a_button_keys_a_value_and_auto_key_keys_every_change() {
     rig.click("Key node.ball.position");
     rig.go_to(2.0);
     rig.enter("node.ball.position.y", "3");
-    rig.assert_has("[curve.\"node.ball.position.y\"]\nkind = \"handles\"\nkeys = [[0, 1], [2, 3]]");
+    rig.assert_has("[curve.\"node.ball.position.y\"]\nkind = \"monotone\"\nkeys = [[0, 1], [2, 3]]");
     rig.press(Key::A);
     rig.enter("node.ball.scale.z", "2");
     assert_eq!([0.0, 2.0].map(|time| rig.number("node.ball.scale.z", time)), [1.0, 2.0]);
@@ -44,18 +44,7 @@ fn a_button_keys_a_value_and_auto_key_keys_every_change() {
 fn things_are_added_renamed_hung_on_each_other_found_and_deleted() {
     let mut rig = Rig::editor(BALL, "ball");
     rig.clicks([
-        "Add",
-        "emitter ⏵",
-        "trail",
-        "Add",
-        "force ⏵",
-        "gravity",
-        "Add",
-        "collider ⏵",
-        "ground",
-        "Add",
-        "node ⏵",
-        "box",
+        "Add", "emitter", "trail", "Add", "force", "gravity", "Add", "collider", "ground", "Add", "node", "box",
     ]);
     rig.drag(LEFT, PLAIN, rig.center("box"), rig.center("ball") - rig.center("box"));
     rig.assert_has("position = [0, -0.5, 0]\nparent = \"ball\"");
@@ -82,4 +71,22 @@ fn a_drag_is_one_step_to_undo_and_a_mistake_changes_nothing() {
     assert_eq!(rig.body(), BALL);
     rig.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
     assert_eq!(rig.body(), dragged);
+}
+
+#[test]
+fn a_field_that_is_left_changes_only_what_was_typed_and_at_its_own_time() {
+    let body = "node.ball.position = [1.23456, 0, 0]\ncurve.'node.ball.scale.x' = { kind = 'linear', keys = [[0, 1], [4, 2]] }\n";
+    let mut rig = Rig::editor(body, "ball");
+    rig.go_to(0.1);
+    rig.clicks(["node.ball.position.x", "node.ball.scale.x", "node.ball.specular"]);
+    rig.go_to(1.0);
+    assert_eq!(rig.body(), body);
+    rig.click("node.ball.scale.x");
+    rig.send(Event::Text("5".to_owned()));
+    rig.go_to(3.0);
+    rig.assert_has("[[0, 1], [1, 5], [4, 2]]");
+    rig.click("node.ball.position.y");
+    rig.send(Event::Text("7".to_owned()));
+    rig.press_with(Modifiers::COMMAND, Key::S);
+    assert!(std::fs::read_to_string(rig.path("shot.toml")).unwrap().contains("[1.23456, 7, 0]"));
 }

@@ -149,6 +149,18 @@ fn a_curve_has_a_kind_a_wrap_a_tension_a_mask_and_a_flatness() {
 }
 
 #[test]
+fn a_curve_that_is_given_handles_keeps_its_shape() {
+    let mut rig = rig();
+    rig.clicks(["Kind", "monotone"]);
+    let shape = |rig: &Rig| [0.3, 1.4, 2.2, 2.9].map(|time| rig.number(X, time));
+    let before = shape(&rig);
+    rig.click_at(rig.on_graph(X, 1.0, 10.0), PLAIN);
+    rig.click("Give it handles");
+    assert!(rig.shows("Continuity"));
+    shape(&rig).into_iter().zip(before).for_each(|(got, want)| assert_near(got, want, 1e-4));
+}
+
+#[test]
 fn handles_are_dragged_together_until_their_key_is_broken() {
     let mut rig = rig();
     let slopes = |rig: &Rig| [-1e-4, 1e-4].map(|step| (rig.number(Y, 2.5 + step) - rig.number(Y, 2.5)) / step);

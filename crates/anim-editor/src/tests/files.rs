@@ -36,7 +36,7 @@ fn a_scene_is_saved_begun_anew_named_and_opened() {
     let mut rig = edited();
     rig.press_with(Modifiers::COMMAND, Key::S);
     assert_eq!(on_disk(&rig, "shot.toml"), BALL.replace("[0, 1", "[7, 1"));
-    rig.clicks(["File", "New Ctrl+N", "Add", "node ⏵", "empty"]);
+    rig.clicks(["File", "New Ctrl+N", "Add", "node", "empty"]);
     rig.press_with(Modifiers::COMMAND, Key::S);
     rig.enter("File name", "shot");
     assert!(rig.shows("is there already"));

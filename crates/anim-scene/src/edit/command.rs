@@ -38,7 +38,8 @@ pub enum Command {
     RemoveKeys { paths: Vec<String>, time: Option<f64> },
     /// Replaces a curve's keys, which may come in any order.
     SetKeys { curve: String, keys: Vec<Keyframe> },
-    /// Changes a curve's kind, and drops the options that the new one does not have.
+    /// Changes a curve's kind, and drops the options that the new one does not have. Changing it to `handles` keeps its
+    /// shape, unless that would take many more keys.
     SetKind { curve: String, kind: String },
     /// Drags a handle of the key at a time, on the curve of one number.
     SetHandle { path: String, time: f64, side: Side, handle: Handle },
@@ -48,11 +49,13 @@ pub enum Command {
     Add { template: Template, name: String, node: Option<String> },
     /// Adds a figure from a BVH or glTF file, or a node from an OBJ file.
     Import { file: PathBuf, name: String },
-    /// Removes a named table with its curves, and what cannot be without it. Its children stay where they are at a time.
+    /// Removes a named table with its curves, and what cannot be without it. Its children are re-parented
+    /// to its own parent.
     Delete { table: String, time: f64 },
     /// Renames a table, wherever it is named.
     Rename { table: String, name: String },
-    /// Hangs a node or a figure from another node, keeping its place at a time; or puts anything else on one.
+    /// Hangs a node or a figure from another node, keeping its place at a time unless it is keyed; or puts anything else
+    /// on one.
     Reparent { table: String, parent: Option<String>, time: f64 },
     /// Moves a node or a figure to a place in the world.
     Move { table: String, position: Vec3, time: f64, keying: Keying },

@@ -127,6 +127,41 @@ fn handle_curve(keys: &[Keyframe], component: usize, shape: &Curve) -> std::resu
     Ok(curve)
 }
 
+/// Keys with handles that give the shape which a curve's numbers, `ids`, have now.
+fn with_same_shape(curve: &CurveOf, ids: &[PropertyId]) -> Option<Vec<Keyframe>> {
+    let convert = |&id: &PropertyId| Some(CurveOf { id, ..curve.clone() }.shape()?.to_handles().ok()?.resolved_keys());
+    let all = ids
+        .iter()
+        .map(convert)
+        .collect::<Option<Vec<_>>>()
+        .filter(|all| all.iter().all(|keys| keys.len() == all[0].len()))?;
+    let key = |index: usize| {
+        let mut key = Keyframe {
+            time: all[0][index].time,
+            values: all.iter().map(|keys| keys[index].value).collect(),
+            ..Keyframe::default()
+        };
+        take_handles(&mut key, &all, index, 0);
+        key
+    };
+    (all[0].len() <= 2 * curve.key_times().len() + 4).then(|| (0..all[0].len()).map(key).collect())
+}
+
+/// Gives `key` the handles of the one at `index` of each component's `resolved` keys. They share the times of the
+/// component `own`, and each keeps its slope.
+fn take_handles(key: &mut Keyframe, resolved: &[Vec<HandleKey>], index: usize, own: usize) {
+    let model = resolved[own][index];
+    let side = |of: fn(&HandleKey) -> Option<Handle>| {
+        let time = of(&model).filter(|_| model.continuity != Continuity::C2)?.time;
+        let value = |keys: &Vec<HandleKey>| {
+            of(&keys[index]).map_or(0.0, |h| if h.time == 0.0 { h.value } else { h.value * time / h.time })
+        };
+        Some(Handle { time: text::rounded(time), value: resolved.iter().map(value).map(text::rounded).collect() })
+    };
+    key.handles = [side(|key| key.before), side(|key| key.after)];
+    (key.continuity, key.ease) = (Some(model.continuity), model.hold.then_some(Ease::Hold));
+}
+
 impl Draft<'_> {
     /// Keys that are as they were keep their text. With none, the curve goes.
     pub(super) fn set_keys(&mut self, curve: &CurveOf, mut keys: Vec<Keyframe>) -> Result<()> {
@@ -196,7 +231,7 @@ impl Draft<'_> {
             keys if is_of_quaternions == curve.component().is_some() => {
                 keys.iter().map(|key| sampled(key.time)).collect::<Result<_>>()?
             }
-            keys if kind == "handles" => keys,
+            keys if kind == "handles" => with_same_shape(curve, &ids).unwrap_or(keys),
             keys => keys.iter().map(Keyframe::plain).collect(),
         };
         let needed = match kind {
@@ -253,20 +288,7 @@ impl Draft<'_> {
             .enumerate()
             .filter(|(other, _)| *other == index || before[*other] != all[own].keys()[*other])
         {
-            let edited = resolved[own][index];
-            // The components share their handles' times, and each keeps its slope.
-            let side = |of: fn(&HandleKey) -> Option<Handle>| {
-                let time = of(&edited).filter(|_| edited.continuity != Continuity::C2)?.time;
-                let value = |keys: &Vec<HandleKey>| {
-                    of(&keys[index]).map_or(0.0, |h| if h.time == 0.0 { h.value } else { h.value * time / h.time })
-                };
-                Some(Handle {
-                    time: text::rounded(time),
-                    value: resolved.iter().map(value).map(text::rounded).collect(),
-                })
-            };
-            key.handles = [side(|key| key.before), side(|key| key.after)];
-            (key.continuity, key.ease) = (Some(edited.continuity), edited.hold.then_some(Ease::Hold));
+            take_handles(key, &resolved, index, own);
         }
         self.set_keys(&curve, keys)
     }

@@ -7,7 +7,7 @@ use anim_text::Encoding;
 use super::draft::Draft;
 use super::{Editor, text};
 use crate::diagnostic::Origin;
-use crate::export::write_file;
+use crate::export::write_durably;
 use crate::files::{Assets, FileName};
 use crate::{Document, Result};
 
@@ -77,6 +77,16 @@ impl Editor {
         self.disk.bytes.is_some()
     }
 
+    /// A hash of what its file held when that was last read or written.
+    pub(super) fn base(&self) -> u64 {
+        self.disk.bytes.as_deref().map_or(0, anim_math::hash_bytes)
+    }
+
+    /// Has whatever its file holds count as a change by something else.
+    pub(super) fn forget_base(&mut self) {
+        self.disk.bytes.iter_mut().for_each(Vec::clear);
+    }
+
     /// Its own file, and the scenes, figures, meshes and textures that it has read.
     pub fn files(&self) -> Vec<PathBuf> {
         let others = self.document.included.iter().chain(self.scene.parts.assets.paths());
@@ -93,7 +103,7 @@ impl Editor {
     }
 
     /// Writes the text to `path`, which becomes its file. In another folder, the files that it names are named anew
-    /// from there, and if any is, the steps before cannot be undone.
+    /// from there, in the steps that can be undone too.
     pub fn save_as(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if self.is_bare() {
@@ -102,12 +112,14 @@ impl Editor {
             );
         }
         self.seal();
-        let text = self.text_for(path.parent().unwrap_or(Path::new("")));
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let text = self.text_for(folder, &self.text);
         let bytes = self.disk.encoding.encode(&text);
-        write_file(path, &bytes)?;
+        write_durably(path, &bytes)?;
         (self.disk.text, self.disk.bytes) = (text.clone(), Some(bytes));
-        if text != self.text {
-            (self.history, self.text) = (super::History::default(), text.clone());
+        if resolved(folder) != resolved(&self.document.folder) {
+            (self.history, self.text) =
+                (self.history.rewritten(&self.text, |text| self.text_for(folder, text)), text.clone());
         }
         if std::mem::replace(&mut self.path, path.to_owned()) != path {
             self.load(text, Assets::default())?;
@@ -140,14 +152,15 @@ impl Editor {
         Ok(())
     }
 
-    /// The text, with its files named from `folder`.
-    fn text_for(&self, folder: &Path) -> String {
+    /// A version of the text, with its files named from `folder`.
+    fn text_for(&self, folder: &Path, text: &str) -> String {
         let (mut draft, own) = (Draft::new(self), &self.document.folder);
+        text.clone_into(&mut draft.text);
         let is_file = |entry: &text::Entry| {
             entry.path.len() > text::owner_length(&entry.path)
                 && FILE_KEYS.contains(&entry.path[entry.path.len() - 1].as_str())
         };
-        let values = text::entries(&self.text)
+        let values = text::entries(text)
             .into_iter()
             .filter(|entry| is_file(entry) && resolved(own) != resolved(folder))
             .filter_map(|entry| entry.value);

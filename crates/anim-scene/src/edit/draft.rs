@@ -15,6 +15,8 @@ pub(super) struct Draft<'a> {
     pub(super) scene: &'a Scene,
     pub(super) text: String,
     pub(super) settings: Vec<String>,
+    /// What the user might not expect.
+    pub(super) note: Option<String>,
     /// The curves whose tables have changed, by their keys as written.
     curves: BTreeSet<String>,
     /// Numbers whose change means nothing but their new value.
@@ -37,6 +39,7 @@ impl<'a> Draft<'a> {
             curves: BTreeSet::new(),
             numbers: Vec::new(),
             is_wide: false,
+            note: None,
         }
     }
 

@@ -9,7 +9,7 @@ pub(super) struct History {
     done: usize,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Step {
     start: usize,
     old: String,
@@ -54,6 +54,23 @@ impl History {
             Way::On => self.steps.get(self.done).map(|step| (step.start, &step.old, &step.new))?,
         };
         Some([&text[..start], to, &text[start + from.len()..]].concat())
+    }
+
+    /// The history of a sealed `text`, had every version of it gone through `rewrite`.
+    pub(super) fn rewritten(&self, text: &str, rewrite: impl Fn(&str) -> String) -> Self {
+        let (mut old, mut new, mut text) =
+            (Self { open: None, steps: self.steps.clone(), done: self.done }, Self::default(), text.to_owned());
+        while let Some(earlier) = old.peek(Way::Back, &text) {
+            (text, old.done) = (earlier, old.done - 1);
+        }
+        let mut done = 0;
+        while let Some(later) = old.peek(Way::On, &text) {
+            new.begin(rewrite(&text));
+            new.seal(&rewrite(&later));
+            (text, old.done) = (later, old.done + 1);
+            done = if old.done <= self.done { new.done } else { done };
+        }
+        Self { done, ..new }
     }
 
     /// Takes the step that [`History::peek`] showed.

@@ -114,8 +114,9 @@ impl Editor {
         self.document.is_bare
     }
 
-    /// Carries out a command. If that fails, nothing changes. Commands are one step to undo until [`Editor::seal`].
-    pub fn apply(&mut self, command: &Command) -> Result<()> {
+    /// Carries out a command, and returns any warning about it. If it fails, nothing changes. Commands are one step to
+    /// undo until [`Editor::seal`].
+    pub fn apply(&mut self, command: &Command) -> Result<Option<Diagnostic>> {
         if self.is_bare() {
             return Err(Diagnostic::new(Cause::Input, "a bare capture or mesh cannot be edited")
                 .with_help("import it into a scene"));
@@ -123,8 +124,9 @@ impl Editor {
         let mut draft = Draft::new(self);
         draft.carry_out(command)?;
         if draft.text == self.text && draft.settings == self.settings {
-            return Ok(());
+            return Ok(None);
         }
+        let warning = draft.note.take().map(|note| Diagnostic::new(Cause::Warning, note));
         let (text, settings) = match draft.quick_update()? {
             Some((scene, curves)) => {
                 let finished = (draft.text, draft.settings);
@@ -134,13 +136,19 @@ impl Editor {
             }
             None => {
                 let finished = (draft.text, draft.settings);
-                (self.document, self.scene) = compile(&self.path, &finished.0, &finished.1, self.assets())?;
+                let compiled = compile(&self.path, &finished.0, &finished.1, self.assets());
+                (self.document, self.scene) = compiled.map_err(|error| match command {
+                    Command::Delete { table, .. } => {
+                        refusal(format!("`{table}` is still needed: without it, {}", error.message()))
+                    }
+                    _ => error,
+                })?;
                 finished
             }
         };
         self.history.begin(std::mem::replace(&mut self.text, text));
         (self.settings, self.version) = (settings, self.version + 1);
-        Ok(())
+        Ok(warning)
     }
 
     /// Ends the step that is under way, as at the end of a drag.

@@ -11,8 +11,8 @@ use super::{CurveOf, Keyframe, Keying, refusal, text};
 use crate::document::split_path;
 use crate::{PropertyId, Result};
 
-/// The kind of a curve that a first key makes.
-const FIRST_KIND: &str = "handles";
+/// The kind of a curve that a first key makes. It does not overshoot, or drift between equal keys.
+const FIRST_KIND: &str = "monotone";
 
 impl Draft<'_> {
     pub(super) fn set_numbers(&mut self, numbers: &[(PropertyId, f64)], time: f64, keying: Keying) -> Result<()> {

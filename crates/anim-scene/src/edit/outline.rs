@@ -55,6 +55,8 @@ pub struct Setting {
     pub written: Option<String>,
     /// As the reference gives it.
     pub default: Option<String>,
+    /// The form of its value, in words.
+    pub form: String,
     /// What it may be, where that is one of a few.
     pub choices: Vec<Choice>,
 }
@@ -248,6 +250,7 @@ impl Editor {
                 is_whole: field.value.contains("whole"),
                 written: kind.or(written),
                 default,
+                form: field.value.replace('`', ""),
                 choices,
             });
             if let (Takes::Table(section), Some(_)) = (&field.takes, inner) {

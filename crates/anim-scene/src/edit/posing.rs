@@ -137,11 +137,13 @@ impl Draft<'_> {
             .to_vec();
         vectors
             .extend(self.scene.parts.hierarchy.node(id).map(|node| state.changed(node.scale, scale.as_dvec3(), 1e-5)));
-        for numbers in vectors
-            .iter()
-            .filter(|numbers| numbers.iter().all(|&(id, value)| value.is_finite() && !self.scene.is_animated(id)))
-        {
-            self.set_numbers(numbers, time, Keying::IfKeyed)?;
+        for numbers in &vectors {
+            if numbers.iter().all(|&(id, value)| value.is_finite() && !self.scene.is_animated(id)) {
+                self.set_numbers(numbers, time, Keying::IfKeyed)?;
+            } else {
+                let name = &self.scene.parts.hierarchy.skeleton.joints()[id.index()].name;
+                self.note = Some(format!("`{name}` has moved, since its motion is now in its new parent's frame"));
+            }
         }
         Ok(())
     }

@@ -1,9 +1,11 @@
 //! A copy of unsaved work, to offer back after a crash.
 //!
 //! Each copy is a plain scene file. Beside it is a lock, which the system frees when its process ends in any way; a
-//! copy whose lock is free has no editor.
+//! copy whose lock is free has no editor. The lock also says what the work was begun from: a hash of its file, and that
+//! file's path.
 
 use std::fs::{self, File};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::Editor;
@@ -22,6 +24,8 @@ pub struct Recovery {
 pub struct Recovered {
     path: PathBuf,
     text: String,
+    base: u64,
+    scene: PathBuf,
     _lock: File,
 }
 
@@ -53,18 +57,24 @@ impl Recovery {
         let prefix = prefix(editor);
         let is_its =
             |kept: &Recovered| kept.path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&prefix));
-        self.kept.take_if(|kept| !editor.is_modified() || !is_its(kept)).into_iter().for_each(Recovered::discard);
+        self.kept
+            .take_if(|kept| !editor.is_modified() || !is_its(kept) || kept.base != editor.base())
+            .into_iter()
+            .for_each(Recovered::discard);
         if editor.is_modified() && self.kept.is_none() {
             let failed = |error: std::io::Error| Diagnostic::io("write to", &self.folder, &error);
             create_folder(&self.folder)?;
-            let (lock, path) = tempfile::Builder::new()
+            let (mut lock, path) = tempfile::Builder::new()
                 .prefix(&prefix)
                 .suffix(".lock")
                 .tempfile_in(&self.folder)
                 .and_then(|file| Ok(file.keep()?))
                 .map_err(failed)?;
             lock.lock().map_err(failed)?;
-            self.kept = Some(Recovered { path: path.with_extension("toml"), text: String::new(), _lock: lock });
+            let (base, scene) = (editor.base(), std::path::absolute(editor.path()).map_err(failed)?);
+            write!(lock, "{base} {}", scene.display()).map_err(failed)?;
+            self.kept =
+                Some(Recovered { path: path.with_extension("toml"), text: String::new(), base, scene, _lock: lock });
         }
         if let Some(kept) = self.kept.as_mut().filter(|kept| kept.text != editor.text()) {
             write_file(&kept.path, editor.text().as_bytes())?;
@@ -85,10 +95,28 @@ impl Recovery {
         let mut copies: Vec<_> = files.filter(|file| is_copy(&file.file_name().to_string_lossy())).collect();
         copies.sort_by_key(|file| file.metadata().and_then(|file| file.modified()).ok());
         copies.iter().rev().find_map(|file| {
-            let lock = File::options().append(true).create(true).open(file.path().with_extension("lock")).ok()?;
+            let mut lock =
+                File::options().read(true).append(true).create(true).open(file.path().with_extension("lock")).ok()?;
             lock.try_lock().ok()?;
-            Some(Recovered { text: fs::read_to_string(file.path()).ok()?, path: file.path(), _lock: lock })
+            let mut note = String::new();
+            let (base, scene) =
+                lock.read_to_string(&mut note).ok().and_then(|_| note.split_once(' ')).unwrap_or(("", "untitled.toml"));
+            let (text, base) = (fs::read_to_string(file.path()).ok()?, base.parse().unwrap_or(0));
+            Some(Recovered { text, path: file.path(), base, scene: scene.into(), _lock: lock })
         })
+    }
+}
+
+impl Editor {
+    /// An editor of `work`, which [`Recovery::find`] found for this one. If the file has changed since the work was begun,
+    /// saving over it takes [`Editor::save_as`].
+    pub fn with_recovered(&self, work: &Recovered) -> Result<Self> {
+        let mut editor = if self.has_file() { Self::open(self.path())? } else { Self::empty(&work.scene)? };
+        editor.replace_text(work.text.clone())?;
+        if editor.base() != work.base {
+            editor.forget_base();
+        }
+        Ok(editor)
     }
 }
 

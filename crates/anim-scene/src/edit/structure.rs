@@ -47,6 +47,7 @@ impl Draft<'_> {
     fn new_table(&self, group: &str, name: &str) -> Result<Vec<String>> {
         match name.trim() {
             "" => Err(refusal("a name cannot be empty")),
+            name if name.contains('/') => Err(refusal("a name cannot have a `/`, which marks a figure's joints")),
             name if self.free_name(group, name) != name => {
                 Err(refusal(format!("there is already a `{}`", join_path(group, name))))
             }

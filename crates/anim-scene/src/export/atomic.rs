@@ -102,6 +102,8 @@ impl Unfinished {
     }
 
     pub(super) fn finish(self) -> Result<()> {
+        // A file that is private, or shared, stays so.
+        let _ = self.target.metadata().and_then(|old| self.file.as_file().set_permissions(old.permissions()));
         self.file.persist(&self.target).map(drop).map_err(|error| Diagnostic::io("write", &self.target, &error.error))
     }
 }
@@ -143,6 +145,14 @@ pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&F
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| Diagnostic::io("make the folder", folder, &error))
+}
+
+/// As [`write_file`], and onto the disk before the old one goes. It is for what cannot be made again.
+pub(crate) fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_atomically(path, |file| {
+        let written = file.write_all(bytes).and_then(|()| file.flush()).and_then(|()| file.get_ref().sync_all());
+        written.map_err(|error| Diagnostic::io("write", path, &error))
+    })
 }
 
 /// Writes a file whole, and makes its folder if need be.

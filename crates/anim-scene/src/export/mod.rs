@@ -12,7 +12,7 @@ mod plot;
 mod ply;
 mod still;
 
-pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically};
+pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically, write_durably};
 pub use atomic::{abandon_files, write_file};
 pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;

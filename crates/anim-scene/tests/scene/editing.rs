@@ -190,7 +190,11 @@ fn saving_in_another_folder_keeps_its_files_in_reach() {
         folder.write("shot.toml", format!("{HEADER}node.a.shape = {{ kind = 'mesh', file = 'wedge.obj' }}")),
     )
     .unwrap();
+    editor.apply(&set("camera.fov", 50.0, 0.0)).unwrap();
     editor.save_as(folder.path("later/shot.toml")).unwrap();
+    editor.undo().unwrap();
+    assert_number(editor.scene(), "camera.fov", 0.0, 40.0);
+    editor.redo().unwrap();
     assert!(
         Scene::open(folder.path("later/shot.toml")).is_ok()
             && editor.text().contains("\"../wedge.obj\"")
@@ -216,5 +220,31 @@ fn unsaved_work_is_offered_only_once_its_editor_has_gone() {
     first.keep(&editor).unwrap();
     assert!(second.find(&editor).is_none());
     drop(first);
-    assert_eq!(second.find(&editor).unwrap().text(), editor.text());
+    let elsewhere = Editor::empty(folder.path("untitled.toml")).unwrap();
+    let back = elsewhere.with_recovered(&second.find(&elsewhere).unwrap()).unwrap();
+    assert_eq!((back.text(), back.path()), (editor.text(), editor.path()));
+}
+
+#[test]
+fn recovered_work_is_not_saved_over_later_changes_to_its_file() {
+    for (later, want) in [("", Saved::Written), ("node.precious = {}", Saved::WouldOverwrite)] {
+        let folder = Folder::new();
+        let mut editor = Editor::open(folder.write("shot.toml", HEADER)).unwrap();
+        editor.apply(&set("camera.fov", 50.0, 0.0)).unwrap();
+        Recovery::new(folder.path("state")).keep(&editor).unwrap();
+        let editor = Editor::open(folder.write("shot.toml", format!("{HEADER}{later}"))).unwrap();
+        let work = Recovery::new(folder.path("state")).find(&editor).unwrap();
+        assert_eq!(editor.with_recovered(&work).unwrap().save().unwrap(), want);
+    }
+}
+
+#[test]
+fn what_cannot_be_done_cleanly_is_refused_or_warned_of() {
+    let mut editor = editor(
+        "control.c = {}\nnode.p.position = [2, 0, 0]\nnode.kid.parent = 'p'\ncurve.'node.kid.position.x' = { kind = 'expression', value = 'c' }",
+    );
+    let delete = |table: &str| Command::Delete { table: table.to_owned(), time: 0.0 };
+    assert!(editor.apply(&delete("control.c")).unwrap_err().message().contains("still needed"));
+    assert!(editor.apply(&Command::Rename { table: "node.p".into(), name: "p/2".into() }).is_err());
+    assert!(editor.apply(&delete("node.p")).unwrap().unwrap().message().contains("`kid` has moved"));
 }

@@ -135,9 +135,31 @@ pub(super) fn set_list(text: &mut String, path: &[String], new: &[String]) {
         }
     }
     old.get(new_end..old_end).unwrap_or_default().iter().rev().for_each(|item| remove_item(text, item.clone()));
-    for (old, new) in old[head..old_end].iter().zip(&new[head..new_end]).rev() {
+    let (old, new) = (&old[head..old_end], &new[head..new_end]);
+    let mut comments = if old.len() == new.len() { comments_for(text, old, new) } else { Vec::new() };
+    for (old, new) in old.iter().zip(new).rev() {
+        comments.pop().into_iter().for_each(|(place, comment)| text.replace_range(place, &comment));
         text.replace_range(old.clone(), new);
     }
+}
+
+/// Where items that each end a line are put in another order: the place of each one's comment, and the comment of the
+/// item that comes there. Those that have changed take, in order, the comments that are left over.
+fn comments_for(text: &str, old: &[Range<usize>], new: &[String]) -> Vec<(Range<usize>, String)> {
+    let place = |item: &Range<usize>| {
+        let rest = item.end + usize::from(text[item.end..].starts_with(','))..end_of_line(text, item.end);
+        matches!(text[rest.clone()].trim_start().bytes().next(), None | Some(b'#')).then_some(rest)
+    };
+    let Some(places) = old.iter().map(place).collect::<Option<Vec<_>>>() else { return Vec::new() };
+    let mut left: std::collections::BTreeMap<&str, usize> =
+        old.iter().map(|item| &text[item.clone()]).zip(0..).collect();
+    let sources: Vec<Option<usize>> = new.iter().map(|item| left.remove(item.as_str())).collect();
+    let mut spare: Vec<usize> = left.into_values().collect();
+    spare.sort_unstable_by(|a, b| b.cmp(a));
+    let comment = |source: Option<usize>| {
+        source.or_else(|| spare.pop()).map_or(String::new(), |source| text[places[source].clone()].to_owned())
+    };
+    places.iter().cloned().zip(sources.into_iter().map(comment)).collect()
 }
 
 /// After the item that ends at `end`, and after its comment if the new one gets a line of its own.

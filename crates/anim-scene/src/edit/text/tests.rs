@@ -49,6 +49,7 @@ fn a_list_keeps_its_layout_and_its_comments() {
         ("k = [1, 2]", "7 8 1 2", "k = [7, 8, 1, 2]"),
         ("k = [1, 2]", "1 2 7 8", "k = [1, 2, 7, 8]"),
         ("k = [1, 2, 3]", "1", "k = [1]"),
+        (upright, "2 7 3", "k = [\n  2,\n  7, # one\n  3, # three\n]\n"),
         (upright, "1 3", "k = [\n  1, # one\n  3, # three\n]\n"),
         (upright, "1 2 9 3", "k = [\n  1, # one\n  2,\n  9,\n  3, # three\n]\n"),
         (upright, "1 2 3 4 5", "k = [\n  1, # one\n  2,\n  3, # three\n  4,\n  5,\n]\n"),
