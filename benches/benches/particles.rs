@@ -1,4 +1,5 @@
-//! The time of one step, or of one substep where spheres collide. Criterion's elements are particles.
+//! The time of one step, or of one substep where spheres collide and in matter. Criterion's elements are particles
+//! or cells.
 
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
@@ -29,7 +30,7 @@ fn time(
 ) {
     let (pool, start) = (pool(threads), LazyCell::new(|| workload.start(count)));
     // The first fifth of a second is a pile's landing and collapse, which is its hardest part.
-    let steps = if workload == Workload::Pile { 48 } else { workload.steps() };
+    let steps = if workload == Workload::Pile || workload.is_matter() { 48 } else { workload.steps() };
     group.throughput(Throughput::Elements(count as u64));
     group.bench_function(name, |bencher| {
         let start = &*start;
@@ -43,7 +44,7 @@ fn time(
 }
 
 fn workloads(criterion: &mut Criterion) {
-    for &workload in Workload::ALL {
+    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter()) {
         let mut group = criterion.benchmark_group(workload.name());
         group.sampling_mode(SamplingMode::Flat);
         let is_fountain = workload.name().starts_with("fountain");
@@ -63,6 +64,19 @@ fn workloads(criterion: &mut Criterion) {
         }
         let count = if workload == Workload::GalaxyDirect { 10_000 } else { 100_000 };
         time(&mut group, &format!("{count}, one thread"), (workload, count), LONG, 1);
+    }
+}
+
+/// A simulated second at the usual size, and then a substep at that size and at ten times it.
+fn matter(criterion: &mut Criterion) {
+    for (workload, count) in [(Workload::Cloth, 128 * 128), (Workload::Liquid, 20_000), (Workload::Gas, 64 * 64 * 64)] {
+        let mut group = criterion.benchmark_group(workload.name());
+        group.sampling_mode(SamplingMode::Flat).bench_function(format!("{count}, a second"), |bencher| {
+            bencher.iter_custom(|repeats| workload.start(count).time(240, LONG).elapsed * repeats as u32);
+        });
+        for count in [count, 10 * count] {
+            time(&mut group, &count.to_string(), (workload, count), LONG, ALL_CORES);
+        }
     }
 }
 
@@ -123,6 +137,6 @@ fn plain_loop(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_nanos(1)).measurement_time(Duration::from_millis(500));
-    targets = workloads, bare_pass, plain_loop
+    targets = workloads, matter, bare_pass, plain_loop
 }
 criterion_main!(benches);

@@ -103,7 +103,7 @@ impl Session {
 
     /// Keys every number at or under `paths` with the value that it has now.
     pub(crate) fn key(&mut self, paths: &[String]) {
-        let (scene, state) = (self.scene(), self.scene().at(self.time()));
+        let (scene, state) = (self.scene(), self.scene().keyed_at(self.time()));
         let ids = paths.iter().filter_map(|path| scene.components(path).ok()).flatten();
         let numbers = state
             .iter()

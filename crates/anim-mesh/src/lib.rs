@@ -6,12 +6,15 @@
 //! # Ok::<(), anim_mesh::ObjError>(())
 //! ```
 
+mod blob;
 mod mapping;
+mod measures;
 mod mesh;
 mod normals;
 mod obj;
 mod paint;
 mod primitives;
+mod split;
 mod texture;
 mod tree;
 mod triangle;

@@ -1,22 +1,22 @@
 //! The mesh type.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anim_math::{Bounds, Vec3, hash_bytes};
 
-use crate::normals::corner_normals;
+use crate::normals::{corner_normals, smooth_normals};
 use crate::triangulate::{MOST_CORNERS, triangulate};
 use crate::{Paint, Triangle};
 
 /// Triangles that share vertices, with a shading normal at each corner.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Mesh {
     positions: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
+    triangles: Arc<[[u32; 3]]>,
     normals: Vec<[Vec3; 3]>,
     bounds: Bounds,
-    digest: u64,
+    digest: OnceLock<u64>,
     paint: Option<Arc<Paint>>,
 }
 
@@ -58,22 +58,32 @@ impl Mesh {
     }
 
     pub(crate) fn from_valid_triangles(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        let corners = triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]);
-        let digest = hash_bytes(bytemuck::cast_slice(&positions)) ^ hash_bytes(bytemuck::cast_slice(&triangles));
-        Self {
-            normals: corner_normals(&positions, &triangles),
-            bounds: Bounds::around(corners),
-            digest,
-            paint: None,
-            positions,
-            triangles,
-        }
+        let normals = corner_normals(&positions, &triangles);
+        Self::from_parts(positions, triangles.into(), normals)
+    }
+
+    /// One that is shaded smoothly across every edge.
+    pub(crate) fn smooth(positions: Vec<Vec3>, triangles: Arc<[[u32; 3]]>) -> Self {
+        let normals = smooth_normals(&positions, &triangles);
+        Self::from_parts(positions, triangles, normals)
+    }
+
+    pub(crate) fn from_parts(positions: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, normals: Vec<[Vec3; 3]>) -> Self {
+        let bounds = Bounds::around(triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]));
+        Self { positions, triangles, normals, bounds, digest: OnceLock::new(), paint: None }
+    }
+
+    /// As [`Mesh::with_positions`], but shaded smoothly across every edge, which is several times quicker.
+    pub fn smoothly_moved(&self, positions: Vec<Vec3>) -> Self {
+        assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
+        Self { paint: self.paint.clone(), ..Self::smooth(positions, self.triangles.clone()) }
     }
 
     /// The same faces and paint on other vertices. Panics unless there are as many as before.
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
         assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
-        Self { paint: self.paint.clone(), ..Self::from_valid_triangles(positions, self.triangles.clone()) }
+        let normals = corner_normals(&positions, &self.triangles);
+        Self { paint: self.paint.clone(), ..Self::from_parts(positions, self.triangles.clone(), normals) }
     }
 
     /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
@@ -121,9 +131,19 @@ impl Mesh {
     }
 }
 
+impl PartialEq for Mesh {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.positions, &self.triangles, &self.normals, &self.paint)
+            == (&other.positions, &other.triangles, &other.normals, &other.paint)
+    }
+}
+
 /// Short, but different for different shapes.
 impl fmt::Debug for Mesh {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Mesh({} triangles, {:016x})", self.triangles.len(), self.digest)
+        let digest = self.digest.get_or_init(|| {
+            hash_bytes(bytemuck::cast_slice(&self.positions)) ^ hash_bytes(bytemuck::cast_slice(&self.triangles))
+        });
+        write!(formatter, "Mesh({} triangles, {digest:016x})", self.triangles.len())
     }
 }

@@ -35,3 +35,15 @@ pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<
     }
     normals
 }
+
+/// One normal to a vertex, weighted by area.
+pub(crate) fn smooth_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[Vec3; 3]> {
+    let mut sums = vec![Vec3::ZERO; positions.len()];
+    for corners in triangles {
+        let [a, b, c] = corners.map(|vertex| positions[vertex as usize]);
+        let normal = (b - a).cross(c - a);
+        corners.iter().for_each(|&vertex| sums[vertex as usize] += normal);
+    }
+    sums.iter_mut().for_each(|sum| *sum = sum.normalize_or(Vec3::Y));
+    triangles.iter().map(|corners| corners.map(|vertex| sums[vertex as usize])).collect()
+}

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use anim_math::{Bounds, Vec2, Vec3};
 
-use crate::Mesh;
+use crate::{Mesh, Paint};
 
 /// The sides of a round solid.
 const SIDES: u32 = 32;
@@ -22,6 +22,45 @@ impl Mesh {
         let corner = |(x, z): (f32, f32)| Vec3::new(x * size.x, 0.0, z * size.y);
         let corners = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)].map(corner);
         Self::from_valid_triangles(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]])
+    }
+
+    /// A parallelogram with `counts` vertices, at least two, along its `sides`. Vertex `j * counts[0] + i` is the `i`-th
+    /// along the first side. A texture's top left is at `corner`, and its top runs along the first side.
+    pub fn grid(corner: Vec3, sides: [Vec3; 2], counts: [u32; 2]) -> Self {
+        let [across, down] = counts.map(|count| count.max(2));
+        let place = |vertex: u32| {
+            Vec2::new((vertex % across) as f32 / (across - 1) as f32, (vertex / across) as f32 / (down - 1) as f32)
+        };
+        let positions = (0..across * down).map(place).map(|place| corner + sides[0] * place.x + sides[1] * place.y);
+        let firsts = (0..down - 1).flat_map(|row| (0..across - 1).map(move |column| row * across + column));
+        let triangles: Vec<_> =
+            firsts.flat_map(|a| [[a, a + across, a + across + 1], [a, a + across + 1, a + 1]]).collect();
+        let paint =
+            Paint { coordinates: triangles.iter().map(|corners| corners.map(place)).collect(), ..Paint::default() };
+        Self::smooth(positions.collect(), triangles.into()).with_paint(paint)
+    }
+
+    /// A round tube through `points`, which comes to a point beyond each end. It is empty with fewer than two.
+    pub fn tube(points: &[Vec3], radius: f32) -> Self {
+        const AROUND: u32 = 8;
+        let (mut positions, mut side, mut along) = (Vec::new(), Vec3::ZERO, Vec3::Y);
+        for index in (0..points.len()).filter(|_| points.len() > 1) {
+            along = (points[(index + 1).min(points.len() - 1)] - points[index.saturating_sub(1)]).normalize_or(along);
+            // Each ring is turned as little as it can be from the last, so that the tube does not twist.
+            side = side.reject_from_normalized(along).try_normalize().unwrap_or_else(|| along.any_orthonormal_vector());
+            let plans = (0..AROUND).map(|step| on_circle(TAU * step as f32 / AROUND as f32) * radius);
+            positions.extend((index == 0).then(|| [points[0] - along * radius; AROUND as usize]).into_iter().flatten());
+            positions.extend(plans.map(|plan| points[index] + side * plan.x + along.cross(side) * plan.y));
+            positions.extend(
+                (index + 1 == points.len())
+                    .then(|| [points[index] + along * radius; AROUND as usize])
+                    .into_iter()
+                    .flatten(),
+            );
+        }
+        let quads =
+            (0..(positions.len() as u32).saturating_sub(AROUND)).map(|a| [a, a - a % AROUND + (a + 1) % AROUND]);
+        Self::smooth(positions, quads.flat_map(|[a, b]| [[a, b, b + AROUND], [a, b + AROUND, a + AROUND]]).collect())
     }
 
     /// A sphere.

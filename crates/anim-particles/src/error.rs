@@ -1,6 +1,6 @@
 //! Why a simulation stops.
 
-use crate::{MOST_PARTICLES, SystemId};
+use crate::{MOST_MATTER_PARTICLES, MOST_PARTICLES, SystemId};
 
 /// Why a simulation cannot go on. Its particles are then in no particular state.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -11,6 +11,10 @@ pub enum SimulationError {
     BlowUp { system: SystemId, time: f64 },
     #[error("a system would pass the limit of {MOST_PARTICLES} particles")]
     TooManyParticles { system: SystemId },
+    #[error("a liquid has passed the limit of {MOST_MATTER_PARTICLES} particles")]
+    TooMuchLiquid { system: SystemId },
+    #[error("a strand, a cloth or a soft body has gained or lost particles")]
+    FixedParticles { system: SystemId },
     #[error("an emitter names a system of another simulation")]
     NoSuchSystem { system: SystemId },
 }

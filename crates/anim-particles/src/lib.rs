@@ -1,6 +1,7 @@
 //! A particle engine: structure-of-arrays columns, SIMD chosen at run time, rayon over chunks.
 //!
 //! A [`Simulation`] holds the particles. What acts on them is plain data, [`Surroundings`], handed in with each step.
+//! Beside free and colliding particles, it has [`Matter`]: strands, cloth, soft bodies, liquids and gases.
 //! The result is the same bits on any number of threads, any instruction set, and however steps are batched.
 //!
 //! ```
@@ -31,6 +32,7 @@ mod flight;
 mod forces;
 mod grid;
 mod initial;
+mod matter;
 mod motion;
 mod particles;
 mod ply;
@@ -48,9 +50,14 @@ pub use constraint::Constraint;
 pub use emitters::{Burst, Emitter, EmitterShape, Event, MeshSurface, Trigger};
 pub use error::{BadCheckpoint, SimulationError};
 pub use forces::{
-    Attractor, CustomForce, Drag, Flock, Force, ForceInput, Gravitation, GravitationMethod, Jet, Turbulence, Vortex,
+    Attractor, CustomForce, Drag, Flock, Force, ForceInput, Gravitation, GravitationMethod, Jet, Springs, Tie, Ties,
+    Turbulence, Vortex,
 };
 pub use initial::InitialState;
+pub use matter::{
+    AnchorId, Cloth, Fabric, Fibre, Gas, GasField, Heater, Jelly, Liquid, MOST_GAS_CELLS, MOST_MATTER_PARTICLES,
+    Matter, MatterError, Smoke, SoftBody, Strand, Substance,
+};
 pub use motion::{Motion, Sampled};
 pub use particles::{ColumnId, MOST_PARTICLES, Particle, ParticleId, Particles};
 pub use simulation::Simulation;

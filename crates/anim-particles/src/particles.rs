@@ -195,6 +195,11 @@ impl Particles {
         ParticleId(self.next_id)
     }
 
+    /// Gives each row another of the ids.
+    pub(crate) fn rename(&mut self, id_of: impl Fn(usize) -> ParticleId) {
+        self.ids.iter_mut().enumerate().for_each(|(row, id)| *id = id_of(row));
+    }
+
     pub(crate) fn table_and_births(&mut self) -> (&mut Columns, &[f64]) {
         (&mut self.table, &self.births)
     }

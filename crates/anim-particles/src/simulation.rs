@@ -11,12 +11,13 @@ use crate::contacts::{self, ContactSolver};
 use crate::emitters::{Births, Incident, Occasion, Progress, Witness};
 use crate::flight::{Flight, Plan};
 use crate::forces::MutualSolver;
+use crate::matter::{Solver, Step};
 use crate::particles::column;
 use crate::pool::Pool;
 use crate::system::Population;
 use crate::{
-    BadCheckpoint, Burst, Emitter, Event, MOST_PARTICLES, Particle, ParticleId, Particles, SimulationError, Snapshot,
-    Surroundings, System, SystemId,
+    BadCheckpoint, Burst, Emitter, Event, GasField, MOST_PARTICLES, Matter, Particle, ParticleId, Particles,
+    SimulationError, Snapshot, Surroundings, System, SystemId,
 };
 
 /// Longer batches save no more memory traffic, and their plans would crowd the cache.
@@ -40,6 +41,7 @@ pub struct Simulation {
     emitters: Vec<Progress>,
     contacts: ContactSolver,
     mutual: MutualSolver,
+    matter_substeps: u64,
     nursery: Particles,
     incidents: Vec<Incident>,
     /// The steps of the last [`Simulation::update`], for their memory.
@@ -58,6 +60,7 @@ impl Simulation {
             emitters: Vec::new(),
             contacts: ContactSolver::default(),
             mutual: MutualSolver::default(),
+            matter_substeps: 0,
             nursery: Particles::new(column::COUNT),
             incidents: Vec::new(),
             parts: Vec::new(),
@@ -82,6 +85,7 @@ impl Simulation {
             id,
             system,
             particles,
+            matter: None,
             plans: Vec::new(),
             mutual: Columns::new(3),
             hits: Pool::default(),
@@ -89,6 +93,19 @@ impl Simulation {
             reports_hits: false,
         });
         id
+    }
+
+    /// Adds a system of matter, with the particles that it starts with.
+    pub fn add_matter(&mut self, matter: &Matter) -> SystemId {
+        let (id, now) = (self.add_system(System::default()), self.time());
+        let population = &mut self.systems[id.index()];
+        population.matter = Some(Solver::new(matter, &mut population.particles, now));
+        id
+    }
+
+    /// The air of a system that is a gas.
+    pub fn gas(&self, system: SystemId) -> Option<&GasField> {
+        if let Some(Solver::Gas(field)) = &self.systems.get(system.index())?.matter { Some(field) } else { None }
     }
 
     /// The number of the step that comes next.
@@ -101,9 +118,9 @@ impl Simulation {
         self.time_after(0)
     }
 
-    /// How many substeps the contact solver has taken since the simulation was made or restored.
+    /// How many substeps the solvers of contacts and matter have taken since the simulation was made or restored.
     pub fn substeps(&self) -> u64 {
-        self.contacts.substeps_taken()
+        self.contacts.substeps_taken() + self.matter_substeps
     }
 
     /// A system's particles. Panics if this simulation has no such system.
@@ -156,9 +173,9 @@ impl Simulation {
 
     /// Takes one step for each of `steps`. Many at once are quicker than one at a time, and give the same bits.
     pub fn advance(&mut self, steps: &[impl Borrow<Surroundings> + Sync]) -> Result<(), SimulationError> {
-        let is_coupled =
-            self.systems.iter().any(|population| population.system.collides || population.system.dies_on_hit)
-                || steps.iter().any(|step| step.borrow().couples_particles());
+        let is_coupled = self.systems.iter().any(|population| {
+            population.system.collides || population.system.dies_on_hit || population.matter.is_some()
+        }) || steps.iter().any(|step| step.borrow().couples_particles());
         if is_coupled {
             // Entering the pool once spares each of the many parallel passes a wake-up.
             rayon::scope(|_| steps.chunks(1).try_for_each(|step| self.advance_batch(step)))
@@ -201,6 +218,7 @@ impl Simulation {
         writer.list(&self.emitters);
         self.systems.iter().for_each(|population| population.particles.save(&mut writer));
         self.contacts.save(&mut writer);
+        self.systems.iter().flat_map(|population| &population.matter).for_each(|matter| matter.save(&mut writer));
         writer.finish()
     }
 
@@ -216,9 +234,22 @@ impl Simulation {
         let restored = self.systems.iter().map(|population| population.particles.restored(&mut reader));
         let particles = restored.collect::<Option<Vec<_>>>()?;
         let contacts = ContactSolver::restored(&mut reader)?;
-        (reader.is_finished() && rate == i64::from(self.steps_per_second)).then(|| {
+        let matter =
+            self.systems.iter().flat_map(|population| &population.matter).map(|matter| matter.restored(&mut reader));
+        let matter = matter.collect::<Option<Vec<_>>>()?;
+        let fits =
+            self.systems.iter().zip(&particles).all(|(old, new)| {
+                !old.matter.as_ref().is_some_and(Solver::is_woven) || old.particles.len() == new.len()
+            });
+        (fits && reader.is_finished() && rate == i64::from(self.steps_per_second)).then(|| {
             (self.step, self.spare_steps, self.emitters, self.contacts) = (step, spare_steps, emitters, contacts);
             self.systems.iter_mut().zip(particles).for_each(|(population, particles)| population.particles = particles);
+            self.systems
+                .iter_mut()
+                .flat_map(|population| &mut population.matter)
+                .zip(matter)
+                .for_each(|(old, new)| *old = new);
+            self.matter_substeps = 0;
         })
     }
 
@@ -241,13 +272,24 @@ impl Simulation {
         self.incidents.clear();
         // The rest of the batch is still flown after a blow-up, in case something else blows up sooner.
         let mut outcome = Ok(());
-        for Population { id, system, particles, plans, mutual, hits, reports_hits, .. } in &mut self.systems {
-            if !system.collides {
+        for Population { id, system, particles, matter, plans, mutual, hits, reports_hits, .. } in &mut self.systems {
+            let mutual = (!mutual.is_empty()).then_some(&*mutual);
+            if let Some(solver) = matter {
+                let step = Step {
+                    level: self.level,
+                    surroundings: first,
+                    system: *id,
+                    plan: &plans[0],
+                    mutual,
+                    number: self.step,
+                };
+                self.matter_substeps += u64::from(solver.step(&step, particles)?);
+            } else if !system.collides {
                 let flight = Flight {
                     level: self.level,
                     integrator: system.integrator,
                     plans: &plans[..steps.len()],
-                    mutual: (!mutual.is_empty()).then_some(mutual),
+                    mutual,
                     are_newborn: false,
                     hits: reports_hits.then_some(hits),
                 };
@@ -281,9 +323,9 @@ impl Simulation {
         let seconds = 1.0 / self.steps_per_second as f32;
         for (index, step) in steps.iter().enumerate() {
             let times = [self.time_after(index), self.time_after(index + 1)];
-            for Population { id, plans, .. } in &mut self.systems {
+            for Population { id, plans, matter, .. } in &mut self.systems {
                 plans.resize_with(plans.len().max(index + 1), Plan::default);
-                plans[index].prepare(step.borrow(), *id, times, seconds);
+                plans[index].prepare(step.borrow(), (*id, matter.is_some()), times, seconds);
                 if let [.., before, plan] = &mut plans[..=index] {
                     plan.follow(before);
                 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Collider, Constraint, Emitter, Event, Force, Sampled, SystemId};
+use crate::{Collider, Constraint, Emitter, Event, Force, Heater, Motion, Sampled, Substance, SystemId};
 
 /// What acts during one step.
 ///
@@ -21,6 +21,12 @@ pub struct Surroundings {
     /// How colliding systems' particles meet each other; the default for a system that is not listed. Between two
     /// systems, each coefficient is the geometric mean.
     pub materials: Vec<(SystemId, Material)>,
+    /// What systems of [`Matter`](crate::Matter) are made of; the default for one that is not listed.
+    pub substances: Vec<(SystemId, Substance)>,
+    /// The frames that strands and pins are fixed to, by [`AnchorId`](crate::AnchorId).
+    pub anchors: Vec<Motion>,
+    /// What heats gases.
+    pub heaters: Vec<Acting<Heater>>,
 }
 
 impl Surroundings {
@@ -54,6 +60,18 @@ impl Surroundings {
         self
     }
 
+    /// Sets what a system of matter is made of.
+    pub fn with_substance(mut self, system: SystemId, substance: Substance) -> Self {
+        self.substances.push((system, substance));
+        self
+    }
+
+    /// Adds a heater of every gas.
+    pub fn with_heater(mut self, heater: Heater) -> Self {
+        self.heaters.push(Acting::new(heater, Affects::All));
+        self
+    }
+
     pub(crate) fn material(&self, system: SystemId) -> Material {
         self.materials.iter().rfind(|(id, _)| *id == system).map_or_else(Material::default, |&(_, material)| material)
     }
@@ -66,12 +84,16 @@ impl Surroundings {
 
     /// Becomes the part of `whole` from one share of its time to another, without its bursts, and keeps its memory.
     pub(crate) fn become_part_of(&mut self, whole: &Self, [from, to]: [f32; 2]) {
-        let Self { forces, colliders, constraints, emitters, materials } = whole;
+        let Self { forces, colliders, constraints, emitters, materials, substances, anchors, heaters } = whole;
         self.forces.clone_from(forces);
         self.colliders.clone_from(colliders);
         self.constraints.clone_from(constraints);
         self.emitters.clone_from(emitters);
         self.materials.clone_from(materials);
+        self.substances.clone_from(substances);
+        self.heaters.clone_from(heaters);
+        self.anchors.clear();
+        self.anchors.extend(anchors.iter().map(|anchor| anchor.part(from, to)));
         for emitter in &mut self.emitters {
             emitter.motion = emitter.motion.part(from, to);
             emitter.bursts.clear();

@@ -5,6 +5,7 @@ use anim_math::{Columns, Vec3};
 use crate::Particles;
 use crate::contacts::Strike;
 use crate::flight::Plan;
+use crate::matter::Solver;
 use crate::pool::Pool;
 
 /// A system's place in its simulation.
@@ -61,6 +62,8 @@ pub(crate) struct Population {
     pub(crate) id: SystemId,
     pub(crate) system: System,
     pub(crate) particles: Particles,
+    /// None for free or colliding particles.
+    pub(crate) matter: Option<Solver>,
     /// One for each step of the batch.
     pub(crate) plans: Vec<Plan>,
     /// Accelerations by mutual forces, three columns to a stage; no rows where there are none.

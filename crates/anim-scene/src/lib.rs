@@ -29,6 +29,7 @@ pub mod export;
 mod files;
 mod film;
 mod property;
+mod rigid;
 mod scene;
 mod simulate;
 mod tables;
@@ -41,7 +42,7 @@ pub use files::{Samples, Soundtrack};
 pub use film::Film;
 pub use property::{Property, PropertyId};
 pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
-pub use simulate::{ParticleSystemId, Player};
+pub use simulate::{ParticleSystemId, Player, Simulated};
 pub use tables::reference;
 
 /// A value, or what is wrong.

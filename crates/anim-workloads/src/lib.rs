@@ -36,6 +36,12 @@ pub enum Workload {
     GalaxyTree,
     /// The same over all pairs.
     GalaxyDirect,
+    /// A square metre of cloth that falls from two corners.
+    Cloth,
+    /// A column of water that collapses along a tank.
+    Liquid,
+    /// A plume of hot air round a ball, in a cube with as many cells as the count.
+    Gas,
 }
 
 impl Workload {
@@ -49,6 +55,9 @@ impl Workload {
         Self::Pile,
         Self::GalaxyTree,
         Self::GalaxyDirect,
+        Self::Cloth,
+        Self::Liquid,
+        Self::Gas,
     ];
 
     /// In lower case, with hyphens.
@@ -62,13 +71,23 @@ impl Workload {
             Self::Pile => "pile",
             Self::GalaxyTree => "galaxy-tree",
             Self::GalaxyDirect => "galaxy-direct",
+            Self::Cloth => "cloth",
+            Self::Liquid => "liquid",
+            Self::Gas => "gas",
         }
+    }
+
+    /// Whether it is of cloth, a liquid or a gas.
+    pub fn is_matter(self) -> bool {
+        matches!(self, Self::Cloth | Self::Liquid | Self::Gas)
     }
 
     /// The steps after [`Workload::start`] that show its usual cost.
     pub fn steps(self) -> u64 {
         match self {
-            Self::FountainEuler | Self::FountainRk4 | Self::FountainMixed => 240,
+            Self::FountainEuler | Self::FountainRk4 | Self::FountainMixed | Self::Cloth | Self::Liquid | Self::Gas => {
+                240
+            }
             Self::Churn | Self::Mesh | Self::Pile => 120,
             Self::GalaxyTree | Self::GalaxyDirect => 4,
         }
@@ -83,6 +102,9 @@ impl Workload {
             // It is about to land.
             Self::Pile => (scenes::pile(count), 1),
             Self::GalaxyTree | Self::GalaxyDirect => (scenes::galaxy(self, count), 1),
+            Self::Cloth => (scenes::cloth(count), 1),
+            Self::Liquid => (scenes::dam_break(count), 1),
+            Self::Gas => (scenes::plume(count), 16),
         };
         run.time(warm_up, 120);
         run
@@ -94,6 +116,8 @@ impl Workload {
 pub struct Run {
     simulation: Simulation,
     system: SystemId,
+    /// Of a gas.
+    cells: Option<usize>,
     surroundings: Surroundings,
 }
 
@@ -105,7 +129,7 @@ pub struct Timing {
     pub elapsed: Duration,
     /// How many there were.
     pub steps: u64,
-    /// The same, unless the contact solver cut them finer.
+    /// The same, unless a solver cut them finer, or a gas took fewer.
     pub substeps: u64,
 }
 
@@ -117,12 +141,16 @@ impl Run {
         for done in (0..steps).step_by(batch) {
             self.simulation.advance(&all[..batch.min((steps - done) as usize)]).expect("every workload is stable");
         }
-        Timing { elapsed: began.elapsed(), steps, substeps: steps.max(self.simulation.substeps() - substeps) }
+        Timing {
+            elapsed: began.elapsed(),
+            steps,
+            substeps: Some(self.simulation.substeps() - substeps).filter(|&own| own > 0).unwrap_or(steps),
+        }
     }
 
-    /// The living particles.
+    /// The living particles, or a gas's cells.
     pub fn count(&self) -> usize {
-        self.simulation.particles(self.system).len()
+        self.cells.unwrap_or(self.simulation.particles(self.system).len())
     }
 
     /// Of every particle's state. It is the same on every machine.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anim_math::{Bounds, Random, Vec3};
 use anim_mesh::{Mesh, TriangleTree};
 use anim_particles::{
-    Collider, Drag, Emitter, Force, Gravitation, GravitationMethod, Integrator, Material, Particle, Shape, Simulation,
-    Surroundings, System,
+    Cloth, Collider, Drag, Emitter, Force, Gas, Gravitation, GravitationMethod, Heater, Integrator, Liquid, Material,
+    Matter, Particle, Shape, Simulation, Surroundings, System,
 };
 
 use crate::{Run, STEPS_PER_SECOND, Workload};
@@ -24,7 +24,7 @@ fn run(
     simulation
         .spawn_all(system, (0..count).map(|index| particle(index, &mut random)))
         .expect("the count is within the limit");
-    Run { simulation, system, surroundings }
+    Run { simulation, system, cells: None, surroundings }
 }
 
 fn falling() -> Surroundings {
@@ -89,4 +89,40 @@ pub(crate) fn galaxy(workload: Workload, count: usize) -> Run {
     };
     let pull = Gravitation::new(1.0 / count as f32, 0.01).by(method);
     run(System::default(), count, star, Surroundings::default().with_force(pull))
+}
+
+fn run_of(matter: Result<Matter, anim_particles::MatterError>, surroundings: Surroundings) -> Run {
+    let mut simulation = Simulation::new(STEPS_PER_SECOND);
+    let system = simulation.add_matter(&matter.expect("the count is within the limit"));
+    Run { simulation, system, cells: None, surroundings }
+}
+
+pub(crate) fn cloth(count: usize) -> Run {
+    let side = (count.isqrt() as u32).max(2);
+    let cloth = Cloth::grid(Vec3::ZERO, [Vec3::X, Vec3::Z], [side; 2]);
+    let pinned = cloth
+        .and_then(|mut cloth| [0, side - 1].iter().try_for_each(|&corner| cloth.pin(corner, None)).map(|()| cloth));
+    run_of(pinned.map(Matter::Cloth), falling())
+}
+
+/// The column is 0.4 m wide and 0.8 m high. More particles make the tank broader.
+pub(crate) fn dam_break(count: usize) -> Run {
+    let (spacing, layers) = (0.02, (count / 800).max(1));
+    let column = Bounds { min: Vec3::ZERO, max: Vec3::new(0.4, 0.8, layers as f32 * spacing) };
+    let tank = Shape::Room(Bounds { max: Vec3::new(1.6, 2.0, column.max.z), ..column });
+    let water = Liquid::new(spacing).and_then(|water| water.with_block(column));
+    run_of(water.map(Matter::Liquid), falling().with_collider(Collider::new(tank, Material::bouncing(0.0))))
+}
+
+/// It carries a few particles, for the hash.
+pub(crate) fn plume(count: usize) -> Run {
+    let (side, source) = ((libm::cbrt(count as f64).round() as u32).max(2), Vec3::new(0.05, -0.8, 0.0));
+    let ball = Collider::new(Shape::Sphere { center: Vec3::ZERO, radius: 0.25 }, Material::default());
+    let gas = Gas::new(Bounds { min: Vec3::NEG_ONE, max: Vec3::ONE }, side);
+    let mut run =
+        run_of(gas.map(Matter::Gas), falling().with_collider(ball).with_heater(Heater::new(source, 0.15, 200.0)));
+    let mut smoke = Emitter::new(run.system);
+    (smoke.rate, smoke.motion) = (100.0, anim_math::Transform::from_translation(source).into());
+    run.surroundings.emitters.push(smoke);
+    Run { cells: Some(side.pow(3) as usize), ..run }
 }

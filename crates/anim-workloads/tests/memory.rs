@@ -11,8 +11,8 @@ fn alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 #[test]
-fn a_steady_step_allocates_nothing() {
-    for &workload in Workload::ALL {
+fn a_steady_step_of_particles_allocates_nothing() {
+    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter()) {
         let counted = alone(|| {
             let mut run = workload.start(4000);
             run.time(workload.steps() * 4, 4);

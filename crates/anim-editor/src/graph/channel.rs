@@ -72,7 +72,7 @@ impl Channel {
         }
         let value_at = |time: f64| match curve.as_ref().and_then(CurveOf::shape) {
             Some(shape) => shape.value(time),
-            None if scene.is_animated(id) => scene.at(time).map_or(f64::NAN, |state| state.number(id)),
+            None if scene.is_animated(id) => scene.keyed_at(time).map_or(f64::NAN, |state| state.number(id)),
             None => scene[id].value(),
         };
         self.keys = curve.as_ref().and_then(|curve| session.editor.keyframes(curve).ok()).unwrap_or_default();

@@ -42,7 +42,7 @@ impl Inspector {
             return session.selected.clear();
         };
         let (scene, time) = (session.scene().clone(), session.time());
-        let state = scene.at(time).ok();
+        let state = scene.keyed_at(time).ok();
         ui.horizontal(|ui| heading(ui, session, thing));
         ui.separator();
         ScrollArea::vertical().id_salt(&thing.table).auto_shrink(false).show(ui, |ui| {

@@ -29,6 +29,9 @@ pub(crate) fn menus(ui: &mut Ui, session: &mut Session, asked: &mut Asked, viewp
             [Action::Key, Action::SelectAll, Action::Delete]
                 .into_iter()
                 .for_each(|action| asked.menu_item(ui, action, true));
+            if ui.button("Turn rigid bodies' motion into keys").clicked() {
+                session.apply(&Command::KeyBodies);
+            }
         });
         ui.menu_button("Add", |ui| add_menu(ui, session));
         asked.button(ui, Action::Help, false);

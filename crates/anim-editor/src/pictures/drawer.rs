@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use anim_particles::Snapshot;
 use anim_raster::Renderer;
-use anim_scene::{Diagnostic, Scene};
+use anim_scene::{Diagnostic, Scene, Simulated};
 
 use super::{Order, Picture};
 use crate::session::Waker;
@@ -13,7 +12,7 @@ use crate::session::Waker;
 pub(super) struct Request {
     pub(super) order: Order,
     pub(super) scene: Scene,
-    pub(super) particles: Arc<[Snapshot]>,
+    pub(super) particles: Simulated,
 }
 
 pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, Diagnostic>>) {

@@ -8,9 +8,8 @@ mod simulator;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 
-use anim_particles::Snapshot;
 use anim_raster::{Camera, Image, ObjectMap, Quality, Size};
-use anim_scene::{Cache, Diagnostic};
+use anim_scene::{Cache, Diagnostic, Simulated};
 use egui::Ui;
 
 pub(crate) use overlays::Overlays;
@@ -68,7 +67,7 @@ pub(crate) struct Pictures {
     simulated: Option<Moment>,
     /// Since when that has been awaited.
     awaited: Option<f64>,
-    particles: Option<(Moment, Arc<[Snapshot]>)>,
+    particles: Option<(Moment, Simulated)>,
     options: Options,
     /// For the bake of a scene that has no file.
     scratch: Option<tempfile::TempDir>,
@@ -120,7 +119,7 @@ impl Pictures {
                 }
                 simulator::Report::Particles(moment, outcome) if self.simulated == Some(moment) => {
                     (self.awaited, self.errors[1]) = (None, outcome.as_ref().err().cloned());
-                    self.particles = Some((moment, outcome.unwrap_or_default().into()));
+                    self.particles = Some((moment, outcome.unwrap_or_default()));
                     session.clock.is_playing &= self.errors[1].is_none();
                 }
                 _ => {}
@@ -156,7 +155,10 @@ impl Pictures {
             && (left > 0.0 || (session.clock.is_playing && self.latest.is_some()));
         let order = Order { shot, moment, particles: particles.map(|own| own.0), selected: session.selected.clone() };
         if !self.is_drawing && !waits && self.ordered.as_ref() != Some(&order) {
-            let particles = particles.map(|own| own.1.clone()).unwrap_or_default();
+            // A body that is being moved must be seen to move.
+            let particles = particles
+                .map(|own| if own.0 == moment { own.1.clone() } else { own.1.without_bodies() })
+                .unwrap_or_default();
             self.is_drawing = self
                 .drawer
                 .0
@@ -168,7 +170,7 @@ impl Pictures {
 
     /// An edit reaches the simulator when its drag is over.
     fn simulate(&mut self, session: &Session, mut moment: Moment, is_held: bool, now: f64) {
-        if !session.simulates || !session.scene().has_particles() {
+        if !session.simulates || !session.scene().is_simulated() {
             if self.simulated.take().is_some() {
                 let _ = self.simulator.0.send(simulator::Request::Rest);
             }

@@ -52,7 +52,7 @@ impl Overlays {
         for (offset, tint, strength) in
             SKINS.into_iter().filter(|skin| self.has_onion_skins && scene.checked_time(time + skin.0).is_ok())
         {
-            let mut skin = scene.draw_list(time + offset, order.shot.size, &[])?;
+            let mut skin = scene.draw_list(time + offset, order.shot.size, &Default::default())?;
             (skin.camera, skin.background, skin.fog) = (list.camera, Background::Transparent, None);
             skin.meshes.retain(|mesh| is_selected(mesh.object));
             skin.swarms.retain(|swarm| is_selected(swarm.object));
@@ -102,7 +102,12 @@ fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Dia
     for frame in
         (now.saturating_sub(reach).next_multiple_of(stride)..=scene.frames().min(now + reach)).step_by(stride as usize)
     {
-        let Some(place) = scene.at(scene.time_of(frame))?.placement_of(&order.selected) else { return Ok(()) };
+        let state = if order.particles == Some(order.moment) {
+            scene.at(scene.time_of(frame))
+        } else {
+            scene.keyed_at(scene.time_of(frame))
+        };
+        let Some(place) = state?.placement_of(&order.selected) else { return Ok(()) };
         let color = Color::from_srgb8(if frame <= now { EARLIER } else { LATER });
         list.lines.extend(dots.last().map(|last| Line::new([last.center, place.position()], color)).map(|mut line| {
             (line.is_on_top, line.width) = (true, 1.5);

@@ -3,8 +3,7 @@
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::Duration;
 
-use anim_particles::Snapshot;
-use anim_scene::{Cache, Cause, Diagnostic, Player, Scene};
+use anim_scene::{Cache, Cause, Diagnostic, Player, Scene, Simulated};
 
 use super::{Moment, spawn_apart};
 use crate::session::{Revision, Waker};
@@ -19,7 +18,7 @@ pub(super) enum Request {
 }
 
 pub(super) enum Report {
-    Particles(Moment, Result<Vec<Snapshot>, Diagnostic>),
+    Particles(Moment, Result<Simulated, Diagnostic>),
     /// Up to this time.
     Baked(Revision, f64),
 }
@@ -94,14 +93,14 @@ impl Job {
     }
 
     /// It plays on without a cache that cannot be written.
-    fn particles(&mut self, frame: u32) -> Result<Vec<Snapshot>, Diagnostic> {
+    fn particles(&mut self, frame: u32) -> Result<Simulated, Diagnostic> {
         let time = self.player.scene().time_of(frame.min(self.player.scene().frames() - 1));
-        self.player.all_particles(time).or_else(|error| {
+        self.player.simulated(time).or_else(|error| {
             if error.cause() != Cause::Io {
                 return Err(error);
             }
-            self.player = Player::new(self.player.scene().clone());
-            self.player.all_particles(time)
+            self.player = Player::new(self.player.scene().clone().without_cache());
+            self.player.simulated(time)
         })
     }
 }

@@ -44,7 +44,7 @@ fn a_button_keys_a_value_and_auto_key_keys_every_change() {
 fn things_are_added_renamed_hung_on_each_other_found_and_deleted() {
     let mut rig = Rig::editor(BALL, "ball");
     rig.clicks([
-        "Add", "emitter", "trail", "Add", "force", "gravity", "Add", "collider", "ground", "Add", "node", "box",
+        "Add", "emitter", "trail", "Add", "collider", "ground", "Add", "force", "gravity", "Add", "node", "box",
     ]);
     rig.drag(LEFT, PLAIN, rig.center("box"), rig.center("ball") - rig.center("box"));
     rig.assert_has("position = [0, -0.5, 0]\nparent = \"ball\"");

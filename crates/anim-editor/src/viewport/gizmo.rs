@@ -69,7 +69,7 @@ pub(super) struct Drag {
 
 impl Gizmo {
     pub(super) fn of(session: &Session, screen: Screen, tool: Tool) -> Option<Self> {
-        let (scene, state) = (session.scene(), session.scene().at(session.time()).ok()?);
+        let (scene, state) = (session.scene(), session.scene().keyed_at(session.time()).ok()?);
         let place = state.placement_of(&session.selected)?;
         let (middle, depth) = screen.of(place.position())?;
         let length = screen.point(middle + vec2(LENGTH, 0.0), depth).distance(place.position());

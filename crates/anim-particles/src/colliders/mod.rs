@@ -15,7 +15,7 @@ use anim_math::{Bounds, Vec3};
 use anim_mesh::TriangleTree;
 
 pub(crate) use bounce::Mover;
-pub(crate) use obstacles::Obstacles;
+pub(crate) use obstacles::{Obstacles, Wall};
 pub(crate) use plane::{Axes, PathAlong, Plane};
 
 use crate::{Material, Motion, Sampled};

@@ -17,6 +17,18 @@ use crate::{Surroundings, SystemId};
 /// A particle that would bounce more often in one move stops at its last touch.
 const MOST_BOUNCES: usize = 12;
 
+/// The part of a collider that is nearest to a point.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wall {
+    /// Below zero inside.
+    pub(crate) distance: f32,
+    pub(crate) normal: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) friction: f32,
+    /// Whether it has no inside.
+    pub(crate) is_thin: bool,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Obstacles {
     planes: Vec<Plane>,
@@ -56,6 +68,37 @@ impl Obstacles {
         let travels = self.planes.iter().map(|plane| plane.velocity.length() * seconds);
         self.knock = 2.0 * travels.chain(self.solids.iter().map(|solid| solid.travel)).fold(0.0, f32::max);
         self.seconds = seconds;
+    }
+
+    /// Takes away every collider's restitution.
+    pub(crate) fn deaden(&mut self) {
+        let materials = self.planes.iter_mut().map(|plane| &mut plane.material);
+        materials.chain(self.solids.iter_mut().map(|solid| &mut solid.material)).for_each(|own| own.restitution = 0.0);
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.planes.is_empty() && self.has_only_planes()
+    }
+
+    /// Whether any collider may be within `reach` of a line segment.
+    pub(crate) fn may_reach(&self, ends: [Vec3; 2], reach: f32) -> bool {
+        self.planes.iter().any(|plane| ends.iter().any(|&end| plane.clearance(end).0 < reach))
+            || self.solids.iter().any(|solid| solid.bounds.overlaps(Bounds::around(ends).grown(reach)))
+    }
+
+    /// Calls `visit` with each collider that is within `reach` of `point` at the start of the move.
+    #[inline(always)]
+    pub(crate) fn visit_walls(&self, point: Vec3, reach: f32, mut visit: impl FnMut(Wall)) {
+        for plane in &self.planes {
+            if let Some(wall) = plane.wall(point, reach, self.seconds) {
+                visit(wall);
+            }
+        }
+        for solid in self.solids.iter().filter(|solid| solid.bounds.distance_squared(point) < reach * reach) {
+            if let Some(wall) = solid.wall(point, reach, self.seconds) {
+                visit(wall);
+            }
+        }
     }
 
     pub(crate) fn has_only_planes(&self) -> bool {

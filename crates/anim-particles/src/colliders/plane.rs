@@ -4,6 +4,7 @@ use anim_math::Vec3;
 use anim_math::simd::{Lanes, Mask, Vec3Lanes, max, min};
 use fearless_simd::prelude::*;
 
+use super::Wall;
 use super::bounce::{Mover, Touches};
 use super::frame::Frame;
 use super::solid::{Path, Touch};
@@ -19,7 +20,7 @@ pub(crate) struct Plane {
     point: Vec3,
     pub(super) velocity: Vec3,
     spin: Vec3,
-    material: Material,
+    pub(super) material: Material,
 }
 
 /// Some of the three axes.
@@ -149,6 +150,16 @@ impl Plane {
     /// The distance to `point`, and the way out.
     pub(super) fn clearance(&self, point: Vec3) -> (f32, Vec3) {
         (self.normal.dot(point) - self.offset, self.normal)
+    }
+
+    /// As it was at the start of a move of `seconds`, if it was within `reach` of `point`.
+    #[inline(always)]
+    pub(super) fn wall(&self, point: Vec3, reach: f32, seconds: f32) -> Option<Wall> {
+        let distance = self.clearance(point + self.velocity * seconds).0;
+        (distance < reach).then(|| {
+            let velocity = self.velocity + self.spin.cross(point - self.point);
+            Wall { distance, normal: self.normal, velocity, friction: self.material.friction, is_thin: false }
+        })
     }
 
     /// Where `path`, which is part of a move of `seconds`, first touches it.

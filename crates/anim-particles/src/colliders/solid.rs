@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anim_math::{Bounds, Transform, Vec3};
 use anim_mesh::{Triangle, TriangleTree};
 
+use super::Wall;
 use super::frame::Frame;
 use crate::Material;
 
@@ -45,7 +46,7 @@ pub(super) struct Touch {
 pub(super) struct Solid {
     frames: [Frame; 2],
     mesh: Option<Arc<TriangleTree>>,
-    material: Material,
+    pub(super) material: Material,
     /// Holds it throughout the move.
     pub(super) bounds: Bounds,
     /// The farthest that any of it moves.
@@ -76,6 +77,19 @@ impl Solid {
             }
         });
         (nearest.0 < reach).then(|| (nearest.0, frame.rotation * nearest.1))
+    }
+
+    /// As it was at the start of a move of `seconds`, if it was within `reach` of `point`.
+    pub(super) fn wall(&self, point: Vec3, reach: f32, seconds: f32) -> Option<Wall> {
+        let ((distance, normal), [first, last]) = (self.clearance(point, reach)?, &self.frames);
+        let moved = if first == last { Vec3::ZERO } else { last.to_world(first.to_local(point)) - point };
+        Some(Wall {
+            distance,
+            normal,
+            velocity: moved / seconds,
+            friction: self.material.friction,
+            is_thin: self.mesh.is_some(),
+        })
     }
 
     /// Where `path`, which is part of a move of `seconds`, first touches it. The path is taken to be straight in the

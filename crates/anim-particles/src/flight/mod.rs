@@ -22,7 +22,7 @@ use crate::forces::{Field, Probe};
 use crate::particles::column::{COUNT, LIFETIME, MASS, POSITION, RADIUS, VELOCITY};
 use crate::pool::Pool;
 use crate::surroundings::acting_on;
-use crate::{Integrator, Particles, SimulationError, Surroundings, SystemId};
+use crate::{Force, Integrator, Particles, SimulationError, Surroundings, SystemId};
 
 /// One step of one system, ready for the kernels.
 #[derive(Clone, Debug, Default)]
@@ -44,14 +44,19 @@ impl Plan {
     pub(crate) fn prepare(
         &mut self,
         surroundings: &Surroundings,
-        system: SystemId,
+        (system, is_matter): (SystemId, bool),
         [start, end]: [f64; 2],
         seconds: f32,
     ) {
         for (sample, time) in [start, start.midpoint(end), end].into_iter().enumerate() {
-            self.fields[sample].prepare(acting_on(&surroundings.forces, system).map(|force| &force.0[sample]), time);
+            let forces = acting_on(&surroundings.forces, system).map(|force| &force.0[sample]);
+            // Each kind of matter meets the air in its own way.
+            self.fields[sample].prepare(forces.filter(|force| !(is_matter && matches!(force, Force::Drag(_)))), time);
         }
         self.obstacles.prepare(surroundings, system, [0.0, 1.0], seconds);
+        if is_matter {
+            self.obstacles.deaden();
+        }
         let is_coupled = acting_on(&surroundings.forces, system).any(|force| force.0[0].is_mutual());
         self.is_simple = !is_coupled && self.fields.iter().all(Field::is_linear) && self.obstacles.has_only_planes();
         (self.end, self.seconds, self.repeats_forces, self.repeats_planes) = (end, seconds, false, false);

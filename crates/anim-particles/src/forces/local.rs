@@ -1,10 +1,12 @@
 //! Forces that depend only on a particle's own state.
 
 use anim_math::Vec3;
-use anim_math::simd::{Lanes, Vec3Lanes, max};
+use anim_math::simd::{LANES, Lanes, Vec3Lanes, max};
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 
 use super::{Attractor, Drag, Force, ForceInput, Jet, Vortex};
+use crate::Particle;
 
 /// A block of particles at one stage of a step.
 #[derive(Clone, Copy)]
@@ -93,11 +95,27 @@ impl Field {
                     );
                     sum = own;
                 }
-                Force::Gravity(_) | Force::Gravitation(_) | Force::Flock(_) => {}
+                Force::Gravity(_) | Force::Gravitation(_) | Force::Flock(_) | Force::Springs(_) => {}
             }
         }
         sum
     }
+}
+
+#[simd]
+pub(super) fn at_each<S: Simd>(simd: S, field: &Field, particles: &[Particle]) -> Vec<Vec3> {
+    let (zero, mut accelerations) = (Vec3Lanes::splat(simd, Vec3::ZERO), Vec::with_capacity(particles.len()));
+    for block in particles.chunks(LANES) {
+        let mut probe = Probe { position: zero, velocity: zero, mass: Lanes::splat(simd, 1.0), used: block.len() };
+        for (lane, particle) in block.iter().enumerate() {
+            probe.position.set_lane(lane, particle.position);
+            probe.velocity.set_lane(lane, particle.velocity);
+            probe.mass[lane] = particle.mass;
+        }
+        let found = field.acceleration(simd, &probe);
+        accelerations.extend((0..block.len()).map(|lane| found.lane(lane)));
+    }
+    accelerations
 }
 
 impl Attractor {

@@ -6,6 +6,7 @@ mod flock;
 mod gravitation;
 mod local;
 mod mutual;
+mod springs;
 mod turbulence;
 
 use std::fmt;
@@ -13,13 +14,16 @@ use std::sync::Arc;
 
 use anim_math::Vec3;
 
+use crate::Particle;
+
 pub use flock::Flock;
 pub use gravitation::{Gravitation, GravitationMethod};
 pub(crate) use local::{Field, Linear, Probe};
 pub(crate) use mutual::MutualSolver;
+pub use springs::{Springs, Tie, Ties};
 pub use turbulence::Turbulence;
 
-/// Something that accelerates particles. Only [`Force::Drag`] acts more on light particles than on heavy ones.
+/// Something that accelerates particles. Only drag and springs act more on light particles than on heavy ones.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Force {
@@ -39,13 +43,27 @@ pub enum Force {
     Gravitation(Gravitation),
     /// The affected particles steer as one flock.
     Flock(Flock),
+    /// Springs between chosen particles.
+    Springs(Springs),
     /// The caller's own.
     Custom(Arc<dyn CustomForce>),
 }
 
 impl Force {
+    /// The acceleration of each of `particles` at `time`, for things that are stepped elsewhere. Forces between
+    /// particles are left out.
+    pub fn accelerations<'a>(
+        forces: impl IntoIterator<Item = &'a Self>,
+        time: f64,
+        particles: &[Particle],
+    ) -> Vec<Vec3> {
+        let mut field = Field::default();
+        field.prepare(forces.into_iter(), time);
+        fearless_simd::dispatch!(anim_math::simd::SimdLevel::best().token(), simd => local::at_each(simd, &field, particles))
+    }
+
     pub(crate) fn is_mutual(&self) -> bool {
-        matches!(self, Self::Gravitation(_) | Self::Flock(_))
+        matches!(self, Self::Gravitation(_) | Self::Flock(_) | Self::Springs(_))
     }
 }
 
@@ -59,7 +77,7 @@ macro_rules! impl_from {
     )*};
 }
 
-impl_from!(Drag, Attractor, Vortex, Jet, Turbulence, Gravitation, Flock);
+impl_from!(Drag, Attractor, Vortex, Jet, Turbulence, Gravitation, Flock, Springs);
 
 /// `F = -(linear + quadratic |u|) u`, where `u` is the particle's velocity less the wind's.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

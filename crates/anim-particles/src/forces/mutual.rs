@@ -8,7 +8,7 @@ use super::flock::FlockSolver;
 use super::gravitation::GravitationSolver;
 use crate::flight::{STAGE_SAMPLES, stage_state};
 use crate::system::Population;
-use crate::{Integrator, Surroundings, SystemId};
+use crate::{Integrator, ParticleId, Surroundings, SystemId};
 
 /// A particle that a mutual force acts on, at one stage.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,7 @@ pub(super) struct Member {
     pub(super) velocity: Vec3,
     pub(super) mass: f32,
     pub(super) system: SystemId,
+    pub(super) id: ParticleId,
 }
 
 /// Working memory only; nothing is carried from step to step.
@@ -34,6 +35,9 @@ impl MutualSolver {
     /// Fills each system's mutual accelerations for the first step of its plans.
     pub(crate) fn solve(&mut self, level: SimdLevel, surroundings: &Surroundings, systems: &mut [Population]) {
         let forces = surroundings.forces.iter().filter(|force| force.what.0[0].is_mutual());
+        if systems.is_empty() {
+            return;
+        }
         let is_coupled = |population: &Population| forces.clone().any(|force| force.affects.includes(population.id));
         let has_stages =
             |population: &Population| population.system.integrator == Integrator::Rk4 && !population.system.collides;
@@ -60,6 +64,9 @@ impl MutualSolver {
                         self.gravitation.accelerate(level, law, &self.crowd, &mut self.accelerations)
                     }
                     Force::Flock(flock) => self.flock.accelerate(flock, &self.crowd, systems, &mut self.accelerations),
+                    Force::Springs(springs) => {
+                        springs.accelerate(&self.crowd, systems[0].plans[0].seconds, &mut self.accelerations)
+                    }
                     _ => continue,
                 }
                 self.scatter(systems.iter_mut().filter(|population| force.affects.includes(population.id)), stage);
@@ -77,6 +84,7 @@ impl MutualSolver {
                 velocity: Vec3::new(vx[row], vy[row], vz[row]),
                 mass,
                 system: population.id,
+                id: population.particles.ids()[row],
             }));
         }
         self.accelerations.resize(self.crowd.len(), Vec3::ZERO);

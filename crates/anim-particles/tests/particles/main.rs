@@ -6,5 +6,6 @@ mod emitters;
 mod forces;
 mod integrators;
 mod library;
+mod matter;
 mod same_bits;
 mod support;

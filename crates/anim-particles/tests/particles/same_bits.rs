@@ -95,10 +95,53 @@ fn gas() -> Shot {
     Shot { simulation, systems: vec![system], steps: vec![room.with_material(system, Material::bouncing(0.9)); STEPS] }
 }
 
+/// Every kind of matter on moving anchors among colliders, with springs between two of them.
+fn matter() -> Shot {
+    use anim_particles::{
+        AnchorId, Cloth, Gas, Heater, Liquid, Matter, ParticleId, SoftBody, Springs, Strand, Tie, Ties,
+    };
+    let mut cloth = Cloth::grid(Vec3::new(-0.3, 0.12, -0.3), [Vec3::X * 0.6, Vec3::Z * 0.6], [29, 25]).unwrap();
+    cloth.pin(0, Some((AnchorId(0), Transform::IDENTITY))).unwrap();
+    cloth.collides_with_itself = true;
+    let mut jelly = SoftBody::new(Mesh::cuboid(Vec3::splat(0.7)).with_short_edges(0.2).into()).unwrap();
+    jelly.velocity = Vec3::new(1.0, -2.0, 0.0);
+    let kinds = [
+        Matter::Cloth(cloth),
+        Matter::Strand(Strand::new(Vec3::Y * 0.3, Vec3::X, 0.4, 6, 0.01).unwrap().on(AnchorId(0), Transform::IDENTITY)),
+        Matter::SoftBody(jelly),
+        Matter::Liquid(
+            Liquid::new(0.05)
+                .unwrap()
+                .with_block(anim_math::Bounds { max: Vec3::ZERO.with_y(0.2), ..cube(0.5) })
+                .unwrap(),
+        ),
+        Matter::Gas(Gas::new(cube(0.5), 26).unwrap()),
+    ];
+    let mut simulation = Simulation::new(240);
+    let systems: Vec<SystemId> = kinds.iter().map(|matter| simulation.add_matter(matter)).collect();
+    let tie = Tie { from: (systems[0], ParticleId(28)), to: Some((systems[1], ParticleId(6))), length: None };
+    let step = |step: usize| {
+        let mut smoke = Emitter::new(systems[4]);
+        (smoke.rate, smoke.motion) = (500.0, Transform::from_translation(Vec3::NEG_Y * 0.3).into());
+        let mut surroundings = falling()
+            .with_force(Drag::quadratic(0.5).in_wind(Vec3::X))
+            .with_force(Turbulence::new(1.0, 0.5))
+            .with_force(Springs::new(Ties::new(&[tie]), 1.0))
+            .with_collider(Collider::new(Shape::Room(cube(0.5)), Material::default()))
+            .with_collider(Collider::new(Shape::Sphere { center: Vec3::ZERO, radius: 0.1 }, Material::default()))
+            .with_heater(Heater::new(Vec3::NEG_Y * 0.3, 0.1, 300.0))
+            .with_emitter(smoke);
+        let [start, end] = [step, step + 1].map(|step| Transform::from_translation(Vec3::Z * 0.002 * step as f32));
+        surroundings.anchors.push(anim_particles::Motion::between(start, end));
+        surroundings
+    };
+    Shot { steps: (0..STEPS).map(step).collect(), simulation, systems }
+}
+
 fn hash(level: SimdLevel, threads: usize, batch: usize, resumes: bool) -> u64 {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut bytes = Vec::new();
-    for Shot { simulation: fresh, systems, steps } in [shot(false), shot(true), gas()] {
+    for Shot { simulation: fresh, systems, steps } in [shot(false), shot(true), gas(), matter()] {
         let mut simulation = fresh.clone().with_simd_level(level);
         for batch in steps.chunks(batch) {
             pool.install(|| simulation.advance(batch)).unwrap();

@@ -7,6 +7,7 @@
 mod chain;
 mod codec;
 mod schedule;
+mod shelf;
 mod store;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use chain::Chain;
 pub(crate) use codec::{decode_frame, encode_frame};
 pub(crate) use schedule::Schedule;
+pub(crate) use shelf::Shelf;
 pub(crate) use store::Store;
 
 /// Where a bake is kept, and what may be done there.
@@ -37,6 +39,10 @@ impl Cache {
     /// spread through the shot. Files that are not a bake's are left alone.
     pub fn writable(folder: impl Into<PathBuf>, budget: u64) -> Self {
         Self { folder: folder.into(), budget: Some(budget) }
+    }
+
+    pub(crate) fn with_share(&self, share: f64) -> Self {
+        Self { folder: self.folder.clone(), budget: self.budget.map(|budget| (budget as f64 * share) as u64) }
     }
 
     /// The usual folder for a scene file: `shot.cache` beside `shot.toml`.

@@ -165,6 +165,11 @@ impl Store {
         *usage = Usage { files: usage.files + 1, bytes: usage.bytes + size, last_size: size };
     }
 
+    pub(super) fn discard_all(&mut self, step: i64, content: Content) {
+        let entries: Vec<Entry> = self.entries(content, step..=step).copied().collect();
+        entries.into_iter().for_each(|entry| self.discard(entry));
+    }
+
     fn discard(&mut self, entry: Entry) {
         if let Some(File { size, island: Some(island) }) = self.files.remove(&entry) {
             let _ = fs::remove_file(self.path_of(entry));

@@ -46,7 +46,7 @@ impl State<'_> {
         let step =
             ((before + after).min(scene.duration()) * scene.fps() / MOST_PATH_POINTS).ceil().max(1.0) / scene.fps();
         let inner = ((start / step) as u64 + 1..).map(|index| index as f64 * step).take_while(|&time| time < end);
-        let place = |time: f64| Ok(scene.at(time)?.frame(Some(path.node)).position());
+        let place = |time: f64| Ok(self.again(time)?.frame(Some(path.node)).position());
         let points = [start].into_iter().chain(inner).chain([end]).map(place).collect::<Result<Vec<_>>>()?;
         Ok(points.windows(2).filter(|pair| pair[0] != pair[1]).map(|pair| [pair[0], pair[1]]).collect())
     }

@@ -4,11 +4,12 @@ mod lines;
 mod picture;
 mod shapes;
 mod staging;
+mod systems;
 
 use anim_math::Vec3;
 use anim_particles::Snapshot;
 use anim_raster::{
-    Background, Color, DrawList, Exposure, Image, Light, LightKind, Look, ObjectId, Quality, Renderer, Shadows, Size,
+    Background, Color, DrawList, Exposure, Image, Light, LightKind, ObjectId, Quality, Renderer, Shadows, Size,
 };
 use anim_skeleton::JointId;
 
@@ -16,9 +17,10 @@ pub(crate) use picture::Picture;
 pub(crate) use staging::Staging;
 
 use crate::document::{join_path, split_path};
+use crate::scene::Depth;
 use crate::tables::camera::Camera;
 use crate::tables::light::USUAL_SOFTNESS;
-use crate::{ParticleSystemId, Player, Result, Scene, State};
+use crate::{ParticleSystemId, Player, Result, Scene, Simulated, State};
 
 /// The light of a scene that has none, and the fill of one that has no ambient light.
 const DEFAULT_SUN: Light =
@@ -26,9 +28,6 @@ const DEFAULT_SUN: Light =
         .with_shadows(Shadows::with_softness(USUAL_SOFTNESS.to_radians() as f32));
 const DEFAULT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.3, 0.33, 0.38)));
 const FAINT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.11, 0.12, 0.14)));
-
-/// Of one system's meshes in one picture.
-const MOST_TRIANGLES: usize = 200_000_000;
 
 /// What picking found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,22 +60,28 @@ impl Scene {
         self.parts.hierarchy.skeleton.joints().get(index).map(|joint| Subject::Node(&joint.name))
     }
 
-    /// The path of the table that an id stands for: `node.NAME` or `particles.NAME`.
+    /// The path of the table that an id stands for: `node.NAME`, `cloth.NAME` and so on.
     pub fn table_of(&self, id: ObjectId) -> Option<String> {
         Some(match self.subject(id)? {
             Subject::Node(name) => join_path("node", name),
-            Subject::Particles(system) => join_path("particles", &self.parts.effects.systems[system.0].name.text),
+            Subject::Particles(system) => {
+                join_path(self.parts.effects.systems[system.0].group, &self.parts.effects.systems[system.0].name.text)
+            }
         })
     }
 
-    /// The ids of a node or a figure and of all that hangs from it, lowest first.
+    /// The ids of a node or a figure and of all that hangs from it, lowest first; or that of some matter's surface.
     pub fn objects_under(&self, table: &str) -> Vec<ObjectId> {
         let (skeleton, top) = (&self.parts.hierarchy.skeleton, self.frame_of(&split_path(table)));
         let mut are_under = vec![false; skeleton.joints().len()];
         for (id, joint) in skeleton.ids().zip(skeleton.joints()) {
             are_under[id.index()] = Some(id) == top || joint.parent.is_some_and(|parent| are_under[parent.index()]);
         }
-        skeleton.ids().filter(|id| are_under[id.index()]).map(Subject::node).collect()
+        let systems = (0..).zip(&self.parts.effects.systems).filter(|(_, system)| system.appearance().is_none());
+        let own = systems
+            .filter(|(_, system)| join_path(system.group, &system.name.text) == table)
+            .map(|(id, _)| Subject::system(ParticleSystemId(id)));
+        skeleton.ids().filter(|id| are_under[id.index()]).map(Subject::node).chain(own).collect()
     }
 }
 
@@ -128,21 +133,22 @@ impl Player {
     }
 
     fn seen_by(&mut self, camera: &Camera, time: f64, size: Size) -> Result<DrawList> {
-        let snapshots = self.all_particles(time)?;
-        self.scene().seen_by(camera, time, size, &snapshots)
+        let simulated = self.simulated(time)?;
+        self.scene().seen_by(camera, time, size, &simulated)
     }
 }
 
 impl Scene {
-    /// As [`Player::draw_list`], with the particles that it is given for each system. Those may be of an earlier
-    /// version of the scene, or left out, so a picture need not wait for a simulation.
-    pub fn draw_list(&self, time: f64, size: Size, particles: &[Snapshot]) -> Result<DrawList> {
-        self.seen_by(self.parts.picture.cameras.at(time), time, size, particles)
+    /// As [`Player::draw_list`], with what it is given as `simulated`. That may be of an earlier version of the
+    /// scene, or nothing, so a picture need not wait for a simulation.
+    pub fn draw_list(&self, time: f64, size: Size, simulated: &Simulated) -> Result<DrawList> {
+        self.seen_by(self.parts.picture.cameras.at(time), time, size, simulated)
     }
 
-    fn seen_by(&self, camera: &Camera, time: f64, size: Size, snapshots: &[Snapshot]) -> Result<DrawList> {
+    fn seen_by(&self, camera: &Camera, time: f64, size: Size, simulated: &Simulated) -> Result<DrawList> {
         let time = self.checked_time(time)?;
-        let (state, systems) = (self.at(time)?, (0..).map(ParticleSystemId));
+        let depth = if simulated.bodies.is_empty() { Depth::Solved } else { Depth::Simulated };
+        let (state, systems) = (self.posed_with(time, depth, &simulated.bodies)?, (0..).map(ParticleSystemId));
         let (parts, zoom) = (&self.parts, size.height() as f32 / self.size().height() as f32);
 
         let mut list = DrawList::new(camera.at(&state));
@@ -154,18 +160,9 @@ impl Scene {
             list.meshes.push(instance);
         }
         state.draw_limbs(&mut list);
-        for ((id, system), snapshot) in systems.zip(&parts.effects.systems).zip(snapshots) {
-            let mut swarm = system.table.appearance.swarm(snapshot, &state.values, time, zoom);
-            if matches!(&swarm.look, Look::Mesh(mesh) if mesh.triangles().len() * swarm.particles.len() > MOST_TRIANGLES)
-            {
-                let message = format!(
-                    "the meshes of `{}` are past the limit of {MOST_TRIANGLES} triangles at {time:.3} s",
-                    system.name.text
-                );
-                return Err(system.name.origin.error(message));
-            }
-            swarm.object = Some(Subject::system(id));
-            list.swarms.push(swarm);
+        let (none, snapshots) = (Snapshot::default(), &simulated.particles);
+        for (id, system) in systems.zip(&parts.effects.systems) {
+            state.draw_system(system, snapshots.get(id.0).unwrap_or(&none), (Subject::system(id), zoom), &mut list)?;
         }
         for table in &parts.picture.lines {
             list.lines.extend(state.lines(table, zoom)?);

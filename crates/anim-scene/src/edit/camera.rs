@@ -21,7 +21,7 @@ fn numbers_of(camera::Camera { position, look_at, roll, .. }: &camera::Camera) -
 
 impl Draft<'_> {
     pub(super) fn key_camera(&mut self, view: &Camera, time: f64) -> Result<()> {
-        let (table, state) = (self.scene.parts.picture.cameras.at(time), self.scene.at(time)?);
+        let (table, state) = (self.scene.parts.picture.cameras.at(time), self.scene.keyed_at(time)?);
         let local = |node, point: Vec3| state.frame(node).affine.inverse().transform_point3(point);
         // To a tenth of a millimetre, which drops the noise of orbiting.
         let places = [local(table.node, view.position), local(table.target.or(table.node), view.target())]

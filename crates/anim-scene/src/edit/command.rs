@@ -65,6 +65,8 @@ pub enum Command {
     Reach { table: String, position: Vec3, time: f64, keying: Keying },
     /// Keys the camera that is in use at a time to show this view.
     KeyCamera { camera: Camera, time: f64 },
+    /// Turns the motion of every simulated rigid body into curves. The bodies become keyed, and still push particles.
+    KeyBodies,
     /// Several, which each see the scene as it was before them all.
     All(Vec<Command>),
 }
@@ -96,6 +98,7 @@ impl Draft<'_> {
             Command::Turn { table, rotation, time, keying } => self.turn_to(table, *rotation, *time, *keying),
             Command::Reach { table, position, time, keying } => self.reach(table, *position, *time, *keying),
             Command::KeyCamera { camera, time } => self.key_camera(camera, *time),
+            Command::KeyBodies => self.key_bodies(),
             Command::All(commands) => commands.iter().try_for_each(|command| self.carry_out(command)),
         }
     }

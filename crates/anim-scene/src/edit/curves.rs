@@ -190,7 +190,7 @@ impl Draft<'_> {
 
     /// Its numbers keep the values that they have at `time`.
     pub(super) fn remove_curve(&mut self, curve: &CurveOf, time: f64) -> Result<()> {
-        let (state, first) = (self.scene.at(time)?, curve.animation.first.0);
+        let (state, first) = (self.scene.keyed_at(time)?, curve.animation.first.0);
         let table = self.own_table(&self.editor.table_of(curve))?;
         self.remove(&table);
         self.write_numbers(
@@ -207,7 +207,9 @@ impl Draft<'_> {
         CurveTable::keys(&crate::Document::parse("", &format!("kind = {}", text::quoted(kind)))?.root, &mut known)?;
         let ids: Vec<PropertyId> = (curve.animation.first.0..).take(curve.animation.len()).map(PropertyId).collect();
         let values_at = |time: f64| {
-            self.scene.at(time).map(|state| ids.iter().map(|&id| text::rounded(state.number(id))).collect::<Vec<_>>())
+            self.scene
+                .keyed_at(time)
+                .map(|state| ids.iter().map(|&id| text::rounded(state.number(id))).collect::<Vec<_>>())
         };
         let one_or_list =
             |items: Vec<String>| if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) };

@@ -145,6 +145,7 @@ impl<'a> Draft<'a> {
                 return Ok(None);
             }
             Arc::make_mut(&mut scene.animator).animations[index] = Arc::new(new);
+            scene.forget_derived();
             tables.push((key.clone(), table));
         }
         Ok(Some((scene, tables)))

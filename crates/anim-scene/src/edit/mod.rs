@@ -14,6 +14,7 @@
 //! # Ok::<(), anim_scene::Diagnostic>(())
 //! ```
 
+mod baking;
 mod camera;
 mod command;
 mod curves;

@@ -47,7 +47,7 @@ impl Draft<'_> {
 
     fn start_curve(&mut self, id: PropertyId, Key { time, value }: Key, keying: Keying) -> Result<()> {
         let (table, key) = (["curve".to_owned(), self.scene[id].path().to_owned()], Keyframe::new(time, [value]));
-        let first = Keyframe::new(0.0, [self.scene.at(0.0)?.number(id)]);
+        let first = Keyframe::new(0.0, [self.scene.keyed_at(0.0)?.number(id)]);
         let first =
             Some(first).filter(|first| keying == Keying::Auto && !key.is_at(0.0) && first.values[0].is_finite());
         self.set(&child(&table, "kind"), &text::quoted(FIRST_KIND));
@@ -57,7 +57,7 @@ impl Draft<'_> {
 
     /// The curve's other numbers get the values that they have.
     fn key(&mut self, curve: &CurveOf, numbers: &[(PropertyId, f64)], time: f64) -> Result<()> {
-        let (animation, state, mut own_time) = (&curve.animation, self.scene.at(time)?, time);
+        let (animation, state, mut own_time) = (&curve.animation, self.scene.keyed_at(time)?, time);
         let value_of = |id: PropertyId| {
             let given = numbers.iter().find(|number| number.0 == id).map(|number| number.1);
             let Some(crate::tables::curve::Driver::Keys(shape, _)) = animation.driver(id) else {

@@ -8,13 +8,20 @@ use crate::scene::Role;
 use crate::tables::section_of;
 
 /// The groups of named tables, other than nodes and figures, in the order in which they are listed.
-const GROUPS: [&str; 12] = [
+const GROUPS: [&str; 19] = [
     "cameras",
     "light",
     "goal",
     "layer",
     "warp",
     "particles",
+    "strand",
+    "cloth",
+    "soft",
+    "liquid",
+    "gas",
+    "heater",
+    "joint",
     "emitter",
     "force",
     "collider",
@@ -99,11 +106,20 @@ impl Template {
             "torus": ["shape" = r#"{ kind = "torus" }"#, "position" = "[0, 0.15, 0]"],
             "floor": ["shape" = r#"{ kind = "plane" }"#, "checker" = "1"],
             "empty": [],
+            "rigid": ["shape" = r#"{ kind = "box" }"#, "position" = "[0, 2, 0]", "body" = "{ mass = 1 }"],
         }
         "emitter" Some("node") => {
             "fountain": ["rate" = "200", "velocity" = "[0, 4, 0]", "spread" = "15"],
             "trail": ["rate" = "200", "outward" = "0.15", "inherit" = "0"],
         }
+        "strand" Some("node") => { "tail": ["damping" = "2"], }
+        "cloth" None => {
+            "sheet": ["corner" = "[-0.5, 1.5, -0.5]"],
+            "curtain": ["corner" = "[-0.5, 1.5, 0]", "v" = "[0, -1, 0.05]", "pins" = "[[0, 0], [31, 0]]"],
+        }
+        "soft" None => { "jelly": ["shape" = r#"{ kind = "box", size = [0.5, 0.5, 0.5] }"#, "position" = "[0, 1, 0]"], }
+        "liquid" None => { "water": ["min" = "[-0.3, 0.5, -0.3]", "max" = "[0.3, 1.1, 0.3]", "spacing" = "0.04"], }
+        "gas" None => { "smoke": ["opacity" = "0.1"], }
         "force" None => {
             "gravity": ["kind" = r#""gravity""#],
             "drag": ["kind" = r#""drag""#, "linear" = "0.5"],
@@ -217,6 +233,9 @@ impl Editor {
                 ),
                 Takes::System => {
                     named(self.scene.parts.effects.systems.iter().map(|system| system.name.text.as_str()).collect())
+                }
+                Takes::Table(inner) if inner.kinds.is_empty() => {
+                    vec![Choice { label: "on".to_owned(), value: "{}".to_owned() }]
                 }
                 Takes::Table(inner) => inner
                     .kinds

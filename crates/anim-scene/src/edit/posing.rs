@@ -78,7 +78,7 @@ impl Draft<'_> {
     }
 
     pub(super) fn move_to(&mut self, table: &str, position: Vec3, time: f64, keying: Keying) -> Result<()> {
-        let (id, state) = (self.frame(table)?, self.scene.at(time)?);
+        let (id, state) = (self.frame(table)?, self.scene.keyed_at(time)?);
         self.change(
             &state,
             id,
@@ -88,7 +88,7 @@ impl Draft<'_> {
     }
 
     pub(super) fn turn_to(&mut self, table: &str, rotation: Rotation, time: f64, keying: Keying) -> Result<()> {
-        let (id, state) = (self.frame(table)?, self.scene.at(time)?);
+        let (id, state) = (self.frame(table)?, self.scene.keyed_at(time)?);
         self.change(
             &state,
             id,
@@ -98,7 +98,7 @@ impl Draft<'_> {
     }
 
     pub(super) fn reach(&mut self, table: &str, position: Vec3, time: f64, keying: Keying) -> Result<()> {
-        let (id, state, hierarchy) = (self.frame(table)?, self.scene.at(time)?, &self.scene.parts.hierarchy);
+        let (id, state, hierarchy) = (self.frame(table)?, self.scene.keyed_at(time)?, &self.scene.parts.hierarchy);
         if let Some(goal) = self.scene.parts.goals.of(id) {
             let own = state.frame(goal.parent).affine.inverse().transform_point3(position).as_dvec3();
             return self.set_numbers(&state.changed(goal.position, own, 1e-5), time, keying);
@@ -129,7 +129,7 @@ impl Draft<'_> {
 
     /// Keeps a frame where it is in the world, under a new `parent`, as far as its numbers do not move.
     pub(super) fn keep_place(&mut self, id: JointId, parent: Option<JointId>, time: f64) -> Result<()> {
-        let state = self.scene.at(time)?;
+        let state = self.scene.keyed_at(time)?;
         let Transform { translation, rotation, scale } =
             state.world[id.index()].relative_to(&state.frame(parent)).without_shear();
         let mut vectors = [Change::Position(translation), Change::Rotation(rotation)]

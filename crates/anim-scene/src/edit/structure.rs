@@ -8,6 +8,7 @@ use super::draft::{Draft, child};
 use super::{Editor, Template, refusal, text};
 use crate::diagnostic::Origin;
 use crate::document::{join_path, split_path};
+use crate::simulate::SYSTEM_GROUPS;
 use crate::{Result, Scene};
 
 /// A place in the text where a table is named by a value.
@@ -29,8 +30,10 @@ impl Draft<'_> {
     pub(super) fn free_name(&self, group: &str, stem: &str) -> String {
         let entries = text::entries(&self.text);
         let is_free = |name: &String| {
-            !entries.iter().any(|entry| entry.path.starts_with(&[group.to_owned(), name.clone()]))
-                && !self.has(group, name)
+            let is_written = entries.iter().any(|entry| entry.path.starts_with(&[group.to_owned(), name.clone()]));
+            !(is_written
+                || self.has(group, name)
+                || (SYSTEM_GROUPS.contains(&group) && self.scene.system(Some(name)).is_ok()))
         };
         [stem.to_owned()]
             .into_iter()
@@ -83,6 +86,13 @@ impl Draft<'_> {
             let system = ["particles".to_owned(), self.free_name("particles", name)];
             self.set(&child(&system, "lifetime"), "2");
             self.set(&child(&table, "particles"), &text::quoted(&system[1]));
+        }
+        if template.group() == "gas" {
+            let [emitter, heater] = ["emitter", "heater"].map(|group| [group.to_owned(), self.free_name(group, name)]);
+            self.set(&child(&emitter, "particles"), &text::quoted(&table[1]));
+            self.set(&child(&emitter, "rate"), "2000");
+            self.set(&child(&emitter, "shape"), r#"{ kind = "sphere", radius = 0.15 }"#);
+            [emitter, heater].iter().for_each(|own| self.set(&child(own, "position"), "[0, 0.2, 0]"));
         }
         template.keys.iter().for_each(|(key, value)| self.set(&child(&table, key), value));
         if let Some((key, node)) = template.rides_by.zip(node) {
@@ -168,7 +178,9 @@ impl Draft<'_> {
                         .map(|item| self.text[item].to_owned());
                     self.set_list(&path, &kept.collect::<Vec<_>>());
                 }
-                ("goal" | "line", "node") | (_, "particles" | "figure") => self.delete(owner, time)?,
+                ("goal" | "line" | "joint", "node") | (_, "particles" | "other" | "figure") => {
+                    self.delete(owner, time)?
+                }
                 _ => self.reset(&path)?,
             }
             if self.text.len() == before && self.mentions(table).last().is_some_and(|last| last.span == span) {
@@ -237,7 +249,10 @@ impl Draft<'_> {
             let group =
                 match (entry.path[entry.path.len() - 1].as_str(), entry.path.len() > text::owner_length(&entry.path)) {
                     ("parent" | "node" | "target", true) if entry.path.len() > 1 => "node",
-                    ("particles" | "affects", true) if entry.path.len() > 2 => "particles",
+                    ("affects", true) if table[0] == "node" => "node",
+                    ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {
+                        SYSTEM_GROUPS.into_iter().find(|group| *group == table[0]).unwrap_or("particles")
+                    }
                     ("figure", true) if entry.path.len() > 2 => "figure",
                     ("cuts", true) if entry.path.len() == 1 => "cameras",
                     _ => continue,

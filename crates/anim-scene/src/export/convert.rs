@@ -74,15 +74,21 @@ impl Conversion {
             match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
                 "obj" => {
                     let (state, joints) = (scene.at(start)?, scene.parts.hierarchy.skeleton.joints());
-                    let shapes: Vec<_> = state.shapes().collect();
+                    let mut shapes: Vec<_> =
+                        state.shapes().map(|(id, shape)| (joints[id.index()].name.as_str(), shape)).collect();
+                    let mut player = crate::Player::new(scene.clone());
+                    for (id, system) in
+                        scene.parts.effects.systems.iter().enumerate().filter(|own| own.1.appearance().is_none())
+                    {
+                        let surface = state.surface_of(system, &player.particles(crate::ParticleSystemId(id), start)?);
+                        shapes.extend(surface.map(|surface| (system.name.text.as_str(), surface)));
+                    }
                     if shapes.is_empty() {
                         return Err(
                             refused("there is no mesh to write").with_help("a skeleton goes to `.bvh` or `.glb`")
                         );
                     }
-                    let meshes = shapes
-                        .iter()
-                        .map(|(id, shape)| (joints[id.index()].name.as_str(), &*shape.mesh, change * shape.affine));
+                    let meshes = shapes.iter().map(|(name, shape)| (*name, &*shape.mesh, change * shape.affine));
                     anim_mesh::write_obj(&mut bytes, meshes).map_err(|error| failed(&error))?;
                     return write_file(path, &bytes).map(|()| None);
                 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anim_curves::{Continuity, HandleCurve, Key, Wrap};
+use anim_skeleton::JointId;
 
 use crate::document::join_path;
 use crate::tables::curve::Driver;
@@ -58,5 +59,27 @@ fn tidy(number: f64) -> f64 {
 /// At every frame and at the end.
 fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
     let times = (0..scene.frames()).map(|frame| scene.time_of(frame)).chain([scene.duration()]);
-    times.map(|time| Ok(Key::new(time, scene.at(time)?.number(id)))).collect()
+    let hierarchy = &scene.parts.hierarchy;
+    let angles =
+        scene.parts.bodies.members.iter().filter_map(|member| Some(hierarchy.node(member.node)?.place.rotation));
+    let body = { angles }.find_map(|angles| Some((angles, (0..3).position(|axis| angles.id(axis) == id)?)));
+    let mut last = None;
+    let key = |time: f64| {
+        let state = scene.at(time)?;
+        let Some(((angles, axis), order)) = body.zip(scene.registry.order_of(id)) else {
+            return Ok(Key::new(time, state.number(id)));
+        };
+        // A rigid body's angles start again after each half turn.
+        let radians = anim_math::DVec3::from([0, 1, 2].map(|axis| state.number(angles.id(axis)).to_radians()));
+        Ok(Key::new(time, last.insert(last.map_or(radians, |last| order.nearest(radians, last)))[axis].to_degrees()))
+    };
+    times.map(key).collect()
+}
+
+/// Curves for a node's position and rotation, within a millimetre and a fifth of a degree at each frame.
+pub(crate) fn motion_as_keys(scene: &Scene, node: JointId) -> Result<Vec<(PropertyId, String)>> {
+    let Some(place) = scene.parts.hierarchy.node(node).map(|node| &node.place) else { return Ok(Vec::new()) };
+    let numbers =
+        (0..3).map(|axis| (place.position.id(axis), 1e-3)).chain((0..3).map(|axis| (place.rotation.id(axis), 0.2)));
+    numbers.map(|(id, tolerance)| Ok((id, editable_keys(scene, id, Some(tolerance), &[])?))).collect()
 }

@@ -16,6 +16,7 @@ pub(crate) use atomic::{UNFINISHED_SUFFIX, create_folder, write_atomically, writ
 pub use atomic::{abandon_files, write_file};
 pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;
+pub(crate) use keys::motion_as_keys;
 pub use movie::{Format, Movie, Progress};
 pub use npy::write_npy;
 pub use plot::{PlottedCurve, plot};

@@ -20,9 +20,12 @@ pub fn write_ply_frames(
     for (done, frame) in (1..).zip(frames) {
         let (time, path) = (player.scene().time_of(frame), folder.join(format!("frame_{frame:04}.ply")));
         let (snapshot, state) = (player.particles(system, time)?, player.scene().at(time)?);
-        let appearance = player.scene().parts.effects.systems[system.0].table.appearance.particle(&state.values, time);
-        let look = |particle: &_| {
-            let sphere = appearance(particle);
+        let appearance =
+            player.scene().parts.effects.systems[system.0].appearance().map(|own| own.particle(&state.values, time));
+        let look = |particle: &anim_particles::SnapshotParticle| {
+            let Some(sphere) = appearance.as_ref().map(|appearance| appearance(particle)) else {
+                return (particle.radius, [255; 4]);
+            };
             let [red, green, blue] = sphere.color.to_srgb8();
             (sphere.radius, [red, green, blue, (sphere.opacity * 255.0).round() as u8])
         };

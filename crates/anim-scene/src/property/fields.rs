@@ -155,14 +155,36 @@ impl Field<ParticleSystemId> for Named {
     }
 }
 
-impl Field<Vec<ParticleSystemId>> for Named {
-    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Vec<ParticleSystemId>> {
-        let names = place.require(item)?.list(place.key, "a list of names")?;
-        names.iter().map(|name| self.read(Some(name), place, reader)).collect()
+/// What something is limited to acting on. It stands for its systems.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Affected {
+    pub(crate) systems: Vec<ParticleSystemId>,
+    /// Rigid bodies.
+    pub(crate) nodes: Vec<JointId>,
+}
+
+impl std::ops::Deref for Affected {
+    type Target = [ParticleSystemId];
+
+    fn deref(&self) -> &[ParticleSystemId] {
+        &self.systems
+    }
+}
+
+impl Field<Affected> for Named {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Affected> {
+        let (names, mut affected): (Vec<Name>, _) = (self.read(item, place, reader)?, Affected::default());
+        for name in names {
+            affected.nodes.extend(reader.movers.get(&name.text));
+            if reader.systems.contains_key(&name.text) || !reader.movers.contains_key(&name.text) {
+                affected.systems.push(name.find("particle system", &reader.systems)?);
+            }
+        }
+        Ok(affected)
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a list of particle systems", None)
+        doc("a list of names", None)
     }
 }
 

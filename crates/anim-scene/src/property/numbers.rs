@@ -252,26 +252,24 @@ impl<T: Quantity> Field<Keyed<T>> for Numbers {
     }
 }
 
-impl Field<f64> for Numbers {
-    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<f64> {
-        self.register::<f64>(item, place, reader, false).map(|first| reader.registry.properties[first].value)
-    }
+/// Quantities that are fixed for the whole scene.
+macro_rules! fixed {
+    ($($type:ty),*) => {$(
+        impl Field<$type> for Numbers {
+            fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<$type> {
+                let first = self.register::<$type>(item, place, reader, false)?;
+                let numbers: Vec<f64> = reader.registry.properties[first..].iter().map(|property| property.value).collect();
+                Ok(<$type>::from_numbers(&numbers))
+            }
 
-    fn describe(&self) -> FieldDoc {
-        self.doc::<f64>(false)
-    }
+            fn describe(&self) -> FieldDoc {
+                self.doc::<$type>(false)
+            }
+        }
+    )*};
 }
 
-impl Field<Color> for Numbers {
-    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Color> {
-        let first = self.register::<Color>(item, place, reader, false)?;
-        Ok(Color::from_numbers(&[0, 1, 2].map(|part| reader.registry.properties[first + part].value)))
-    }
-
-    fn describe(&self) -> FieldDoc {
-        self.doc::<Color>(false)
-    }
-}
+fixed!(f64, Color, Vec3, Angles, RangeInclusive<f32>);
 
 fn whole_number(property: &Property, name: &str) -> Result<u32> {
     let Property { value, origin, .. } = property;

@@ -19,6 +19,8 @@ pub(crate) struct Reader {
     /// Names that the tables read so far have defined.
     pub(crate) nodes: BTreeMap<String, JointId>,
     pub(crate) systems: BTreeMap<String, ParticleSystemId>,
+    /// The nodes that forces and colliders can act on.
+    pub(crate) movers: BTreeMap<String, JointId>,
 }
 
 /// A key that is being read.

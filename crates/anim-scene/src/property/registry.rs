@@ -113,6 +113,12 @@ impl Registry {
         self.targets.insert(path, Target { first: id.0, components: &[] });
     }
 
+    /// Makes the numbers whose paths start with `prefix` unable to change with time.
+    pub(crate) fn freeze(&mut self, prefix: &str) {
+        let under = self.targets.range(prefix.to_owned()..).take_while(|(path, _)| path.starts_with(prefix));
+        under.for_each(|(_, target)| self.properties[target.first].is_keyable = false);
+    }
+
     /// Changes those components that the file leaves out.
     pub(crate) fn change_default<T>(&mut self, vector: Keyed<T>, default: DVec3) {
         let components = self.properties[vector.first..].iter_mut().zip(default.to_array());

@@ -6,6 +6,7 @@ use super::goals::Goals;
 use super::{Animator, Hierarchy, Parts, Scene};
 use crate::draw::Picture;
 use crate::property::Reader;
+use crate::rigid::Bodies;
 use crate::simulate::Effects;
 use crate::tables::OTHER_KEYS;
 use crate::tables::settings::{Control, Settings, check_format};
@@ -49,13 +50,20 @@ impl Scene {
         }
         let goals = Goals::read(root, &hierarchy, &mut reader)?;
         let picture = Picture::read(root, &settings, &hierarchy, &mut reader)?;
-        let effects = Effects::read(root, &settings, &hierarchy, &mut reader)?;
+        let bodies = Bodies::read(root, &settings, &hierarchy, &mut reader)?;
+        let effects = Effects::read(root, &settings, (&hierarchy, &bodies), &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
         let (staging, warnings) =
             (document.is_bare.then(OnceLock::new), [reader.assets.warnings.clone(), reader.warnings].concat());
-        let parts = Parts { settings, picture, hierarchy, goals, effects, staging, assets: reader.assets, warnings };
-        let scene = Self { registry: reader.registry, animator: Arc::new(animator), parts: Arc::new(parts) };
+        let parts =
+            Parts { settings, picture, hierarchy, goals, bodies, effects, staging, assets: reader.assets, warnings };
+        let scene = Self {
+            registry: reader.registry,
+            animator: Arc::new(animator),
+            parts: Arc::new(parts),
+            derived: Arc::default(),
+        };
         scene.parts.effects.check_population(&scene)?;
         Ok(scene)
     }

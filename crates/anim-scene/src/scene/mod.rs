@@ -2,6 +2,7 @@
 
 mod animator;
 mod compile;
+mod derived;
 mod figure;
 mod goals;
 mod hierarchy;
@@ -18,6 +19,7 @@ pub(crate) use animator::{Animator, Source};
 pub(crate) use figure::Character;
 pub(crate) use goals::freedom;
 pub(crate) use hierarchy::{Hierarchy, Role};
+pub(crate) use state::Depth;
 pub use state::State;
 pub use summary::{CurveSummary, FigureSummary, Summary, SystemSummary};
 
@@ -25,6 +27,7 @@ use crate::diagnostic::Origin;
 use crate::draw::{Picture, Staging};
 use crate::files::Assets;
 use crate::property::Registry;
+use crate::rigid::Bodies;
 use crate::simulate::Effects;
 use crate::tables::settings::Settings;
 use crate::{Cause, Diagnostic, ParticleSystemId, Property, PropertyId, Result};
@@ -36,6 +39,7 @@ pub struct Scene {
     pub(crate) animator: Arc<Animator>,
     /// All that a change to one number or one curve leaves alone.
     pub(crate) parts: Arc<Parts>,
+    derived: Arc<derived::Derived>,
 }
 
 #[derive(Debug)]
@@ -44,6 +48,7 @@ pub(crate) struct Parts {
     pub(crate) picture: Picture,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) goals: goals::Goals,
+    pub(crate) bodies: Bodies,
     pub(crate) effects: Effects,
     /// For a bare capture or mesh, once a picture has been asked for.
     pub(crate) staging: Option<std::sync::OnceLock<Staging>>,
@@ -135,12 +140,13 @@ impl Scene {
             self.registry.properties.get_mut(id.0).filter(|property| property.is_keyable && !value.is_nan())
         {
             property.value = value.clamp(*property.range.start(), *property.range.end());
+            self.forget_derived();
         }
     }
 
     /// Whether it has anything to simulate.
-    pub fn has_particles(&self) -> bool {
-        !self.parts.effects.systems.is_empty()
+    pub fn is_simulated(&self) -> bool {
+        !self.parts.effects.systems.is_empty() || self.parts.bodies.are_simulated()
     }
 
     /// The particle system called `name`; without a name, the only one.

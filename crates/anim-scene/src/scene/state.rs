@@ -4,6 +4,7 @@ use anim_math::{Placement, Transform, Vec3};
 use anim_skeleton::{JointId, Miss};
 
 use crate::property::{Keyed, Quantity, Values};
+use crate::rigid::Pose;
 use crate::{PropertyId, Result, Scene};
 
 /// Every number and every node of a scene at one time.
@@ -11,6 +12,7 @@ use crate::{PropertyId, Result, Scene};
 pub struct State<'a> {
     pub(crate) scene: &'a Scene,
     pub(crate) time: f64,
+    depth: Depth,
     pub(crate) values: Values<'a>,
     /// By [`JointId::index`].
     pub(crate) world: Vec<Placement>,
@@ -19,16 +21,52 @@ pub struct State<'a> {
     misses: Vec<Miss>,
 }
 
+/// How much of what moves a scene is taken in. Each has all of those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// Clips, curves and goals.
+    Keyed,
+    /// Trajectories.
+    Solved,
+    /// Rigid bodies.
+    Simulated,
+}
+
 impl Scene {
-    /// The scene at `time`, which may be outside its duration. Fails where an expression has no finite value.
+    /// The scene at `time`, which may be outside its duration. Rigid bodies are simulated up to then, once. It fails
+    /// where an expression has no finite value, or a simulation blows up.
     pub fn at(&self, time: f64) -> Result<State<'_>> {
+        self.posed(time, Depth::Simulated)
+    }
+
+    /// The same as its clips, curves and goals alone would have it, which is always quick.
+    pub fn keyed_at(&self, time: f64) -> Result<State<'_>> {
+        self.posed(time, Depth::Keyed)
+    }
+
+    pub(crate) fn posed(&self, time: f64, depth: Depth) -> Result<State<'_>> {
+        let is_simulated = depth == Depth::Simulated && self.parts.bodies.are_simulated();
+        self.posed_with(time, depth, &if is_simulated { self.recording().poses_at(self, time)? } else { Vec::new() })
+    }
+
+    pub(crate) fn posed_with(&self, time: f64, depth: Depth, poses: &[Option<Pose>]) -> Result<State<'_>> {
         let mut values = Values::unanimated(&self.registry, time);
         self.animator.animate(&self.parts.hierarchy, time, &mut values)?;
-        let (hierarchy, mut world) = (&self.parts.hierarchy, Vec::new());
+        let (hierarchy, bodies, mut world) = (&self.parts.hierarchy, &self.parts.bodies, Vec::new());
         let mut pose = hierarchy.pose(&values);
+        // Before the goals, which may ride on bodies, and again after, since bodies have the last word.
+        bodies.place(poses, hierarchy, &mut pose, &mut values);
         let misses = self.parts.goals.solve(hierarchy, &mut values, &mut pose)?;
+        bodies.place(if misses.is_empty() { &[] } else { poses }, hierarchy, &mut pose, &mut values);
         hierarchy.skeleton.place(&pose, &mut world);
-        Ok(State { scene: self, time, world, pose, misses, values })
+        Ok(State { scene: self, time, depth, world, pose, misses, values })
+    }
+}
+
+impl<'a> State<'a> {
+    /// The scene at another time, with as much taken in.
+    pub(crate) fn again(&self, time: f64) -> Result<State<'a>> {
+        self.scene.posed(time, self.depth)
     }
 }
 

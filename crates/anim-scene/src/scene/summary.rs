@@ -88,12 +88,14 @@ pub struct CurveSummary {
     pub mask: Option<anim_curves::Mask>,
 }
 
-/// One `[particles]` table.
+/// One system of particles or other matter.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SystemSummary {
     /// Its name.
     pub name: String,
+    /// The group of its table, such as `particles` or `cloth`.
+    pub kind: &'static str,
     /// How many particles it starts with.
     pub initial: usize,
     /// Whether they collide with each other.
@@ -146,8 +148,9 @@ impl Scene {
         });
         let systems = self.parts.effects.systems.iter().map(|system| SystemSummary {
             name: system.name.text.clone(),
-            initial: system.initial.len(),
-            collides: system.table.collide,
+            initial: system.initial_count(),
+            collides: system.collides(),
+            kind: system.group,
         });
         Ok(Summary {
             nodes: hierarchy.listed.len(),

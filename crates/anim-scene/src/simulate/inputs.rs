@@ -6,14 +6,15 @@ use anim_math::{Bounds, Transform, Vec3};
 use anim_particles::{self as engine, Acting, EmitterShape, Sampled, Shape, Surroundings, SystemId, Trigger};
 use anim_skeleton::JointId;
 
-use super::Island;
 use super::effects::{Obstacle, Source};
 use super::jumps::continuous_motion;
+use super::solids::bodies_as_colliders;
+use super::{Island, Kind};
 use crate::tables::collider::{ColliderKind, Constraint, ConstraintKind};
 use crate::{Result, Scene, State};
 
 /// The scene at the start, the middle and the end of a step.
-type Instants<'a> = [&'a State<'a>; 3];
+pub(super) type Instants<'a> = [&'a State<'a>; 3];
 
 impl Island {
     pub(crate) fn inputs(&self, scene: &Scene, steps: Range<i64>) -> Result<Vec<Surroundings>> {
@@ -42,9 +43,11 @@ impl Island {
 
     fn surroundings(&self, states: Instants<'_>, step: i64) -> Result<Surroundings> {
         let (effects, mut surroundings) = (&states[0].scene.parts.effects, Surroundings::default());
-        for (force, seed) in &effects.forces {
+        for ((force, seed), ties) in effects.forces.iter().zip(&self.ties) {
             if let Some(affects) = self.affects(force.affects.as_deref()) {
-                surroundings.forces.push(Acting::new(Sampled(states.map(|state| force.at(state, *seed))), affects));
+                surroundings
+                    .forces
+                    .push(Acting::new(Sampled(states.map(|state| force.at(state, *seed, ties.as_ref()))), affects));
             }
         }
         for obstacle in &effects.colliders {
@@ -54,6 +57,9 @@ impl Island {
                 );
             }
         }
+        surroundings
+            .colliders
+            .extend(bodies_as_colliders(states)?.into_iter().map(|body| Acting::new(body, engine::Affects::All)));
         for constraint in &effects.constraints {
             if let Some(affects) = self.affects(constraint.affects.as_deref()) {
                 surroundings.constraints.push(Acting::new(hold(constraint, states)?, affects));
@@ -64,17 +70,40 @@ impl Island {
                 surroundings.emitters.push(self.emitter(source, system, states, step)?);
             }
         }
-        let tables = self.members.iter().map(|&(id, own_id)| (own_id, &effects.systems[id.0].table));
-        surroundings.materials = tables
-            .filter(|(_, table)| table.collide)
-            .map(|(id, table)| (id, table.surface.at(&states[1].values)))
-            .collect();
+        let middle = states[1];
+        for &(id, own_id) in &self.members {
+            match &effects.systems[id.0].kind {
+                Kind::Particles(table, _) => {
+                    surroundings.materials.extend(table.collide.then(|| (own_id, table.surface.at(&middle.values))))
+                }
+                Kind::Matter(stuff) => surroundings.substances.push((own_id, stuff.substance(&middle.values))),
+            }
+        }
+        for &node in &self.anchors {
+            surroundings
+                .anchors
+                .push(continuous_motion(states, |state| frame(state, Some(node), Vec3::ZERO, Vec3::ONE))?);
+        }
+        let has_gas = surroundings.substances.iter().any(|own| matches!(own.1, engine::Substance::Smoke(_)));
+        for table in effects.heaters.iter().filter(|_| has_gas) {
+            let mut heater = engine::Heater::new(
+                middle.point(table.node, table.position),
+                middle.get(table.radius),
+                middle.get(table.temperature),
+            );
+            heater.velocity = table.velocity.map(|velocity| middle.direction(table.node, velocity));
+            surroundings
+                .heaters
+                .extend(self.affects(table.affects.as_deref()).map(|affects| Acting::new(heater, affects)));
+        }
         Ok(surroundings)
     }
 
     fn emitter(&self, source: &Source, system: SystemId, states: Instants<'_>, step: i64) -> Result<engine::Emitter> {
         let (table, middle, parts) = (&source.table, states[1], &states[1].scene.parts);
-        let (particles, mut emitter) = (&parts.effects.systems[table.particles.0].table, engine::Emitter::new(system));
+        let (particles, mut emitter) =
+            (parts.effects.systems[table.particles.0].newborn(&middle.values), engine::Emitter::new(system));
+        let particles = particles.unwrap_or(engine::Particle::new(Vec3::ZERO, Vec3::ZERO));
         let scale = |state: &State<'_>| source.surface.as_ref().map_or(Vec3::ONE, |surface| surface.scale(state));
         emitter.motion =
             continuous_motion(states, |state| frame(state, table.node, state.get(table.position), scale(state)))?;
@@ -97,13 +126,13 @@ impl Island {
         let ranges =
             [(table.radius, particles.radius), (table.mass, particles.mass), (table.lifetime, particles.lifetime)];
         [emitter.radius, emitter.mass, emitter.lifetime] =
-            ranges.map(|(own, usual)| own.map_or(middle.get(usual)..=middle.get(usual), |range| middle.get(range)));
+            ranges.map(|(own, usual)| own.map_or(usual..=usual, |range| middle.get(range)));
         Ok(emitter)
     }
 }
 
 /// A node's frame, moved to a point of it and stretched.
-fn frame(state: &State<'_>, node: Option<JointId>, origin: Vec3, stretch: Vec3) -> Transform {
+pub(super) fn frame(state: &State<'_>, node: Option<JointId>, origin: Vec3, stretch: Vec3) -> Transform {
     let placement = state.frame(node);
     let frame = placement.without_shear();
     Transform { translation: placement.affine.transform_point3(origin), scale: frame.scale * stretch, ..frame }
@@ -129,17 +158,25 @@ fn hold(constraint: &Constraint, states: Instants<'_>) -> Result<engine::Constra
     Ok(engine::Constraint::Sphere { center: Sampled(frames.map(|frame| frame.translation)), radius })
 }
 
+/// The collider whose frame and shape at an instant are what is `placed`.
+pub(super) fn moving_collider(
+    states: Instants<'_>,
+    material: engine::Material,
+    placed: &dyn Fn(&State<'_>) -> (Transform, Shape),
+) -> Result<engine::Collider> {
+    let mut shapes = states.map(|state| placed(state).1);
+    if continuous_motion(states, |state| dimensions(&placed(state).1))?.0 != shapes.each_ref().map(dimensions) {
+        shapes = [1, 1, 1].map(|middle| shapes[middle].clone());
+    }
+    let mut collider = engine::Collider::new(shapes[0].clone(), material);
+    (collider.shape, collider.motion) = (Sampled(shapes), continuous_motion(states, |state| placed(state).0)?);
+    Ok(collider)
+}
+
 impl Obstacle {
-    fn colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
-        let collider = |placed: &dyn Fn(&State<'_>) -> (Transform, Shape)| {
-            let mut shapes = states.map(|state| placed(state).1);
-            if continuous_motion(states, |state| dimensions(&placed(state).1))?.0 != shapes.each_ref().map(dimensions) {
-                shapes = [1, 1, 1].map(|middle| shapes[middle].clone());
-            }
-            let mut collider = engine::Collider::new(shapes[0].clone(), self.table.surface.at(&states[1].values));
-            (collider.shape, collider.motion) = (Sampled(shapes), continuous_motion(states, |state| placed(state).0)?);
-            Ok(collider)
-        };
+    pub(super) fn colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
+        let material = self.table.surface.at(&states[1].values);
+        let collider = |placed: &dyn Fn(&State<'_>) -> (Transform, Shape)| moving_collider(states, material, placed);
         let (Some(character), ColliderKind::Figure(bones)) = (self.character, &self.table.kind) else {
             return Ok(vec![collider(&|state| self.placed(state))?]);
         };

@@ -13,7 +13,7 @@ const HALVINGS: u32 = 8;
 
 /// The motion of whatever `frame` places, over the step that `states` sample. Where it jumps in one half of the step,
 /// the other half's motion is carried on instead.
-pub(super) fn continuous_motion(states: [&State<'_>; 3], frame: impl Fn(&State<'_>) -> Transform) -> Result<Motion> {
+pub(crate) fn continuous_motion(states: [&State<'_>; 3], frame: impl Fn(&State<'_>) -> Transform) -> Result<Motion> {
     let mut samples = states.map(&frame);
     let changes = [change(&samples[0], &samples[1]), change(&samples[1], &samples[2])];
     let half = usize::from(changes[1] > changes[0]);
@@ -24,7 +24,7 @@ pub(super) fn continuous_motion(states: [&State<'_>; 3], frame: impl Fn(&State<'
     let (mut before, mut after) = ((states[half].time, samples[half]), (states[half + 1].time, samples[half + 1]));
     for _ in 0..HALVINGS {
         let time = before.0.midpoint(after.0);
-        let middle = (time, frame(&states[0].scene.at(time)?));
+        let middle = (time, frame(&states[0].again(time)?));
         *(if change(&before.1, &middle.1) > change(&middle.1, &after.1) { &mut after } else { &mut before }) = middle;
         if change(&before.1, &after.1) < 0.5 * excess {
             return Ok(Sampled(samples));

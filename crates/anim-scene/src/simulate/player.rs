@@ -1,10 +1,28 @@
 //! A scene's particles at any time.
 
+use std::sync::Arc;
+
 use anim_particles::Snapshot;
 
 use super::track::Track;
-use crate::bake::{Schedule, Store};
+use crate::bake::{Schedule, Shelf, Store};
+use crate::rigid::Pose;
 use crate::{Baked, Cache, Cause, Diagnostic, ParticleSystemId, Result, Scene};
+
+/// What has been simulated of a scene at one time. The default is nothing: no particles, and rigid bodies as they are keyed.
+#[derive(Clone, Debug, Default)]
+pub struct Simulated {
+    /// Of each system.
+    pub(crate) particles: Arc<[Snapshot]>,
+    pub(crate) bodies: Vec<Option<Pose>>,
+}
+
+impl Simulated {
+    /// The same with rigid bodies as they are keyed.
+    pub fn without_bodies(&self) -> Self {
+        Self { particles: self.particles.clone(), bodies: Vec::new() }
+    }
+}
 
 /// Simulates a scene as far as it is asked to, and draws it.
 ///
@@ -33,7 +51,8 @@ impl Player {
     /// A player that reads whatever is valid in a cache. If it may write there, it drops what the scene has outdated,
     /// and adds what it simulates.
     pub fn with_cache(scene: Scene, cache: &Cache) -> Result<Self> {
-        let mut player = Self { store: Store::open(cache), ..Self::new(scene) };
+        let share = if scene.parts.bodies.are_simulated() { 1.0 - Shelf::SHARE } else { 1.0 };
+        let mut player = Self { store: Store::open(&cache.with_share(share)), ..Self::new(scene.with_cache(cache)) };
         let Self { scene, tracks, store, .. } = &mut player;
         if store.is_writable() {
             let steps = scene.parts.settings.first_step()..=Schedule::new(scene).last_step;
@@ -84,10 +103,23 @@ impl Player {
             .collect()
     }
 
+    /// Those of every system, and the rigid bodies.
+    pub fn simulated(&mut self, time: f64) -> Result<Simulated> {
+        let (scene, time) = (&self.scene, self.scene.checked_time(time)?);
+        let bodies =
+            if scene.parts.bodies.are_simulated() { scene.recording().poses_at(scene, time)? } else { Vec::new() };
+        Ok(Simulated { bodies, particles: self.all_particles(time)?.into() })
+    }
+
+    /// The step up to which rigid bodies have been simulated.
+    fn bodies_until(&self) -> i64 {
+        if self.scene.parts.bodies.are_simulated() { self.scene.recording().end(&self.scene) } else { i64::MAX }
+    }
+
     /// The time up to which a cache that may be written holds all that it should. Nothing is simulated.
     pub fn baked_until(&mut self) -> Result<f64> {
         let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
-        'steps: while step < schedule.last_step && self.store.is_writable() {
+        'steps: while step < schedule.last_step.min(self.bodies_until()) && self.store.is_writable() {
             let mut is_anchored = true;
             step = schedule.next_stop(step, false);
             for track in &mut self.tracks {
@@ -106,6 +138,9 @@ impl Player {
         let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
         while step < schedule.last_step {
             step = schedule.next_stop(step, false);
+            if self.bodies_until() < step {
+                return self.scene.recording().add_leg(&self.scene).map(|()| true);
+            }
             for track in &mut self.tracks {
                 if !track.missing(&self.scene, &mut self.store, step)?.is_empty() {
                     return track.bake(&self.scene, &mut self.store, step).map(|()| true);
@@ -124,11 +159,15 @@ impl Player {
         self.store.verify();
         let (schedule, first_step) = (Schedule::new(&self.scene), self.scene.parts.settings.first_step());
         let mut step = first_step;
-        while step < schedule.last_step && !self.tracks.is_empty() {
+        while step < schedule.last_step && self.scene.is_simulated() {
             step = schedule.next_stop(step, false);
+            while self.bodies_until() < step {
+                self.scene.recording().add_leg(&self.scene)?;
+            }
             self.tracks.iter_mut().try_for_each(|track| track.bake(&self.scene, &mut self.store, step))?;
             on_progress((step - first_step) as f64 / (schedule.last_step - first_step) as f64);
         }
-        Ok(self.store.outcome())
+        let (particles, bodies) = (self.store.outcome(), self.scene.recording().shelf().outcome());
+        Ok(Baked { size: particles.size + bodies.size, is_thinned: particles.is_thinned || bodies.is_thinned })
     }
 }

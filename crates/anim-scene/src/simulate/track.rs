@@ -68,7 +68,7 @@ impl Track {
         // Taken out, so that a failure leaves no half-stepped simulation behind.
         let mut live = self.simulation.take().filter(|simulation| simulation.step() <= step);
         for checkpoint in store.checkpoints_in(live.as_ref().map_or(i64::MIN, |live| live.step() + 1)..=step) {
-            let mut restored = island.blank();
+            let mut restored = island.blank(scene)?;
             if self
                 .read(scene, store, checkpoint, Content::Checkpoint)?
                 .is_some_and(|bytes| restored.restore(&bytes).is_ok())
@@ -130,7 +130,9 @@ fn explain(scene: &Scene, island: &Island, error: &SimulationError) -> Diagnosti
                 name.origin.error(format!("the particles of `{}` reached NaN or infinity at {time:.4} s", name.text));
             error.with_help(format!("a force is too stiff for the step; raise `steps_per_second`, which is {rate}"))
         }
-        SimulationError::TooManyParticles { system } => name_of(system).origin.error(error),
+        SimulationError::TooManyParticles { system } | SimulationError::TooMuchLiquid { system } => {
+            name_of(system).origin.error(error)
+        }
         _ => Diagnostic::new(Cause::Simulation, error),
     };
     diagnostic.caused_by(Cause::Simulation)

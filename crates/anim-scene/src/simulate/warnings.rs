@@ -1,6 +1,6 @@
 //! Effects that are allowed, but are unlikely to be what was meant.
 
-use super::Effects;
+use super::{Effects, Kind, Stuff};
 use crate::property::Values;
 use crate::tables::force::ForceKind;
 use crate::tables::settings::Settings;
@@ -19,7 +19,21 @@ impl Effects {
             }
         }
         for (id, system) in (0..).map(ParticleSystemId).zip(&self.systems) {
-            let (table, name) = (&system.table, &system.name.text);
+            let name = &system.name.text;
+            let forces = self
+                .forces
+                .iter()
+                .filter(|(force, _)| force.affects.as_ref().is_none_or(|listed| listed.contains(&id)));
+            let is_heated = self.heaters.iter().any(|heater| heater.velocity.is_none());
+            if matches!(system.kind, Kind::Matter(Stuff::Gas(..)))
+                && is_heated
+                && !forces.clone().any(|(force, _)| matches!(force.kind, ForceKind::Gravity(_)))
+            {
+                warnings.push(
+                    system.name.origin.warning(format!("no gravity acts on `{name}`, so its heat does not rise")),
+                );
+            }
+            let Some(table) = system.particles() else { continue };
             let can_die = values.get(table.lifetime).is_finite()
                 || self.emitters.iter().any(|source| source.table.particles == id && source.table.lifetime.is_some());
             if !can_die
@@ -31,10 +45,6 @@ impl Effects {
                     system.name.origin.warning(format!("`{name}` has no `lifetime`, so nothing changes over its life")),
                 );
             }
-            let forces = self
-                .forces
-                .iter()
-                .filter(|(force, _)| force.affects.as_ref().is_none_or(|listed| listed.contains(&id)));
             let drag = forces.map(|(force, _)| match &force.kind {
                 ForceKind::Drag(drag) => values.get(drag.linear),
                 ForceKind::Wind(wind) => values.get(wind.linear),

@@ -5,8 +5,7 @@ use anim_skeleton::JointId;
 
 use super::particles::Surface;
 use super::shape::MaybeMesh;
-use crate::ParticleSystemId;
-use crate::property::{Keyed, Name, declare, declare_kinds, flag, name, number, optional, vector};
+use crate::property::{Affected, Keyed, Name, declare, declare_kinds, flag, name, number, optional, vector};
 
 declare_kinds! {
     enum ColliderKind {
@@ -30,8 +29,8 @@ declare! {
     struct Collider {
         /// The node that it rides on. Moving, it pushes what it hits.
         node: Option<JointId> = optional(name()),
-        /// The systems that it stops; by default, all.
-        affects: Option<Vec<ParticleSystemId>> = optional(name()),
+        /// The systems and bodies that it stops; by default, all.
+        affects: Option<Affected> = optional(name()),
         ..surface: Surface,
         ..kind: ColliderKind,
     }
@@ -41,7 +40,7 @@ declare! {
         /// The node that it rides on.
         node: Option<JointId> = optional(name()),
         /// The systems that it holds; by default, all.
-        affects: Option<Vec<ParticleSystemId>> = optional(name()),
+        affects: Option<Affected> = optional(name()),
         ..kind: ConstraintKind,
     }
 

@@ -4,8 +4,9 @@ use anim_math::Vec3;
 use anim_particles::{self as engine, GravitationMethod};
 use anim_skeleton::JointId;
 
-use crate::property::{Keyed, choice, declare, declare_kinds, name, number, optional, vector};
-use crate::{ParticleSystemId, State};
+use crate::document::Item;
+use crate::property::{Affected, Keyed, choice, declare, declare_kinds, name, number, optional, raw, vector};
+use crate::{ParticleSystemId, Result, State};
 
 const METHODS: &[(&str, GravitationMethod)] =
     &[("auto", GravitationMethod::Auto), ("direct", GravitationMethod::Direct), ("tree", GravitationMethod::Tree)];
@@ -21,14 +22,15 @@ declare_kinds! {
         "turbulence" => Turbulence(Turbulence),
         "n-body" => NBody(NBody),
         "flock" => Flock(Flock),
+        "spring" => Spring(Spring),
     }
 }
 
 declare! {
-    /// No force acts unless it is declared. Only drag and wind act more on light particles than on heavy ones.
+    /// No force acts unless it is declared. Only drag, wind and springs act more on light particles than on heavy ones.
     struct Force {
-        /// The systems that it acts on; by default, all.
-        affects: Option<Vec<ParticleSystemId>> = optional(name()),
+        /// The systems and bodies that it acts on; by default, all.
+        affects: Option<Affected> = optional(name()),
         ..kind: ForceKind,
     }
 
@@ -135,6 +137,23 @@ declare! {
         avoid_distance: Keyed<f32> = number(1.0).positive(),
     }
 
+    /// Springs between particles of any systems, or from particles to a point. They act while both ends are alive.
+    struct Spring {
+        /// The system of each spring's first end.
+        particles: ParticleSystemId = name(),
+        /// That of its second; by default, the same.
+        other: Option<ParticleSystemId> = optional(name()),
+        /// The ids of the ends: `[first, second]`, or `[first, second, length]`. An id alone is tied to `position`.
+        pairs: Vec<Pair> = raw("a list", read_pairs),
+        /// At rest, for springs that do not give their own.
+        length: Keyed<f32> = number(0.0).at_least(0.0),
+        /// In N/m. It is [softened](matter.md#springs-and-strands) if it is too stiff for the step.
+        stiffness: Keyed<f32> = number(100.0).at_least(0.0),
+        /// Along each spring, in N s/m.
+        damping: Keyed<f32> = number(0.0).at_least(0.0),
+        ..site: Site,
+    }
+
     struct Site {
         /// Where it is, in the node's frame.
         position: Keyed<Vec3> = vector([0.0, 0.0, 0.0]),
@@ -143,8 +162,25 @@ declare! {
     }
 }
 
+/// The ends of a spring, by id, and its own length.
+pub(crate) type Pair = (u32, Option<u32>, Option<f32>);
+
+fn read_pairs(item: &Item, key: &str) -> Result<Vec<Pair>> {
+    let pair = |item: &Item| match item.list(key, "") {
+        Err(_) => Ok((item.count(key)?, None, None)),
+        Ok([from, to]) => Ok((from.count(key)?, Some(to.count(key)?), None)),
+        Ok([from, to, length]) => {
+            let length = number(0.0).at_least(0.0).check(length.number(key)?, "length", &length.origin)?;
+            Ok((from.count(key)?, Some(to.count(key)?), Some(length as f32)))
+        }
+        Ok(_) => Err(item.must_be(key, "an id, `[first, second]` or `[first, second, length]`")),
+    };
+    item.list(key, "a list of pairs of ids")?.iter().map(pair).collect()
+}
+
 impl Force {
-    pub(crate) fn at(&self, state: &State<'_>, seed: u64) -> engine::Force {
+    /// Springs are given their `ties`, which are by the ids of the simulation that they act in.
+    pub(crate) fn at(&self, state: &State<'_>, seed: u64, ties: Option<&engine::Ties>) -> engine::Force {
         let point = |site: &Site| state.point(site.node, site.position);
         let air = |linear, quadratic| {
             let mut drag = engine::Drag::linear(state.get(linear));
@@ -191,12 +227,33 @@ impl Force {
                 flock.goal = state.point(table.node, table.goal);
                 flock.into()
             }
+            ForceKind::Spring(table) => {
+                let mut springs = engine::Springs::new(
+                    ties.cloned().unwrap_or_else(|| engine::Ties::new(&[])),
+                    state.get(table.stiffness),
+                );
+                (springs.point, springs.length, springs.damping) =
+                    (point(&table.site), state.get(table.length), state.get(table.damping));
+                springs.into()
+            }
+        }
+    }
+
+    /// The node that it rides on.
+    pub(crate) fn node(&self) -> Option<JointId> {
+        match &self.kind {
+            ForceKind::Attractor(Attractor { site, .. })
+            | ForceKind::Vortex(Vortex { site, .. })
+            | ForceKind::Jet(Jet { site, .. }) => site.node,
+            ForceKind::Spring(spring) => spring.site.node,
+            ForceKind::Flock(flock) => flock.node,
+            _ => None,
         }
     }
 
     /// Whether it ties together the systems that it affects.
     pub(crate) fn is_mutual(&self) -> bool {
-        matches!(self.kind, ForceKind::NBody(_) | ForceKind::Flock(_))
+        matches!(self.kind, ForceKind::NBody(_) | ForceKind::Flock(_) | ForceKind::Spring(_))
     }
 
     pub(crate) fn is_cheap(&self) -> bool {

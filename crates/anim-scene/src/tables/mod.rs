@@ -3,6 +3,7 @@
 //! The descriptions here are the text of the scene reference.
 
 pub(crate) mod appearance;
+pub(crate) mod body;
 pub(crate) mod camera;
 pub(crate) mod collider;
 pub(crate) mod curve;
@@ -14,6 +15,7 @@ pub(crate) mod force;
 pub(crate) mod goal;
 pub(crate) mod light;
 pub(crate) mod line;
+pub(crate) mod matter;
 pub(crate) mod node;
 pub(crate) mod particles;
 mod reference;
@@ -41,6 +43,13 @@ pub(crate) const OTHER_KEYS: &[&str] = &[
     "control",
     "curve",
     "particles",
+    "strand",
+    "cloth",
+    "soft",
+    "liquid",
+    "gas",
+    "heater",
+    "joint",
     "emitter",
     "force",
     "collider",

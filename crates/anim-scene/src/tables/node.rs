@@ -6,6 +6,7 @@ use anim_math::{EulerOrder, Vec2, Vec3};
 use anim_mesh::{Mesh, Texture};
 use anim_raster::Color;
 
+use super::body::Body;
 use super::finish::Finish;
 use super::goal::Dof;
 use super::shape::Shape;
@@ -42,6 +43,8 @@ declare! {
         checker: Keyed<f32> = number(0.0).at_least(0.0),
         /// What inverse kinematics may do to it.
         dof: Option<Dof> = optional(table("its [freedom](#freedom)")),
+        /// Makes it a rigid body.
+        body: Option<Body> = optional(table("a [body](#bodies)")),
         ..place: Place,
         ..finish: Finish,
     }
@@ -72,7 +75,7 @@ impl From<Arc<Texture>> for Wrapper {
     }
 }
 
-fn read_repeats(item: &Item, key: &str) -> Result<Vec2> {
+pub(super) fn read_repeats(item: &Item, key: &str) -> Result<Vec2> {
     Ok(Vec2::from_numbers(&read_numbers(item, key, &["0", "1"], &required())?))
 }
 

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::{
-    camera, collider, curve, emitter, figure, film, force, goal, light, line, node, particles, render, settings, shape,
+    body, camera, collider, curve, emitter, figure, film, force, goal, light, line, matter, node, particles, render,
+    settings, shape,
 };
 use crate::property::{Declared, Section};
 
@@ -33,6 +34,14 @@ pub fn reference() -> String {
         ("`[control.NAME]`", section::<settings::Control>()),
         ("`[curve.\"PATH\"]`", section::<curve::CurveTable>()),
         ("`[particles.NAME]`", section::<particles::Particles>()),
+        ("`[strand.NAME]`", section::<matter::Strand>()),
+        ("`[cloth.NAME]`", section::<matter::Cloth>()),
+        ("`[soft.NAME]`", section::<matter::Soft>()),
+        ("`[liquid.NAME]`", section::<matter::Liquid>()),
+        ("`[gas.NAME]`", section::<matter::Gas>()),
+        ("`[heater.NAME]`", section::<matter::Heater>()),
+        ("Bodies", section::<body::Body>()),
+        ("`[joint.NAME]`", section::<body::Joint>()),
         ("`[emitter.NAME]`", section::<emitter::Emitter>()),
         ("Emitter shapes", Section { description: "Each is filled evenly.", ..section::<emitter::Region>() }),
         ("Triggers", section::<emitter::Trigger>()),
@@ -84,6 +93,13 @@ pub(crate) fn section_of(group: &str) -> Option<Section> {
         "control" => section::<settings::Control>(),
         "curve" => section::<curve::CurveTable>(),
         "particles" => section::<particles::Particles>(),
+        "strand" => section::<matter::Strand>(),
+        "cloth" => section::<matter::Cloth>(),
+        "soft" => section::<matter::Soft>(),
+        "liquid" => section::<matter::Liquid>(),
+        "gas" => section::<matter::Gas>(),
+        "heater" => section::<matter::Heater>(),
+        "joint" => section::<body::Joint>(),
         "emitter" => section::<emitter::Emitter>(),
         "force" => section::<force::Force>(),
         "collider" => section::<collider::Collider>(),

@@ -55,14 +55,18 @@ pub(crate) fn bench(as_json: bool) -> Outcome {
         let rate = format!("{rate:.*}", if rate < 100.0 { 2 } else { 0 });
         writeln!(out, "{name:<15} {:>10} {rate:>17}  {hash:016x} {:>11}", grouped(count as u64), grouped(at_60_fps))?;
     }
-    Ok(writeln!(out, "\nA hash is the same on every machine. The last column is simulation alone, with no drawing.")?)
+    Ok(writeln!(
+        out,
+        "\nA hash is the same on every machine. The last column is simulation alone, with no drawing.\nA gas counts cells."
+    )?)
 }
 
 /// The work that is timed and hashed is the same on every machine.
 fn measure(workload: Workload) -> Row {
     let count = match workload {
-        Workload::Pile => 20_000,
-        Workload::GalaxyDirect => 16_384,
+        Workload::Pile | Workload::Liquid => 20_000,
+        Workload::Gas => 64 * 64 * 64,
+        Workload::GalaxyDirect | Workload::Cloth => 16_384,
         Workload::GalaxyTree | Workload::Mesh => 100_000,
         _ => 1_000_000,
     };

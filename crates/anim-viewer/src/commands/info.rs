@@ -126,7 +126,7 @@ fn json(scene: &Scene, summary: &Summary, has_trees: bool) -> Value {
     let systems = summary
         .systems
         .iter()
-        .map(|system| json!({ "name": system.name, "initial": system.initial, "collide": system.collides }));
+        .map(|system| json!({ "name": system.name, "kind": system.kind, "initial": system.initial, "collide": system.collides }));
     let curves = summary.curves.iter().map(|curve| {
         let (mask, evaluation) = curve.mask.as_ref().map(|mask| (mask.weights(), mask.evaluation_mask())).unzip();
         applicable(json!({ "path": curve.path, "kind": curve.kind, "keys": curve.keys, "mask": mask, "evaluation_mask": evaluation }))
@@ -186,7 +186,8 @@ fn lines(scene: &Scene, summary: &Summary) -> Vec<String> {
     }
     for system in &summary.systems {
         lines.push(format!(
-            "particles {}: {} at the start{}",
+            "{} {}: {} at the start{}",
+            system.kind,
             system.name,
             system.initial,
             if system.collides { ", colliding" } else { "" }

@@ -54,7 +54,7 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
 
 impl Options {
     pub(crate) fn open(&self, file: &Path) -> Outcome<Scene> {
-        self.compile(Document::open(file)?)
+        Ok(self.compile(Document::open(file)?)?.with_cache(&Cache::read_only(self.cache_folder(file))))
     }
 
     /// Applies the settings, and shows any warnings.
@@ -129,13 +129,13 @@ fn numbers(scene: &Scene, paths: &[String]) -> Outcome<Vec<PropertyId>> {
 
 fn bake(file: &Path, options: &Options) -> Outcome {
     let (scene, folder) = (options.open(file)?, options.cache_folder(file));
-    let has_particles = !scene.summary()?.systems.is_empty();
+    let is_simulated = scene.is_simulated();
     let bar = progress::bar("baking", 1000);
     let mut player = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?;
     let baked = player.bake(|share| bar.set_position((share * 1000.0) as u64))?;
     drop(bar);
     say(match baked.size {
-        _ if !has_particles => "the scene has no particles, so there is nothing to bake".to_owned(),
+        _ if !is_simulated => "the scene simulates nothing, so there is nothing to bake".to_owned(),
         0 => "warning: nothing fits in the cache; raise `--cache-size`".to_owned(),
         size => {
             let thinned = if baked.is_thinned { "; some frames are left out, to fit `--cache-size`" } else { "" };

@@ -1,0 +1,50 @@
+//! The cubic spline of Monaghan (1992). Distances are in spacings, and densities are shares of that at rest.
+
+use std::f32::consts::FRAC_1_PI;
+
+use anim_math::simd::{Lanes, max};
+use fearless_simd::prelude::*;
+
+const REACH: f32 = 2.0;
+
+/// What a particle adds to its own density.
+pub(super) const OWN_DENSITY: f32 = FRAC_1_PI;
+
+/// A wall stands for layers of particles that start half a spacing behind it.
+pub(super) const WALL_REACH: f32 = REACH - 0.5;
+
+/// The kernel, and how steeply it falls. The slope keeps its peak down to no distance, or particles would pair up
+/// (Thomas and Couchman 1992).
+#[inline(always)]
+pub(super) fn value_and_slope<S: Simd>(simd: S, distance: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    let zero = Lanes::splat(simd, 0.0);
+    let (outer, inner) = (max(-distance + 2.0, zero), max(-distance + 1.0, zero));
+    let slope = (outer * outer * 0.75 - inner * inner * 3.0) * FRAC_1_PI;
+    let slope = distance.simd_lt(2.0 / 3.0).select(Lanes::splat(simd, FRAC_1_PI), slope);
+    ((outer * outer * outer * 0.25 - inner * inner * inner) * FRAC_1_PI, slope)
+}
+
+/// The density that a flat wall at `distance` adds, and how steeply that falls.
+pub(super) fn of_wall(distance: f32) -> (f32, f32) {
+    // The kernel's integral over a plane at `z`.
+    let layer = |z: f32| {
+        let (outer, inner) = ((2.0 - z).max(0.0), (1.0 - z).max(0.0));
+        let (far, near) = (outer * outer * outer, inner * inner * inner);
+        (far * outer * (0.25 - 0.1 * outer) - near * inner * (0.5 - 0.4 * inner), z * (0.5 * far - 2.0 * near))
+    };
+    let [first, second] = [0.5, 1.5].map(|depth| layer(distance.max(0.0) + depth));
+    (first.0 + second.0, first.1 + second.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wall_stands_for_the_layer_that_is_missing() {
+        let (value, slope) = of_wall(0.5);
+        assert!((value - 0.15).abs() < 1e-6, "{value}");
+        assert!((slope - (of_wall(0.499).0 - of_wall(0.501).0) / 0.002).abs() < 1e-3);
+        assert_eq!(of_wall(WALL_REACH), (0.0, 0.0));
+    }
+}

@@ -1,0 +1,229 @@
+//! Constraints sixteen at a time, no two of which share a particle.
+
+use anim_math::simd::{LANES, SimdLevel, Vec3Native, registers};
+use anim_math::{Block, Vec3};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::Layout;
+use super::weave::Tie;
+
+/// Fewer constraints than this between the same blocks are quicker gathered.
+const FEWEST_IN_BLOCKS: usize = 3;
+
+/// Where the particles at one end of a bundle's constraints are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum End {
+    /// Lane for lane in this block.
+    Block(u32),
+    /// Each one lane further on in this block.
+    Shifted(u32),
+    /// At the first `count` of this list of rows.
+    Scattered { list: u32, count: u32 },
+}
+
+/// What a pass reads. An unused lane has no shares.
+#[derive(Clone, Debug)]
+struct Bundle<const N: usize> {
+    /// How far each end moves for a unit of error.
+    shares: [Block; N],
+    rest: Block,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bundles<const N: usize> {
+    ends: Vec<[End; N]>,
+    bundles: Vec<Bundle<N>>,
+    factors: Vec<[Block; N]>,
+    scales: Vec<Block>,
+    lists: Vec<[u32; LANES]>,
+}
+
+impl<const N: usize> Bundles<N> {
+    pub(super) fn new(ties: &[Tie<N>], layout: Layout) -> Self {
+        let (mut all, mut loose) = (Self::default(), Vec::<&Tie<N>>::new());
+        let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex));
+        let mut placed: Vec<_> = ties.iter().map(|tie| (in_blocks(rows(tie), layout), tie)).collect();
+        placed.sort_by_key(|own| own.0);
+        let mut groups = Vec::new();
+        for group in placed.chunk_by(|a, b| a.0 == b.0) {
+            match group[0].0.filter(|_| group.len() >= FEWEST_IN_BLOCKS) {
+                Some(ends) => groups.push((ends, group)),
+                None => loose.extend(group.iter().map(|own| own.1)),
+            }
+        }
+        // Bundles in a row then share no block, so the processor need not wait for one to start the next.
+        for (_, (ends, group)) in by_colour(groups, |(_, group)| rows(group[0].1).map(|row| row / LANES)) {
+            all.push(ends, group.iter().map(|(_, tie)| (rows(tie)[0] % LANES, *tie)));
+        }
+        let loose = by_colour(loose, |tie| rows(tie));
+        for group in loose.chunk_by(|a, b| a.0 == b.0).flat_map(|colour| colour.chunks(LANES)) {
+            let ends = std::array::from_fn(|end| {
+                all.lists.push(std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32));
+                End::Scattered { list: all.lists.len() as u32 - 1, count: group.len() as u32 }
+            });
+            all.push(ends, group.iter().map(|own| own.1).enumerate());
+        }
+        all
+    }
+
+    fn push<'a>(&mut self, ends: [End; N], ties: impl Iterator<Item = (usize, &'a Tie<N>)>) {
+        let (mut factors, [mut rest, mut scale]) = ([Block::default(); N], [Block::default(); 2]);
+        for (lane, tie) in ties {
+            factors.iter_mut().zip(tie.factors).for_each(|(block, factor)| block.0[lane] = factor);
+            (rest.0[lane], scale.0[lane]) = (tie.rest, tie.scale);
+        }
+        self.ends.push(ends);
+        self.bundles.push(Bundle { shares: [Block::default(); N], rest });
+        self.factors.push(factors);
+        self.scales.push(scale);
+    }
+
+    /// `stiffness` is times the square of the substep.
+    pub(super) fn tune(&mut self, weights: &[f32], stiffness: f32) {
+        for (index, bundle) in self.bundles.iter_mut().enumerate() {
+            for lane in 0..LANES {
+                let weight = |end: End| match end {
+                    End::Block(block) => weights[block as usize * LANES + lane],
+                    End::Shifted(block) => weights[block as usize * LANES + (lane + 1) % LANES],
+                    End::Scattered { list, .. } => weights[self.lists[list as usize][lane] as usize],
+                };
+                let (weights, factors) = (self.ends[index].map(weight), self.factors[index].map(|block| block.0[lane]));
+                let give: f32 = weights.iter().zip(factors).map(|(weight, factor)| weight * factor * factor).sum();
+                let give = (give + 1.0 / (stiffness.max(0.0) * self.scales[index].0[lane])).max(f32::MIN_POSITIVE);
+                (0..N).for_each(|end| bundle.shares[end].0[lane] = weights[end] * factors[end] / give);
+            }
+        }
+    }
+
+    pub(super) fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3]) {
+        dispatch!(level.token(), simd => relax(simd, self, positions));
+    }
+}
+
+/// The ends of the bundle that a constraint on `rows` could share, if it is not to be gathered.
+fn in_blocks<const N: usize>(rows: [usize; N], layout: Layout) -> Option<[End; N]> {
+    let mut ends = [End::Block(0); N];
+    for (index, row) in rows.into_iter().enumerate() {
+        let block = row / LANES;
+        if block >= layout.whole_blocks || rows[..index].iter().any(|other| other / LANES == block) {
+            return None;
+        }
+        ends[index] = match (row % LANES).checked_sub(rows[0] % LANES)? {
+            0 => End::Block(block as u32),
+            1 => End::Shifted(block as u32),
+            _ => return None,
+        };
+    }
+    Some(ends)
+}
+
+/// Sorts `items` into colours, within which no two use the same one of their `places`.
+fn by_colour<T, const N: usize>(items: Vec<T>, places: impl Fn(&T) -> [usize; N]) -> Vec<(usize, T)> {
+    let mut used = vec![0u64; items.iter().flat_map(&places).max().map_or(0, |last| last + 1)];
+    let colour = |(index, item): (usize, T)| {
+        let colour = places(&item).iter().fold(0, |taken, &place| taken | used[place]).trailing_ones();
+        let bit = 1u64.checked_shl(colour);
+        places(&item).iter().for_each(|&place| used[place] |= bit.unwrap_or(0));
+        (colour as usize + bit.map_or(index, |_| 0), item)
+    };
+    let mut coloured: Vec<_> = items.into_iter().enumerate().map(colour).collect();
+    coloured.sort_by_key(|own| own.0);
+    coloured
+}
+
+#[simd]
+#[allow(clippy::needless_range_loop, reason = "as in `solve`")]
+fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
+    let mut copies = [[Block::default(); N]; 3];
+    for ((ends, bundle), factors) in all.ends.iter().zip(&all.bundles).zip(&all.factors) {
+        let (mut blocks, mut is_in_place) = ([0; N], true);
+        for index in 0..N {
+            if let End::Block(block) = ends[index] { blocks[index] = block as usize } else { is_in_place = false }
+        }
+        if is_in_place {
+            let [x, y, z] = columns;
+            solve(simd, bundle, factors, [x, y, z], blocks);
+            continue;
+        }
+        for (axis, column) in columns.iter().enumerate() {
+            for index in 0..N {
+                fetch(simd, column, ends[index], all, &mut copies[axis][index]);
+                blocks[index] = index;
+            }
+        }
+        let [x, y, z] = &mut copies;
+        solve(simd, bundle, factors, [x, y, z], blocks);
+        for (axis, column) in columns.iter_mut().enumerate() {
+            for index in 0..N {
+                put(simd, column, ends[index], all, &copies[axis][index]);
+            }
+        }
+    }
+}
+
+/// Moves the ends of a bundle, which are these `blocks` of the columns.
+#[inline(always)]
+#[allow(clippy::needless_range_loop, reason = "iterators over the ends keep them in memory, rather than in registers")]
+fn solve<S: Simd, const N: usize>(
+    simd: S,
+    bundle: &Bundle<N>,
+    factors: &[Block; N],
+    [x, y, z]: [&mut [Block]; 3],
+    blocks: [usize; N],
+) {
+    for lanes in registers::<S>() {
+        let mut points = [Vec3Native::<S>::splat(simd, Vec3::ZERO); N];
+        for end in 0..N {
+            points[end] =
+                Vec3Native::<S>::load_native(simd, [&x[blocks[end]], &y[blocks[end]], &z[blocks[end]]], &lanes);
+        }
+        // Differences first, so that the distance from the origin costs no precision.
+        let mut error = match N {
+            2 => points[0] - points[1],
+            3 => (points[0] - points[1]) + (points[2] - points[1]),
+            _ => {
+                (points[1] - points[0]) * factors[1].load_native(simd, &lanes)
+                    + (points[2] - points[0]) * factors[2].load_native(simd, &lanes)
+                    + (points[3] - points[0]) * factors[3].load_native(simd, &lanes)
+            }
+        };
+        let rest = bundle.rest.load_native(simd, &lanes);
+        if N == 2 {
+            // To first order this is 1 - rest / length, and it needs no square root (Jakobsen 2001).
+            let squared = error.dot(error);
+            error = error * ((squared - rest * rest) / (squared + (rest * rest + 1e-30)));
+        } else if N == 4 {
+            error = error * (-(rest / (error.length() + 1e-20)) + 1.0);
+        }
+        for end in 0..N {
+            let moved = points[end] - error * bundle.shares[end].load_native(simd, &lanes);
+            moved.store_native([&mut x[blocks[end]], &mut y[blocks[end]], &mut z[blocks[end]]], &lanes);
+        }
+    }
+}
+
+#[inline(always)]
+fn fetch<S: Simd, const N: usize>(simd: S, column: &[Block], end: End, all: &Bundles<N>, copy: &mut Block) {
+    match end {
+        End::Block(block) => copy.store(column[block as usize].load(simd)),
+        End::Shifted(block) => copy.store(column[block as usize].load(simd).rotate_elements_left::<1>()),
+        End::Scattered { list, .. } => {
+            let values: &[f32] = bytemuck::cast_slice(column);
+            copy.0.iter_mut().zip(&all.lists[list as usize]).for_each(|(copy, &row)| *copy = values[row as usize]);
+        }
+    }
+}
+
+#[inline(always)]
+fn put<S: Simd, const N: usize>(simd: S, column: &mut [Block], end: End, all: &Bundles<N>, copy: &Block) {
+    match end {
+        End::Block(block) => column[block as usize].store(copy.load(simd)),
+        End::Shifted(block) => column[block as usize].store(copy.load(simd).rotate_elements_right::<1>()),
+        End::Scattered { list, count } => {
+            let values: &mut [f32] = bytemuck::cast_slice_mut(column);
+            let rows = &all.lists[list as usize][..count as usize];
+            rows.iter().zip(&copy.0).for_each(|(&row, &value)| values[row as usize] = value);
+        }
+    }
+}

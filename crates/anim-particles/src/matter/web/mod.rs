@@ -1,0 +1,174 @@
+//! Particles that are held together by elastic constraints: the core of cloth and soft bodies.
+//!
+//! It is XPBD in small substeps of one pass each (Macklin et al. 2019), which is stable at any mass and stiffness.
+
+mod bundles;
+mod self_contact;
+mod tethers;
+mod weave;
+
+use anim_math::simd::LANES;
+use anim_math::{Columns, Vec3};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+pub(super) use self_contact::SelfContact;
+pub(super) use tethers::{Pin, Tethers};
+pub(super) use weave::Weave;
+
+use super::step::{Moves, Step, Vectors, VectorsMut};
+use crate::colliders::Obstacles;
+use crate::{Particle, ParticleId, Particles};
+use bundles::Bundles;
+
+/// Deals vertices out to rows so that each lane of the blocks holds a run of them. Where a vertex's neighbours are
+/// numbered at the same offsets as the last one's, as on a grid, the neighbours of a block are then a block too.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    whole_blocks: usize,
+}
+
+impl Layout {
+    pub(super) fn new(vertices: usize) -> Self {
+        Self { whole_blocks: vertices / LANES }
+    }
+
+    pub(super) fn row(self, vertex: u32) -> usize {
+        let (vertex, blocks) = (vertex as usize, self.whole_blocks);
+        if vertex < blocks * LANES { vertex % blocks * LANES + vertex / blocks } else { vertex }
+    }
+
+    fn vertex(self, row: usize) -> usize {
+        if row < self.whole_blocks * LANES { row % LANES * self.whole_blocks + row / LANES } else { row }
+    }
+}
+
+/// In N/m, N/m and N m.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Stiffness {
+    pub(super) stretch: f32,
+    pub(super) shear: f32,
+    pub(super) bend: f32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Web {
+    /// By row.
+    pub(super) triangles: Vec<[u32; 3]>,
+    /// Inverse masses; zero at a pin.
+    pub(super) weights: Columns,
+    pub(super) accelerations: Columns,
+    /// Positions at the start of the substep.
+    pub(super) starts: Columns,
+    stretch: Bundles<2>,
+    shear: Bundles<2>,
+    straights: Bundles<3>,
+    hinges: Bundles<4>,
+    /// What the bundles are tuned to, with the length of a substep.
+    tuning: (Stiffness, f32),
+    obstacles: Obstacles,
+}
+
+impl Web {
+    /// Adds a particle for each vertex, with its number as its id. `usual` has the mass of the whole.
+    pub(super) fn new(weave: &Weave, usual: Particle, pins: &[Pin], particles: &mut Particles, time: f64) -> Self {
+        let (count, shares) = (weave.positions.len(), weave.shares_of_area());
+        let layout = Layout::new(count);
+        let particle = |row: usize| {
+            let vertex = layout.vertex(row);
+            (time, Particle { position: weave.positions[vertex], mass: usual.mass * shares[vertex], ..usual })
+        };
+        particles.extend((0..count).map(particle));
+        particles.rename(|row| ParticleId(layout.vertex(row) as u64));
+        particles.rows_changed = false;
+
+        let [mut weights, mut starts] = [1, 3].map(Columns::new);
+        weights.resize(count);
+        starts.resize(count);
+        weights.column_mut(0).iter_mut().zip(particles.masses()).for_each(|(weight, mass)| *weight = 1.0 / mass);
+        pins.iter().for_each(|pin| weights.column_mut(0)[layout.row(pin.vertex)] = 0.0);
+        Self {
+            triangles: weave.triangles.iter().map(|corners| corners.map(|vertex| layout.row(vertex) as u32)).collect(),
+            weights,
+            accelerations: Columns::new(3),
+            starts,
+            stretch: Bundles::new(&weave.stretch, layout),
+            shear: Bundles::new(&weave.shear, layout),
+            straights: Bundles::new(&weave.straights, layout),
+            hinges: Bundles::new(&weave.hinges, layout),
+            tuning: Default::default(),
+            obstacles: Obstacles::default(),
+        }
+    }
+
+    /// For substeps of `seconds`.
+    pub(super) fn tune(&mut self, stiffness: Stiffness, seconds: f32) {
+        if std::mem::replace(&mut self.tuning, (stiffness, seconds)) != (stiffness, seconds) {
+            let (weights, squared) = (self.weights.column(0), seconds * seconds);
+            self.stretch.tune(weights, stiffness.stretch * squared);
+            self.shear.tune(weights, stiffness.shear * squared);
+            self.straights.tune(weights, stiffness.bend * squared);
+            self.hinges.tune(weights, stiffness.bend * squared);
+        }
+    }
+
+    /// Begins a substep: moves the particles as if nothing held them.
+    pub(super) fn predict(&mut self, step: &Step<'_>, particles: &mut Particles) {
+        let (motion, starts) = (VectorsMut::motion(particles), VectorsMut::of(&mut self.starts, 0));
+        let (accelerations, seconds) = (Vectors::of(&self.accelerations, 0), self.tuning.1);
+        dispatch!(step.level.token(), simd => predict(simd, motion, starts, accelerations, seconds));
+    }
+
+    /// One pass over the constraints, the stiffest last.
+    pub(super) fn relax(&self, step: &Step<'_>, particles: &mut Particles) {
+        let positions = &mut particles.table.blocks_mut();
+        self.hinges.relax(step.level, positions);
+        self.straights.relax(step.level, positions);
+        self.shear.relax(step.level, positions);
+        self.stretch.relax(step.level, positions);
+    }
+
+    /// Ends one of `count` substeps: turns what has moved the particles into velocity, and applies the colliders.
+    pub(super) fn settle(&mut self, step: &Step<'_>, particles: &mut Particles, substep: u32, count: u32) {
+        let (motion, starts, seconds) = (VectorsMut::motion(particles), Vectors::of(&self.starts, 0), self.tuning.1);
+        dispatch!(step.level.token(), simd => correct(simd, motion, starts, seconds));
+        step.prepare(&mut self.obstacles, substep, count);
+        let weights = Some(self.weights.blocks(0));
+        step.collide(
+            &Moves { obstacles: &self.obstacles, starts: &self.starts, seconds, reach: 1.0, weights },
+            particles,
+        );
+    }
+
+    /// Fills `sums` with the sum over each row's triangles of their normals, each twice its triangle's area long.
+    pub(super) fn area_normals(&self, positions: Vectors<'_>, sums: &mut Vec<Vec3>) {
+        sums.clear();
+        sums.resize(self.weights.len(), Vec3::ZERO);
+        for corners in &self.triangles {
+            let [a, b, c] = corners.map(|row| positions.at(row as usize));
+            let normal = (b - a).cross(c - a);
+            corners.iter().for_each(|&row| sums[row as usize] += normal);
+        }
+    }
+}
+
+#[simd]
+fn predict<S: Simd>(_simd: S, [x, v]: [VectorsMut<'_>; 2], starts: VectorsMut<'_>, a: Vectors<'_>, seconds: f32) {
+    for (((x, v), starts), a) in x.0.into_iter().zip(v.0).zip(starts.0).zip(a.0) {
+        for (((x, v), start), a) in x.iter_mut().zip(v).zip(starts).zip(a) {
+            *v += a * seconds;
+            (*start, *x) = (*x, *x + *v * seconds);
+        }
+    }
+}
+
+/// By the move since the prediction, rather than since the start, so that free flight loses nothing to rounding.
+#[simd]
+fn correct<S: Simd>(_simd: S, [x, v]: [VectorsMut<'_>; 2], starts: Vectors<'_>, seconds: f32) {
+    let rate = 1.0 / seconds;
+    for ((x, v), starts) in x.0.into_iter().zip(v.0).zip(starts.0) {
+        for ((x, v), start) in x.iter().zip(v).zip(starts) {
+            *v += (x - (start + *v * seconds)) * rate;
+        }
+    }
+}

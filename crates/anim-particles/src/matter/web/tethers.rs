@@ -1,0 +1,153 @@
+//! Pins, and long-range attachments to them (Kim, Chentanez and Müller 2012): no particle may be farther from a pin
+//! than it is along the cloth. One pass of constraints carries a load only one thread, and these carry it the rest.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use anim_math::simd::{LANES, Lanes, Vec3Lanes, max};
+use anim_math::{Affine3, Block, Bounds, Vec3};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{Layout, Weave};
+use crate::Particles;
+use crate::matter::AnchorId;
+use crate::matter::step::{Step, VectorsMut};
+
+/// A particle's second tether goes to a pin that is at least this share of the cloth's size from its first.
+const PINS_APART: f32 = 0.3;
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::matter) struct Pin {
+    pub(in crate::matter) vertex: u32,
+    pub(in crate::matter) anchor: Option<AnchorId>,
+    /// In the anchor's frame.
+    pub(in crate::matter) point: Vec3,
+}
+
+/// One tether for each particle of a block; an unused lane's is endless.
+#[derive(Clone, Debug)]
+struct Bundle {
+    points: [Block; 3],
+    lengths: Block,
+}
+
+/// All that is fixed to one anchor.
+#[derive(Clone, Debug, Default)]
+struct Group {
+    pins: Vec<(usize, Vec3)>,
+    blocks: Vec<usize>,
+    bundles: Vec<Bundle>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::matter) struct Tethers {
+    groups: BTreeMap<Option<AnchorId>, Group>,
+    /// Of the cloth.
+    pub(in crate::matter) size: f32,
+}
+
+impl Tethers {
+    pub(in crate::matter) fn new(weave: &Weave, pins: &[Pin]) -> Self {
+        let (layout, size) =
+            (Layout::new(weave.positions.len()), Bounds::around(weave.positions.iter().copied()).size());
+        let mut tethers = Self { groups: BTreeMap::new(), size: size.max_element() };
+        let mut is_pinned = vec![false; weave.positions.len()];
+        for pin in pins {
+            is_pinned[pin.vertex as usize] = true;
+            tethers.groups.entry(pin.anchor).or_default().pins.push((layout.row(pin.vertex), pin.point));
+        }
+        let mut bundles = BTreeMap::new();
+        for (vertex, nearest) in (0..).zip(nearest_pins(weave, pins, PINS_APART * tethers.size)) {
+            let row = layout.row(vertex);
+            for (rank, (pin, length)) in
+                nearest.into_iter().flatten().enumerate().filter(|_| !is_pinned[vertex as usize])
+            {
+                let empty = Bundle { points: Default::default(), lengths: Block([f32::INFINITY; LANES]) };
+                let bundle = bundles.entry((pins[pin].anchor, Reverse(rank), row / LANES)).or_insert(empty);
+                (0..3).for_each(|axis| bundle.points[axis].0[row % LANES] = pins[pin].point[axis]);
+                bundle.lengths.0[row % LANES] = length;
+            }
+        }
+        for ((anchor, _, block), bundle) in bundles {
+            let group = tethers.groups.entry(anchor).or_default();
+            group.blocks.push(block);
+            group.bundles.push(bundle);
+        }
+        tethers
+    }
+
+    /// If the anchors start the step away from where the last left them, takes the whole cloth along.
+    pub(in crate::matter) fn follow_jump(&self, step: &Step<'_>, particles: &mut Particles) {
+        let (count, mut positions) = (particles.len(), VectorsMut::of(&mut particles.table, 0));
+        let (mut sum, mut pins) = (Vec3::ZERO, 0.0);
+        for (&anchor, group) in &self.groups {
+            let frame = step.anchor(anchor).0[0].to_affine();
+            group.pins.iter().for_each(|&(row, point)| sum += frame.transform_point3(point) - positions.at(row));
+            pins += group.pins.len() as f32;
+        }
+        if sum.length() > 1e-3 * self.size * pins {
+            (0..count).for_each(|row| positions.add(row, sum / pins));
+        }
+    }
+
+    /// Puts the pins where they are at a `share` of the step, and draws in what is more than `reach` times its length
+    /// from one.
+    pub(in crate::matter) fn hold(&self, step: &Step<'_>, particles: &mut Particles, share: f32, reach: f32) {
+        for (&anchor, group) in &self.groups {
+            let frame = step.anchor(anchor).at(share).to_affine();
+            let mut positions = VectorsMut::of(&mut particles.table, 0);
+            group.pins.iter().for_each(|&(row, point)| positions.set(row, frame.transform_point3(point)));
+            let (positions, frame) = (particles.table.blocks_mut(), anchor.map(|_| &frame));
+            dispatch!(step.level.token(), simd => draw_in(simd, group, positions, frame, reach));
+        }
+    }
+}
+
+#[simd]
+fn draw_in<S: Simd>(simd: S, group: &Group, [x, y, z]: [&mut [Block]; 3], frame: Option<&Affine3>, reach: f32) {
+    for (&block, bundle) in group.blocks.iter().zip(&group.bundles) {
+        let mut pin = Vec3Lanes::load(simd, [&bundle.points[0], &bundle.points[1], &bundle.points[2]]);
+        if let Some(frame) = frame {
+            pin = pin.transformed(frame);
+        }
+        let position = Vec3Lanes::load(simd, [&x[block], &y[block], &z[block]]);
+        let out = position - pin;
+        let excess = max(-(bundle.lengths.load(simd) * reach / out.length()) + 1.0, Lanes::splat(simd, 0.0));
+        (position - out * excess).store([&mut x[block], &mut y[block], &mut z[block]]);
+    }
+}
+
+/// Each vertex's nearest pin, and the nearest that is `apart` from that, each with its distance along the cloth.
+fn nearest_pins(weave: &Weave, pins: &[Pin], apart: f32) -> Vec<[Option<(usize, f32)>; 2]> {
+    let mut links: Vec<[u32; 2]> =
+        weave.stretch.iter().flat_map(|tie| [tie.vertices, [tie.vertices[1], tie.vertices[0]]]).collect();
+    links.sort_unstable();
+    let mut firsts = vec![links.len(); weave.positions.len()];
+    links.iter().enumerate().rev().for_each(|(index, link)| firsts[link[0] as usize] = index);
+    let point = |vertex: u32| weave.positions[vertex as usize];
+    let is_wanted = |found: &[Option<(usize, f32)>; 2], pin: usize| match found {
+        [Some((first, _)), second] => {
+            second.is_none() && point(pins[*first].vertex).distance(point(pins[pin].vertex)) > apart
+        }
+        _ => true,
+    };
+    // Dijkstra's search. Distances are not below zero, so their bits are in their order.
+    let mut waiting: BinaryHeap<_> =
+        pins.iter().enumerate().map(|(index, pin)| Reverse((0, pin.vertex, index))).collect();
+    let mut nearest = vec![[None; 2]; weave.positions.len()];
+    while let Some(Reverse((bits, vertex, pin))) = waiting.pop() {
+        let (found, distance) = (&mut nearest[vertex as usize], f32::from_bits(bits));
+        if !is_wanted(found, pin) {
+            continue;
+        }
+        found[usize::from(found[0].is_some())] = Some((pin, distance));
+        for &[_, next] in links[firsts[vertex as usize]..].iter().take_while(|link| link[0] == vertex) {
+            if is_wanted(&nearest[next as usize], pin) {
+                let (from, so_far) = if weave.is_flat { (pins[pin].vertex, 0.0) } else { (vertex, distance) };
+                waiting.push(Reverse(((so_far + point(from).distance(point(next))).to_bits(), next, pin)));
+            }
+        }
+    }
+    nearest
+}
