@@ -284,6 +284,9 @@ impl App {
             Action::SwitchCamera
             | Action::Use(_)
             | Action::Key
+            | Action::Finer
+            | Action::Coarser
+            | Action::Extrude
             | Action::SetCameraKey
             | Action::MotionPath
             | Action::OnionSkins => {

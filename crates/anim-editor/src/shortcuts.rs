@@ -28,6 +28,9 @@ pub(crate) enum Action {
     Undo,
     Redo,
     Use(Tool),
+    Finer,
+    Coarser,
+    Extrude,
     Key,
     AutoKey,
     Delete,
@@ -56,7 +59,7 @@ const fn control_shift(key: Key) -> Option<KeyboardShortcut> {
 /// How many of [`ACTIONS`], from the first, work while the panels are hidden.
 const OF_VIEWER: usize = 19;
 
-pub(crate) const ACTIONS: [(Action, &str, Option<KeyboardShortcut>); 36] = [
+pub(crate) const ACTIONS: [(Action, &str, Option<KeyboardShortcut>); 40] = [
     (Action::ShowPanels, "Edit", plain(Key::E)),
     (Action::Help, "Help", plain(Key::F1)),
     (Action::Close, "Close", plain(Key::Q)),
@@ -82,6 +85,10 @@ pub(crate) const ACTIONS: [(Action, &str, Option<KeyboardShortcut>); 36] = [
     (Action::Use(Tool::Rotate), "Rotate", plain(Key::R)),
     (Action::Use(Tool::Scale), "Scale", plain(Key::S)),
     (Action::Use(Tool::Reach), "Reach", plain(Key::H)),
+    (Action::Use(Tool::Cage), "Cage", plain(Key::T)),
+    (Action::Finer, "Subdivide more", plain(Key::CloseBracket)),
+    (Action::Coarser, "Subdivide less", plain(Key::OpenBracket)),
+    (Action::Extrude, "Extrude the picked face", plain(Key::X)),
     (Action::Key, "Key what the tool changes", plain(Key::K)),
     (Action::AutoKey, "Auto-key", plain(Key::A)),
     (Action::Delete, "Delete", plain(Key::Delete)),
@@ -114,6 +121,7 @@ impl Action {
             Self::ShowPanels => "Show or hide the editing panels",
             Self::SwitchCamera => "Switch between the scene's camera and a free one",
             Self::Use(Tool::Reach) => "Reach: drag a hand or a foot, and its limb follows",
+            Self::Use(Tool::Cage) => "Cage: drag a vertex, click an edge's middle to crease it, or pick a face",
             Self::AutoKey => "Auto-key: every change makes a key",
             Self::Delete => "Delete the selected keys, or else the selected thing",
             Self::SetCameraKey => "Key the camera to this view",

@@ -1,4 +1,4 @@
-//! Triangle meshes: primitives, OBJ files, and a tree for finding triangles near a place.
+//! Triangle meshes: primitives, OBJ files, subdivision surfaces, and a tree for finding triangles near a place.
 //!
 //! ```
 //! let tetrahedron = anim_mesh::parse_obj("v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4")?;
@@ -15,6 +15,7 @@ mod obj;
 mod paint;
 mod primitives;
 mod split;
+mod subdivision;
 mod texture;
 mod tree;
 mod triangle;
@@ -24,6 +25,7 @@ pub use mapping::Mapping;
 pub use mesh::{Mesh, MeshError};
 pub use obj::{Obj, ObjError, ObjFault, parse_obj, write_obj};
 pub use paint::{Material, Paint};
+pub use subdivision::{Crease, MOST_REFINED_FACES, Scheme, Subdivision, SubdivisionError};
 pub use texture::{Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;
 pub use triangle::Triangle;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anim_math::{Vec2, Vec3};
 
-use crate::{Material, Mesh, Texture, Triangle};
+use crate::{Material, Mesh, Paint, Texture, Triangle};
 
 /// How a picture is laid on a mesh. It reads the right way round from outside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,19 @@ impl Mesh {
     /// The same shape with one white material that has `texture`, repeated `repeats` times across and down. Its own
     /// texture coordinates are used if it has them, and otherwise `mapping`.
     pub fn with_texture(self, texture: Arc<Texture>, mapping: Mapping, repeats: Vec2) -> Self {
+        let mut paint = self.coordinates(mapping, repeats);
+        paint.materials = vec![Material { texture: Some(texture), ..Material::new(Vec3::ONE) }];
+        paint.choices.clear();
+        self.with_paint(paint)
+    }
+
+    /// The same with those texture coordinates, and its own materials.
+    pub fn with_coordinates(self, mapping: Mapping, repeats: Vec2) -> Self {
+        let paint = self.coordinates(mapping, repeats);
+        self.with_paint(paint)
+    }
+
+    fn coordinates(&self, mapping: Mapping, repeats: Vec2) -> Paint {
         let mut paint = self.paint().cloned().unwrap_or_default();
         if paint.coordinates.is_empty() {
             let (center, size) = (self.bounds().center(), self.bounds().size().max(Vec3::splat(f32::MIN_POSITIVE)));
@@ -31,9 +44,7 @@ impl Mesh {
                 (0..self.triangles().len()).map(|index| mapping.coordinates(in_unit_box(index))).collect();
         }
         paint.coordinates.as_flattened_mut().iter_mut().for_each(|place| *place *= repeats);
-        paint.materials = vec![Material { texture: Some(texture), ..Material::new(Vec3::ONE) }];
-        paint.choices.clear();
-        self.with_paint(paint)
+        paint
     }
 }
 

@@ -15,9 +15,41 @@ pub struct Mesh {
     positions: Vec<Vec3>,
     triangles: Arc<[[u32; 3]]>,
     normals: Vec<[Vec3; 3]>,
-    bounds: Bounds,
+    bounds: OnceLock<Bounds>,
     digest: OnceLock<u64>,
     paint: Option<Arc<Paint>>,
+    /// None where the faces are the triangles.
+    polygons: Option<Arc<Polygons>>,
+}
+
+/// The faces that a mesh's triangles were cut from, in order. One of `n` corners became `n - 2` of them.
+#[derive(Debug, Default)]
+pub(crate) struct Polygons {
+    pub(crate) corners: Vec<u32>,
+    /// Where each face's corners end.
+    pub(crate) ends: Vec<u32>,
+}
+
+impl Polygons {
+    pub(crate) fn new<F: IntoIterator<Item = u32>>(faces: impl IntoIterator<Item = F>) -> Self {
+        let mut polygons = Self::default();
+        faces.into_iter().for_each(|face| polygons.push(face));
+        polygons
+    }
+
+    fn push(&mut self, face: impl IntoIterator<Item = u32>) {
+        self.corners.extend(face);
+        self.ends.push(self.corners.len() as u32);
+    }
+
+    #[inline]
+    pub(crate) fn range(&self, face: usize) -> std::ops::Range<usize> {
+        face.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[face] as usize
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.ends.len()).map(|face| &self.corners[self.range(face)])
+    }
 }
 
 /// Why polygons do not make a [`Mesh`]. Vertices and faces are counted from 0.
@@ -43,7 +75,7 @@ impl Mesh {
         if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
             return Err(MeshError::NotFinite { vertex });
         }
-        let mut triangles = Vec::new();
+        let (mut triangles, mut polygons) = (Vec::new(), Polygons::default());
         for (face, corners) in faces.into_iter().enumerate() {
             let (corners, count) = (corners.as_ref(), positions.len());
             if !(3..=MOST_CORNERS).contains(&corners.len()) {
@@ -53,8 +85,23 @@ impl Mesh {
                 return Err(MeshError::NoSuchVertex { face, vertex, count });
             }
             triangulate(&positions, corners, &mut triangles);
+            polygons.push(corners.iter().copied());
         }
-        Ok(Self::from_valid_triangles(positions, triangles))
+        Ok(Self::from_valid_triangles(positions, triangles).cut_from(polygons))
+    }
+
+    pub(crate) fn cut_from(self, polygons: Polygons) -> Self {
+        Self { polygons: (polygons.ends.len() != self.triangles.len()).then(|| polygons.into()), ..self }
+    }
+
+    pub(crate) fn sharing(self, paint: Option<Arc<Paint>>, polygons: Arc<Polygons>) -> Self {
+        Self { paint, polygons: Some(polygons), ..self }
+    }
+
+    /// Each face's vertices, as they were before it was cut into triangles.
+    pub fn faces(&self) -> impl Iterator<Item = &[u32]> {
+        let triangles = self.triangles.iter().take_while(|_| self.polygons.is_none());
+        self.polygons.iter().flat_map(|polygons| polygons.iter()).chain(triangles.map(|corners| &corners[..]))
     }
 
     pub(crate) fn from_valid_triangles(positions: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
@@ -69,21 +116,36 @@ impl Mesh {
     }
 
     pub(crate) fn from_parts(positions: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, normals: Vec<[Vec3; 3]>) -> Self {
-        let bounds = Bounds::around(triangles.as_flattened().iter().map(|&vertex| positions[vertex as usize]));
-        Self { positions, triangles, normals, bounds, digest: OnceLock::new(), paint: None }
+        Self {
+            positions,
+            triangles,
+            normals,
+            bounds: OnceLock::new(),
+            digest: OnceLock::new(),
+            paint: None,
+            polygons: None,
+        }
     }
 
     /// As [`Mesh::with_positions`], but shaded smoothly across every edge, which is several times quicker.
     pub fn smoothly_moved(&self, positions: Vec<Vec3>) -> Self {
         assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
-        Self { paint: self.paint.clone(), ..Self::smooth(positions, self.triangles.clone()) }
+        Self {
+            paint: self.paint.clone(),
+            polygons: self.polygons.clone(),
+            ..Self::smooth(positions, self.triangles.clone())
+        }
     }
 
     /// The same faces and paint on other vertices. Panics unless there are as many as before.
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
         assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
         let normals = corner_normals(&positions, &self.triangles);
-        Self { paint: self.paint.clone(), ..Self::from_parts(positions, self.triangles.clone(), normals) }
+        Self {
+            paint: self.paint.clone(),
+            polygons: self.polygons.clone(),
+            ..Self::from_parts(positions, self.triangles.clone(), normals)
+        }
     }
 
     /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
@@ -127,7 +189,9 @@ impl Mesh {
 
     /// The box around the vertices that faces use.
     pub fn bounds(&self) -> Bounds {
-        self.bounds
+        *self.bounds.get_or_init(|| {
+            Bounds::around(self.triangles.as_flattened().iter().map(|&vertex| self.positions[vertex as usize]))
+        })
     }
 }
 

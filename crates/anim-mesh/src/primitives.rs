@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use anim_math::{Bounds, Vec2, Vec3};
 
+use crate::mesh::Polygons;
 use crate::{Mesh, Paint};
 
 /// The sides of a round solid.
@@ -15,13 +16,14 @@ impl Mesh {
         let faces = [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
         let triangles = faces.into_iter().flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]).collect();
         Self::from_valid_triangles(Bounds { min: size * -0.5, max: size * 0.5 }.corners().to_vec(), triangles)
+            .cut_from(Polygons::new(faces))
     }
 
     /// A rectangle in the XZ plane that faces +Y.
     pub fn plane(size: Vec2) -> Self {
         let corner = |(x, z): (f32, f32)| Vec3::new(x * size.x, 0.0, z * size.y);
         let corners = [(-0.5, -0.5), (-0.5, 0.5), (0.5, 0.5), (0.5, -0.5)].map(corner);
-        Self::from_valid_triangles(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]])
+        Self::from_valid_triangles(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).cut_from(Polygons::new([[0, 1, 2, 3]]))
     }
 
     /// A parallelogram with `counts` vertices, at least two, along its `sides`. Vertex `j * counts[0] + i` is the `i`-th
@@ -34,10 +36,12 @@ impl Mesh {
         let positions = (0..across * down).map(place).map(|place| corner + sides[0] * place.x + sides[1] * place.y);
         let firsts = (0..down - 1).flat_map(|row| (0..across - 1).map(move |column| row * across + column));
         let triangles: Vec<_> =
-            firsts.flat_map(|a| [[a, a + across, a + across + 1], [a, a + across + 1, a + 1]]).collect();
+            firsts.clone().flat_map(|a| [[a, a + across, a + across + 1], [a, a + across + 1, a + 1]]).collect();
         let paint =
             Paint { coordinates: triangles.iter().map(|corners| corners.map(place)).collect(), ..Paint::default() };
-        Self::smooth(positions.collect(), triangles.into()).with_paint(paint)
+        Self::smooth(positions.collect(), triangles.into())
+            .with_paint(paint)
+            .cut_from(Polygons::new(firsts.map(|a| [a, a + across, a + across + 1, a + 1])))
     }
 
     /// A round tube through `points`, which comes to a point beyond each end. It is empty with fewer than two.
@@ -117,11 +121,15 @@ fn lathe(profile: &[Vec2]) -> Mesh {
         let around = (0..count).map(|side| on_circle(TAU * side as f32 / SIDES as f32) * point.x);
         positions.extend(around.map(|plan| Vec3::new(plan.x, point.y, -plan.y)));
     }
-    let mut triangles = Vec::new();
+    let (mut triangles, mut faces) = (Vec::new(), Vec::new());
     for (pair, side) in rings.windows(2).flat_map(|pair| (0..SIDES).map(move |side| (pair, side))) {
         let [a, b, c, d] =
             [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(ring, next)| pair[ring].0 + (side + next) % pair[ring].1);
         triangles.extend([(a != b).then_some([a, b, c]), (c != d).then_some([a, c, d])].into_iter().flatten());
+        faces.extend(
+            (a != b || c != d)
+                .then(|| [Some(a), (a != b).then_some(b), Some(c), (c != d).then_some(d)].into_iter().flatten()),
+        );
     }
-    Mesh::from_valid_triangles(positions, triangles)
+    Mesh::from_valid_triangles(positions, triangles).cut_from(Polygons::new(faces))
 }

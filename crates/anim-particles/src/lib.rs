@@ -45,7 +45,7 @@ mod system;
 pub use anim_math::Vec3;
 pub use anim_text::{Remark, decode};
 pub use checkpoint::SOLVER_FINGERPRINT;
-pub use colliders::{Collider, Shape};
+pub use colliders::{Collider, Shape, Surface};
 pub use constraint::Constraint;
 pub use emitters::{Burst, Emitter, EmitterShape, Event, MeshSurface, Trigger};
 pub use error::{BadCheckpoint, SimulationError};

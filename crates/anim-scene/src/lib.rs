@@ -32,6 +32,7 @@ mod property;
 mod rigid;
 mod scene;
 mod simulate;
+mod solve;
 mod tables;
 
 pub use bake::{Baked, Cache};
@@ -43,6 +44,7 @@ pub use film::Film;
 pub use property::{Property, PropertyId};
 pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
 pub use simulate::{ParticleSystemId, Player, Simulated};
+pub use solve::Solved;
 pub use tables::reference;
 
 /// A value, or what is wrong.

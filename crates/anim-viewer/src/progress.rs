@@ -8,3 +8,8 @@ pub(crate) fn bar(action: &'static str, length: u64) -> ProgressBar {
         .with_message(action)
         .with_finish(ProgressFinish::AndClear)
 }
+
+/// For work whose length is not known.
+pub(crate) fn spinner() -> ProgressBar {
+    ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
+}

@@ -29,6 +29,12 @@ pub(crate) fn menus(ui: &mut Ui, session: &mut Session, asked: &mut Asked, viewp
             [Action::Key, Action::SelectAll, Action::Delete]
                 .into_iter()
                 .for_each(|action| asked.menu_item(ui, action, true));
+            [Action::Finer, Action::Coarser, Action::Extrude]
+                .into_iter()
+                .for_each(|action| asked.menu_item(ui, action, true));
+            if ui.button("Turn solved motion into keys").clicked() {
+                session.apply(&Command::KeySolved);
+            }
             if ui.button("Turn rigid bodies' motion into keys").clicked() {
                 session.apply(&Command::KeyBodies);
             }
@@ -36,7 +42,7 @@ pub(crate) fn menus(ui: &mut Ui, session: &mut Session, asked: &mut Asked, viewp
         ui.menu_button("Add", |ui| add_menu(ui, session));
         asked.button(ui, Action::Help, false);
         ui.separator();
-        for tool in [Tool::Move, Tool::Rotate, Tool::Scale, Tool::Reach] {
+        for tool in [Tool::Move, Tool::Rotate, Tool::Scale, Tool::Reach, Tool::Cage] {
             asked.button(ui, Action::Use(tool), viewport.tool == tool);
         }
         ui.separator();

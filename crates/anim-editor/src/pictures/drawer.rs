@@ -18,11 +18,15 @@ pub(super) struct Request {
 pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, Diagnostic>>) {
     let ((requests, inbox), (outbox, pictures)) = (channel::<Request>(), channel());
     std::thread::spawn(move || {
-        let mut renderer = Renderer::new();
-        for request in inbox {
+        let (mut renderer, mut last) = (Renderer::new(), None);
+        for mut request in inbox {
+            if let Some(earlier) = last.take().filter(|_| request.order.shot.is_preview) {
+                request.scene = request.scene.previewing(&earlier);
+            }
             if outbox.send(draw(&mut renderer, &request)).is_ok() {
                 waker.wake();
             }
+            last = Some(request.scene);
         }
     });
     (requests, pictures)

@@ -29,6 +29,8 @@ pub(crate) struct Shot {
     pub(crate) camera: Option<Camera>,
     /// None while the panels are hidden.
     pub(crate) overlays: Option<Overlays>,
+    /// Whether a solve may start from the last one's answer.
+    pub(crate) is_preview: bool,
 }
 
 pub(crate) struct Picture {

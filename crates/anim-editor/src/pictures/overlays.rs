@@ -39,6 +39,12 @@ impl Overlays {
         if self.has_path {
             add_path(list, scene, order)?;
         }
+        list.lines.extend(
+            scene
+                .solved_path(&order.selected)?
+                .windows(2)
+                .map(|ends| Line::new([ends[0], ends[1]], Color::from_srgb8(LATER))),
+        );
         let (mut image, objects) = renderer.render_with_objects(list, order.shot.size, order.shot.quality);
         let (selected, width) = (scene.objects_under(&order.selected), order.shot.size.width());
         let is_selected =

@@ -98,3 +98,48 @@ fn a_path_and_onion_skins_show_where_the_selected_node_was_and_will_be() {
     rig.click("Onion skins");
     assert_eq!(tints(&rig, 1.3), [1, -1]);
 }
+
+#[test]
+fn a_cage_is_shown_dragged_keyed_creased_and_extruded() {
+    let mut rig = Rig::editor(&format!("{FRONT}{BOX}"), "crate");
+    [Key::CloseBracket, Key::CloseBracket, Key::CloseBracket, Key::OpenBracket]
+        .into_iter()
+        .for_each(|key| rig.press(key));
+    rig.assert_has("subdivide = 2");
+    let corner = rig.on_screen([0.5, 1.5, 0.5]);
+    rig.drag(LEFT, PLAIN, corner, rig.on_screen([1.0, 1.5, 0.5]) - corner);
+    assert_near(rig.number("node.crate.shape.vertices.7.x", 0.0), 1.0, 0.01);
+    rig.press(Key::K);
+    rig.assert_has("[curve.\"node.crate.shape.vertices.7.x\"]");
+    for is_creased in [true, false] {
+        rig.click_at(rig.on_screen([-0.5, 1.0, 0.5]), PLAIN);
+        assert_eq!(rig.body().contains("{ edge = [4, 6], sharpness = 10 }"), is_creased);
+    }
+    let before = rig.body().to_owned();
+    rig.click_at(rig.on_screen([0.125, 1.0, 0.5]), PLAIN);
+    rig.press(Key::X);
+    assert!(rig.number("node.crate.shape.vertices.8.z", 0.0) > 1.0 && !rig.app().viewport.is_free());
+    rig.press_with(Modifiers::COMMAND, Key::Z);
+    assert_eq!(rig.body(), before);
+}
+
+#[test]
+fn a_waypoint_is_dragged_and_the_node_flies_through_it() {
+    let hop = "trajectory.hop = { node = 'crate', waypoints = [{ time = 0, position = [-2, 1, 0] }, { time = 2, position = [2, 1, 0] }] }";
+    let mut rig = Rig::editor(&format!("{FRONT}{BOX}{hop}"), "hop (trajectory)");
+    let start = rig.on_screen([-2.0, 1.0, 0.0]);
+    rig.drag(LEFT, PLAIN, start, rig.on_screen([0.0, 0.0, 0.0]) - start);
+    assert!(rig.place("node.crate", 1.0).abs_diff_eq(Vec3::new(1.0, 0.5, 0.0), 0.01));
+    assert_eq!(rig.pixel(rig.on_screen([-0.3, 0.2, 0.5])), [255; 4]);
+}
+
+#[test]
+fn a_rigid_body_falls_only_while_simulate_is_on() {
+    let falling = format!("{FRONT}force.g.kind = 'gravity'\n{}", BOX.replace("{ shape", "{ body = {}, shape"));
+    let mut rig = Rig::editor(&falling, "scene");
+    rig.go_to(2.0);
+    let is_there = |rig: &Rig| rig.pixel(rig.on_screen([0.3, 1.2, 0.5])) == [255; 4];
+    assert!(!is_there(&rig));
+    rig.press(Key::P);
+    assert!(is_there(&rig));
+}

@@ -24,13 +24,14 @@ pub(crate) enum Tool {
     Rotate,
     Scale,
     Reach,
+    Cage,
 }
 
 impl Tool {
     /// The key of a node's table that it changes.
     pub(super) fn key(self) -> &'static str {
         match self {
-            Self::Move => "position",
+            Self::Move | Self::Cage => "position",
             Self::Rotate | Self::Reach => "rotation",
             Self::Scale => "scale",
         }
@@ -70,7 +71,7 @@ pub(super) struct Drag {
 impl Gizmo {
     pub(super) fn of(session: &Session, screen: Screen, tool: Tool) -> Option<Self> {
         let (scene, state) = (session.scene(), session.scene().keyed_at(session.time()).ok()?);
-        let place = state.placement_of(&session.selected)?;
+        let place = state.placement_of(&session.selected).filter(|_| tool != Tool::Cage)?;
         let (middle, depth) = screen.of(place.position())?;
         let length = screen.point(middle + vec2(LENGTH, 0.0), depth).distance(place.position());
         let axes = Vec3::AXES.map(|axis| if tool == Tool::Scale { place.rotation * axis } else { axis } * length);
@@ -88,7 +89,7 @@ impl Gizmo {
                     Rotation::from_axis_angle(Vec3::AXES[axis], step as f32 * TAU / 48.0) * self.axes[(axis + 1) % 3]
                 })
                 .collect(),
-            Tool::Reach => Vec::new(),
+            Tool::Reach | Tool::Cage => Vec::new(),
         };
         offsets.into_iter().filter_map(|offset| Some(self.screen.of(self.place.position() + offset)?.0)).collect()
     }

@@ -2,6 +2,7 @@
 
 mod gizmo;
 mod orbit;
+mod points;
 
 use anim_math::{Vec2, Vec3};
 use anim_raster::{Camera, Quality, Size};
@@ -10,6 +11,7 @@ use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, 
 
 pub(crate) use gizmo::Tool;
 use gizmo::{Drag, Gizmo};
+use points::{Grip, Handle, Handles};
 
 use crate::paint::Drawing;
 use crate::pictures::{Overlays, Picture, Pictures, Shot};
@@ -23,6 +25,9 @@ pub(crate) struct Viewport {
     /// Set once the user has moved the view, with the file that it is of.
     free_camera: Option<(Camera, u64)>,
     drag: Option<Drag>,
+    grip: Option<Grip>,
+    /// With the table that it is of.
+    picked: Option<(String, Handle)>,
     /// Where it was last shown, and at how many pixels to a point.
     pub(crate) place: Option<(Rect, f32)>,
 }
@@ -60,7 +65,38 @@ impl Viewport {
             quality: if is_moving { Quality::Draft } else { Quality::Final },
             camera: self.free_camera.map(|free| free.0),
             overlays: is_editing.then_some(self.overlays),
+            is_preview: self.grip.is_some(),
         }
+    }
+
+    fn picked(&self, session: &Session) -> Option<Handle> {
+        self.picked.as_ref().filter(|picked| picked.0 == session.selected).map(|picked| picked.1)
+    }
+
+    /// Says whether the pointer is on one of the table's own handles.
+    fn use_handles(&mut self, ui: &Ui, session: &mut Session, response: &Response, screen: Screen) -> bool {
+        let (pointer, is_down) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.primary_down()));
+        self.grip.iter_mut().zip(pointer).for_each(|(grip, at)| grip.follow(session, at));
+        let was_held = self.grip.is_some();
+        self.grip.take_if(|_| !is_down);
+        let Some(handles) = Handles::of(session, screen, self.tool == Tool::Cage) else { return false };
+        let under = pointer.filter(|_| response.hovered() && !was_held).and_then(|at| handles.at(at));
+        let is_pressed = ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
+        match under.zip(pointer) {
+            Some((Handle::Point(index), at)) if is_pressed => {
+                (self.grip, self.picked) =
+                    (handles.grip(index, at), Some((session.selected.clone(), Handle::Point(index))));
+            }
+            Some((Handle::Edge(edge), _)) if response.clicked() => {
+                _ = session.apply(&Command::ToggleCrease { table: session.selected.clone(), edge })
+            }
+            Some((face @ Handle::Face(_), _)) if response.clicked() => {
+                self.picked = Some((session.selected.clone(), face))
+            }
+            _ => {}
+        }
+        handles.paint(ui.painter(), [under, self.picked(session)]);
+        was_held || under.is_some()
     }
 
     fn camera(&self, pictures: &Pictures) -> Option<Camera> {
@@ -69,7 +105,38 @@ impl Viewport {
 
     pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session, pictures: &Pictures) {
         match action {
-            Action::Use(tool) => self.tool = tool,
+            Action::Use(tool) => {
+                self.tool = tool;
+                if tool == Tool::Cage && session.scene().cage_of(&session.selected).is_none() {
+                    session.message = Some("Select a node with a shape, and press ] to subdivide it.".to_owned());
+                }
+            }
+            Action::Finer | Action::Coarser => {
+                let levels = session
+                    .scene()
+                    .property(&format!("{}.shape.subdivide", session.selected))
+                    .map_or(0.0, |id| session.scene()[id].value());
+                let value = (levels + if action == Action::Finer { 1.0 } else { -1.0 }).max(0.0).to_string();
+                if session.selected.starts_with("node.")
+                    && session.apply(&Command::Set { path: format!("{}.shape.subdivide", session.selected), value })
+                {
+                    self.tool = Tool::Cage;
+                }
+            }
+            Action::Extrude => match self.picked(session) {
+                Some(Handle::Face(face)) => {
+                    _ = session.apply(&Command::Extrude { table: session.selected.clone(), face })
+                }
+                _ => {
+                    session.message =
+                        Some("With the Cage tool, click the dot in the middle of a face first.".to_owned())
+                }
+            },
+            Action::Key if self.tool == Tool::Cage => {
+                if let Some(Handle::Point(index)) = self.picked(session) {
+                    session.key(&[format!("{}.shape.vertices.{index}", session.selected)]);
+                }
+            }
             Action::MotionPath => self.overlays.has_path ^= true,
             Action::OnionSkins => self.overlays.has_onion_skins ^= true,
             Action::Key => session.key(&[format!("{}.{}", session.selected, self.tool.key())]),
@@ -100,7 +167,7 @@ impl Viewport {
             self.mask_sides(ui, session, rect);
             self.pose(ui, session, &response, picture);
         }
-        if let Some(camera) = self.camera(pictures).filter(|_| self.drag.is_none()) {
+        if let Some(camera) = self.camera(pictures).filter(|_| self.drag.is_none() && self.grip.is_none()) {
             self.free_camera =
                 moved(ui, &response, camera).map(|camera| (camera, session.revision().file)).or(self.free_camera);
         }
@@ -128,6 +195,9 @@ impl Viewport {
     fn pose(&mut self, ui: &Ui, session: &mut Session, response: &Response, picture: &Picture) {
         let (screen, pointer) =
             (Screen { camera: picture.camera, rect: response.rect }, ui.input(|input| input.pointer.latest_pos()));
+        if self.use_handles(ui, session, response, screen) {
+            return;
+        }
         let table_at = |session: &Session, at: Pos2| {
             let pixel = (at - response.rect.min) * ui.pixels_per_point();
             session.scene().table_of(picture.objects.as_ref()?.at(pixel.x as u32, pixel.y as u32)?)

@@ -10,6 +10,7 @@ use anim_math::{Vec2, Vec3};
 
 pub use write::write_obj;
 
+use crate::mesh::Polygons;
 use crate::triangulate::{MOST_CORNERS, triangulate};
 use crate::{Material, Mesh, Paint, linear_from_srgb};
 
@@ -161,6 +162,7 @@ impl Reader {
     fn finish(self, known: &BTreeMap<String, Material>) -> Result<Mesh, ObjError> {
         let (count, mut start, mut triangles) = (self.positions.len(), 0, Vec::new());
         let (mut paint, mut places) = (Paint { tints: self.tints, ..Paint::default() }, vec![Vec2::ZERO; count]);
+        let ends = self.faces.iter().map(|face| face.end as u32).collect();
         for Face { line, end, material } in self.faces {
             let (range, before) = (std::mem::replace(&mut start, end)..end, triangles.len());
             let corners = &self.corners[range.clone()];
@@ -182,7 +184,8 @@ impl Reader {
         if triangles.is_empty() {
             return Err(ObjError { line: 1, fault: ObjFault::NoFaces });
         }
-        let mesh = Mesh::from_valid_triangles(self.positions, triangles);
+        let mesh =
+            Mesh::from_valid_triangles(self.positions, triangles).cut_from(Polygons { corners: self.corners, ends });
         if self.names.keys().any(|name| known.contains_key(name)) {
             paint.materials = vec![Material::new(materials::PLAIN); self.names.len() + 1];
             for (name, &number) in &self.names {

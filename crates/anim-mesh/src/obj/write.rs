@@ -6,12 +6,12 @@ use anim_math::Affine3;
 
 use crate::Mesh;
 
-/// Writes the vertices and triangles of named meshes, each where its mapping puts it.
+/// Writes the vertices, faces and texture coordinates of named meshes, each where its mapping puts it.
 pub fn write_obj<'a>(
     out: &mut impl Write,
     meshes: impl IntoIterator<Item = (&'a str, &'a Mesh, Affine3)>,
 ) -> io::Result<()> {
-    let mut first = 1;
+    let (mut first, mut coordinates) = (1, 0u64);
     for (name, mesh, affine) in meshes {
         writeln!(
             out,
@@ -23,9 +23,26 @@ pub fn write_obj<'a>(
             writeln!(out, "v {x} {y} {z}")?;
         }
         let is_mirrored = affine.matrix3.determinant() < 0.0;
-        for &[a, b, c] in mesh.triangles() {
-            let [a, b, c] = if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|vertex| first + vertex as usize);
-            writeln!(out, "f {a} {b} {c}")?;
+        let (places, mut triangle) =
+            (mesh.paint().map(|paint| &paint.coordinates[..]).filter(|own| own.len() == mesh.triangles().len()), 0);
+        for face in mesh.faces() {
+            let triangles = triangle..triangle + face.len() - 2;
+            let (mut words, mut corners) = (String::new(), face.to_vec());
+            corners[1..].chunks_mut(if is_mirrored { face.len() } else { 1 }).for_each(<[u32]>::reverse);
+            for vertex in corners {
+                words += &format!(" {}", first + vertex as usize);
+                let mut known = triangles
+                    .clone()
+                    .filter_map(|own| Some(mesh.triangles()[own].into_iter().zip(places?[own])))
+                    .flatten();
+                if let Some((_, place)) = known.find(|own| own.0 == vertex) {
+                    writeln!(out, "vt {} {}", place.x, 1.0 - place.y)?;
+                    coordinates += 1;
+                    words += &format!("/{coordinates}");
+                }
+            }
+            writeln!(out, "f{words}")?;
+            triangle = triangles.end;
         }
         first += mesh.positions().len();
     }

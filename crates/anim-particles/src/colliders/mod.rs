@@ -8,6 +8,7 @@ mod frame;
 mod obstacles;
 mod plane;
 mod solid;
+mod surface;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use anim_mesh::TriangleTree;
 pub(crate) use bounce::Mover;
 pub(crate) use obstacles::{Obstacles, Wall};
 pub(crate) use plane::{Axes, PathAlong, Plane};
+pub use surface::Surface;
 
 use crate::{Material, Motion, Sampled};
 

@@ -32,7 +32,7 @@ pub(crate) struct Wall {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Obstacles {
     planes: Vec<Plane>,
-    solids: Vec<Solid>,
+    pub(super) solids: Vec<Solid>,
     shells: Vec<Shell>,
     seconds: f32,
     /// The most that being struck can add to the length of a particle's path.

@@ -22,13 +22,14 @@ impl State<'_> {
             let (performance, unit) =
                 (&character.performance, Affine3::from_scale(Vec3::splat(self.get(character.table.scale))));
             let time = performance.clip.locate(performance.clip_time(self.time));
-            character.file.model.parts.iter().map(move |part| {
+            character.file.model.parts.iter().zip(&character.surfaces).map(move |(part, surface)| {
                 let world = |joint: JointId| self.world[character.nodes[joint.index()].index()].affine * unit;
                 let (mesh, affine) = part.posed(
                     world,
                     |target| performance.clip.weight(part.joint, target, time),
                     character.table.skinning,
                 );
+                let mesh = surface.as_ref().map_or(mesh.clone(), |surface| surface.mesh(mesh.positions()).into());
                 let color = self.tint(&mesh, character.table.color);
                 let mut instance = Instance::new(mesh, affine, color);
                 instance.finish = character.table.finish.at(&self.values);

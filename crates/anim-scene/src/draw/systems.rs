@@ -59,12 +59,14 @@ impl State<'_> {
     pub(crate) fn surface_of(&self, system: &System, snapshot: &Snapshot) -> Option<Instance> {
         let Kind::Matter(stuff) = &system.kind else { return None };
         let points: Vec<Vec3> = snapshot.particles.iter().map(|particle| particle.position).collect();
-        let moved = |rest: &Mesh, frame: Affine3| {
-            if points.len() == rest.positions().len() {
-                rest.smoothly_moved(points.clone())
+        let moved = |rest: &Mesh, frame: Affine3, surface: &Option<anim_mesh::Subdivision>| {
+            let is_simulated = points.len() == rest.positions().len();
+            let points = if is_simulated {
+                points.clone()
             } else {
-                rest.smoothly_moved(rest.positions().iter().map(|&point| frame.transform_point3(point)).collect())
-            }
+                rest.positions().iter().map(|&point| frame.transform_point3(point)).collect()
+            };
+            surface.as_ref().map(|surface| surface.mesh(&points)).unwrap_or_else(|| rest.smoothly_moved(points))
         };
         let instance = |mesh: Mesh, color: Keyed<Color>, finish: &Finish| {
             let color = self.tint(&mesh, color);
@@ -84,11 +86,13 @@ impl State<'_> {
                     &table.finish,
                 )
             }
-            Stuff::Cloth(table, sheet) => {
-                instance(moved(&sheet.mesh, self.frame(table.node).affine), table.skin.color, &table.skin.finish)
-            }
-            Stuff::Soft(table, body) => {
-                instance(moved(body.mesh(), Affine3::IDENTITY), table.skin.color, &table.skin.finish)
+            Stuff::Cloth(table, sheet) => instance(
+                moved(&sheet.mesh, self.frame(table.node).affine, &sheet.surface),
+                table.skin.color,
+                &table.skin.finish,
+            ),
+            Stuff::Soft(table, body, surface) => {
+                instance(moved(body.mesh(), Affine3::IDENTITY, surface), table.skin.color, &table.skin.finish)
             }
             Stuff::Liquid(table, _) if table.look == LiquidLook::Surface => {
                 let mut liquid =

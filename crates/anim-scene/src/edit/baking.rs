@@ -1,12 +1,11 @@
 //! Turning motion that was worked out into keys.
 
-use anim_skeleton::JointId;
-
 use super::draft::Draft;
 use super::{refusal, text};
-use crate::Result;
 use crate::document::canonical_path;
-use crate::export::motion_as_keys;
+use crate::export::{editable_keys, motion_as_keys};
+use crate::tables::curve::Driver;
+use crate::{PropertyId, Result};
 
 impl Draft<'_> {
     pub(super) fn key_bodies(&mut self) -> Result<()> {
@@ -17,30 +16,55 @@ impl Draft<'_> {
         for member in parts.bodies.members.iter().filter(|member| member.release.is_some()) {
             let name = &parts.hierarchy.skeleton.joints()[member.node.index()].name;
             self.set(&["node", name, "body", "keyed"].map(str::to_owned), "true");
-            self.key_motion(member.node)?;
+            self.put_curves(&motion_as_keys(self.scene, member.node)?);
         }
         Ok(())
     }
 
-    /// Replaces the curves on a node's position and rotation by ones that follow it as it moves now.
-    fn key_motion(&mut self, node: JointId) -> Result<()> {
-        let curves = motion_as_keys(self.scene, node)?;
+    pub(super) fn key_solved(&mut self) -> Result<()> {
+        let (scene, solved) = (self.scene, self.scene.solve(|_, _| ())?);
+        if solved.is_empty() {
+            return Err(refusal("the scene has nothing that is solved"));
+        }
+        for node in scene.parts.tasks.motions.iter().flat_map(|task| task.nodes()) {
+            self.put_curves(&motion_as_keys(scene, node)?);
+        }
+        // A formula that reads a thrust would have nothing left to read.
+        for (id, _) in scene.properties() {
+            if matches!(scene.animator.driver(id), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|&input| scene[input].path().starts_with("trajectory.")))
+            {
+                let values = (0..scene.frames()).map(|frame| Ok(scene.at(scene.time_of(frame))?.number(id).abs()));
+                let largest = values.collect::<Result<Vec<_>>>()?.into_iter().fold(1e-6, f64::max);
+                self.put_curves(&[(id, editable_keys(scene, id, Some(5e-3 * largest), &[])?)]);
+            }
+        }
+        let state = scene.at(0.0)?;
+        for ids in scene.parts.tasks.aims.iter().map(|aim| [0, 1, 2].map(|axis| aim.velocity.id(axis))) {
+            self.remove_curves(&ids);
+            self.write_numbers(&ids.map(|id| (id, (state.number(id) as f32).to_string().parse().unwrap_or_default())));
+        }
+        solved.iter().try_for_each(|task| self.own_table(&task.table).map(|table| self.remove(&table)))
+    }
+
+    fn remove_curves(&mut self, numbers: &[PropertyId]) {
         let is_replaced = |path: &str| {
-            self.scene
-                .components(&canonical_path(path))
-                .is_ok_and(|ids| ids.iter().any(|id| curves.iter().any(|curve| curve.0 == *id)))
+            self.scene.components(&canonical_path(path)).is_ok_and(|ids| ids.iter().any(|id| numbers.contains(id)))
         };
         let mut old: Vec<Vec<String>> =
             text::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec())).collect();
         old.retain(|table| table[0] == "curve" && is_replaced(&table[1]));
         old.dedup();
         old.iter().for_each(|table| self.remove(table));
+    }
+
+    /// Adds curves' tables, in place of any on the same numbers.
+    fn put_curves(&mut self, curves: &[(PropertyId, String)]) {
+        self.remove_curves(&curves.iter().map(|curve| curve.0).collect::<Vec<_>>());
         let line_end = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         self.touch(&["curve".to_owned()]);
-        for (_, table) in &curves {
+        for (_, table) in curves {
             self.text +=
                 &format!("{}\n{table}", if self.text.ends_with('\n') { "" } else { "\n" }).replace('\n', line_end);
         }
-        Ok(())
     }
 }

@@ -67,6 +67,14 @@ pub enum Command {
     KeyCamera { camera: Camera, time: f64 },
     /// Turns the motion of every simulated rigid body into curves. The bodies become keyed, and still push particles.
     KeyBodies,
+    /// Turns the answers of every trajectory, jumper, adjustment and aim into curves and numbers, and removes their tables.
+    KeySolved,
+    /// Moves one of a table's [`Point`](super::Point)s to a place in the world.
+    MovePoint { table: String, index: usize, position: Vec3, time: f64, keying: Keying },
+    /// Makes an edge of a node's cage fully sharp, or takes its crease away. Vertices are numbered from 0.
+    ToggleCrease { table: String, edge: [u32; 2] },
+    /// Pulls a face of a node's cage out along its normal, on a ring of new faces.
+    Extrude { table: String, face: usize },
     /// Several, which each see the scene as it was before them all.
     All(Vec<Command>),
 }
@@ -99,6 +107,12 @@ impl Draft<'_> {
             Command::Reach { table, position, time, keying } => self.reach(table, *position, *time, *keying),
             Command::KeyCamera { camera, time } => self.key_camera(camera, *time),
             Command::KeyBodies => self.key_bodies(),
+            Command::KeySolved => self.key_solved(),
+            Command::MovePoint { table, index, position, time, keying } => {
+                self.move_point((table, *index), *position, *time, *keying)
+            }
+            Command::ToggleCrease { table, edge } => self.toggle_crease(table, *edge),
+            Command::Extrude { table, face } => self.extrude(table, *face),
             Command::All(commands) => commands.iter().try_for_each(|command| self.carry_out(command)),
         }
     }

@@ -24,6 +24,7 @@ mod history;
 mod keyframe;
 mod numbers;
 mod outline;
+mod points;
 mod posing;
 mod recovery;
 mod structure;
@@ -36,6 +37,7 @@ pub use curves::CurveOf;
 pub use disk::{DiskChange, Saved};
 pub use keyframe::Keyframe;
 pub use outline::{Choice, Setting, Template, Thing};
+pub use points::{CageOutline, Point};
 pub use recovery::{Recovered, Recovery};
 
 use crate::files::Assets;

@@ -134,6 +134,7 @@ impl Draft<'_> {
             };
             if target.ids().zip(&values).all(is_plain)
                 && path[0] != "control"
+                && !(path.len() == 4 && path[2] == "shape" && self.scene.cage_of(&text::dotted(&path[..2])).is_some())
                 && !(path[0].starts_with("camera") && path[path.len() - 1] == "position")
             {
                 self.set_plain(&path, &written, target.ids().zip(values));

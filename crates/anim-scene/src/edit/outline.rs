@@ -8,7 +8,7 @@ use crate::scene::Role;
 use crate::tables::section_of;
 
 /// The groups of named tables, other than nodes and figures, in the order in which they are listed.
-const GROUPS: [&str; 19] = [
+const GROUPS: [&str; 23] = [
     "cameras",
     "light",
     "goal",
@@ -22,6 +22,10 @@ const GROUPS: [&str; 19] = [
     "gas",
     "heater",
     "joint",
+    "trajectory",
+    "jumper",
+    "adjust",
+    "aim",
     "emitter",
     "force",
     "collider",
@@ -120,6 +124,9 @@ impl Template {
         "soft" None => { "jelly": ["shape" = r#"{ kind = "box", size = [0.5, 0.5, 0.5] }"#, "position" = "[0, 1, 0]"], }
         "liquid" None => { "water": ["min" = "[-0.3, 0.5, -0.3]", "max" = "[0.3, 1.1, 0.3]", "spacing" = "0.04"], }
         "gas" None => { "smoke": ["opacity" = "0.1"], }
+        "trajectory" Some("node") => {
+            "flight": ["waypoints" = "[{ time = 0, position = [-2, 0.5, 0], velocity = [0, 0, 0] }, { time = 1, position = [0, 2, 0] }, { time = 2, position = [2, 0.5, 0], velocity = [0, 0, 0] }]"],
+        }
         "force" None => {
             "gravity": ["kind" = r#""gravity""#],
             "drag": ["kind" = r#""drag""#, "linear" = "0.5"],

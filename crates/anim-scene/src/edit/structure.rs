@@ -166,7 +166,7 @@ impl Draft<'_> {
                 ("node" | "figure", "parent") if self.scene.frame_of(owner).is_some() => {
                     self.reparent(owner, parent.filter(|_| self.names(table, "node", parent).is_none()), time)?
                 }
-                (_, "affects" | "cuts") => {
+                (_, "affects" | "cuts" | "hold" | "pins") => {
                     let list = text::entries(&self.text)
                         .into_iter()
                         .find(|entry| entry.path == path)
@@ -178,9 +178,10 @@ impl Draft<'_> {
                         .map(|item| self.text[item].to_owned());
                     self.set_list(&path, &kept.collect::<Vec<_>>());
                 }
-                ("goal" | "line" | "joint", "node") | (_, "particles" | "other" | "figure") => {
-                    self.delete(owner, time)?
-                }
+                ("goal" | "line" | "joint" | "trajectory", "node")
+                | ("aim", "emitter")
+                | (_, "links" | "moves")
+                | (_, "particles" | "other" | "figure") => self.delete(owner, time)?,
                 _ => self.reset(&path)?,
             }
             if self.text.len() == before && self.mentions(table).last().is_some_and(|last| last.span == span) {
@@ -246,6 +247,26 @@ impl Draft<'_> {
     fn mentions(&self, table: &[String]) -> Vec<Mention> {
         let mut mentions = Vec::new();
         for entry in text::entries(&self.text) {
+            let is_list = ["pins", "links", "moves"].contains(&entry.path[entry.path.len() - 1].as_str())
+                && entry.path.len() == 3;
+            for item in entry.value.iter().filter(|_| is_list).flat_map(|list| text::items(&self.text, list)) {
+                // As a document of its own, with its places shifted back.
+                let (alone, shift) = (format!("item = {}\n", &self.text[item.clone()]), "item = ".len());
+                let node = text::entries(&alone)
+                    .into_iter()
+                    .find(|own| own.path == ["item", "node"])
+                    .and_then(|own| own.value);
+                for (span, name) in node
+                    .into_iter()
+                    .flat_map(|span| self.strings(item.start + span.start - shift..item.start + span.end - shift))
+                {
+                    mentions.extend(self.names(table, "node", Some(&name)).map(|rest| Mention {
+                        path: entry.path.clone(),
+                        span,
+                        rest,
+                    }));
+                }
+            }
             let group =
                 match (entry.path[entry.path.len() - 1].as_str(), entry.path.len() > text::owner_length(&entry.path)) {
                     ("parent" | "node" | "target", true) if entry.path.len() > 1 => "node",
@@ -253,6 +274,8 @@ impl Draft<'_> {
                     ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {
                         SYSTEM_GROUPS.into_iter().find(|group| *group == table[0]).unwrap_or("particles")
                     }
+                    ("emitter", true) if entry.path.len() > 2 => "emitter",
+                    ("hold", true) if entry.path.len() > 2 => "node",
                     ("figure", true) if entry.path.len() > 2 => "figure",
                     ("cuts", true) if entry.path.len() == 1 => "cameras",
                     _ => continue,

@@ -76,10 +76,26 @@ fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
     times.map(key).collect()
 }
 
-/// Curves for a node's position and rotation, within a millimetre and a fifth of a degree at each frame.
+/// Curves for those numbers of a node's position and rotation that are not as they are keyed, within a millimetre and a
+/// fifth of a degree at each frame. A vector is taken whole, as it may have one curve.
 pub(crate) fn motion_as_keys(scene: &Scene, node: JointId) -> Result<Vec<(PropertyId, String)>> {
-    let Some(place) = scene.parts.hierarchy.node(node).map(|node| &node.place) else { return Ok(Vec::new()) };
-    let numbers =
-        (0..3).map(|axis| (place.position.id(axis), 1e-3)).chain((0..3).map(|axis| (place.rotation.id(axis), 0.2)));
-    numbers.map(|(id, tolerance)| Ok((id, editable_keys(scene, id, Some(tolerance), &[])?))).collect()
+    let (Some(place), mut curves) = (scene.parts.hierarchy.node(node).map(|node| &node.place), Vec::new()) else {
+        return Ok(Vec::new());
+    };
+    let millimetre = 1e-3 / f64::from(scene.parts.hierarchy.unit(node, &scene.keyed_at(0.0)?.values));
+    for (first, tolerance) in [(place.position.id(0), millimetre), (place.rotation.id(0), 0.2)] {
+        let (ids, mut differs) = ([0, 1, 2].map(|axis| PropertyId(first.0 + axis)), [false; 3]);
+        for time in (0..=scene.frames()).map(|frame| scene.time_of(frame).min(scene.duration())) {
+            let (is, keyed) = (scene.at(time)?, scene.keyed_at(time)?);
+            (0..3).for_each(|axis| {
+                differs[axis] |= (is.number(ids[axis]) - keyed.number(ids[axis])).abs() > 0.1 * tolerance
+            });
+        }
+        for (id, _) in
+            ids.into_iter().zip(differs).filter(|&(id, own)| own || (differs.contains(&true) && scene.is_animated(id)))
+        {
+            curves.push((id, editable_keys(scene, id, Some(tolerance), &[])?));
+        }
+    }
+    Ok(curves)
 }

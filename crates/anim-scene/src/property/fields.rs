@@ -236,6 +236,24 @@ impl<T: Declared> Field<T> for Table {
     }
 }
 
+pub(crate) struct Tables(&'static str);
+
+/// A list of tables, which the reference calls `value`. Each has its number in its path.
+pub(crate) const fn tables(value: &'static str) -> Tables {
+    Tables(value)
+}
+
+impl<T: Declared> Field<Vec<T>> for Tables {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Vec<T>> {
+        let items = place.require(item)?.list(place.key, "a list of tables")?.iter().enumerate();
+        items.map(|(index, item)| reader.table(item, &format!("{}.{index}", place.path()))).collect()
+    }
+
+    fn describe(&self) -> FieldDoc {
+        doc(self.0, None)
+    }
+}
+
 pub(crate) struct Raw<T> {
     value: &'static str,
     parse: fn(&Item, &str) -> Result<T>,

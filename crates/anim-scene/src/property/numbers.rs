@@ -167,6 +167,33 @@ impl Numbers {
         Ok(reader.registry.add(&model, T::COMPONENTS, values))
     }
 
+    /// Numbers at a `path` that no declaration has. They have a default.
+    pub(crate) fn keyed<T: Quantity>(
+        &self,
+        item: Option<&Item>,
+        path: &str,
+        description: &'static str,
+        reader: &mut Reader,
+    ) -> Result<Keyed<T>> {
+        let default: Vec<_> = self.default.unwrap_or_default()[..T::COMPONENTS.len().max(1)]
+            .iter()
+            .map(|&value| (value, Origin::Nowhere))
+            .collect();
+        let values =
+            item.map_or(Ok(default.clone()), |item| self.read_parts(item, path, T::COMPONENTS, Some(default)))?;
+        let (path, range) = (path.to_owned(), self.min..=self.max);
+        let model = Property {
+            path,
+            description,
+            range,
+            value: 0.0,
+            is_keyable: true,
+            origin: Origin::Nowhere,
+            rotation: None,
+        };
+        Ok(Keyed { first: reader.registry.add(&model, T::COMPONENTS, values), quantity: PhantomData })
+    }
+
     /// A whole value, then any components that are given one by one.
     fn read_parts(
         &self,
@@ -209,7 +236,12 @@ impl Numbers {
 /// One number, a list of as many as there are `components`, or a colour as `"#rrggbb"`. One number also stands for both
 /// ends of a range.
 pub(crate) fn read_numbers(item: &Item, name: &str, components: &[&str], limits: &Numbers) -> Result<Vec<f64>> {
-    Ok(read_located(item, name, components, limits)?.into_iter().map(|(number, _)| number).collect())
+    let located = if item.is_table() {
+        read_located(item, name, components, limits)
+    } else {
+        limits.read_parts(item, name, components, None)
+    };
+    Ok(located?.into_iter().map(|(number, _)| number).collect())
 }
 
 fn read_located(item: &Item, name: &str, components: &[&str], limits: &Numbers) -> Result<Vec<(f64, Origin)>> {

@@ -155,12 +155,9 @@ impl Bodies {
             let (Some(own), Some(node)) = (own, hierarchy.node(member.node)) else { continue };
             let joint = &hierarchy.skeleton.joints()[member.node.index()];
             let parent = joint.parent.map_or(Placement::IDENTITY, |parent| hierarchy.skeleton.placement(pose, parent));
+            hierarchy.move_to(member.node, own.position, pose, values);
             let local = &mut pose[member.node.index()];
-            let position =
-                joint.parent.map_or(own.position, |_| parent.affine.inverse().transform_point3(own.position));
-            local.translation = if position.is_finite() { position } else { local.translation };
             local.rotation = parent.rotation.inverse() * own.rotation();
-            values.set_vector(node.place.position, local.translation / hierarchy.unit(member.node, values));
             values.set_angles(node.place.rotation, local.rotation.to_euler(joint.order).map(f64::to_degrees));
         }
     }

@@ -8,6 +8,7 @@ use crate::draw::Picture;
 use crate::property::Reader;
 use crate::rigid::Bodies;
 use crate::simulate::Effects;
+use crate::solve::{AimTask, Tasks};
 use crate::tables::OTHER_KEYS;
 use crate::tables::settings::{Control, Settings, check_format};
 use crate::{Document, Result};
@@ -50,14 +51,26 @@ impl Scene {
         }
         let goals = Goals::read(root, &hierarchy, &mut reader)?;
         let picture = Picture::read(root, &settings, &hierarchy, &mut reader)?;
+        let mut tasks = Tasks::read(root, &hierarchy, &mut reader)?;
         let bodies = Bodies::read(root, &settings, &hierarchy, &mut reader)?;
         let effects = Effects::read(root, &settings, (&hierarchy, &bodies), &mut reader)?;
+        tasks.aims = AimTask::read_all(root, &settings, &effects, &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
         let (staging, warnings) =
             (document.is_bare.then(OnceLock::new), [reader.assets.warnings.clone(), reader.warnings].concat());
-        let parts =
-            Parts { settings, picture, hierarchy, goals, bodies, effects, staging, assets: reader.assets, warnings };
+        let parts = Parts {
+            settings,
+            picture,
+            hierarchy,
+            goals,
+            tasks,
+            bodies,
+            effects,
+            staging,
+            assets: reader.assets,
+            warnings,
+        };
         let scene = Self {
             registry: reader.registry,
             animator: Arc::new(animator),

@@ -23,6 +23,8 @@ pub(crate) struct Character {
     /// The scene's node for each joint.
     pub(crate) nodes: Vec<JointId>,
     pub(crate) limbs: Vec<Limb>,
+    /// For each part, if it is subdivided.
+    pub(crate) surfaces: Vec<Option<anim_mesh::Subdivision>>,
 }
 
 /// A capsule from a joint. Lengths are in the file's units.
@@ -49,7 +51,14 @@ impl Character {
             limbs(&file.model.skeleton, &performance.clip),
             file.model.skeleton.ids().map(|id| performance.moves(id)).collect(),
         );
-        Ok(Self { name, table, file, performance, moves, limbs, nodes: Vec::new() })
+        let written = crate::document::Item { origin: name.origin.clone(), ..Default::default() };
+        let surfaces = file
+            .model
+            .parts
+            .iter()
+            .map(|part| table.smoothing.of_deformed(&part.mesh, true, &written))
+            .collect::<Result<_>>()?;
+        Ok(Self { surfaces, name, table, file, performance, moves, limbs, nodes: Vec::new() })
     }
 
     pub(crate) fn skeleton(&self) -> &Skeleton {

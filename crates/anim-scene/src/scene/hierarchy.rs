@@ -184,6 +184,16 @@ impl Hierarchy {
         }
     }
 
+    /// Puts a node at a `position` in the world, in `pose` and in `values`, unless its parent has no size.
+    pub(crate) fn move_to(&self, id: JointId, position: Vec3, pose: &mut [Transform], values: &mut Values<'_>) {
+        let parent = self.skeleton.joints()[id.index()].parent.map(|parent| self.skeleton.placement(pose, parent));
+        let local = parent.map_or(position, |parent| parent.affine.inverse().transform_point3(position));
+        if let Some(node) = self.node(id).filter(|_| local.is_finite()) {
+            pose[id.index()].translation = local;
+            values.set_vector(node.place.position, local / self.unit(id, values));
+        }
+    }
+
     /// Every frame in its parent's.
     pub(crate) fn pose(&self, values: &Values<'_>) -> Vec<Transform> {
         let local = |(id, role): (JointId, &Role)| {

@@ -48,6 +48,7 @@ pub(crate) struct Parts {
     pub(crate) picture: Picture,
     pub(crate) hierarchy: Hierarchy,
     pub(crate) goals: goals::Goals,
+    pub(crate) tasks: crate::solve::Tasks,
     pub(crate) bodies: Bodies,
     pub(crate) effects: Effects,
     /// For a bare capture or mesh, once a picture has been asked for.

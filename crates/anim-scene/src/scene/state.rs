@@ -26,17 +26,19 @@ pub struct State<'a> {
 pub(crate) enum Depth {
     /// Clips, curves and goals.
     Keyed,
-    /// Trajectories.
+    /// Trajectories, jumpers and adjustments.
     Solved,
     /// Rigid bodies.
     Simulated,
+    /// Emitters' aims.
+    Aimed,
 }
 
 impl Scene {
-    /// The scene at `time`, which may be outside its duration. Rigid bodies are simulated up to then, once. It fails
-    /// where an expression has no finite value, or a simulation blows up.
+    /// The scene at `time`, which may be outside its duration. Its tasks are solved and its rigid bodies simulated, once.
+    /// It fails where an expression has no finite value, a task cannot be done, or a simulation blows up.
     pub fn at(&self, time: f64) -> Result<State<'_>> {
-        self.posed(time, Depth::Simulated)
+        self.posed(time, Depth::Aimed)
     }
 
     /// The same as its clips, curves and goals alone would have it, which is always quick.
@@ -44,16 +46,29 @@ impl Scene {
         self.posed(time, Depth::Keyed)
     }
 
+    /// Every frame in its parent's, by clips and curves alone.
+    pub(crate) fn keyed_pose(&self, time: f64) -> Result<Vec<Transform>> {
+        let mut values = Values::unanimated(&self.registry, time);
+        self.animator.animate(&self.parts.hierarchy, time, &mut values).map(|()| self.parts.hierarchy.pose(&values))
+    }
+
     pub(crate) fn posed(&self, time: f64, depth: Depth) -> Result<State<'_>> {
-        let is_simulated = depth == Depth::Simulated && self.parts.bodies.are_simulated();
+        let is_simulated = depth >= Depth::Simulated && self.parts.bodies.are_simulated();
         self.posed_with(time, depth, &if is_simulated { self.recording().poses_at(self, time)? } else { Vec::new() })
     }
 
     pub(crate) fn posed_with(&self, time: f64, depth: Depth, poses: &[Option<Pose>]) -> Result<State<'_>> {
         let mut values = Values::unanimated(&self.registry, time);
+        let (tasks, mut quiet) = (&self.parts.tasks, |_: &str, _| ());
+        let answers = if depth >= Depth::Solved { self.answers(&mut quiet)? } else { &[] };
+        tasks.set_thrusts(answers, time, &mut values);
         self.animator.animate(&self.parts.hierarchy, time, &mut values)?;
         let (hierarchy, bodies, mut world) = (&self.parts.hierarchy, &self.parts.bodies, Vec::new());
         let mut pose = hierarchy.pose(&values);
+        tasks.place(answers, time, hierarchy, &mut pose, &mut values);
+        for (aim, solution) in tasks.aims.iter().zip(if depth == Depth::Aimed { self.aims(&mut quiet)? } else { &[] }) {
+            values.set_vector(aim.velocity, anim_spacetime::Aim::velocity(&solution.knots));
+        }
         // Before the goals, which may ride on bodies, and again after, since bodies have the last word.
         bodies.place(poses, hierarchy, &mut pose, &mut values);
         let misses = self.parts.goals.solve(hierarchy, &mut values, &mut pose)?;

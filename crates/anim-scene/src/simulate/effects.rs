@@ -23,7 +23,7 @@ use crate::{Result, Scene, State};
 #[derive(Debug, Default)]
 pub(crate) struct Effects {
     pub(crate) systems: Vec<System>,
-    pub(super) emitters: Vec<Source>,
+    pub(crate) emitters: Vec<Source>,
     /// Each with its seed.
     pub(super) forces: Vec<(Force, u64)>,
     pub(super) colliders: Vec<Obstacle>,
@@ -35,9 +35,9 @@ pub(crate) struct Effects {
 }
 
 #[derive(Debug)]
-pub(super) struct Source {
-    pub(super) name: Name,
-    pub(super) table: Emitter,
+pub(crate) struct Source {
+    pub(crate) name: Name,
+    pub(crate) table: Emitter,
     /// From its name, so that adding an emitter does not change the others.
     pub(super) seed: u64,
     pub(super) surface: Option<Prepared<MeshSurface>>,
@@ -45,6 +45,7 @@ pub(super) struct Source {
 
 #[derive(Debug)]
 pub(super) struct Obstacle {
+    pub(super) name: String,
     pub(super) table: Collider,
     pub(super) tree: Option<Prepared<TriangleTree>>,
     pub(super) character: Option<usize>,
@@ -88,6 +89,16 @@ impl Effects {
     ) -> Result<Self> {
         let seed_of = |name: &Name| Random::new(settings.seed).fork(hash_bytes(name.text.as_bytes())).bits();
         let trees = vec![OnceLock::new(); if bodies.members.is_empty() { 0 } else { hierarchy.roles.len() }];
+        // Subdividing is parallel work, which must not wait until the bodies are being simulated.
+        for member in &bodies.members {
+            if let Some(shape) =
+                hierarchy.node(member.node).and_then(|node| node.shape.as_ref()).filter(|shape| shape.cage.is_some())
+            {
+                trees[member.node.index()].get_or_init(|| {
+                    Arc::new(TriangleTree::new(shape.mesh(&Values::unanimated(&reader.registry, 0.0)).0))
+                });
+            }
+        }
         let mut effects = Self { systems: System::read_all(root, reader)?, trees, ..Self::default() };
         for (name, table) in reader.group::<Emitter>(root, "emitter")? {
             effects.check_emitter(&name, &table, &Values::unanimated(&reader.registry, 0.0))?;
@@ -221,6 +232,6 @@ impl Obstacle {
             }
             _ => {}
         }
-        Ok(Self { table, tree, character })
+        Ok(Self { name: name.text.clone(), table, tree, character })
     }
 }

@@ -10,6 +10,7 @@ use super::effects::{Obstacle, Source};
 use super::jumps::continuous_motion;
 use super::solids::bodies_as_colliders;
 use super::{Island, Kind};
+use crate::scene::Depth;
 use crate::tables::collider::{ColliderKind, Constraint, ConstraintKind};
 use crate::{Result, Scene, State};
 
@@ -18,7 +19,11 @@ pub(super) type Instants<'a> = [&'a State<'a>; 3];
 
 impl Island {
     pub(crate) fn inputs(&self, scene: &Scene, steps: Range<i64>) -> Result<Vec<Surroundings>> {
-        let at = |step: f64| scene.at(step / f64::from(scene.parts.settings.steps_per_second));
+        self.inputs_at(scene, steps, Depth::Aimed)
+    }
+
+    pub(crate) fn inputs_at(&self, scene: &Scene, steps: Range<i64>, depth: Depth) -> Result<Vec<Surroundings>> {
+        let at = |step: f64| scene.posed(step / f64::from(scene.parts.settings.steps_per_second), depth);
         let mut start = at(steps.start as f64)?;
         let step = |step: i64| {
             let (middle, end) = (at(step as f64 + 0.5)?, at(step as f64 + 1.0)?);

@@ -66,7 +66,7 @@ impl Island {
         island
     }
 
-    pub(super) fn own_id(&self, system: ParticleSystemId) -> Option<SystemId> {
+    pub(crate) fn own_id(&self, system: ParticleSystemId) -> Option<SystemId> {
         self.members.iter().find(|member| member.0 == system).map(|member| member.1)
     }
 

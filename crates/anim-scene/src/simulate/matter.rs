@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anim_math::{Bounds, EulerOrder, Rotation, Vec2, Vec3};
-use anim_mesh::{Mapping, Mesh};
+use anim_mesh::{Mapping, Mesh, Subdivision};
 use anim_particles::{self as engine, AnchorId, MOST_MATTER_PARTICLES, Matter, MatterError, Substance};
 use anim_skeleton::JointId;
 
@@ -17,7 +17,7 @@ use crate::{Diagnostic, Result, State};
 pub(crate) enum Stuff {
     Strand(Strand, engine::Strand),
     Cloth(Cloth, Sheet),
-    Soft(Soft, engine::SoftBody),
+    Soft(Soft, engine::SoftBody, Option<Subdivision>),
     Liquid(Liquid, engine::Liquid),
     Gas(Gas, engine::Gas),
 }
@@ -28,6 +28,7 @@ pub(crate) struct Sheet {
     cloth: engine::Cloth,
     /// As it is drawn.
     pub(crate) mesh: Arc<Mesh>,
+    pub(crate) surface: Option<Subdivision>,
     /// The vertices that are pinned, and to what.
     pins: Vec<(u32, Option<JointId>)>,
 }
@@ -109,7 +110,8 @@ impl Stuff {
         let mesh = table
             .skin
             .wrap(Mesh::clone(cloth.mesh()), table.shape.as_ref().map_or(Mapping::Box, |shape| shape.mapping()));
-        Ok(Self::Cloth(table, Sheet { cloth, mesh: mesh.into(), pins }))
+        let surface = table.skin.smoothing.of_deformed(&mesh, false, item)?;
+        Ok(Self::Cloth(table, Sheet { surface, cloth, mesh: mesh.into(), pins }))
     }
 
     pub(super) fn soft(table: Soft, item: &Item, reader: &Reader) -> Result<Self> {
@@ -122,7 +124,8 @@ impl Stuff {
         let mesh = mesh.smoothly_moved(mesh.positions().iter().map(|&point| turn * point + table.position).collect());
         let mut body = engine::SoftBody::new(mesh.into()).map_err(refused(item, "soft body"))?;
         (body.density, body.velocity) = (table.density as f32, table.velocity);
-        Ok(Self::Soft(table, body))
+        let surface = table.skin.smoothing.of_deformed(body.mesh(), false, item)?;
+        Ok(Self::Soft(table, body, surface))
     }
 
     pub(super) fn liquid(table: Liquid, item: &Item) -> Result<Self> {
@@ -151,7 +154,7 @@ impl Stuff {
         match self {
             Self::Strand(_, strand) => Matter::Strand(strand.clone()),
             Self::Cloth(_, sheet) => Matter::Cloth(sheet.cloth.clone()),
-            Self::Soft(_, body) => Matter::SoftBody(body.clone()),
+            Self::Soft(_, body, _) => Matter::SoftBody(body.clone()),
             Self::Liquid(_, liquid) => Matter::Liquid(liquid.clone()),
             Self::Gas(_, gas) => Matter::Gas(gas.clone()),
         }
@@ -200,7 +203,7 @@ impl Stuff {
                     [table.stretch, table.shear, table.bend, table.damping].map(|key| values.get(key));
                 Substance::Fabric(fabric)
             }
-            Self::Soft(table, _) => {
+            Self::Soft(table, ..) => {
                 let mut jelly = engine::Jelly::default();
                 (jelly.stiffness, jelly.damping) = (values.get(table.stiffness), values.get(table.damping));
                 Substance::Jelly(jelly)

@@ -157,6 +157,7 @@ impl Player {
             return Err(Diagnostic::new(Cause::Input, "baking needs a cache that may be written"));
         }
         self.store.verify();
+        self.scene.solve(|_, _| ())?;
         let (schedule, first_step) = (Schedule::new(&self.scene), self.scene.parts.settings.first_step());
         let mut step = first_step;
         while step < schedule.last_step && self.scene.is_simulated() {

@@ -10,11 +10,12 @@ use anim_skeleton::JointId;
 use super::Effects;
 use super::inputs::{Instants, frame, moving_collider};
 use crate::property::Affected;
-use crate::tables::shape;
+use crate::tables::shape::ShapeKind;
 use crate::{Result, State};
 
 /// A collider that nodes can meet.
 pub(crate) struct Barrier<'a> {
+    pub(crate) name: &'a str,
     pub(crate) collider: Collider,
     /// Those that it stops, if not all.
     pub(crate) nodes: Option<&'a [JointId]>,
@@ -34,19 +35,20 @@ pub(crate) fn solid_of(state: &State<'_>, node: JointId) -> (Transform, Shape) {
     let table = parts.hierarchy.node(node).map(|table| (table.shape.as_ref(), table.scale));
     let is_round = table
         .is_some_and(|(_, scale)| is_even(Vec3::from([0, 1, 2].map(|axis| state.scene[scale.id(axis)].value as f32))));
-    match table.and_then(|table| table.0) {
-        Some(shape::Shape::Box(cuboid)) => {
+    let shape = table.and_then(|table| table.0);
+    match (shape.filter(|shape| shape.cage.is_none()).map(|shape| &shape.kind), shape) {
+        (Some(ShapeKind::Box(cuboid)), _) => {
             let half = values.get(cuboid.size) * 0.5;
             (own(Vec3::ONE), Shape::Box(Bounds { min: -half, max: half }))
         }
-        Some(shape::Shape::Sphere(sphere)) if is_round => {
+        (Some(ShapeKind::Sphere(sphere)), _) if is_round => {
             (own(Vec3::ONE), Shape::Sphere { center: Vec3::ZERO, radius: values.get(sphere.radius) })
         }
-        Some(shape::Shape::Capsule(capsule)) if is_round => {
+        (Some(ShapeKind::Capsule(capsule)), _) if is_round => {
             let half = Vec3::Y * (0.5 * values.get(capsule.length));
             (own(Vec3::ONE), Shape::Capsule { ends: [-half, half], radius: values.get(capsule.radius) })
         }
-        Some(other) => {
+        (_, Some(other)) => {
             let build = || {
                 Arc::new(TriangleTree::new(
                     other.mesh(&crate::property::Values::unanimated(&state.scene.registry, 0.0)).0,
@@ -54,7 +56,7 @@ pub(crate) fn solid_of(state: &State<'_>, node: JointId) -> (Transform, Shape) {
             };
             (own(other.scale(values)), Shape::Mesh(parts.effects.trees[node.index()].get_or_init(build).clone()))
         }
-        None => (own(Vec3::ONE), Shape::Sphere { center: Vec3::ZERO, radius: 0.0 }),
+        (_, None) => (own(Vec3::ONE), Shape::Sphere { center: Vec3::ZERO, radius: 0.0 }),
     }
 }
 
@@ -80,7 +82,11 @@ impl Effects {
             let bones = obstacle.character.iter().flat_map(|&character| &characters[character].nodes);
             let is_free = is_apart(obstacle.table.node) && { bones }.all(|&bone| is_apart(Some(bone)));
             if let Some(nodes) = nodes_of(&obstacle.table.affects).filter(|_| is_free) {
-                barriers.extend(obstacle.colliders(states)?.into_iter().map(|collider| Barrier { collider, nodes }));
+                barriers.extend(obstacle.colliders(states)?.into_iter().map(|collider| Barrier {
+                    name: &obstacle.name,
+                    collider,
+                    nodes,
+                }));
             }
         }
         Ok(barriers)

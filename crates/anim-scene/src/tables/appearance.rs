@@ -9,11 +9,11 @@ use anim_raster::{Blend, Color, Look, Particle, Sprite, Swarm};
 use rayon::prelude::*;
 
 use super::finish::Finish;
-use super::shape::Shape;
+use super::shape::{Shape, shape};
 use crate::Result;
 use crate::document::Item;
 use crate::property::{
-    Keyed, Quantity, Values, choice, color, declare, file, number, optional, raw, read_numbers, required, table,
+    Keyed, Quantity, Values, choice, color, declare, file, number, optional, raw, read_numbers, required,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ declare! {
         /// For `"sprite"`, a PNG or JPEG file.
         texture: Option<Arc<anim_mesh::Texture>> = optional(file()),
         /// For `"mesh"`. It is scaled by the radius, and its +Z points where the particle goes.
-        shape: Option<Shape> = optional(table("a [shape](#shapes)")),
+        shape: Option<Shape> = optional(shape()),
         /// For `"point"`, the side in pixels at the scene's own size.
         point_size: Keyed<f32> = number(2.0).within(0.0, 1000.0),
         /// For `"streak"`, the seconds of travel that its length shows.

@@ -4,6 +4,7 @@ use anim_math::{DVec3, Vec3};
 use anim_raster::Color;
 use anim_skeleton::{PositionChannels, Skinning};
 
+use super::cage::Smoothing;
 use super::finish::Finish;
 use super::node::Place;
 use crate::Result;
@@ -38,6 +39,7 @@ declare! {
         color: Keyed<Color> = color(0xe08a3c),
         /// Of its limbs, as a share of the usual; 0 hides them. A figure with meshes shows them only if it is given.
         thickness: Keyed<f32> = number(1.0).at_least(0.0),
+        ..smoothing: Smoothing,
         ..take: Take,
         ..place: Place,
         ..finish: Finish,

@@ -8,14 +8,15 @@ use anim_raster::Color;
 use anim_skeleton::JointId;
 
 use super::appearance::Appearance;
+use super::cage::Smoothing;
 use super::finish::Finish;
-use super::shape::Shape;
+use super::shape::{Shape, shape};
 use crate::Result;
 use crate::diagnostic::Origin;
 use crate::document::Item;
 use crate::property::{
     Affected, Angles, Keyed, Name, Quantity, choice, color, declare, file, flag, name, number, numbers, optional, raw,
-    read_numbers, required, table, vector,
+    read_numbers, required, vector,
 };
 
 declare! {
@@ -59,7 +60,7 @@ declare! {
         /// The points along each. Point `[i, j]` has the id `j * resolution[0] + i`.
         resolution: [u32; 2] = numbers([32.0, 32.0]).at_least(2.0).limited_to(1e6),
         /// Instead of a grid. A vertex's id is its number, from 0.
-        shape: Option<Shape> = optional(table("a [shape](#shapes)")),
+        shape: Option<Shape> = optional(shape()),
         /// If given, the shape's edges are halved until none is longer.
         spacing: Option<f64> = optional(required().positive()),
         /// The points that are [held](matter.md#pins).
@@ -86,7 +87,7 @@ declare! {
     /// A closed shape that squashes and wobbles, and keeps its volume.
     struct Soft {
         /// Its shape at rest.
-        shape: Shape = table("a [shape](#shapes)"),
+        shape: Shape = shape(),
         /// Where it starts.
         position: Vec3 = vector([0.0, 0.0, 0.0]),
         /// How it is turned at the start, as a node is.
@@ -111,6 +112,7 @@ declare! {
         texture: Option<Arc<Texture>> = optional(file()),
         /// How many times the texture repeats, across and down.
         texture_repeat: Option<Vec2> = optional(raw("a number, or two", super::node::read_repeats)),
+        ..smoothing: Smoothing,
         ..finish: Finish,
     }
 

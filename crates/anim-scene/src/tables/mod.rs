@@ -4,6 +4,7 @@
 
 pub(crate) mod appearance;
 pub(crate) mod body;
+pub(crate) mod cage;
 pub(crate) mod camera;
 pub(crate) mod collider;
 pub(crate) mod curve;
@@ -22,6 +23,7 @@ mod reference;
 pub(crate) mod render;
 pub(crate) mod settings;
 pub(crate) mod shape;
+pub(crate) mod task;
 
 pub use reference::reference;
 pub(crate) use reference::section_of;
@@ -50,6 +52,10 @@ pub(crate) const OTHER_KEYS: &[&str] = &[
     "gas",
     "heater",
     "joint",
+    "trajectory",
+    "jumper",
+    "adjust",
+    "aim",
     "emitter",
     "force",
     "collider",

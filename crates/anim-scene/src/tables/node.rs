@@ -9,7 +9,7 @@ use anim_raster::Color;
 use super::body::Body;
 use super::finish::Finish;
 use super::goal::Dof;
-use super::shape::Shape;
+use super::shape::{Shape, shape};
 use crate::Result;
 use crate::document::Item;
 use crate::property::{
@@ -32,7 +32,7 @@ declare! {
         /// The stretch along its own axes, which reaches its children too.
         scale: Keyed<Vec3> = vector([1.0, 1.0, 1.0]),
         /// What is drawn there.
-        shape: Option<Shape> = optional(table("a [shape](#shapes)")),
+        shape: Option<Shape> = optional(shape()),
         /// The shape's colour. A mesh that has colours of its own is multiplied by it only if it is given.
         color: Keyed<Color> = color(0xb8bcc4),
         /// A PNG or JPEG file to wrap the shape in. A mesh's own texture coordinates are used, if it has any.

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::{
-    body, camera, collider, curve, emitter, figure, film, force, goal, light, line, matter, node, particles, render,
-    settings, shape,
+    body, cage, camera, collider, curve, emitter, figure, film, force, goal, light, line, matter, node, particles,
+    render, settings, shape, task,
 };
 use crate::property::{Declared, Section};
 
@@ -25,7 +25,8 @@ pub fn reference() -> String {
         ("`[light.NAME]`", section::<light::Light>()),
         ("`[line.NAME]`", section::<line::Lines>()),
         ("`[node.NAME]`", section::<node::Node>()),
-        ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::Shape>() }),
+        ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::ShapeKeys>() }),
+        ("Creases", section::<cage::CreaseKeys>()),
         ("`[figure.NAME]`", section::<figure::Figure>()),
         ("`[layer.NAME]`", section::<figure::Layer>()),
         ("`[warp.NAME]`", section::<figure::Warp>()),
@@ -48,6 +49,14 @@ pub fn reference() -> String {
         ("`[force.NAME]`", section::<force::Force>()),
         ("`[collider.NAME]`", section::<collider::Collider>()),
         ("`[constraint.NAME]`", section::<collider::Constraint>()),
+        ("`[trajectory.NAME]`", section::<task::Trajectory>()),
+        ("Waypoints", section::<task::Waypoint>()),
+        ("`[jumper.NAME]`", section::<task::Jumper>()),
+        ("Links", section::<task::Link>()),
+        ("Contacts", section::<task::Contact>()),
+        ("`[adjust.NAME]`", section::<task::Adjust>()),
+        ("Moves", section::<task::Move>()),
+        ("`[aim.NAME]`", section::<task::Aim>()),
         ("Film files", section::<film::Film>()),
         ("`[[shot]]`", section::<film::Shot>()),
     ];
@@ -100,6 +109,10 @@ pub(crate) fn section_of(group: &str) -> Option<Section> {
         "gas" => section::<matter::Gas>(),
         "heater" => section::<matter::Heater>(),
         "joint" => section::<body::Joint>(),
+        "trajectory" => section::<task::Trajectory>(),
+        "jumper" => section::<task::Jumper>(),
+        "adjust" => section::<task::Adjust>(),
+        "aim" => section::<task::Aim>(),
         "emitter" => section::<emitter::Emitter>(),
         "force" => section::<force::Force>(),
         "collider" => section::<collider::Collider>(),

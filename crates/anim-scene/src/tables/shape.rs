@@ -5,16 +5,17 @@ use std::sync::{Arc, LazyLock};
 use anim_math::{Vec2, Vec3};
 use anim_mesh::{Mapping, Mesh, MeshError};
 
+use super::cage::{Cage, CageKeys};
 use crate::Result;
 use crate::document::Item;
 use crate::files::FileName;
 use crate::property::{
-    Declared, Keyed, Quantity, Reader, Section, Values, declare, declare_kinds, file, number, numbers, optional, raw,
-    read_numbers, required, vector,
+    Declared, Field, FieldDoc, Keyed, Place, Quantity, Reader, Section, Values, declare, declare_kinds, file, number,
+    numbers, optional, raw, read_numbers, required, table, vector,
 };
 
 declare_kinds! {
-    enum Shape {
+    enum ShapeKind {
         "box" => Box(Cuboid),
         "sphere" => Sphere(Sphere),
         "cylinder" => Cylinder(Upright),
@@ -27,6 +28,11 @@ declare_kinds! {
 }
 
 declare! {
+    struct ShapeKeys {
+        ..cage: CageKeys,
+        ..kind: ShapeKind,
+    }
+
     struct Cuboid {
         /// The length of each side.
         size: Keyed<Vec3> = vector([1.0, 1.0, 1.0]).at_least(0.0),
@@ -135,15 +141,75 @@ impl Declared for GivenMesh {
     }
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    pub(crate) kind: ShapeKind,
+    /// If it is subdivided.
+    pub(crate) cage: Option<Arc<Cage>>,
+}
+
+pub(crate) struct ShapeField;
+
+pub(crate) const fn shape() -> ShapeField {
+    ShapeField
+}
+
+impl Field<Shape> for ShapeField {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Shape> {
+        // A table of `vertices` moves some of a cage's, whatever kind of shape made them.
+        let (item, path, mut plain) = (place.require(item)?, place.path(), place.require(item)?.clone());
+        plain.entries.retain(|entry| entry.key != "vertices" || !entry.item.is_table());
+        let ShapeKeys { cage, kind } = reader.table(&plain, &path)?;
+        let rest = cage
+            .smoothing
+            .subdivide
+            .map_or(CUBE.clone(), |_| kind.scaled_mesh(&Values::unanimated(&reader.registry, 0.0)));
+        let mapping = place.table.get("texture").map(|_| kind.mapping());
+        Ok(Shape { cage: Cage::read(cage, rest, mapping, (item, &path), reader)?.map(Arc::new), kind })
+    }
+
+    fn describe(&self) -> FieldDoc {
+        Field::<ShapeKeys>::describe(&table("a [shape](#shapes)"))
+    }
+}
+
+impl Shape {
+    /// A mesh, and the scale that makes it this shape.
+    pub(crate) fn mesh(&self, values: &Values<'_>) -> (Arc<Mesh>, Vec3) {
+        self.cage
+            .as_ref()
+            .map_or_else(|| self.kind.mesh(values), |cage| (cage.surface(self.cage_points(values), values), Vec3::ONE))
+    }
+
+    /// Empty unless it is subdivided.
+    pub(crate) fn cage_points(&self, values: &Values<'_>) -> Vec<Vec3> {
+        self.cage.as_ref().map(|cage| cage.points(&self.kind.scaled_mesh(values), values)).unwrap_or_default()
+    }
+
+    /// [`Shape::mesh`] with its scale applied.
+    pub(crate) fn scaled_mesh(&self, values: &Values<'_>) -> Arc<Mesh> {
+        if self.cage.is_some() { self.mesh(values).0 } else { self.kind.scaled_mesh(values) }
+    }
+
+    /// The scale of [`Shape::mesh`], without making a mesh.
+    pub(crate) fn scale(&self, values: &Values<'_>) -> Vec3 {
+        if self.cage.is_some() { Vec3::ONE } else { self.kind.scale(values) }
+    }
+
+    /// How a texture is laid on it.
+    pub(crate) fn mapping(&self) -> Mapping {
+        self.kind.mapping()
+    }
+}
+
 static CUBE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cuboid(Vec3::ONE)));
 static SPHERE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::sphere(1.0)));
 static CONE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cone(1.0, 1.0)));
 static SQUARE: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::plane(Vec2::ONE)));
 pub(crate) static CYLINDER: LazyLock<Arc<Mesh>> = LazyLock::new(|| Arc::new(Mesh::cylinder(1.0, 1.0)));
 
-impl Shape {
-    /// A mesh, and the scale that makes it this shape.
-    pub(crate) fn mesh(&self, values: &Values<'_>) -> (Arc<Mesh>, Vec3) {
+impl ShapeKind {
+    fn mesh(&self, values: &Values<'_>) -> (Arc<Mesh>, Vec3) {
         let upright = |shape: &Upright| Vec3::splat(values.get(shape.radius)).with_y(values.get(shape.height));
         match self {
             Self::Box(cuboid) => (CUBE.clone(), values.get(cuboid.size)),
@@ -159,8 +225,7 @@ impl Shape {
         }
     }
 
-    /// [`Shape::mesh`] with its scale applied.
-    pub(crate) fn scaled_mesh(&self, values: &Values<'_>) -> Arc<Mesh> {
+    fn scaled_mesh(&self, values: &Values<'_>) -> Arc<Mesh> {
         match self.mesh(values) {
             (mesh, Vec3::ONE) => mesh,
             (mesh, scale) => {
@@ -169,8 +234,7 @@ impl Shape {
         }
     }
 
-    /// How a texture is laid on it.
-    pub(crate) fn mapping(&self) -> Mapping {
+    fn mapping(&self) -> Mapping {
         match self {
             Self::Sphere(_) => Mapping::Globe,
             Self::Cylinder(_) | Self::Cone(_) | Self::Capsule(_) | Self::Torus(_) => Mapping::Cylinder,
@@ -178,8 +242,7 @@ impl Shape {
         }
     }
 
-    /// The scale of [`Shape::mesh`], without making a mesh.
-    pub(crate) fn scale(&self, values: &Values<'_>) -> Vec3 {
+    fn scale(&self, values: &Values<'_>) -> Vec3 {
         if matches!(self, Self::Capsule(_) | Self::Torus(_)) { Vec3::ONE } else { self.mesh(values).1 }
     }
 }

@@ -78,6 +78,13 @@ pub(super) fn chain(skeleton: &Skeleton, top: JointId, end: JointId) -> Vec<Join
     chain
 }
 
+impl Skeleton {
+    /// Its two ankles, if it is like a person's.
+    pub fn feet(&self) -> Option<[JointId; 2]> {
+        Humanoid::find(self).map(|body| body.legs.map(|leg| leg[2]))
+    }
+}
+
 impl Humanoid {
     /// The same parts in another skeleton, if `pair` gives legs there whose joints hang from each other.
     pub(super) fn carried_over(self, other: &Skeleton, pair: impl Fn(JointId) -> Option<JointId>) -> Option<Self> {

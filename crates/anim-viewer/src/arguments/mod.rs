@@ -82,6 +82,8 @@ pub(crate) enum Command {
     Particles(Particles),
     /// Simulate a whole scene into its cache
     Bake { file: PathBuf },
+    /// Solve a scene's trajectories, jumpers, adjustments and aims into its cache
+    Solve(Solve),
     /// Draw numbers of a scene against time, as SVG
     Plot(Plot),
     /// Print any motion as editable keys with handles
@@ -286,6 +288,14 @@ pub(crate) struct Plot {
     /// Flatten curves at this many even steps instead
     #[arg(long, value_name = "N", conflicts_with = "flatness", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) steps: Option<u32>,
+}
+
+#[derive(Args)]
+pub(crate) struct Solve {
+    pub(crate) file: PathBuf,
+    /// Also write a copy of the scene that has the answers as editable keys
+    #[arg(long, value_name = "SCENE")]
+    pub(crate) keys: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -9,6 +9,7 @@ mod info;
 mod pose;
 mod render;
 mod sheet;
+mod solve;
 mod tables;
 
 use std::io::Write;
@@ -45,6 +46,7 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
         Command::Pose(pose) => pose::pose(&pose, options),
         Command::Particles(particles) => tables::particles(&particles, options),
         Command::Bake { file } => bake(&file, options),
+        Command::Solve(solve) => solve::solve(&solve, options),
         Command::Plot(plot) => curves::plot(&options.open(&plot.file)?, &plot),
         Command::Keys(keys) => curves::keys(&options.open(&keys.file)?, &keys),
         Command::Bench { json } => bench::bench(json),

@@ -32,6 +32,9 @@ pub(super) fn get<'a>(text: &'a str, path: &[String]) -> Option<&'a str> {
 
 /// Gives `path` a `value`, which is TOML. For a whole named table, `{}` makes an empty one.
 pub(super) fn set(text: &mut String, path: &[String], value: &str) {
+    if set_in_list(text, path, value).is_some() {
+        return;
+    }
     let all = entries(text);
     if let Some(old) = all.iter().find(|entry| entry.path == path).and_then(|entry| entry.value.clone()) {
         return text.replace_range(old, value);
@@ -100,6 +103,22 @@ pub(super) fn remove(text: &mut String, path: &[String]) {
         }
         text.replace_range(start..next_line(text, entry.span.end), "");
     }
+}
+
+/// None unless `path` leads into an item of a list.
+fn set_in_list(text: &mut String, path: &[String], value: &str) -> Option<()> {
+    let depth = (1..path.len()).find(|&depth| depth > 2 && path[depth].parse::<usize>().is_ok())?;
+    let list = entries(text)
+        .into_iter()
+        .find(|entry| entry.path == path[..depth])?
+        .value
+        .filter(|list| text[list.clone()].starts_with('['))?;
+    let item = items(text, &list).get(path[depth].parse::<usize>().ok()?)?.clone();
+    let (mut alone, own) =
+        (format!("item = {}\n", &text[item.clone()]), [&["item".to_owned()], &path[depth + 1..]].concat());
+    set(&mut alone, &own, value);
+    text.replace_range(item, get(&alone, &own[..1])?);
+    Some(())
 }
 
 /// Makes `path` a list of `new` items. Those that it has already at either end are not touched.

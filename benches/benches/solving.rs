@@ -1,0 +1,58 @@
+//! Spacetime constraints and subdivision surfaces.
+
+#![allow(missing_docs, reason = "criterion's macros make public functions")]
+
+use std::hint::black_box;
+use std::path::Path;
+
+use anim_math::{DVec3, Vec3};
+use anim_mesh::{Crease, Mesh, Scheme, Subdivision};
+use anim_scene::{Document, Scene};
+use anim_spacetime::{Flight, OpenSpace, Waypoint};
+use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+
+fn particle(criterion: &mut Criterion) {
+    for steps in [240, 2400] {
+        let stop = |time: f64, position: DVec3| Waypoint::new(time, position).moving(DVec3::ZERO);
+        let mut flight = Flight::new(
+            2.0,
+            vec![stop(0.0, DVec3::ZERO), Waypoint::new(1.0, DVec3::Y * 3.0), stop(2.0, DVec3::X * 4.0)],
+        );
+        flight.rate = f64::from(steps) / 2.0;
+        criterion.bench_function(&format!("particle/{steps} steps"), |bencher| {
+            bencher.iter(|| flight.solve(&OpenSpace { gravity: DVec3::NEG_Y * 9.8 }, |_| ()).expect("it can be done"));
+        });
+    }
+}
+
+/// From the scene's text.
+fn lamp(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("lamp");
+    for (name, rate) in [("jump", 60), ("jump", 120), ("heavy", 60), ("hurdle", 60), ("ski", 60)] {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../examples/lamp-{name}.toml"));
+        let mut document = Document::open(path).expect("the example is there");
+        document.set(&format!("jumper.lamp.rate={rate}")).expect("it has a rate");
+        group.sampling_mode(SamplingMode::Flat).bench_function(format!("{name}, {rate} poses a second"), |bencher| {
+            bencher
+                .iter(|| Scene::compile(&document).and_then(|scene| scene.solve(|_, _| ())).expect("it can be done"));
+        });
+    }
+}
+
+fn subdivision(criterion: &mut Criterion) {
+    let cage = Mesh::grid(Vec3::ZERO, [Vec3::X, Vec3::Z], [41, 26]);
+    let subdivision = Subdivision::new(&cage, Scheme::CatmullClark, 3).expect("it is within the limit");
+    let mut group = criterion.benchmark_group("1,000 faces at level 3");
+    group.bench_function("points", |bencher| bencher.iter(|| subdivision.points(black_box(cage.positions()))));
+    group.bench_function("mesh with normals", |bencher| bencher.iter(|| subdivision.mesh(black_box(cage.positions()))));
+    group.bench_function("new sharpness", |bencher| {
+        bencher.iter(|| subdivision.with_creases(&[Crease { edge: [50, 51], sharpness: 1.5 }], &[]))
+    });
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default().sample_size(10).warm_up_time(std::time::Duration::from_millis(200)).measurement_time(std::time::Duration::from_secs(1));
+    targets = particle, lamp, subdivision
+}
+criterion_main!(benches);

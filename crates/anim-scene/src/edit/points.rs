@@ -1,0 +1,256 @@
+//! Points that can be dragged, and the edges and faces of cages.
+
+use anim_math::{Affine3, Vec3};
+
+use super::draft::{Draft, child};
+use super::{Keying, refusal, text};
+use crate::document::split_path;
+use crate::property::Values;
+use crate::solve::Kind;
+use crate::tables::cage::Cage;
+use crate::{Result, Scene, State};
+
+/// A cage's vertex, a waypoint, a contact, or the target of a move or an aim.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Point {
+    /// Of its three numbers.
+    pub path: String,
+    /// In the world.
+    pub position: Vec3,
+    /// From those numbers to the world.
+    frame: Affine3,
+}
+
+/// The faces and creases of a node's subdivided shape. Its vertices are the node's [`Point`]s.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CageOutline {
+    /// Each face's vertices, from 0.
+    pub faces: Vec<Vec<u32>>,
+    /// The edges that have a crease.
+    pub creases: Vec<[u32; 2]>,
+    /// How many times it is refined.
+    pub levels: u32,
+}
+
+impl Scene {
+    fn cage(&self, table: &str) -> Option<&Cage> {
+        self.parts.hierarchy.node(self.frame_of(&split_path(table))?)?.shape.as_ref()?.cage.as_deref()
+    }
+
+    /// The path through the world of what the table of a trajectory or a jumper moves; empty for any other.
+    pub fn solved_path(&self, table: &str) -> Result<Vec<Vec3>> {
+        let task = self.parts.tasks.motions.iter().find(|task| task.table() == table);
+        let place = |node: anim_skeleton::JointId, step: u32| {
+            Ok(self.posed(self.duration() * f64::from(step) / 200.0, crate::scene::Depth::Solved)?.world[node.index()]
+                .position())
+        };
+        task.filter(|task| !matches!(task.kind, Kind::Adjust(_)))
+            .iter()
+            .flat_map(|task| (0..=200).map(|step| place(task.nodes()[0], step)))
+            .collect()
+    }
+
+    /// The cage of the table `node.NAME`, if its shape has `subdivide`.
+    pub fn cage_of(&self, table: &str) -> Option<CageOutline> {
+        let cage = self.cage(table).filter(|cage| !cage.vertices.is_empty())?;
+        let (faces, creases) =
+            (cage.rest.faces().map(<[u32]>::to_vec).collect(), cage.creases.iter().map(|crease| crease.0).collect());
+        Some(CageOutline { faces, creases, levels: cage.levels })
+    }
+}
+
+impl State<'_> {
+    /// The points of a table, if it has any.
+    pub fn points_of(&self, table: &str) -> Vec<Point> {
+        let (tasks, in_world) = (&self.scene.parts.tasks, |path: String, position: Vec3| Point {
+            path,
+            position,
+            frame: Affine3::IDENTITY,
+        });
+        if let Some((id, cage)) = self.scene.frame_of(&split_path(table)).zip(self.scene.cage(table)) {
+            let (frame, shape) = (
+                self.world[id.index()].affine,
+                self.scene.parts.hierarchy.node(id).and_then(|node| node.shape.as_ref()),
+            );
+            let points = shape.map(|shape| shape.cage_points(&self.values)).unwrap_or_default();
+            let point = |(index, (&own, point)): (usize, (_, Vec3))| Point {
+                path: format!("{table}.shape.vertices.{index}"),
+                position: frame.transform_point3(point),
+                frame: frame * Affine3::from_translation(point - self.get(own)),
+            };
+            return cage.vertices.iter().zip(points).enumerate().map(point).collect();
+        }
+        let listed =
+            |list: &str, index: usize, position: Vec3| in_world(format!("{table}.{list}.{index}.position"), position);
+        match tasks.motions.iter().find(|task| task.table() == table).map(|task| &task.kind) {
+            Some(Kind::Flight(task)) => task
+                .table
+                .waypoints
+                .iter()
+                .enumerate()
+                .map(|(index, own)| listed("waypoints", index, own.position))
+                .collect(),
+            Some(Kind::Jumper(task)) => task
+                .table
+                .contacts
+                .iter()
+                .enumerate()
+                .map(|(index, own)| listed("contacts", index, own.position))
+                .collect(),
+            Some(Kind::Adjust(task)) => {
+                let point = |(index, own): (usize, &crate::tables::task::Move)| {
+                    let Some(offset) = own.offset else { return Some(listed("moves", index, own.position?)) };
+                    let start = self.scene.keyed_at(own.time).ok()?.world[own.node.index()].position();
+                    Some(Point {
+                        path: format!("{table}.moves.{index}.offset"),
+                        position: start + offset,
+                        frame: Affine3::from_translation(start),
+                    })
+                };
+                task.table.moves.iter().enumerate().filter_map(point).collect()
+            }
+            None => tasks
+                .aims
+                .iter()
+                .filter(|aim| aim.table() == table)
+                .map(|aim| in_world(format!("{table}.position"), aim.table.position))
+                .collect(),
+        }
+    }
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn move_point(
+        &mut self,
+        (table, index): (&str, usize),
+        position: Vec3,
+        time: f64,
+        keying: Keying,
+    ) -> Result<()> {
+        let points = self.scene.keyed_at(time)?.points_of(table);
+        let point = points.get(index).ok_or_else(|| refusal(format!("`{table}` has no point {index}")))?;
+        let own = point.frame.inverse().transform_point3(position).as_dvec3();
+        let numbers: Vec<_> = self
+            .scene
+            .components(&point.path)?
+            .into_iter()
+            .zip(own.to_array().map(|own| (own * 1e4).round() / 1e4))
+            .collect();
+        self.set_numbers(&numbers, time, keying)
+    }
+
+    fn cage(&self, table: &str) -> Result<(&'a Cage, Vec<String>)> {
+        let cage = self.scene.cage(table).ok_or_else(|| refusal(format!("`{table}` has no shape with `subdivide`")))?;
+        Ok((cage, child(&split_path(table), "shape")))
+    }
+
+    /// The creases as the text has them, or as it would with vertices numbered from `first`.
+    fn creases_as_text(&self, cage: &Cage, first: u32) -> Vec<String> {
+        let one = |&([a, b], sharpness): &([u32; 2], crate::property::Keyed<f32>)| {
+            format!(
+                "{{ edge = [{}, {}], sharpness = {} }}",
+                a + first,
+                b + first,
+                text::number(self.scene[sharpness.id(0)].value())
+            )
+        };
+        cage.creases.iter().map(one).collect()
+    }
+
+    pub(super) fn toggle_crease(&mut self, table: &str, [a, b]: [u32; 2]) -> Result<()> {
+        let (cage, shape) = self.cage(table)?;
+        let mut creases = self.creases_as_text(cage, cage.first_number);
+        match cage.creases.iter().position(|crease| [[a, b], [b, a]].contains(&crease.0)) {
+            Some(index) => {
+                creases.remove(index);
+                self.renumber_curves(&child(&shape, "creases"), index);
+            }
+            None => creases.push(format!(
+                "{{ edge = [{}, {}], sharpness = 10 }}",
+                a.saturating_add(cage.first_number),
+                b.saturating_add(cage.first_number)
+            )),
+        }
+        if creases.is_empty() {
+            self.remove(&child(&shape, "creases"))
+        } else {
+            self.set_list(&child(&shape, "creases"), &creases)
+        }
+        Ok(())
+    }
+
+    /// The curves on a list's items follow those, when the one at `gone` is taken out.
+    fn renumber_curves(&mut self, list: &[String], gone: usize) {
+        let item_of = |curve: &str| split_path(curve).strip_prefix(list)?.first()?.parse::<usize>().ok();
+        while let Some(entry) = text::entries(&self.text)
+            .into_iter()
+            .find(|entry| entry.path[0] == "curve" && entry.path.get(1).and_then(|own| item_of(own)) == Some(gone))
+        {
+            self.remove(&entry.path[..2]);
+        }
+        for entry in
+            text::entries(&self.text).into_iter().rev().filter(|entry| entry.path[0] == "curve" && entry.path.len() > 1)
+        {
+            let own_key = (entry.keys.len() + 1).checked_sub(entry.path.len()).and_then(|index| entry.keys.get(index));
+            if let Some((span, item)) = own_key.zip(item_of(&entry.path[1]).filter(|&item| item > gone)) {
+                let mut path = split_path(&entry.path[1]);
+                path[list.len()] = (item - 1).to_string();
+                self.text.replace_range(span.clone(), &crate::document::join_path("", &text::dotted(&path)));
+            }
+        }
+    }
+
+    /// The shape becomes a list of vertices and faces. The new vertices come last, so the old keep their curves.
+    pub(super) fn extrude(&mut self, table: &str, face: usize) -> Result<()> {
+        let ((cage, shape), values) = (self.cage(table)?, Values::unanimated(&self.scene.registry, 0.0));
+        let (mut points, mut faces) =
+            (cage.points(&cage.rest, &values), cage.rest.faces().map(<[u32]>::to_vec).collect::<Vec<_>>());
+        let old = faces.get(face).cloned().ok_or_else(|| refusal(format!("`{table}` has no face {face}")))?;
+        let point = |corner: usize| points[old[corner % old.len()] as usize];
+        let area: Vec3 =
+            (0..old.len()).map(|corner| (point(corner) - point(0)).cross(point(corner + 1) - point(0)) * 0.5).sum();
+        let (lifted, first) = (
+            (0..old.len())
+                .map(|corner| point(corner) + area.normalize_or_zero() * (0.6 * area.length().sqrt()))
+                .collect::<Vec<_>>(),
+            points.len() as u32,
+        );
+        points.extend(lifted);
+        faces[face] = (first..points.len() as u32).collect();
+        faces.extend(
+            (0..old.len())
+                .map(|corner| (corner, (corner + 1) % old.len()))
+                .map(|(a, b)| vec![old[a], old[b], first + b as u32, first + a as u32]),
+        );
+
+        let written = self.editor.document.root.get("node").and_then(|nodes| nodes.get(&shape[1])?.get("shape"));
+        let is_listed = written.is_some_and(|written| written.get("faces").is_some());
+        for entry in written
+            .iter()
+            .flat_map(|written| &written.entries)
+            .filter(|entry| !is_listed && !["kind", "subdivide", "scheme"].contains(&entry.key.as_str()))
+        {
+            self.remove(&child(&shape, &entry.key));
+        }
+        if cage.rest.paint().is_some() {
+            self.note = Some("the mesh is now in the scene's own text, without its file's materials".to_owned());
+        }
+        self.set(&child(&shape, "kind"), "\"mesh\"");
+        let rounded = |point: &Vec3| text::list_of(point.to_array().map(|own| text::rounded(own.into())));
+        self.set_list(&child(&shape, "vertices"), &points.iter().map(rounded).collect::<Vec<_>>());
+        self.set_list(
+            &child(&shape, "faces"),
+            &faces.iter().map(|face| text::list_of(face.iter().map(|&own| own.into()))).collect::<Vec<_>>(),
+        );
+        let corners: Vec<String> = cage.corners.iter().map(u32::to_string).collect();
+        for (key, list) in [("creases", self.creases_as_text(cage, 0)), ("corners", corners)]
+            .into_iter()
+            .filter(|own| !is_listed && !own.1.is_empty())
+        {
+            self.set_list(&child(&shape, key), &list);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The scene's gravity and colliders, as a solver meets them.
+
+use std::fmt::Write;
+
+use anim_math::{DVec3, Vec3};
+use anim_particles::{Force, Surface};
+use anim_skeleton::JointId;
+use anim_spacetime::{Clearance, World};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::{Result, Scene};
+
+/// Samples in a second, and in all.
+const RATE: f64 = 240.0;
+const MOST_SAMPLES: f64 = 10_000.0;
+
+/// A mesh has no inside, so it is given this thickness on each side.
+const SKIN: f64 = 0.005;
+
+/// Of one collider: a room has six.
+const MOST_FACES: usize = 6;
+
+pub(super) struct Stage {
+    start: f64,
+    interval: f64,
+    /// For each sample, its place in `moments`. Most stages never change.
+    samples: Vec<usize>,
+    moments: Vec<(DVec3, Vec<Surface>)>,
+    names: Vec<String>,
+    /// Of all that it holds.
+    pub(super) digest: u128,
+}
+
+impl Stage {
+    /// What acts on `node` between two times.
+    pub(super) fn new(scene: &Scene, node: JointId, [start, end]: [f64; 2]) -> Result<Self> {
+        let count = ((end - start) * RATE).ceil().clamp(1.0, MOST_SAMPLES);
+        let mut stage = Self {
+            start,
+            interval: (end - start) / count,
+            samples: Vec::new(),
+            moments: Vec::new(),
+            names: Vec::new(),
+            digest: 0,
+        };
+        let (parts, mut last) = (&scene.parts, String::new());
+        let is_apart = |own: Option<JointId>| {
+            !parts.bodies.follows(own) && !own.is_some_and(|own| parts.tasks.follows[own.index()])
+        };
+        let acts = |nodes: Option<&[JointId]>| nodes.is_none_or(|nodes| nodes.contains(&node));
+        for sample in 0..=count as usize {
+            let state = scene.keyed_at(start + sample as f64 * stage.interval)?;
+            let forces = parts.effects.forces_on_nodes(&state, is_apart).filter(|own| acts(own.1));
+            let gravity: Vec3 =
+                forces.filter_map(|own| if let Force::Gravity(gravity) = own.0 { Some(gravity) } else { None }).sum();
+            let mut barriers = parts.effects.colliders_of_nodes([&state; 3], is_apart)?;
+            barriers.retain(|barrier| acts(barrier.nodes));
+            let mut text = gravity.to_string();
+            barriers
+                .iter()
+                .for_each(|own| _ = write!(text, "{:?}{:?}", own.collider.shape.0[0], own.collider.motion.0[0]));
+            if text != last {
+                stage
+                    .moments
+                    .push((gravity.as_dvec3(), barriers.iter().map(|own| Surface::of(&own.collider)).collect()));
+                stage.names = barriers.iter().map(|own| own.name.to_owned()).collect();
+                stage.digest = xxh3_128(format!("{} {sample} {text}", stage.digest).as_bytes());
+                last = text;
+            }
+            stage.samples.push(stage.moments.len() - 1);
+        }
+        Ok(stage)
+    }
+
+    fn at(&self, time: f64) -> &(DVec3, Vec<Surface>) {
+        &self.moments[self.samples[(((time - self.start) / self.interval + 0.5) as usize).min(self.samples.len() - 1)]]
+    }
+
+    /// Of the collider that an obstacle belongs to.
+    pub(super) fn name(&self, obstacle: usize) -> Option<String> {
+        self.names.get(obstacle / MOST_FACES).cloned()
+    }
+}
+
+impl World for Stage {
+    fn gravity(&self, time: f64) -> DVec3 {
+        self.at(time).0
+    }
+
+    fn clearances(&self, point: DVec3, time: f64, reach: f64, visit: &mut dyn FnMut(Clearance)) {
+        for (index, surface) in self.at(time).1.iter().enumerate() {
+            let skin = if surface.is_thin() { SKIN } else { 0.0 };
+            for (face, distance, normal) in surface.clearances(point.as_vec3(), (reach + skin) as f32) {
+                let (obstacle, distance) = (index * MOST_FACES + face, f64::from(distance) - skin);
+                visit(Clearance { obstacle, distance, normal: normal.as_dvec3(), is_endless: surface.is_endless() });
+            }
+        }
+    }
+}

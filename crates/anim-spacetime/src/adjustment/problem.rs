@@ -1,0 +1,225 @@
+//! An adjustment as least squares.
+
+use anim_math::{Bounds, Placement, Vec3};
+use anim_skeleton::JointId;
+
+use super::displacement::{SPACING, basis, vector};
+use super::{Adjustment, Displacement, Place};
+use crate::band::{Band, Objective};
+use crate::outcome::require;
+use crate::{Constraint, SolveError, Violation};
+
+/// A joint is in contact while it is slower than this many of the figure's sizes a second.
+const STILL: f32 = 0.12;
+
+/// What a miss of the figure's size weighs, beside a radian of displacement.
+const FIRMNESS: f64 = 1000.0;
+
+/// A point of a joint's frame, and where it must be.
+struct Target {
+    joint: JointId,
+    arm: Vec3,
+    place: Vec3,
+    /// None where it only keeps a tilt, which is not insisted on.
+    constraint: Option<Constraint>,
+}
+
+pub(super) struct Problem<'a> {
+    task: &'a Adjustment<'a>,
+    displacement: Displacement,
+    pub(super) size: f32,
+    /// By frame.
+    targets: Vec<Vec<Target>>,
+    /// Of each of a control point's numbers.
+    weights: Vec<f64>,
+    pub(super) worst: Option<Violation>,
+}
+
+impl Adjustment<'_> {
+    /// The targets of one joint, by frame.
+    fn add_targets(&self, joint: JointId, size: f32, targets: &mut [Vec<Target>]) {
+        let path: Vec<Placement> = self.poses.iter().map(|pose| self.skeleton.placement(pose, joint)).collect();
+        let (last, span) = (path.len() - 1, (0.03 / self.frame_time).round().max(1.0) as usize);
+        let is_still = |frame: usize| {
+            let [from, to] = [frame.saturating_sub(span), last.min(frame + span)];
+            path[from].position().distance(path[to].position())
+                < STILL * size * ((to - from) as f64 * self.frame_time) as f32
+        };
+        let contacts: Vec<bool> = (0..=last).map(|frame| self.holds.contains(&joint) && is_still(frame)).collect();
+        let mut offsets: Vec<_> =
+            contacts.iter().map(|&is_held| is_held.then_some((Vec3::ZERO, Constraint::Hold))).collect();
+        for own in self.moves.iter().filter(|own| own.joint == joint) {
+            let frame = ((own.time / self.frame_time).round() as usize).min(last);
+            let offset = match own.place {
+                Place::At(place) => place - path[frame].position(),
+                Place::By(offset) => offset,
+            };
+            let held = |other: &usize| contacts[frame] && contacts[*other];
+            let frames = (0..frame).rev().take_while(held).chain([frame]).chain((frame + 1..=last).take_while(held));
+            frames.for_each(|frame| offsets[frame] = Some((offset, Constraint::Target)));
+        }
+        for (frame, (offset, constraint)) in
+            offsets.into_iter().enumerate().filter_map(|(frame, own)| Some((frame, own?)))
+        {
+            let arms = [Vec3::ZERO, Vec3::X, Vec3::Z]
+                .into_iter()
+                .take(if contacts[frame] { 3 } else { 1 })
+                .map(|arm| arm * 0.02 * size);
+            targets[frame].extend(arms.map(|arm| Target {
+                joint,
+                arm,
+                place: path[frame].position() + path[frame].rotation * arm + offset,
+                constraint: (arm == Vec3::ZERO).then_some(constraint),
+            }));
+        }
+    }
+}
+
+impl<'a> Problem<'a> {
+    pub(super) fn new(task: &'a Adjustment<'a>, displacement: Displacement) -> Result<Self, SolveError> {
+        let (skeleton, mut world) = (task.skeleton, Vec::new());
+        skeleton.place(&task.poses[0], &mut world);
+        let figure = skeleton.ids().filter(|&joint| skeleton.ancestry(joint).any(|above| above == task.root));
+        let size = Bounds::around(figure.map(|joint| world[joint.index()].position())).size().max_element();
+        require(size.is_normal(), "the figure has no size")?;
+        let mut targets: Vec<Vec<Target>> = task.poses.iter().map(|_| Vec::new()).collect();
+        displacement.joints.iter().for_each(|&joint| task.add_targets(joint, size, &mut targets));
+
+        // A joint is stiffer about an axis that the clip does not use, so that a knee does not bend sideways.
+        let mut weights = vec![30.0; 3];
+        for joint in &displacement.joints {
+            let turns = task.poses.iter().map(|pose| {
+                (task.poses[0][joint.index()].rotation.inverse() * pose[joint.index()].rotation).to_scaled_axis()
+            });
+            let used = Bounds::around(turns).size();
+            let is_hinge = used.max_element() > 0.3
+                && used.element_sum() < 1.1 * used.max_element()
+                && !task.holds.contains(joint);
+            let is_inner = skeleton.children(*joint).len() == 1
+                && skeleton.joints()[joint.index()].parent.is_some_and(|parent| skeleton.children(parent).len() == 1);
+            let usual = if *joint == task.root { 10.0 } else { 1.0 };
+            weights.extend(
+                used.to_array().map(|own| if is_hinge && is_inner && own < used.max_element() { 100.0 } else { usual }),
+            );
+        }
+        Ok(Self { task, displacement, size, targets, weights, worst: None })
+    }
+
+    /// The cost of the displacement and of its second differences.
+    fn smallness(&self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
+        let (width, ratio, mut sum) = (self.weights.len(), 0.5 * self.task.ease / SPACING, 0.0);
+        for (index, weight) in self.weights.iter().cycle().take(unknowns.len()).enumerate() {
+            let bend = [1.0, -2.0, 1.0].map(|own| own * ratio * ratio);
+            for factors in
+                [&[1.0][..], &bend].into_iter().filter(|factors| index + (factors.len() - 1) * width < unknowns.len())
+            {
+                let terms = (index..).step_by(width).zip(factors);
+                let value: f64 = terms.clone().map(|(own, factor)| unknowns[own] * factor).sum();
+                sum += 0.5 * weight * value * value;
+                if let Some(band) = band.as_deref_mut() {
+                    for (own, factor) in terms.clone() {
+                        band.gradient[own] += weight * value * factor;
+                        terms.clone().for_each(|(other, second)| band.add(own, other, weight * factor * second));
+                    }
+                }
+            }
+        }
+        sum
+    }
+
+    /// How a point that hangs from `joint` moves with each number of the displacement, which is given by `vector`.
+    fn slopes(&self, world: &[Placement], joint: JointId, point: Vec3, vector: impl Fn(usize) -> Vec3) -> Vec<Vec3> {
+        let (skeleton, joints) = (self.task.skeleton, &self.displacement.joints);
+        let parent =
+            skeleton.joints()[joints[0].index()].parent.map_or(Placement::IDENTITY, |parent| world[parent.index()]);
+        let mut slopes: Vec<Vec3> = Vec3::AXES.map(|axis| parent.affine.matrix3 * axis * self.size).into();
+        for (index, own) in joints.iter().enumerate() {
+            let (frame, turn, moves_it) =
+                (world[own.index()], vector(index + 1), skeleton.ancestry(joint).any(|above| above == *own));
+            let angle = turn.length().max(1e-2);
+            let (first, second) =
+                ((1.0 - libm::cosf(angle)) / (angle * angle), (angle - libm::sinf(angle)) / (angle * angle * angle));
+            // The right Jacobian of the exponential map.
+            let axis =
+                |axis: Vec3| frame.rotation * (axis - turn.cross(axis) * first + turn.cross(turn.cross(axis)) * second);
+            slopes.extend(
+                Vec3::AXES.map(|own| if moves_it { axis(own).cross(point - frame.position()) } else { Vec3::ZERO }),
+            );
+        }
+        slopes
+    }
+}
+
+impl Objective for Problem<'_> {
+    fn evaluate(&mut self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
+        let (task, width, mut world, mut worst) = (self.task, self.weights.len(), Vec::new(), None::<Violation>);
+        let (mut sum, firmness) = (self.smallness(unknowns, band.as_deref_mut()), FIRMNESS / f64::from(self.size));
+        for (frame, targets) in self.targets.iter().enumerate().filter(|(_, targets)| !targets.is_empty()) {
+            let (time, mut pose) = (frame as f64 * task.frame_time, task.poses[frame].clone());
+            let (first, shares) = basis(time, unknowns.len() / width);
+            let vector = |index: usize| {
+                vector(|control| &unknowns[control * width..], (first, shares), index)
+                    * if index == 0 { self.size } else { 1.0 }
+            };
+            self.displacement.add(vector, &mut pose);
+            task.skeleton.place(&pose, &mut world);
+            for target in targets {
+                let point = world[target.joint.index()].position() + world[target.joint.index()].rotation * target.arm;
+                let miss = (point - target.place).as_dvec3();
+                sum += 0.5 * miss.length_squared() * firmness * firmness;
+                if let Some(constraint) =
+                    target.constraint.filter(|_| worst.is_none_or(|worst| miss.length() > worst.amount))
+                {
+                    worst =
+                        Some(Violation { constraint, part: Some(target.joint.index()), time, amount: miss.length() });
+                }
+                let Some(band) = band.as_deref_mut() else { continue };
+                let slopes = self.slopes(&world, target.joint, point, vector);
+                for axis in 0..3 {
+                    let row: Vec<f64> = shares
+                        .iter()
+                        .flat_map(|share| slopes.iter().map(move |slope| share * firmness * f64::from(slope[axis])))
+                        .collect();
+                    band.add_square(first * width, &row, miss[axis] * firmness, 1.0);
+                }
+            }
+        }
+        self.worst = worst;
+        sum
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anim_math::{Random, Transform};
+    use anim_skeleton::{Joint, Skeleton};
+
+    use super::*;
+    use crate::Move;
+
+    #[test]
+    fn the_gradient_agrees_with_finite_differences() {
+        let (mut skeleton, mut random) = (Skeleton::new(), Random::new(2));
+        let chain: Vec<JointId> = (0..3)
+            .scan(None, |last, _| {
+                Some(*last.insert(skeleton.push(Joint::new("", *last, Transform::from_translation(Vec3::ONE)))))
+            })
+            .collect();
+        let poses = vec![skeleton.rest_pose(); 3];
+        let mut task = Adjustment::new(&skeleton, chain[0], &poses, 0.03);
+        (task.moves, task.holds) =
+            (vec![Move { joint: chain[2], time: 0.03, place: Place::By(Vec3::X) }], vec![chain[1]]);
+        let mut problem = Problem::new(&task, task.displacement()).unwrap();
+        let (unknowns, mut band): (Vec<f64>, _) =
+            ((0..48).map(|_| random.between(-0.7, 0.7).into()).collect(), Band::new(vec![false; 48], 48));
+        let value = problem.evaluate(&unknowns, Some(&mut band));
+        for index in 0..48 {
+            let [below, above] = [-1e-2, 1e-2].map(|nudge| {
+                let mut nudged = unknowns.clone();
+                nudged[index] += nudge;
+                problem.evaluate(&nudged, None)
+            });
+            assert!(((above - below) / 2e-2 - band.gradient[index]).abs() < 2e-4 * value, "{index}");
+        }
+    }
+}

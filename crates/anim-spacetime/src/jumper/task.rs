@@ -1,0 +1,370 @@
+//! A jump as a program: what is asked of each pose.
+//!
+//! There is one more pose before the start and after the end, by which the chain is at rest there.
+
+use anim_math::DVec3;
+use anim_math::glam::DVec2;
+
+use super::dynamics::Dynamics;
+use super::{Contact, Jump};
+use crate::program::{Program, Row, Sense, Term, Window, turn, value};
+use crate::world::nearest;
+use crate::{Constraint, Knots, Violation, World};
+
+/// The weights of a length in the chain's size and of an angle, beside a force in its weight.
+const LENGTH: f64 = 10.0;
+const ANGLE: f64 = 3.0;
+
+/// The cost of the joints' accelerations. It only keeps a light link, whose torque costs little, from whipping about.
+const CALM: f64 = 0.002;
+
+/// Points farther from obstacles than this share of the chain's size are left out.
+const REACH: f64 = 0.15;
+
+/// What is asked at every pose of a contact, or of the air.
+struct Demand {
+    sense: Sense,
+    terms: Vec<Term>,
+    constraint: Constraint,
+    part: Option<usize>,
+    /// The size of its unit.
+    unit: f64,
+}
+
+pub(super) struct Task<'a> {
+    jump: &'a Jump,
+    world: &'a dyn World,
+    /// How far obstacles that have a top are taken to be below their places, in metres.
+    pub(super) sunk: f64,
+    size: f64,
+    /// Of the chain, in newtons.
+    weight: f64,
+    step: f64,
+    gravity: DVec2,
+    dynamics: Dynamics,
+    /// For each pose, its contact; one past the last for the air.
+    phases: Vec<usize>,
+    /// For each of those.
+    demands: Vec<Vec<Demand>>,
+    rows_of_a_pose: usize,
+}
+
+fn scaled(terms: &[Term], weight: f64) -> Vec<Term> {
+    terms.iter().map(|term| term.times(weight)).collect()
+}
+
+impl<'a> Task<'a> {
+    pub(super) fn new(jump: &'a Jump, world: &'a dyn World, steps: usize) -> Self {
+        let (start, end) = (*jump.contacts[0].times.start(), *jump.contacts[jump.contacts.len() - 1].times.end());
+        let (size, step, gravity) = (jump.size(), (end - start) / steps as f64, world.gravity(start).truncate());
+        let unit = gravity.length().max(1.0);
+        let phase = |pose: usize| {
+            let has = |contact: &Contact| {
+                let [from, to] = [contact.times.start(), contact.times.end()]
+                    .map(|time| ((time - start) / step).round() as usize + 1);
+                (from..=to).contains(&pose.clamp(1, steps + 1))
+            };
+            jump.contacts.iter().position(has).unwrap_or(jump.contacts.len())
+        };
+        let mut task = Self {
+            jump,
+            world,
+            sunk: 0.0,
+            size,
+            weight: unit * jump.links.iter().map(|link| link.mass).sum::<f64>(),
+            step,
+            gravity,
+            dynamics: Dynamics::new(&jump.links, size, gravity / unit, size / (unit * step * step)),
+            phases: (0..steps + 3).map(phase).collect(),
+            demands: Vec::new(),
+            rows_of_a_pose: 0,
+        };
+        let phases = jump.contacts.iter().map(Some).chain([None]);
+        task.demands = phases
+            .map(|contact| {
+                task.of_ground(contact).into_iter().chain(task.of_joints(size / (unit * step * step))).collect()
+            })
+            .collect();
+        task.rows_of_a_pose = task.demands.iter().map(Vec::len).max().unwrap_or(0)
+            + jump.links.iter().map(|link| link.outline.len()).sum::<usize>();
+        task
+    }
+
+    fn width(&self) -> usize {
+        self.jump.links.len() + 2
+    }
+
+    pub(super) fn window(&self) -> usize {
+        3 * self.width()
+    }
+
+    fn time(&self, pose: usize) -> f64 {
+        self.jump.contacts[0].times.start() + (pose as f64 - 1.0) * self.step
+    }
+
+    /// Positions are kept from the first contact's, in the chain's size.
+    fn local(&self, point: DVec2) -> DVec2 {
+        (point - self.jump.contacts[0].position) / self.size
+    }
+
+    fn in_world(&self, local: DVec2) -> DVec2 {
+        local * self.size + self.jump.contacts[0].position
+    }
+
+    fn of_ground(&self, contact: Option<&Contact>) -> Vec<Demand> {
+        let (force, torque) = (self.weight, self.weight * self.size);
+        let demand = |sense, terms, constraint, unit| Demand { sense, terms, constraint, part: None, unit };
+        let Some(contact) = contact else {
+            let falls =
+                DVec2::AXES.map(|axis| demand(Sense::Zero, self.dynamics.force(axis), Constraint::FreeFall, force));
+            return falls
+                .into_iter()
+                .chain([demand(Sense::Zero, scaled(&self.dynamics.torque(0), 3.0), Constraint::FreeSpin, torque / 3.0)])
+                .collect();
+        };
+        let (along, moment) = (turn(contact.slope), self.dynamics.torque(0));
+        let edges = [(-3.0, self.jump.sole.start()), (3.0, self.jump.sole.end())].map(|(sign, edge)| {
+            let terms =
+                [scaled(&moment, sign), self.dynamics.force(along.perp() * (-sign * edge / self.size))].concat();
+            demand(Sense::NotPositive, terms, Constraint::Balance, torque / 3.0)
+        });
+        let grips = if contact.slides {
+            let normal = along.perp() * LENGTH;
+            let height = [
+                Term::linear(self.width(), normal.x),
+                Term::linear(self.width() + 1, normal.y),
+                Term::constant(-normal.dot(self.local(contact.position))),
+            ];
+            [
+                demand(Sense::Zero, self.dynamics.force(along), Constraint::Friction, force),
+                demand(Sense::Zero, height.into(), Constraint::Ground, self.size / LENGTH),
+            ]
+        } else {
+            [along, -along].map(|way| {
+                demand(
+                    Sense::NotPositive,
+                    self.dynamics.force(way - along.perp() * self.jump.friction),
+                    Constraint::Friction,
+                    force,
+                )
+            })
+        };
+        edges.into_iter().chain(grips).collect()
+    }
+
+    fn of_joints(&self, rate: f64) -> Vec<Demand> {
+        let (mut demands, unit) = (Vec::new(), self.weight * self.size);
+        for (index, link) in self.jump.links.iter().enumerate().skip(1) {
+            let mut add = |sense, terms, constraint, unit| {
+                demands.push(Demand { sense, terms, constraint, part: Some(index), unit })
+            };
+            let torque = self.dynamics.torque(index);
+            let bend = |pose: usize, weight: f64| {
+                [(2, weight), (1, -weight)]
+                    .map(|(offset, weight)| Term::linear(pose * self.width() + offset + index, weight))
+            };
+            add(Sense::Small, torque.clone(), Constraint::Torque, unit);
+            add(
+                Sense::Small,
+                [bend(0, CALM * rate), bend(1, -2.0 * CALM * rate), bend(2, CALM * rate)].concat(),
+                Constraint::Torque,
+                unit,
+            );
+            for (sign, limit) in [(-1.0, link.limits.start()), (1.0, link.limits.end())] {
+                if link.strength.is_finite() {
+                    let terms =
+                        [scaled(&torque, 3.0 * sign), vec![Term::constant(-3.0 * link.strength / unit)]].concat();
+                    add(Sense::NotPositive, terms, Constraint::Torque, unit / 3.0);
+                }
+                if limit.is_finite() {
+                    let terms = [&bend(1, sign * ANGLE)[..], &[Term::constant(-sign * ANGLE * limit)]].concat();
+                    add(Sense::NotPositive, terms, Constraint::Limit, 1.0 / ANGLE);
+                }
+            }
+        }
+        demands
+    }
+
+    /// The chain, rigid, on each contact and thrown from one to the next; or else as in `guess`. With that, which unknowns
+    /// are fixed.
+    pub(super) fn first_guess(&self, guess: Option<&Knots>) -> (Vec<f64>, Vec<bool>) {
+        let (contacts, last, mut unknowns, mut fixed) =
+            (&self.jump.contacts, self.phases.len() - 1, Vec::new(), Vec::new());
+        let on = |contact: &Contact, time: f64| {
+            let (along, since) =
+                (turn(contact.slope), if contact.slides { (time - contact.times.start()).max(0.0) } else { 0.0 });
+            (contact.position + along * (0.5 * self.gravity.dot(along) * since * since)).extend(contact.slope)
+        };
+        for (pose, &phase) in self.phases.iter().enumerate() {
+            let (time, contact) = (self.time(pose), contacts.get(phase));
+            let place = contact.map(|contact| on(contact, time)).unwrap_or_else(|| {
+                let next =
+                    contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
+                let (from, to) = (*contacts[next - 1].times.end(), *contacts[next].times.start());
+                let chord = on(&contacts[next - 1], from).lerp(on(&contacts[next], to), (time - from) / (to - from));
+                chord - self.gravity.extend(0.0) * (0.25 * (time - from) * (to - time))
+            });
+            let (is_still, has_landed) = (pose <= 1 || pose + 1 >= last, pose > 0 && self.phases[pose - 1] != phase);
+            let is_placed = contact.is_some_and(|contact| !contact.slides || pose <= 1 || has_landed);
+            let old = guess.map(|guess| {
+                Jump::state_at(
+                    guess,
+                    guess.time(0)
+                        + (guess.time(guess.len() - 1) - guess.time(0)) * (pose as f64 - 1.0) / (last - 2) as f64,
+                )
+            });
+            let position = match (&old, contact) {
+                (Some(old), _) if !is_placed => old.position,
+                (_, Some(contact)) if is_placed => contact.position,
+                _ => place.truncate(),
+            };
+            unknowns.extend(self.local(position).to_array());
+            fixed.extend([is_placed; 2]);
+            for link in 0..self.jump.links.len() {
+                fixed.push(is_still || (link == 0 && contact.is_some()));
+                unknowns.push(old.as_ref().filter(|_| !fixed[fixed.len() - 1]).map_or(place.z, |old| old.angles[link]));
+            }
+        }
+        (unknowns, fixed)
+    }
+
+    pub(super) fn knots(&self, unknowns: &[f64]) -> Knots {
+        let poses = unknowns.chunks(self.width()).enumerate().take(self.phases.len() - 1).skip(1);
+        Knots::new(poses.map(|(pose, own)| {
+            (
+                self.time(pose),
+                self.in_world(DVec2::from_slice(own)).to_array().into_iter().chain(own[2..].iter().copied()),
+            )
+        }))
+    }
+
+    pub(super) fn effort(&self, unknowns: &[f64]) -> f64 {
+        let torques: Vec<_> = (1..self.jump.links.len()).map(|link| self.dynamics.torque(link)).collect();
+        let squares = unknowns.windows(self.window()).step_by(self.width()).map(|values| {
+            let window =
+                Window { first: 0, values, turns: &values.iter().map(|&value| turn(value)).collect::<Vec<_>>() };
+            torques
+                .iter()
+                .map(|torque| value(torque, &window) * self.weight * self.size)
+                .map(|torque| torque * torque)
+                .sum::<f64>()
+        });
+        squares.sum::<f64>() * self.step
+    }
+
+    /// Each link's hinge in the world, in a pose.
+    fn hinges(&self, pose: &[f64], turns: &[DVec2]) -> impl Iterator<Item = DVec2> {
+        let mut hinge = self.in_world(DVec2::from_slice(pose));
+        (0..self.jump.links.len()).map(move |link| {
+            hinge += if link > 0 { turns[1 + link].rotate(self.jump.links[link].hinge) } else { DVec2::ZERO };
+            hinge
+        })
+    }
+
+    /// The farthest that any point would have to rise to be out of obstacles that have a top.
+    pub(super) fn depth_in_obstacles(&self, unknowns: &[f64]) -> f64 {
+        let (mut deepest, rise) = (0.0, 0.02 * self.size);
+        for (index, pose) in unknowns.chunks(self.width()).enumerate() {
+            let turns: Vec<DVec2> = pose.iter().map(|&angle| turn(angle)).collect();
+            for (link, hinge) in self.hinges(pose, &turns).enumerate() {
+                for point in self.jump.links[link]
+                    .outline
+                    .iter()
+                    .map(|&arm| (hinge + turns[2 + link].rotate(arm)).extend(self.jump.depth))
+                {
+                    let is_inside = |lift: f64| {
+                        nearest(self.world, (point + DVec3::Y * lift, self.time(index)), rise, |found| {
+                            !found.is_endless
+                        })
+                        .is_some_and(|found| found.distance < -1e-3 * self.size)
+                    };
+                    while deepest < 4.0 * self.size && is_inside(deepest) {
+                        deepest += rise;
+                    }
+                }
+            }
+        }
+        deepest
+    }
+
+    /// The nearest that a point is to the ground of its contact or to an obstacle, with the way out and the obstacle.
+    fn clearance(&self, point: DVec2, pose: usize, reach: f64) -> Option<(f64, DVec2, Option<usize>)> {
+        let (place, time, contacts) = (point.extend(self.jump.depth), self.time(pose), &self.jump.contacts);
+        let found = match self.sunk {
+            0.0 => [nearest(self.world, (place, time), reach, |_| true), None],
+            sunk => [
+                nearest(self.world, (place, time), reach, |found| found.is_endless),
+                sunk.is_finite()
+                    .then(|| nearest(self.world, (place + DVec3::Y * sunk, time), reach, |found| !found.is_endless))
+                    .flatten(),
+            ],
+        };
+        // Between two contacts on one line, the ground is taken to go on.
+        let next = contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
+        let (from, to) = (&contacts[next - 1], &contacts[next]);
+        let goes_on = from.slope == 0.0 && to.slope == 0.0 && from.position.y == to.position.y;
+        let ground = goes_on.then_some((point.y - from.position.y, DVec2::Y, None)).filter(|ground| ground.0 < reach);
+        let obstacles =
+            found.into_iter().flatten().map(|found| (found.distance, found.normal.truncate(), Some(found.obstacle)));
+        ground.into_iter().chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// A row for each point of the outline that is near something. `window` is of the one pose.
+    fn clearance_rows(&self, pose: usize, window: Window<'_>, visit: &mut dyn FnMut(&Row<'_>)) {
+        let (mut id, mut terms, links) = ((pose + 1) * self.rows_of_a_pose, Vec::new(), &self.jump.links);
+        for (link, hinge) in self.hinges(window.values, window.turns).enumerate() {
+            id -= links[link].outline.len();
+            let radius = links[link].outline.iter().map(|arm| arm.length_squared()).fold(0.0, f64::max).sqrt();
+            let is_planted = link == 0 && self.phases[pose] < self.jump.contacts.len();
+            if is_planted || self.clearance(hinge, pose, radius + REACH * self.size).is_none() {
+                continue;
+            }
+            for (offset, &arm) in links[link].outline.iter().enumerate() {
+                let point = hinge + window.turns[2 + link].rotate(arm);
+                let Some((distance, normal, part)) = self.clearance(point, pose, REACH * self.size) else { continue };
+                let inwards = normal * -LENGTH;
+                terms.clear();
+                terms.extend([Term::linear(0, inwards.x), Term::linear(1, inwards.y)]);
+                terms.push(Term::constant(-inwards.dot(self.local(point)) - LENGTH * distance / self.size));
+                terms.extend((0..=link).map(|along| {
+                    Term::turned(
+                        if along == link { arm } else { links[along + 1].hinge } / self.size,
+                        2 + along,
+                        inwards,
+                    )
+                }));
+                let meaning = Violation {
+                    constraint: Constraint::Clearance,
+                    part,
+                    time: self.time(pose),
+                    amount: self.size / LENGTH,
+                };
+                visit(&Row { id: id + offset, sense: Sense::NotPositive, terms: &terms, window, meaning });
+            }
+        }
+    }
+}
+
+impl Program for Task<'_> {
+    fn row_count(&self) -> usize {
+        self.phases.len() * self.rows_of_a_pose
+    }
+
+    fn rows(&self, unknowns: &[f64], turns: &[DVec2], visit: &mut dyn FnMut(&Row<'_>)) {
+        let window = |first: usize, len: usize| Window {
+            first,
+            values: &unknowns[first..][..len],
+            turns: &turns[first..][..len],
+        };
+        for pose in 1..self.phases.len() - 1 {
+            for (offset, Demand { sense, terms, constraint, part, unit }) in
+                self.demands[self.phases[pose]].iter().enumerate()
+            {
+                let meaning = Violation { constraint: *constraint, part: *part, time: self.time(pose), amount: *unit };
+                let window = window((pose - 1) * self.width(), self.window());
+                visit(&Row { id: pose * self.rows_of_a_pose + offset, sense: *sense, terms, window, meaning });
+            }
+            self.clearance_rows(pose, window(pose * self.width(), self.width()), visit);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+use anim_math::glam::DVec2;
+use anim_math::{DVec3, Random};
+use anim_spacetime::{Constraint, Contact, Jump, Link, OpenSpace, SolveError};
+
+const FALLING: OpenSpace = OpenSpace { gravity: DVec3::new(0.0, -9.8, 0.0) };
+
+fn lamp(distance: f64, flight: f64) -> Jump {
+    let parts = [
+        ([0.0, 0.0], 0.5, [0.0, 0.015], 0.0),
+        ([0.0, 0.045], 0.25, [-0.06, 0.11], 0.9),
+        ([-0.125, 0.215], 0.25, [0.07, 0.1], 1.0),
+        ([0.14, 0.2], 0.4, [0.06, -0.05], 0.7),
+    ];
+    let link = |(hinge, mass, center, limit): ([f64; 2], f64, [f64; 2], f64)| {
+        let mut link = Link::new(hinge.into(), mass, center.into(), 0.004 * mass);
+        (link.limits, link.outline) = (
+            -limit..=limit,
+            if limit == 0.0 { vec![DVec2::X * -0.12, DVec2::X * 0.12] } else { vec![DVec2::from(center) * 2.0] },
+        );
+        link
+    };
+    let contacts =
+        vec![Contact::new(0.0..=0.6, DVec2::ZERO), Contact::new(0.6 + flight..=1.2 + flight, DVec2::X * distance)];
+    Jump::new(parts.map(link).into(), -0.12..=0.12, contacts)
+}
+
+#[test]
+fn it_converges_from_the_default_guess_for_seeded_distances_and_durations() {
+    let mut random = Random::new(4);
+    for _ in 0..6 {
+        let flight = f64::from(random.between(0.25, 0.55));
+        let distance = f64::from(random.between(-1.0, 1.8)) * flight;
+        let solution = lamp(distance, flight)
+            .solve(&FALLING, None, |_| ())
+            .unwrap_or_else(|error| panic!("{distance} m in {flight} s: {error}"));
+        assert!(Jump::state_at(&solution.knots, 0.62 + flight).position.distance(DVec2::X * distance) < 1e-9);
+    }
+}
+
+#[test]
+fn a_near_task_is_solved_again_in_fewer_rounds_from_the_last_answer() {
+    let first = lamp(0.5, 0.35).solve(&FALLING, None, |_| ()).unwrap();
+    let [(cold, cold_rounds), (warm, warm_rounds)] = [None, Some(&first.knots)].map(|guess| {
+        let mut rounds = 0;
+        (lamp(0.52, 0.35).solve(&FALLING, guess, |_| rounds += 1).unwrap().effort, rounds)
+    });
+    assert!(
+        (warm / cold - 1.0).abs() < 0.05 && warm_rounds <= cold_rounds,
+        "{warm} {cold} {warm_rounds} {cold_rounds}"
+    );
+}
+
+#[test]
+fn a_jump_on_ice_or_with_weak_joints_is_refused() {
+    let (mut icy, mut weak) = (lamp(0.8, 0.3), lamp(0.5, 0.4));
+    icy.friction = 0.01;
+    weak.links.iter_mut().for_each(|link| link.strength = 0.2);
+    for (jump, likely) in [(icy, Constraint::Friction), (weak, Constraint::Torque)] {
+        let Err(SolveError::Unmet(unmet)) = jump.solve(&FALLING, None, |_| ()) else {
+            panic!("{likely:?} should fail")
+        };
+        assert!([likely, Constraint::FreeFall].contains(&unmet.constraint) && unmet.amount > 0.1, "{unmet}");
+    }
+}

@@ -1,0 +1,4 @@
+//! The solvers against closed forms.
+
+mod flight;
+mod jump;
