@@ -51,6 +51,6 @@ def race(integrator: str, folder: Path, threads: int) -> Result:
     start = np.random.default_rng(1).uniform([-0.5, 0, -0.5, -1, 0, -1], [0.5, 1, 0.5, 1, 5, 1], (COUNT, 6))
     air = '[force.air]\nkind = "drag"\nlinear = 0.1\n'
     floor = '[collider.floor]\nkind = "plane"\nrestitution = 1\nfriction = 0\n'
-    shot = Shot(folder, threads, start, DURATION, f'integrator = "{integrator}"\n{GRAVITY}{air}{floor}')
+    shot = Shot.of_particles(folder, threads, start, DURATION, f'integrator = "{integrator}"\n{GRAVITY}{air}{floor}')
     own = statistics.median(shot.seconds_to(DURATION) for _ in range(3)) / DURATION
     return Result("a second", "numba", numba_second(start, integrator == "rk4", threads), own)

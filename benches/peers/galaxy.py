@@ -42,7 +42,7 @@ def error(shot: Shot, bodies: Array) -> str:
 def race(count: int, method: str, folder: Path, threads: int) -> Result:
     bodies = plummer(count)
     pull = f'[force.pull]\nkind = "n-body"\ng = {1 / count}\nsoftening = {SOFTENING}\nmethod = "{method}"\n'
-    shot = Shot(folder, threads, bodies, 1, pull)
+    shot = Shot.of_particles(folder, threads, bodies, 1, pull)
     own = statistics.median(shot.seconds_to(STEPS / STEPS_PER_SECOND) for _ in range(3)) / STEPS
     peer = particular(bodies, THETA if method == "tree" else 0, threads)
     return Result("a step", "particular", peer, own, error(shot, bodies))

@@ -85,7 +85,9 @@ def lammps(pile: Pile, start: Array, folder: Path, threads: int) -> tuple[float,
 def race(pile: Pile, folder: Path, threads: int) -> Result:
     start, material = lattice(pile), f"restitution = {RESTITUTION}\nfriction = {FRICTION}\n"
     box = f'[collider.box]\nkind = "box"\nmin = [-0.5, -0.5, -0.5]\nmax = [0.5, 0.5, 0.5]\ninside = true\n{material}'
-    shot = Shot(folder, threads, start, 1, f"radius = {pile.radius}\ncollide = true\n{material}{GRAVITY}{box}")
+    shot = Shot.of_particles(
+        folder, threads, start, 1, f"radius = {pile.radius}\ncollide = true\n{material}{GRAVITY}{box}"
+    )
     frames = list(shot.states([frame / SNAPSHOTS for frame in range(1, SNAPSHOTS + 1)])[:, :, :3])
     own, (peer, peer_frames) = shot.seconds_to(1), lammps(pile, start, folder, threads)
     quality = f"overlap {overlap(frames, pile.radius)}; the peer's {overlap(peer_frames, pile.radius)}"

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import cloth
 import fountain
 import galaxy
 import pile
@@ -20,6 +21,7 @@ RACES: dict[str, Callable[[Path, int], Result]] = {
     "pile-100k": partial(pile.race, pile.LARGE),
     "galaxy-tree": partial(galaxy.race, 100_000, "tree"),
     "galaxy-direct": partial(galaxy.race, 16_384, "direct"),
+    "cloth": cloth.race,
     **{f"raster-{scene}": partial(raster.race, scene) for scene in raster.SCENES},
 }
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,12 +35,16 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 class Shot:
-    def __init__(self, folder: Path, threads: int, start: Array, duration: float, tables: str) -> None:
+    def __init__(self, folder: Path, threads: int, duration: float, tables: str) -> None:
+        self.file, self.threads = folder / "scene.toml", threads
+        self.file.write_text(f"format = 1\nduration = {duration}\n{tables}")
+
+    @classmethod
+    def of_particles(cls, folder: Path, threads: int, start: Array, duration: float, tables: str) -> Self:
         """`start` has x, y, z and perhaps vx, vy, vz. `tables` begins with the keys of the particle system."""
         header = ",".join(["x", "y", "z", "vx", "vy", "vz"][: start.shape[1]])
         np.savetxt(folder / "start.csv", start, fmt="%.9g", delimiter=",", header=header, comments="")
-        self.file, self.threads = folder / "scene.toml", threads
-        self.file.write_text(f'format = 1\nduration = {duration}\n[particles.p]\ninitial = "start.csv"\n{tables}')
+        return cls(folder, threads, duration, f'[particles.p]\ninitial = "start.csv"\n{tables}')
 
     def _command(self, times: Sequence[float]) -> list[str]:
         return ["animator", "particles", str(self.file), f"--threads={self.threads}", "--at", ",".join(map(str, times))]

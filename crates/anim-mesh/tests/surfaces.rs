@@ -126,7 +126,8 @@ fn short_edges_keep_a_mesh_closed_and_a_skin_holds_the_volume_of_its_points() {
         .map(|index| Vec3::from([index % 30, index / 30 % 30, index / 900].map(|n| n as f32 * 0.1 - 1.0)))
         .collect();
     let skin = Mesh::around_points(&points, 0.1);
-    assert!((1.0..1.1).contains(&(skin.volume() / 27.0)), "{}", skin.volume());
+    // Each side is from a half to a whole spacing beyond the outermost points.
+    assert!((3.0..3.11).contains(&libm::cbrtf(skin.volume())), "{}", skin.volume());
 }
 
 proptest! {

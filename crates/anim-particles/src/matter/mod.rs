@@ -148,7 +148,10 @@ impl Solver {
         match self {
             Self::SoftBody(solver) => writer.value(solver.rotation),
             Self::Gas(field) => field.save(writer),
-            Self::Liquid(solver) => writer.value([solver.load, solver.substeps]),
+            Self::Liquid(solver) => {
+                writer.value([solver.load, solver.substeps]);
+                writer.value(solver.first_new);
+            }
             Self::Strand(_) | Self::Cloth(_) => {}
         }
     }
@@ -158,7 +161,9 @@ impl Solver {
         match &mut restored {
             Self::SoftBody(solver) => solver.rotation = reader.value()?,
             Self::Gas(field) => field.restore(reader)?,
-            Self::Liquid(solver) => [solver.load, solver.substeps] = reader.value()?,
+            Self::Liquid(solver) => {
+                ([solver.load, solver.substeps], solver.first_new) = (reader.value()?, reader.value()?)
+            }
             Self::Strand(_) | Self::Cloth(_) => {}
         }
         Some(restored)

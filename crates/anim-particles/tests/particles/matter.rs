@@ -139,7 +139,8 @@ fn a_stiffer_strip_droops_less_whether_it_is_a_grid_or_a_mesh() {
 fn a_flat_sheet_falls_at_the_terminal_speed_of_its_faces_and_an_edge_on_one_far_faster() {
     let air = falling().with_force(Drag::quadratic(0.6));
     let speed = |cloth: Cloth| -mean(&rig(Matter::Cloth(cloth)).run(&air, 240), |point| point.velocity.y);
-    assert_near(speed(sheet(8, &[])), (0.2f32 * 9.8 / 0.6).sqrt(), 0.02);
+    // Backward Euler adds half of what a step of gravity gives.
+    assert_near(speed(sheet(8, &[])), (0.2f32 * 9.8 / 0.6).sqrt() + 4.9 / 240.0, 0.005);
     assert!(speed(Cloth::grid(Vec3::ZERO, [Vec3::X, Vec3::Y], [8, 8]).unwrap()) > 5.0);
 }
 
@@ -272,7 +273,8 @@ fn a_dam_breaks_as_it_does_in_a_laboratory_and_honey_more_slowly() {
         let steps = (time / 7.0 * 240.0) as usize - water.simulation.step() as usize;
         assert_near(front(water.run(&tank, steps)) / measured, 1.08, 0.17);
     }
-    assert!(front(honey.run(&tank.with_substance(honey.system, Substance::Viscosity(0.3)), 114)) < 3.0);
+    let slow = front(honey.run(&tank.clone().with_substance(honey.system, Substance::Viscosity(0.3)), 114));
+    assert!(slow < 0.8 * front(water.run(&tank, 0)), "{slow}");
 }
 
 #[test]
@@ -285,7 +287,11 @@ fn liquid_that_is_poured_from_one_point_parts_gently_and_fills_its_volume() {
         Shape::Room(Bounds { max: Vec3::new(0.15, 2.0, 0.15), min: Vec3::new(-0.15, -0.6, -0.15) }),
         Material::default(),
     ));
-    assert!(rig.run(&tank.clone().with_emitter(tap), 240).iter().all(|drop| drop.velocity.length() < 6.0));
+    let pouring = tank.clone().with_emitter(tap);
+    let drops = (0..24).flat_map(|_| rig.run(&pouring, 10));
+    // The fall alone gives 3.4 m/s.
+    let fastest = drops.map(|drop| drop.velocity.length()).fold(0.0, f32::max);
+    assert!(fastest < 6.0, "{fastest}");
     assert_near(mean(&rig.run(&tank, 360), |drop| drop.position.y) + 0.6, 0.15, 0.01);
 }
 

@@ -5,6 +5,7 @@
 
 mod inputs;
 mod recording;
+mod solids;
 mod world;
 
 use anim_math::{Placement, Rotation, Transform, Vec3};

@@ -1,20 +1,18 @@
-//! Rapier's world. No other file names Rapier.
+//! Rapier's world.
 //!
 //! Its bodies are, in order: the scene's bodies, the frames that joints hold to, and one for each collider.
 
 use anim_math::{Transform, Vec3, hash_bytes};
 use anim_particles::{Force, Material, Motion, Particle, Shape};
 use rapier3d::prelude::{
-    self as rapier, ActiveHooks, CoefficientCombineRule, ColliderBuilder, ColliderHandle, GenericJointBuilder,
-    JointAxesMask, JointAxis, PairFilterContext, PhysicsHooks, PhysicsWorld, RigidBody, RigidBodyBuilder,
-    RigidBodyHandle, RigidBodyType, SharedShape, SolverFlags, TriMeshFlags,
+    self as rapier, ActiveHooks, ColliderHandle, GenericJointBuilder, JointAxesMask, JointAxis, PairFilterContext,
+    PhysicsHooks, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType, SharedShape, SolverFlags,
+    TriMeshFlags,
 };
 
 use super::Pose;
 use super::inputs::{Control, Start, Step};
-
-/// A body is no thinner than this share of its size, or it would have no inertia.
-const THINNEST: f32 = 1e-3;
+use super::solids::{self, builder, solid};
 
 pub(super) struct World {
     physics: PhysicsWorld,
@@ -32,7 +30,7 @@ impl World {
         // Sleep would stop what is slow, such as a domino that has only just begun to tip.
         let keyed = |frame: &Transform| RigidBodyBuilder::kinematic_position_based().pose(pose(frame)).can_sleep(false);
         for body in &start.bodies {
-            let collider = builder(solid(&body.shape, body.frame.scale)).mass(body.mass).build();
+            let collider = solids::of_body(&body.shape, body.frame.scale, body.mass);
             least = least.min(collider.shape().compute_local_aabb().extents().max_element());
             handles.push(physics.insert(keyed(&body.frame).ccd_enabled(true), collider).0);
         }
@@ -64,6 +62,9 @@ impl World {
         // Rapier's tolerances are for things of this size.
         (physics.integration_parameters.dt, physics.integration_parameters.length_unit) =
             (start.seconds, least.clamp(0.01, 1e3));
+        // With Rapier's single passes, a cube that is dropped flat skids off by a twentieth of its size.
+        physics.integration_parameters.num_internal_pgs_iterations = 2;
+        physics.integration_parameters.num_internal_stabilization_iterations = 4;
         Self::of(physics)
     }
 
@@ -171,41 +172,6 @@ fn push(physics: &mut PhysicsWorld, bodies: &[RigidBodyHandle], step: &Step) -> 
         body.add_force(Some(force).filter(|force| force.is_finite()).ok_or(index)?, false);
     }
     Ok(())
-}
-
-fn builder(shape: SharedShape) -> ColliderBuilder {
-    let mean = CoefficientCombineRule::GeometricMean;
-    ColliderBuilder::new(shape).friction_combine_rule(mean).restitution_combine_rule(mean)
-}
-
-/// A convex solid.
-fn solid(shape: &Shape, scale: Vec3) -> SharedShape {
-    let cuboid = |size: Vec3| {
-        let [x, y, z] = (size.max(Vec3::splat(THINNEST * size.max_element().max(THINNEST))) * 0.5).to_array();
-        SharedShape::cuboid(x, y, z)
-    };
-    let round = |radius: f32| (radius * scale.abs().max_element()).max(THINNEST * THINNEST);
-    match shape {
-        Shape::Sphere { radius, .. } => SharedShape::ball(round(*radius)),
-        Shape::Capsule { ends, radius } => SharedShape::capsule(ends[0] * scale, ends[1] * scale, round(*radius)),
-        Shape::Box(bounds) => cuboid(bounds.size() * scale.abs()),
-        Shape::Mesh(tree) => {
-            let (mesh, size) = (tree.mesh(), tree.mesh().bounds().size() * scale.abs());
-            // Each point is made a small tetrahedron, so that even a flat mesh has a hull.
-            let nudges =
-                [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z].map(|way| way * THINNEST * size.max_element().max(THINNEST));
-            let nudges = &nudges[..if mesh.volume().abs() > 1e-6 * mesh.area() * mesh.area().sqrt() { 1 } else { 4 }];
-            let points =
-                mesh.triangles().as_flattened().iter().map(|&vertex| mesh.positions()[vertex as usize] * scale);
-            let points: Vec<Vec3> = points.flat_map(|point| nudges.iter().map(move |&nudge| point + nudge)).collect();
-            let is_sound = size.min_element() > THINNEST * size.max_element() || nudges.len() > 1;
-            is_sound
-                .then(|| SharedShape::convex_hull(&points))
-                .flatten()
-                .unwrap_or_else(|| cuboid(size.max(Vec3::ZERO)))
-        }
-        _ => cuboid(Vec3::ZERO),
-    }
 }
 
 /// Gives a collider's body its shape, if that has changed.

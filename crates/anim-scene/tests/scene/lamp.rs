@@ -126,7 +126,7 @@ fn it_clears_the_hurdle() {
         .filter(|point| (point.x - 0.3).abs() < 0.018)
         .map(|point| point.y)
         .fold(f32::MAX, f32::min);
-    assert!(over > 0.177, "{over}");
+    assert!(over > 0.235, "{over}");
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn every_shape_comes_to_rest_on_the_floor_and_a_stack_stands() {
         (0..4u8).map(|level| body(&format!("c{level}"), "box", [0.0, 0.55 + 1.05 * f32::from(level), 0.0], "")),
     );
     let heap = scene(&format!("{WEIGHT}{FLOOR}{text}"));
-    shapes.iter().for_each(|(shape, height)| assert!((place(&heap, shape, 2.0).y - height).abs() < 0.06, "{shape}"));
+    shapes.iter().for_each(|(shape, height)| assert!((place(&heap, shape, 2.0).y - height).abs() < 0.005, "{shape}"));
     assert_close(place(&heap, "c3", 2.0), [0.0, 3.5, 0.0], 0.02);
 }
 
@@ -49,7 +49,7 @@ fn a_released_node_keeps_its_velocity_and_what_hangs_from_it_follows() {
     assert_node_at(&thrown, "a", 0.5, [1.0, 0.0, 0.0]);
     assert_close(place(&thrown, "b", 2.0), [4.0, 1.0 - 4.9, 0.0], 0.02);
     assert!((thrown.at(2.0).unwrap().number(thrown.property("node.a.position.x").unwrap()) - 4.0).abs() < 0.01);
-    assert_eq!(thrown.keyed_at(2.0).unwrap().nodes().next().unwrap().1.position(), Vec3::X * 2.0);
+    assert_eq!(thrown.keyed_at(2.0).unwrap().nodes().find(|node| node.0 == "a").unwrap().1.position(), Vec3::X * 2.0);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn it_goes_round_a_thin_wall_and_a_moving_ball() {
 fn what_cannot_be_done_is_named_with_how_far_it_fails() {
     let folder = Folder::new();
     for (more, setting, words) in [
-        ("", "trajectory.hop.max_thrust=10", "thrust is past the limit by 11.1"),
+        ("", "trajectory.hop.max_thrust=10", "thrust is past the limit by 10.8"),
         ("collider.rock = { kind = 'sphere', center = [4, 0.1, 0] }", "seed=1", "by 0.400 m at 3.000 s (`rock`)"),
         (
             "particles.p = {}\nemitter.e.particles = 'p'\ncollider.c.kind = 'plane'\naim.a = { emitter = 'e', position = [0, -1, 0], time = 1 }",

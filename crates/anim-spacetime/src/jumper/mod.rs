@@ -20,6 +20,9 @@ const MOST_STEPS: usize = 3000;
 /// Obstacles are raised into the way by about this share of the chain's size at a time.
 const RISE: f64 = 0.05;
 
+/// Meanwhile they are swollen by this share of it.
+const SWELLING: f64 = 0.15;
+
 /// One rigid part of a [`Jump`]. Its places are in the world's axes, as they are when the chain is at rest.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -32,7 +35,7 @@ pub struct Link {
     pub center: DVec2,
     /// About that centre, in kg m².
     pub inertia: f64,
-    /// Points round its edge, from its hinge, which must stay clear of obstacles.
+    /// From its hinge, the corners of a polygon that must stay clear of obstacles. Its sides should be short beside them.
     pub outline: Vec<DVec2>,
     /// How far it may turn from rest against the link before, in radians.
     pub limits: RangeInclusive<f64>,
@@ -77,7 +80,8 @@ impl Contact {
 }
 
 /// A chain that starts and ends at rest in its own pose, and is in the air between its contacts. Its effort is the
-/// integral of the squares of its torques, in N² m² s.
+/// integral of the squares of its torques, in N² m² s, beyond those of springs that hold it at rest. A little is also
+/// charged for jolts from the ground, for its joints' accelerations, and for being far from its pose.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Jump {
@@ -161,20 +165,35 @@ impl Jump {
         let (mut unknowns, fixed) = task.first_guess(guess);
         let mut solver = Solver::new(&task, fixed, task.window());
         if guess.is_none() {
-            // From inside a thin obstacle the nearest way out is sideways. So it is solved with them sunk out of the
-            // way, and they then lift it over.
-            task.sunk = f64::INFINITY;
-            (0..2).for_each(|_| on_progress(solver.round(&task, &mut unknowns).map(|worst| worst.1)));
-            let depth = task.depth_in_obstacles(&unknowns);
-            let stages = (depth / (RISE * self.size())).ceil().min(16.0) as u32;
-            for stage in (1..stages).rev() {
-                task.sunk = depth * f64::from(stage) / f64::from(stages);
-                on_progress(solver.round(&task, &mut unknowns).map(|worst| worst.1));
-            }
-            task.sunk = 0.0;
+            self.clear_obstacles(&mut task, &mut solver, &mut unknowns, &mut on_progress);
         }
         let worst = solver.finish(&task, &mut unknowns, &mut on_progress).map_err(SolveError::Unmet)?;
         Ok(Solution { knots: task.knots(&unknowns), effort: task.effort(&unknowns), worst })
+    }
+
+    /// From inside a thin obstacle the nearest way out is sideways, where a link jams astride it. So the jump is first
+    /// solved with obstacles sunk out of the way. They then lift it as round hills, and shrink to their own shapes.
+    fn clear_obstacles(
+        &self,
+        task: &mut Task<'_>,
+        solver: &mut Solver,
+        unknowns: &mut Vec<f64>,
+        on_progress: &mut dyn FnMut(Option<Violation>),
+    ) {
+        (task.sunk, task.swollen) = (f64::INFINITY, SWELLING * self.size());
+        (0..2).for_each(|_| on_progress(solver.round(task, unknowns).map(|worst| worst.1)));
+        let depth = task.depth_in_obstacles(unknowns);
+        let rises = (depth / (RISE * self.size())).ceil().min(16.0) as u32;
+        let lifts = (0..rises).rev().map(|rise| (depth * f64::from(rise) / f64::from(rises), task.swollen));
+        let shrinks = [0.5, 0.25, 0.1].map(|share| (0.0, share * task.swollen));
+        let stages: Vec<(f64, f64)> = lifts.chain(shrinks.into_iter().filter(|_| rises > 0)).collect();
+        solver.stiffen(4.0);
+        for stage in stages {
+            (task.sunk, task.swollen) = stage;
+            solver.stiffen(if task.sunk == 0.0 { 2.0 } else { 1.0 });
+            on_progress(solver.round(task, unknowns).map(|worst| worst.1));
+        }
+        (task.sunk, task.swollen) = (0.0, 0.0);
     }
 
     /// The pose at `time` of a solution's knots. Before and after them it holds still.

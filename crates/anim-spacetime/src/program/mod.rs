@@ -6,8 +6,8 @@ use anim_math::glam::DVec2;
 
 pub(crate) use terms::{MOST_UNKNOWNS, Term, Window, conjugate, turn, value};
 
-use crate::Violation;
 use crate::band::{Band, Descent, Objective};
+use crate::{Constraint, Violation};
 
 /// A constraint is met within this, in the units that its row is scaled to.
 const TOLERANCE: f64 = 1e-3;
@@ -47,13 +47,31 @@ pub(crate) trait Program {
 pub(crate) struct Solver {
     descent: Descent,
     multipliers: Vec<f64>,
-    penalty: f64,
+    penalty: Penalty,
+}
+
+/// The stiffness of constraints.
+#[derive(Clone, Copy)]
+struct Penalty {
+    /// Of those that say what the mechanism is.
+    law: f64,
+    /// Of those that say what it has to work with: torque, friction and room.
+    means: f64,
+}
+
+impl Penalty {
+    fn of(self, row: &Row<'_>) -> f64 {
+        match row.meaning.constraint {
+            Constraint::Torque | Constraint::Friction | Constraint::Clearance => self.means,
+            _ => self.law,
+        }
+    }
 }
 
 struct Lagrangian<'a, P> {
     program: &'a P,
     multipliers: &'a [f64],
-    penalty: f64,
+    penalty: Penalty,
 }
 
 fn visit_rows(program: &impl Program, unknowns: &[f64], mut visit: impl FnMut(&Row<'_>, f64)) {
@@ -74,7 +92,7 @@ impl<P: Program> Objective for Lagrangian<'_, P> {
     fn evaluate(&mut self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
         let mut sum = 0.0;
         visit_rows(self.program, unknowns, |row, value| {
-            let [force, stiffness] = response(row.sense, value, self.multipliers[row.id], self.penalty);
+            let [force, stiffness] = response(row.sense, value, self.multipliers[row.id], self.penalty.of(row));
             sum += 0.5 * force * force / stiffness;
             if let Some(band) = band.as_deref_mut().filter(|_| force != 0.0 || row.sense != Sense::NotPositive) {
                 terms::differentiate(row.terms, &row.window, [force, stiffness], band);
@@ -88,7 +106,11 @@ impl Solver {
     /// `width` is the most unknowns of a row.
     pub(crate) fn new(program: &impl Program, fixed: Vec<bool>, width: usize) -> Self {
         let descent = Descent { band: Band::new(fixed, width), damping: 1.0 };
-        Self { descent, multipliers: vec![0.0; program.row_count()], penalty: FIRST_PENALTY }
+        Self {
+            descent,
+            multipliers: vec![0.0; program.row_count()],
+            penalty: Penalty { law: FIRST_PENALTY, means: FIRST_PENALTY },
+        }
     }
 
     /// Makes least the cost and the penalties as they stand, and then updates the multipliers. Returns the constraint that
@@ -96,26 +118,21 @@ impl Solver {
     pub(crate) fn round(&mut self, program: &impl Program, unknowns: &mut Vec<f64>) -> Option<(f64, Violation)> {
         let mut lagrangian = Lagrangian { program, multipliers: &self.multipliers, penalty: self.penalty };
         let enough = 1e-5 * lagrangian.evaluate(unknowns, None).min(1.0) + 1e-12;
-        let ok = self.descent.run(&mut lagrangian, unknowns, enough, MOST_STEPS_IN_A_ROUND);
-        let value = lagrangian.evaluate(unknowns, None);
+        self.descent.run(&mut lagrangian, unknowns, enough, MOST_STEPS_IN_A_ROUND);
         let (mut updated, mut worst) = (vec![0.0; self.multipliers.len()], None::<(f64, Violation)>);
         visit_rows(program, unknowns, |row, value| {
-            updated[row.id] = response(row.sense, value, self.multipliers[row.id], self.penalty)[0];
+            updated[row.id] = response(row.sense, value, self.multipliers[row.id], self.penalty.of(row))[0];
             let miss = if row.sense == Sense::Zero || value.is_nan() { value.abs().min(f64::MAX) } else { value };
             if row.sense != Sense::Small && miss > worst.map_or(0.0, |worst| worst.0) {
                 worst = Some((miss, Violation { amount: miss * row.meaning.amount, ..row.meaning }));
             }
         });
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "mu {} ok {ok} L {value:.5} damp {:.1e} {:?}",
-                self.penalty,
-                self.descent.damping,
-                worst.map(|w| (w.0, w.1.to_string()))
-            );
-        }
         self.multipliers = updated;
         worst
+    }
+
+    pub(crate) fn stiffen(&mut self, factor: f64) {
+        self.penalty = Penalty { law: factor * self.penalty.law, means: factor * self.penalty.means };
     }
 
     /// Returns the worst violation, as an error if it is past the tolerance.
@@ -134,11 +151,23 @@ impl Solver {
             };
             rounds += 1;
             if miss > 0.4 * std::mem::replace(&mut last, miss) {
-                self.penalty *= 4.0;
+                self.stiffen(4.0);
             }
-            if rounds == MOST_ROUNDS || self.penalty > HIGHEST_PENALTY {
-                return Err(violation);
+            if rounds == MOST_ROUNDS || self.penalty.law > HIGHEST_PENALTY {
+                return Err(self.blame(program, unknowns).unwrap_or(violation));
             }
         }
+    }
+
+    /// A task that cannot be done breaks every constraint a little. With the laws far stiffer than the means, what is left
+    /// is the one that its author can mend.
+    fn blame(&mut self, program: &impl Program, unknowns: &mut Vec<f64>) -> Option<Violation> {
+        let stiffen = |law: f64| {
+            self.multipliers.fill(0.0);
+            (self.penalty, self.descent.damping) = (Penalty { law, means: FIRST_PENALTY }, 1.0);
+            self.round(program, unknowns)
+        };
+        let worst = [30.0, 300.0, 3000.0].map(stiffen)[2];
+        worst.filter(|worst| worst.0 > TOLERANCE).map(|worst| worst.1)
     }
 }

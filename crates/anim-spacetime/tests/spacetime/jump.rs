@@ -1,6 +1,8 @@
+use std::cell::Cell;
+
 use anim_math::glam::DVec2;
 use anim_math::{DVec3, Random};
-use anim_spacetime::{Constraint, Contact, Jump, Link, OpenSpace, SolveError};
+use anim_spacetime::{Clearance, Constraint, Contact, Jump, Link, OpenSpace, SolveError, World};
 
 const FALLING: OpenSpace = OpenSpace { gravity: DVec3::new(0.0, -9.8, 0.0) };
 
@@ -37,17 +39,27 @@ fn it_converges_from_the_default_guess_for_seeded_distances_and_durations() {
     }
 }
 
+/// Counts how often it is asked about obstacles, which is once for each link of each pose that is tried.
+struct Counting(Cell<u32>);
+
+impl World for Counting {
+    fn gravity(&self, _: f64) -> DVec3 {
+        FALLING.gravity
+    }
+
+    fn clearances(&self, _: DVec3, _: f64, _: f64, _: &mut dyn FnMut(Clearance)) {
+        self.0.set(self.0.get() + 1);
+    }
+}
+
 #[test]
-fn a_near_task_is_solved_again_in_fewer_rounds_from_the_last_answer() {
+fn a_near_task_is_solved_again_with_less_work_from_the_last_answer() {
     let first = lamp(0.5, 0.35).solve(&FALLING, None, |_| ()).unwrap();
-    let [(cold, cold_rounds), (warm, warm_rounds)] = [None, Some(&first.knots)].map(|guess| {
-        let mut rounds = 0;
-        (lamp(0.52, 0.35).solve(&FALLING, guess, |_| rounds += 1).unwrap().effort, rounds)
+    let [(cold, cold_work), (warm, warm_work)] = [None, Some(&first.knots)].map(|guess| {
+        let world = Counting(Cell::new(0));
+        (lamp(0.52, 0.35).solve(&world, guess, |_| ()).unwrap().effort, world.0.get())
     });
-    assert!(
-        (warm / cold - 1.0).abs() < 0.05 && warm_rounds <= cold_rounds,
-        "{warm} {cold} {warm_rounds} {cold_rounds}"
-    );
+    assert!((warm / cold - 1.0).abs() < 0.05 && warm_work < cold_work, "{warm} {cold} {warm_work} {cold_work}");
 }
 
 #[test]
@@ -59,6 +71,6 @@ fn a_jump_on_ice_or_with_weak_joints_is_refused() {
         let Err(SolveError::Unmet(unmet)) = jump.solve(&FALLING, None, |_| ()) else {
             panic!("{likely:?} should fail")
         };
-        assert!([likely, Constraint::FreeFall].contains(&unmet.constraint) && unmet.amount > 0.1, "{unmet}");
+        assert!(unmet.constraint == likely && unmet.amount > 0.1, "{unmet}");
     }
 }

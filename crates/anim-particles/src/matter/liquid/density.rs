@@ -162,5 +162,7 @@ fn add_walls(site: &Site<'_>, point: Vec3, mut drop: Drop, patch: &mut Patch) ->
             open *= 1.0 - value;
         },
     );
-    Drop { firmness: 1.0 / (drop.firmness + drop.gradient.length_squared()).max(0.1), ..drop }
+    // In a heap more neighbours push at once than the pressure solve allows for.
+    let crowding = drop.excess.max(1.0);
+    Drop { firmness: 1.0 / (crowding * (drop.firmness + drop.gradient.length_squared())).max(0.1), ..drop }
 }

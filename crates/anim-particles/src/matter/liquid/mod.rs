@@ -5,14 +5,14 @@ mod kernel;
 mod neighbours;
 mod pressure;
 
-use anim_math::{Block, Bounds, Columns, Vec3};
+use anim_math::{Block, Bounds, Columns, Random, Vec3};
 
 use super::step::{Moves, Step, Vectors, VectorsMut, note_starts};
 use super::{MOST_MATTER_PARTICLES, MatterError, Substance, positive, within_limit};
 use crate::colliders::Obstacles;
 use crate::grid::Grid;
-use crate::particles::column::VELOCITY;
-use crate::{Particle, Particles, SimulationError};
+use crate::particles::column::{POSITION, VELOCITY};
+use crate::{Particle, ParticleId, Particles, SimulationError};
 use density::{FAR, Patch, Site};
 use neighbours::SEARCH;
 use pressure::Scratch;
@@ -32,6 +32,9 @@ const FASTEST_RATE: f32 = 8000.0;
 
 /// Pressure holds a particle at its radius from a wall. The collider itself stops it at this share of that.
 const LAST_RESORT: f32 = 0.9;
+
+/// The spacings by which a new particle is moved at random, along each axis.
+const SCATTER: f32 = 0.2;
 
 /// A liquid. Emitters may add to it, and should use [`Liquid::particle`]'s mass and radius.
 ///
@@ -87,6 +90,8 @@ pub(crate) struct Solver {
     pub(super) load: f32,
     /// In the last step.
     pub(super) substeps: f32,
+    /// The first particle that has not yet been through a step.
+    pub(super) first_new: ParticleId,
     /// Three columns: accelerations, and then the substep's starts.
     vectors: Columns,
     obstacles: Obstacles,
@@ -117,6 +122,7 @@ impl Solver {
             scratch,
             load: 0.0,
             substeps: 1.0,
+            first_new: particles.next_id(),
         }
     }
 
@@ -127,6 +133,7 @@ impl Solver {
         if particles.is_empty() {
             return Ok(0);
         }
+        self.scatter_newborn(particles);
         let viscosity =
             if let Some(Substance::Viscosity(own)) = step.substance() { own } else { Liquid::USUAL_VISCOSITY };
         let velocities = Vectors(particles.velocities());
@@ -188,6 +195,16 @@ impl Solver {
         let pressure = self.scratch.highest_pressure() * self.spacing / seconds;
         self.load = pressure.max(self.load / (1.0 + FORGETTING * step.plan.seconds));
         Ok(count)
+    }
+
+    /// A stream from one point would otherwise stay a line, in which pressure has nowhere to go until it bursts.
+    fn scatter_newborn(&mut self, particles: &mut Particles) {
+        let first_new = std::mem::replace(&mut self.first_new, particles.next_id());
+        let (table, ids) = particles.table_and_ids();
+        let mut positions = VectorsMut::of(table, POSITION);
+        for (row, id) in ids.iter().enumerate().filter(|(_, id)| **id >= first_new) {
+            positions.add(row, Random::new(id.0).in_cube() * (SCATTER * self.spacing));
+        }
     }
 
     fn kick(&mut self, step: &Step<'_>, particles: &mut Particles, seconds: f32) {

@@ -83,7 +83,7 @@ impl Candidates {
 #[simd]
 fn search<S: Simd>(simd: S, grid: &Grid, positions: Vectors<'_>, reach: f32, first: usize, found: &mut Neighbours) {
     let mut candidates = Candidates { points: [[Block::default(); _]; 3], rows: [0; _], len: 0 };
-    let (count, mut runs, mut near) = (positions.0[0].len(), Default::default(), [0; 256]);
+    let (count, mut runs, mut near) = (positions.0[0].len(), Default::default(), [0; 2 * MOST_CANDIDATES]);
     found.groups.clear();
     found.ends.clear();
     for row in first..count.min(first + PATCH) {
@@ -101,13 +101,14 @@ fn search<S: Simd>(simd: S, grid: &Grid, positions: Vectors<'_>, reach: f32, fir
             }
             while bits != 0 {
                 let other = rows[bits.trailing_zeros() as usize % 64];
-                near[len % 256] = other;
+                near[len % near.len()] = other;
                 (len, bits) = (len + usize::from(other as usize != row), bits & (bits - 1));
             }
-            if len >= MOST_NEIGHBOURS {
-                len = MOST_NEIGHBOURS;
-                break;
-            }
+        }
+        if len > MOST_NEIGHBOURS {
+            // From all round it, and not the same ones as the next particle's, or the heap would never part.
+            (0..MOST_NEIGHBOURS).for_each(|kept| near[kept] = near[(kept * len + row * 37 % len) / MOST_NEIGHBOURS]);
+            len = MOST_NEIGHBOURS;
         }
         near[len..len + GROUP].fill(count as u32);
         found.groups.extend_from_slice(&near.as_chunks().0[..len.div_ceil(GROUP)]);

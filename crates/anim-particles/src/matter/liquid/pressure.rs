@@ -16,7 +16,7 @@ const ITERATIONS: std::ops::RangeInclusive<u32> = 2..=30;
 /// Above the largest eigenvalue of the system over its diagonal, which is 2.45 on a lattice.
 const SPECTRAL_BOUND: f32 = 3.2;
 
-/// The most compression that one substep undoes, so that particles which are born on top of each other part gently.
+/// The share of its density that a particle may lose in one substep, so that particles which are born on top of each other part gently.
 const MOST_RELIEF: f32 = 0.04;
 
 /// A thicker liquid than these passes can smooth is no thicker.
@@ -171,7 +171,7 @@ fn relax<S: Simd>(
             |terms, row| f32x4::load_array_ref(simd, terms) * f32x4::load_array_ref(simd, &velocities[row]),
         );
         let rate = drop.gradient.dot(Vec3::from_slice(own)) - theirs.element_sum() + drop.squeeze;
-        let residual = rate + drop.excess.min(MOST_RELIEF) * speed;
+        let residual = rate + drop.excess.min(MOST_RELIEF * (1.0 + drop.excess)) * speed;
         let new = (*pressure + *change * momentum + residual * drop.firmness * gain).max(0.0);
         (*change, *pressure, error) = (new - *pressure, new, error + residual.max(0.0));
     }

@@ -2,13 +2,13 @@
 //!
 //! There is one more pose before the start and after the end, by which the chain is at rest there.
 
-use anim_math::DVec3;
+mod clearance;
+
 use anim_math::glam::DVec2;
 
 use super::dynamics::Dynamics;
 use super::{Contact, Jump};
 use crate::program::{Program, Row, Sense, Term, Window, turn, value};
-use crate::world::nearest;
 use crate::{Constraint, Knots, Violation, World};
 
 /// The weights of a length in the chain's size and of an angle, beside a force in its weight.
@@ -18,8 +18,12 @@ const ANGLE: f64 = 3.0;
 /// The cost of the joints' accelerations. It only keeps a light link, whose torque costs little, from whipping about.
 const CALM: f64 = 0.002;
 
-/// Points farther from obstacles than this share of the chain's size are left out.
-const REACH: f64 = 0.15;
+/// The cost of the ground's push beyond the weight, as a lever in the chain's size. A straight leg would bear any blow
+/// for no torque.
+const JOLT: f64 = 0.15;
+
+/// The cost of a joint's angle from rest, so that it does not fold up while it waits.
+const POISE: f64 = 0.1;
 
 /// What is asked at every pose of a contact, or of the air.
 struct Demand {
@@ -36,6 +40,8 @@ pub(super) struct Task<'a> {
     world: &'a dyn World,
     /// How far obstacles that have a top are taken to be below their places, in metres.
     pub(super) sunk: f64,
+    /// How much they are swollen, and sunk again by as much: their tops stay, and their sides slope.
+    pub(super) swollen: f64,
     size: f64,
     /// Of the chain, in newtons.
     weight: f64,
@@ -70,6 +76,7 @@ impl<'a> Task<'a> {
             jump,
             world,
             sunk: 0.0,
+            swollen: 0.0,
             size,
             weight: unit * jump.links.iter().map(|link| link.mass).sum::<f64>(),
             step,
@@ -86,7 +93,7 @@ impl<'a> Task<'a> {
             })
             .collect();
         task.rows_of_a_pose = task.demands.iter().map(Vec::len).max().unwrap_or(0)
-            + jump.links.iter().map(|link| link.outline.len()).sum::<usize>();
+            + jump.links.iter().map(|link| 2 * link.outline.len()).sum::<usize>();
         task
     }
 
@@ -149,7 +156,19 @@ impl<'a> Task<'a> {
                 )
             })
         };
-        edges.into_iter().chain(grips).collect()
+        let jolt = [
+            self.dynamics.force(along.perp() * JOLT),
+            vec![Term::constant(JOLT * self.gravity.dot(along.perp()) / self.gravity.length().max(1.0))],
+        ]
+        .concat();
+        edges.into_iter().chain(grips).chain([demand(Sense::Small, jolt, Constraint::Balance, force)]).collect()
+    }
+
+    /// A hinge's torque, beyond that of the spring which holds the chain at rest.
+    fn exertion(&self, link: usize) -> Vec<Term> {
+        let (torque, count) = (self.dynamics.torque(link), self.window());
+        let held = value(&torque, &Window { first: 0, values: &vec![0.0; count], turns: &vec![DVec2::X; count] });
+        [torque, vec![Term::constant(-held)]].concat()
     }
 
     fn of_joints(&self, rate: f64) -> Vec<Demand> {
@@ -163,7 +182,8 @@ impl<'a> Task<'a> {
                 [(2, weight), (1, -weight)]
                     .map(|(offset, weight)| Term::linear(pose * self.width() + offset + index, weight))
             };
-            add(Sense::Small, torque.clone(), Constraint::Torque, unit);
+            add(Sense::Small, self.exertion(index), Constraint::Torque, unit);
+            add(Sense::Small, bend(1, POISE).into(), Constraint::Torque, unit);
             add(
                 Sense::Small,
                 [bend(0, CALM * rate), bend(1, -2.0 * CALM * rate), bend(2, CALM * rate)].concat(),
@@ -239,7 +259,7 @@ impl<'a> Task<'a> {
     }
 
     pub(super) fn effort(&self, unknowns: &[f64]) -> f64 {
-        let torques: Vec<_> = (1..self.jump.links.len()).map(|link| self.dynamics.torque(link)).collect();
+        let torques: Vec<_> = (1..self.jump.links.len()).map(|link| self.exertion(link)).collect();
         let squares = unknowns.windows(self.window()).step_by(self.width()).map(|values| {
             let window =
                 Window { first: 0, values, turns: &values.iter().map(|&value| turn(value)).collect::<Vec<_>>() };
@@ -250,98 +270,6 @@ impl<'a> Task<'a> {
                 .sum::<f64>()
         });
         squares.sum::<f64>() * self.step
-    }
-
-    /// Each link's hinge in the world, in a pose.
-    fn hinges(&self, pose: &[f64], turns: &[DVec2]) -> impl Iterator<Item = DVec2> {
-        let mut hinge = self.in_world(DVec2::from_slice(pose));
-        (0..self.jump.links.len()).map(move |link| {
-            hinge += if link > 0 { turns[1 + link].rotate(self.jump.links[link].hinge) } else { DVec2::ZERO };
-            hinge
-        })
-    }
-
-    /// The farthest that any point would have to rise to be out of obstacles that have a top.
-    pub(super) fn depth_in_obstacles(&self, unknowns: &[f64]) -> f64 {
-        let (mut deepest, rise) = (0.0, 0.02 * self.size);
-        for (index, pose) in unknowns.chunks(self.width()).enumerate() {
-            let turns: Vec<DVec2> = pose.iter().map(|&angle| turn(angle)).collect();
-            for (link, hinge) in self.hinges(pose, &turns).enumerate() {
-                for point in self.jump.links[link]
-                    .outline
-                    .iter()
-                    .map(|&arm| (hinge + turns[2 + link].rotate(arm)).extend(self.jump.depth))
-                {
-                    let is_inside = |lift: f64| {
-                        nearest(self.world, (point + DVec3::Y * lift, self.time(index)), rise, |found| {
-                            !found.is_endless
-                        })
-                        .is_some_and(|found| found.distance < -1e-3 * self.size)
-                    };
-                    while deepest < 4.0 * self.size && is_inside(deepest) {
-                        deepest += rise;
-                    }
-                }
-            }
-        }
-        deepest
-    }
-
-    /// The nearest that a point is to the ground of its contact or to an obstacle, with the way out and the obstacle.
-    fn clearance(&self, point: DVec2, pose: usize, reach: f64) -> Option<(f64, DVec2, Option<usize>)> {
-        let (place, time, contacts) = (point.extend(self.jump.depth), self.time(pose), &self.jump.contacts);
-        let found = match self.sunk {
-            0.0 => [nearest(self.world, (place, time), reach, |_| true), None],
-            sunk => [
-                nearest(self.world, (place, time), reach, |found| found.is_endless),
-                sunk.is_finite()
-                    .then(|| nearest(self.world, (place + DVec3::Y * sunk, time), reach, |found| !found.is_endless))
-                    .flatten(),
-            ],
-        };
-        // Between two contacts on one line, the ground is taken to go on.
-        let next = contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
-        let (from, to) = (&contacts[next - 1], &contacts[next]);
-        let goes_on = from.slope == 0.0 && to.slope == 0.0 && from.position.y == to.position.y;
-        let ground = goes_on.then_some((point.y - from.position.y, DVec2::Y, None)).filter(|ground| ground.0 < reach);
-        let obstacles =
-            found.into_iter().flatten().map(|found| (found.distance, found.normal.truncate(), Some(found.obstacle)));
-        ground.into_iter().chain(obstacles).min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-
-    /// A row for each point of the outline that is near something. `window` is of the one pose.
-    fn clearance_rows(&self, pose: usize, window: Window<'_>, visit: &mut dyn FnMut(&Row<'_>)) {
-        let (mut id, mut terms, links) = ((pose + 1) * self.rows_of_a_pose, Vec::new(), &self.jump.links);
-        for (link, hinge) in self.hinges(window.values, window.turns).enumerate() {
-            id -= links[link].outline.len();
-            let radius = links[link].outline.iter().map(|arm| arm.length_squared()).fold(0.0, f64::max).sqrt();
-            let is_planted = link == 0 && self.phases[pose] < self.jump.contacts.len();
-            if is_planted || self.clearance(hinge, pose, radius + REACH * self.size).is_none() {
-                continue;
-            }
-            for (offset, &arm) in links[link].outline.iter().enumerate() {
-                let point = hinge + window.turns[2 + link].rotate(arm);
-                let Some((distance, normal, part)) = self.clearance(point, pose, REACH * self.size) else { continue };
-                let inwards = normal * -LENGTH;
-                terms.clear();
-                terms.extend([Term::linear(0, inwards.x), Term::linear(1, inwards.y)]);
-                terms.push(Term::constant(-inwards.dot(self.local(point)) - LENGTH * distance / self.size));
-                terms.extend((0..=link).map(|along| {
-                    Term::turned(
-                        if along == link { arm } else { links[along + 1].hinge } / self.size,
-                        2 + along,
-                        inwards,
-                    )
-                }));
-                let meaning = Violation {
-                    constraint: Constraint::Clearance,
-                    part,
-                    time: self.time(pose),
-                    amount: self.size / LENGTH,
-                };
-                visit(&Row { id: id + offset, sense: Sense::NotPositive, terms: &terms, window, meaning });
-            }
-        }
     }
 }
 
@@ -357,9 +285,10 @@ impl Program for Task<'_> {
             turns: &turns[first..][..len],
         };
         for pose in 1..self.phases.len() - 1 {
-            for (offset, Demand { sense, terms, constraint, part, unit }) in
-                self.demands[self.phases[pose]].iter().enumerate()
-            {
+            // A force acts on the step that follows, so the ground may give none as the sole leaves: it would be doing work.
+            let (own, air) = (self.phases[pose], self.jump.contacts.len());
+            let phase = if self.phases[pose + 1] == own { own } else { air };
+            for (offset, Demand { sense, terms, constraint, part, unit }) in self.demands[phase].iter().enumerate() {
                 let meaning = Violation { constraint: *constraint, part: *part, time: self.time(pose), amount: *unit };
                 let window = window((pose - 1) * self.width(), self.window());
                 visit(&Row { id: pose * self.rows_of_a_pose + offset, sense: *sense, terms, window, meaning });

@@ -1,0 +1,154 @@
+//! Keeping the links' outlines out of obstacles and above the ground.
+
+use anim_math::DVec3;
+use anim_math::glam::DVec2;
+
+use super::{LENGTH, Task};
+use crate::program::{Row, Sense, Term, Window, turn};
+use crate::world::nearest;
+use crate::{Clearance, Constraint, Violation};
+
+/// Points farther from obstacles than this share of the chain's size are left out.
+const REACH: f64 = 0.15;
+
+/// A side of an outline is taken to bend inwards at its ends by this share of its length. So it has one nearest point,
+/// which moves smoothly, even against a flat face.
+const BOW: f64 = 0.02;
+
+/// How near a point is to something.
+#[derive(Clone, Copy)]
+struct Gap {
+    distance: f64,
+    /// The way out.
+    normal: DVec2,
+    /// None for the ground.
+    obstacle: Option<usize>,
+}
+
+impl Task<'_> {
+    /// Each link's hinge in the world, in a pose.
+    fn hinges(&self, pose: &[f64], turns: &[DVec2]) -> impl Iterator<Item = DVec2> {
+        let mut hinge = self.in_world(DVec2::from_slice(pose));
+        (0..self.jump.links.len()).map(move |link| {
+            hinge += if link > 0 { turns[1 + link].rotate(self.jump.links[link].hinge) } else { DVec2::ZERO };
+            hinge
+        })
+    }
+
+    /// The farthest that any point would have to rise to be out of obstacles that have a top.
+    pub(in crate::jumper) fn depth_in_obstacles(&self, unknowns: &[f64]) -> f64 {
+        let (mut deepest, rise) = (0.0, 0.02 * self.size);
+        for (index, pose) in unknowns.chunks(self.width()).enumerate() {
+            let turns: Vec<DVec2> = pose.iter().map(|&angle| turn(angle)).collect();
+            for (link, hinge) in self.hinges(pose, &turns).enumerate() {
+                for point in self.jump.links[link]
+                    .outline
+                    .iter()
+                    .map(|&arm| (hinge + turns[2 + link].rotate(arm)).extend(self.jump.depth))
+                {
+                    let is_inside = |lift: f64| {
+                        self.topped((point, self.time(index)), lift, rise)
+                            .is_some_and(|found| found.distance < -1e-3 * self.size)
+                    };
+                    while deepest < 4.0 * self.size && is_inside(deepest) {
+                        deepest += rise;
+                    }
+                }
+            }
+        }
+        deepest
+    }
+
+    /// The nearest obstacle that has a top, as it is when swollen and `sunk`.
+    fn topped(&self, (point, time): (DVec3, f64), sunk: f64, reach: f64) -> Option<Clearance> {
+        let lifted = point + DVec3::Y * (sunk + self.swollen);
+        let found = nearest(self.world, (lifted, time), reach + self.swollen, |found| !found.is_endless)?;
+        Some(Clearance { distance: found.distance - self.swollen, ..found })
+    }
+
+    /// The nearest that a point is to the ground or to an obstacle.
+    fn clearance(&self, point: DVec2, pose: usize, reach: f64) -> Option<Gap> {
+        let (place, time, contacts) = (point.extend(self.jump.depth), self.time(pose), &self.jump.contacts);
+        let found = [
+            nearest(self.world, (place, time), reach, |found| found.is_endless),
+            self.sunk.is_finite().then(|| self.topped((place, time), self.sunk, reach)).flatten(),
+        ];
+        // Between two contacts on one line, the ground is taken to go on.
+        let next = contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
+        let (from, to) = (&contacts[next - 1], &contacts[next]);
+        let goes_on = from.slope == 0.0 && to.slope == 0.0 && from.position.y == to.position.y;
+        let ground = Gap { distance: point.y - from.position.y, normal: DVec2::Y, obstacle: None };
+        let ground = Some(ground).filter(|ground| goes_on && ground.distance < reach);
+        ground
+            .into_iter()
+            .chain(found.into_iter().flatten().map(Gap::from))
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// The share along a `side` from `start` at which it is nearest to an obstacle that has a top, whose corner could
+    /// come between two points of an outline. Distance from a convex one is convex, so this bisects on its slope.
+    fn nearest_on_side(&self, start: DVec2, side: DVec2, pose: usize) -> Option<(f64, Gap)> {
+        let (length, mut ends) = (side.length(), [0.0, 1.0]);
+        let at = |share: f64| {
+            let point = (start + side * share).extend(self.jump.depth);
+            let (gap, off) =
+                (Gap::from(self.topped((point, self.time(pose)), self.sunk, 2.0 * length)?), 2.0 * share - 1.0);
+            let slope = gap.normal.dot(side) + 4.0 * BOW * length * off;
+            Some((Gap { distance: gap.distance + BOW * length * off * off, ..gap }, slope))
+        };
+        for (end, outwards) in [(0.0, -1.0), (1.0, 1.0)] {
+            if let Some((gap, _)) = Some(at(end)?).filter(|(_, slope)| slope * outwards <= 0.0) {
+                return Some((end, gap));
+            }
+        }
+        for _ in 0..16 {
+            let middle = f64::midpoint(ends[0], ends[1]);
+            ends[usize::from(at(middle)?.1 > 0.0)] = middle;
+        }
+        // Inside a box's corner the two ways out differ, and the side is pushed along a blend of them.
+        let [(first, falling), (second, rising)] = [at(ends[0])?, at(ends[1])?];
+        Some((ends[0], Gap { normal: first.normal.lerp(second.normal, falling / (falling - rising)), ..first }))
+    }
+
+    /// A row for each corner and each side of the outline that is near something. `window` is of the one pose.
+    pub(super) fn clearance_rows(&self, pose: usize, window: Window<'_>, visit: &mut dyn FnMut(&Row<'_>)) {
+        let (mut id, mut terms, links) = ((pose + 1) * self.rows_of_a_pose, Vec::new(), &self.jump.links);
+        for (link, hinge) in self.hinges(window.values, window.turns).enumerate() {
+            let (outline, turn) = (&links[link].outline, window.turns[2 + link]);
+            id -= 2 * outline.len();
+            let radius = outline.iter().map(|arm| arm.length_squared()).fold(0.0, f64::max).sqrt();
+            let is_planted = link == 0 && self.phases[pose] < self.jump.contacts.len();
+            if is_planted || self.clearance(hinge, pose, radius + REACH * self.size).is_none() {
+                continue;
+            }
+            let mut add = |id: usize, arm: DVec2, gap: Gap| {
+                let (inwards, point) = (gap.normal * -LENGTH, self.local(hinge + turn.rotate(arm)));
+                let lever = |along: usize| if along == link { arm } else { links[along + 1].hinge } / self.size;
+                terms.clear();
+                terms.extend([Term::linear(0, inwards.x), Term::linear(1, inwards.y)]);
+                terms.push(Term::constant(-inwards.dot(point) - LENGTH * gap.distance / self.size));
+                terms.extend((0..=link).map(|along| Term::turned(lever(along), 2 + along, inwards)));
+                let (time, amount) = (self.time(pose), self.size / LENGTH);
+                let meaning = Violation { constraint: Constraint::Clearance, part: gap.obstacle, time, amount };
+                visit(&Row { id, sense: Sense::NotPositive, terms: &terms, window, meaning });
+            };
+            for (corner, &arm) in outline.iter().enumerate() {
+                let (point, side) = (hinge + turn.rotate(arm), outline[(corner + 1) % outline.len()] - arm);
+                let Some(gap) = self.clearance(point, pose, REACH * self.size) else { continue };
+                add(id + 2 * corner, arm, gap);
+                let is_near = gap.distance < side.length();
+                if let Some((share, gap)) =
+                    is_near.then(|| self.nearest_on_side(point, turn.rotate(side), pose)).flatten()
+                {
+                    add(id + 2 * corner + 1, arm + side * share, gap);
+                }
+            }
+        }
+    }
+}
+
+impl From<Clearance> for Gap {
+    fn from(found: Clearance) -> Self {
+        Self { distance: found.distance, normal: found.normal.truncate(), obstacle: Some(found.obstacle) }
+    }
+}
