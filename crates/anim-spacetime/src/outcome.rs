@@ -83,7 +83,7 @@ impl Solution {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Constraint {
-    /// Stay out of obstacles. The part is the obstacle.
+    /// Stay out of obstacles. The part is the obstacle, or none for the ground between a jump's contacts.
     Clearance,
     /// Need no more thrust than the limit.
     Thrust,
@@ -105,11 +105,13 @@ pub enum Constraint {
     Target,
     /// Keep a contact where it is. The part is the joint's index.
     Hold,
+    /// Turn little enough from one pose to the next. The part is the link.
+    Stride,
 }
 
-const KINDS: [Constraint; 11] = {
+const KINDS: [Constraint; 12] = {
     use Constraint::*;
-    [Clearance, Thrust, FreeFall, FreeSpin, Friction, Balance, Ground, Torque, Limit, Target, Hold]
+    [Clearance, Thrust, FreeFall, FreeSpin, Friction, Balance, Ground, Torque, Limit, Target, Hold, Stride]
 };
 
 /// How far a constraint is from being met.
@@ -129,6 +131,7 @@ pub struct Violation {
 impl fmt::Display for Violation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (what, unit) = match self.constraint {
+            Constraint::Clearance if self.part.is_none() => ("it is below the ground", "m"),
             Constraint::Clearance => ("it is inside an obstacle", "m"),
             Constraint::Thrust => ("its thrust is past the limit", "N"),
             Constraint::FreeFall => ("it departs from free fall", "N"),
@@ -140,8 +143,9 @@ impl fmt::Display for Violation {
             Constraint::Limit => ("a joint is past its limit", "degrees"),
             Constraint::Target => ("it misses its target", "m"),
             Constraint::Hold => ("a contact slips", "m"),
+            Constraint::Stride => ("a link turns too far from one pose to the next", "degrees"),
         };
-        let amount = if self.constraint == Constraint::Limit { self.amount.to_degrees() } else { self.amount };
+        let amount = if unit == "degrees" { self.amount.to_degrees() } else { self.amount };
         let amount = if amount >= 0.01 { format!("{amount:.3}") } else { format!("{amount:.1e}") };
         write!(formatter, "{what} by {amount} {unit} at {:.3} s", self.time)
     }

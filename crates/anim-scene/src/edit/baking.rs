@@ -1,8 +1,8 @@
 //! Turning motion that was worked out into keys.
 
-use super::draft::Draft;
+use super::draft::{Draft, child};
 use super::{refusal, text};
-use crate::document::canonical_path;
+use crate::document::{canonical_path, split_path};
 use crate::export::{editable_keys, motion_as_keys};
 use crate::tables::curve::Driver;
 use crate::{PropertyId, Result};
@@ -43,7 +43,8 @@ impl Draft<'_> {
             self.remove_curves(&ids);
             self.write_numbers(&ids.map(|id| (id, (state.number(id) as f32).to_string().parse().unwrap_or_default())));
         }
-        solved.iter().try_for_each(|task| self.own_table(&task.table).map(|table| self.remove(&table)))
+        solved.iter().for_each(|task| self.set(&child(&split_path(&task.table), "enabled"), "false"));
+        Ok(())
     }
 
     fn remove_curves(&mut self, numbers: &[PropertyId]) {

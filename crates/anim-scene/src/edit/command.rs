@@ -67,7 +67,7 @@ pub enum Command {
     KeyCamera { camera: Camera, time: f64 },
     /// Turns the motion of every simulated rigid body into curves. The bodies become keyed, and still push particles.
     KeyBodies,
-    /// Turns the answers of every trajectory, jumper, adjustment and aim into curves and numbers, and removes their tables.
+    /// Turns the answers of every trajectory, jumper, adjustment and aim into curves and numbers, and switches them off.
     KeySolved,
     /// Moves one of a table's [`Point`](super::Point)s to a place in the world.
     MovePoint { table: String, index: usize, position: Vec3, time: f64, keying: Keying },

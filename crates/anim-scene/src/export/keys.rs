@@ -76,14 +76,16 @@ fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
     times.map(key).collect()
 }
 
-/// Curves for those numbers of a node's position and rotation that are not as they are keyed, within a millimetre and a
-/// fifth of a degree at each frame. A vector is taken whole, as it may have one curve.
+/// Curves for those numbers of a node's position and rotation that are not as they are keyed, within about a
+/// millimetre at each frame. A vector is taken whole, as it may have one curve.
 pub(crate) fn motion_as_keys(scene: &Scene, node: JointId) -> Result<Vec<(PropertyId, String)>> {
     let (Some(place), mut curves) = (scene.parts.hierarchy.node(node).map(|node| &node.place), Vec::new()) else {
         return Ok(Vec::new());
     };
     let millimetre = 1e-3 / f64::from(scene.parts.hierarchy.unit(node, &scene.keyed_at(0.0)?.values));
-    for (first, tolerance) in [(place.position.id(0), millimetre), (place.rotation.id(0), 0.2)] {
+    // Errors of angle add up along a limb.
+    let degrees = if scene.parts.hierarchy.skeleton.children(node).is_empty() { 0.2 } else { 0.04 };
+    for (first, tolerance) in [(place.position.id(0), millimetre), (place.rotation.id(0), degrees)] {
         let (ids, mut differs) = ([0, 1, 2].map(|axis| PropertyId(first.0 + axis)), [false; 3]);
         for time in (0..=scene.frames()).map(|frame| scene.time_of(frame).min(scene.duration())) {
             let (is, keyed) = (scene.at(time)?, scene.keyed_at(time)?);

@@ -40,6 +40,7 @@ impl AimTask {
             let source = &effects.emitters[emitter].table;
             let launch = table.launch.or(source.bursts.iter().flatten().next().map(|burst| burst.0)).unwrap_or(0.0);
             let fault = match effects.systems[source.particles.0].particles() {
+                _ if !table.enabled => continue,
                 _ if aims.iter().any(|other| other.emitter == emitter) => "its emitter already has an aim".to_owned(),
                 _ if source.speed.is_some() => {
                     "its emitter has a `speed`, which would replace the one that is found".to_owned()
@@ -83,6 +84,18 @@ impl AimTask {
             .filter(|source| island.own_id(source.table.particles).is_some())
             .count();
         let mut gun = steps[0].emitters[place].clone();
+        let source = &effects.emitters[self.emitter].table;
+        let has_burst = source.bursts.iter().flatten().any(|own| own.1 > 0 && (own.0 - self.launch).abs() < 1e-6);
+        let is_flowing = steps.iter().take(2).any(|step| step.emitters[place].rate > 0.0);
+        let refusal = |fault: String| self.name.origin.error(format!("`{}` cannot be done: {fault}", self.name.text));
+        let (life, flight) = (f64::from(*gun.lifetime.end()), self.table.time - self.launch);
+        if !(has_burst || is_flowing || source.trigger.is_some()) {
+            return Err(refusal(format!("no particle is born at its launch at {} s", self.launch))
+                .with_help("give the emitter a burst at that time, or a `rate`"));
+        } else if life < flight {
+            return Err(refusal(format!("its particle dies {:.3} s before it is to arrive", flight - life))
+                .with_help("raise the `lifetime`"));
+        }
         let middle = |range: &std::ops::RangeInclusive<f32>| {
             range.start().midpoint(*range.end())..=range.start().midpoint(*range.end())
         };

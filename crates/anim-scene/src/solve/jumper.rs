@@ -40,11 +40,13 @@ struct Solid {
     /// About Z.
     second_moment: f64,
     points: Vec<DVec2>,
+    /// The farthest that it reaches along Z.
+    half_width: f64,
 }
 
 impl Solid {
-    /// Each triangle is the base of a tetrahedron whose tip is `origin`.
-    fn add(&mut self, shape: &anim_raster::Instance, origin: Vec3) {
+    /// Each triangle is the base of a tetrahedron whose tip is `origin`. `plane` is the chain's Z.
+    fn add(&mut self, shape: &anim_raster::Instance, origin: Vec3, plane: f32) {
         let points: Vec<DVec3> = shape
             .mesh
             .positions()
@@ -65,6 +67,8 @@ impl Solid {
             self.first_moment += (a + b + c) * (volume / 4.0);
             self.second_moment += (a.dot(a + b) + b.dot(b + c) + c.dot(c + a)) * (volume / 10.0);
         }
+        let depth = f64::from(origin.z - plane);
+        self.half_width = points.iter().map(|point| (point.z + depth).abs()).fold(self.half_width, f64::max);
         self.points.extend(points.into_iter().map(DVec3::truncate));
     }
 
@@ -103,6 +107,9 @@ impl JumpTask {
                 .origin
                 .error("a jumper needs at least two `links`, and two `contacts`: one to leave and one to land on"));
         }
+        if table.contacts.iter().any(|contact| contact.position.z != table.contacts[0].position.z) {
+            return Err(name.origin.error("a jumper moves in a plane, so all its contacts must have one Z"));
+        }
         Ok(Self { table })
     }
 
@@ -114,7 +121,8 @@ impl JumpTask {
             if let Some((owner, shape)) =
                 owner.and_then(|owner| Some((owner, state.shape_of(node, state.world[node.index()].affine)?)))
             {
-                solids[owner].add(&shape, state.world[links[owner].node.index()].position());
+                let [origin, foot] = [owner, 0].map(|link| state.world[links[link].node.index()].position());
+                solids[owner].add(&shape, origin, foot.z);
             }
         }
         solids
@@ -158,6 +166,11 @@ impl JumpTask {
                 link.limits = (f64::from(*limits.start()) - degrees[2]).to_radians()
                     ..=(f64::from(*limits.end()) - degrees[2]).to_radians();
             }
+            if !link.limits.contains(&0.0) {
+                return Err(name
+                    .origin
+                    .error(format!("`{joint}` starts at {} degrees, outside its `dof`", degrees[2])));
+            }
             links.push(link);
             rest.degrees.push(degrees[2]);
         }
@@ -168,6 +181,7 @@ impl JumpTask {
         });
         let mut jump = Jump::new(links, 0.5 * (heel - toe)..=0.5 * (toe - heel), contacts.collect());
         (jump.friction, jump.rate, jump.depth) = (table.friction, table.rate, table.contacts[0].position.z.into());
+        jump.half_width = solids.iter().map(|solid| solid.half_width).fold(0.0, f64::max);
         Ok((jump, rest))
     }
 

@@ -20,7 +20,7 @@ use crate::scene::Hierarchy;
 use crate::{Cause, Diagnostic, Result, Scene};
 
 /// Raised whenever the same task would give another answer.
-const SOLVER_VERSION: u32 = 1;
+const SOLVER_VERSION: u32 = 2;
 
 pub(crate) const TASK_GROUPS: [&str; 4] = ["jumper", "adjust", "trajectory", "aim"];
 
@@ -119,6 +119,14 @@ impl Task {
         crate::document::join_path(self.group, &self.name.text)
     }
 
+    fn is_enabled(&self) -> bool {
+        match &self.kind {
+            Kind::Jumper(task) => task.table.enabled,
+            Kind::Adjust(task) => task.table.enabled,
+            Kind::Flight(task) => task.table.enabled,
+        }
+    }
+
     /// The nodes that it moves itself.
     pub(crate) fn nodes(&self) -> Vec<JointId> {
         match &self.kind {
@@ -158,6 +166,11 @@ impl Tasks {
         motions[first_flight..].sort_by_key(Task::nodes);
 
         let joints = hierarchy.skeleton.joints();
+        // `affects` may name a task's node whether or not that is switched off.
+        reader
+            .movers
+            .extend(motions.iter().map(|task| task.nodes()[0]).map(|node| (joints[node.index()].name.clone(), node)));
+        motions.retain(Task::is_enabled);
         let mut owners: Vec<Option<&Task>> = vec![None; joints.len()];
         for (task, node) in motions.iter().flat_map(|task| task.nodes().into_iter().map(move |node| (task, node))) {
             if let Some(other) = owners[node.index()].replace(task) {
@@ -167,7 +180,6 @@ impl Tasks {
                     other.table()
                 )));
             }
-            reader.movers.extend((task.nodes()[0] == node).then(|| (joints[node.index()].name.clone(), node)));
         }
         let mut follows: Vec<bool> = owners.iter().map(Option::is_some).collect();
         (0..joints.len())

@@ -21,6 +21,8 @@ declare! {
         radius: f64 = number(0.0).at_least(0.0),
         /// How many times a second its thrust may change.
         rate: f64 = number(60.0).positive(),
+        /// Whether it is solved. Turning its answer into keys switches it off.
+        enabled: bool = flag(true),
     }
 
     struct Waypoint {
@@ -43,6 +45,8 @@ declare! {
         friction: f64 = number(1.0).at_least(0.0),
         /// How many poses are solved for in a second.
         rate: f64 = number(60.0).positive(),
+        /// Whether it is solved. Turning its answer into keys switches it off.
+        enabled: bool = flag(true),
     }
 
     /// Its mass is spread evenly through the shapes that hang from it and from no later link.
@@ -60,7 +64,7 @@ declare! {
         from: f64 = required(),
         /// When it leaves.
         to: f64 = required(),
-        /// Where the middle of its sole lands. All are at the first one's Z.
+        /// Where the middle of its sole lands. All must have one Z.
         position: Vec3 = required(),
         /// Of the ground there, in degrees anticlockwise about Z.
         slope: f64 = number(0.0).within(-180.0, 180.0),
@@ -78,6 +82,8 @@ declare! {
         hold: Option<Vec<Name>> = optional(name()),
         /// About how many seconds a change takes to fade.
         ease: f64 = number(0.3).within(0.0, 10.0),
+        /// Whether it is solved. Turning its answer into keys switches it off.
+        enabled: bool = flag(true),
     }
 
     /// If the node is held at that time, its whole footprint moves.
@@ -103,5 +109,7 @@ declare! {
         time: f64 = required(),
         /// When it is born; by default at the emitter's first burst, or else at 0.
         launch: Option<f64> = optional(required()),
+        /// Whether it is solved. Turning its answer into keys switches it off.
+        enabled: bool = flag(true),
     }
 }

@@ -137,3 +137,16 @@ fn on_skis_it_gathers_speed_as_the_slope_has_it() {
     let slid = (lamp.centre(0.9) - lamp.centre(0.3)).dot(Vec2::new(cos, -sin));
     assert!((slid / (0.5 * 9.8 * sin * 0.6 * (0.6 + FRAME as f32)) - 1.0).abs() < 0.01, "{slid}");
 }
+
+#[test]
+fn a_wall_beside_its_plane_stops_it_only_if_it_is_within_its_width() {
+    let beside = |near: f32| {
+        let lamp = repository().join("examples/lamp-jump.toml");
+        let wall = format!("collider.wall = {{ kind = 'box', min = [0.25, 0, {near}], max = [0.3, 2, 1] }}");
+        scene(&format!("include = {lamp:?}\n{wall}\njumper.lamp.rate = 30")).solve(|_, _| ())
+    };
+    let [near, far] = [0.13, 0.9].map(|near| beside(near).unwrap()[0].effort);
+    assert!((near / far - 1.0).abs() < 0.01, "{near} {far}");
+    let error = beside(0.03).unwrap_err();
+    assert!(error.to_string().contains("cannot be done"), "{error}");
+}

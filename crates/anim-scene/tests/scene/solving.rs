@@ -40,13 +40,26 @@ fn it_goes_round_a_thin_wall_and_a_moving_ball() {
 }
 
 #[test]
+fn it_goes_over_a_wall_that_stands_on_the_floor_and_round_a_roof_that_it_lands_on() {
+    let path =
+        |scene: &Scene| (0..=1000).map(|step| place(scene, "jet", 1.0 + f64::from(step) / 500.0)).collect::<Vec<_>>();
+    let wall = "collider.f.kind = 'plane'\ncollider.w = { kind = 'box', min = [1.9, 0, -50], max = [2.1, 3, 50] }";
+    let crossing = path(&scene(&format!("{HOP}{wall}"))).into_iter().find(|point| point.x > 2.0).unwrap();
+    assert!((2.99..3.1).contains(&crossing.y), "{crossing}");
+    let roof = "collider.r = { kind = 'box', min = [-2, 1, -2], max = [2, 1.1, 2] }";
+    let rising = path(&scene(&format!("{}{roof}", HOP.replace("[4, 0, 0]", "[0, 1.1, 0]"))));
+    let crossing = rising.into_iter().find(|point| point.y > 1.05).unwrap();
+    assert!(crossing.abs().max_element() > 1.99, "{crossing}");
+}
+
+#[test]
 fn what_cannot_be_done_is_named_with_how_far_it_fails() {
     let folder = Folder::new();
     for (more, setting, words) in [
         ("", "trajectory.hop.max_thrust=10", "thrust is past the limit by 10.8"),
         ("collider.rock = { kind = 'sphere', center = [4, 0.1, 0] }", "seed=1", "by 0.400 m at 3.000 s (`rock`)"),
         (
-            "particles.p = {}\nemitter.e.particles = 'p'\ncollider.c.kind = 'plane'\naim.a = { emitter = 'e', position = [0, -1, 0], time = 1 }",
+            "particles.p = {}\nemitter.e = { particles = 'p', rate = 1 }\ncollider.c.kind = 'plane'\naim.a = { emitter = 'e', position = [0, -1, 0], time = 1 }",
             "seed=1",
             "misses its target by 1.02",
         ),
@@ -77,6 +90,29 @@ fn an_aimed_particle_bounces_to_its_target() {
     let aimed = scene(SHOT);
     assert_close(particles(&aimed, 1.601)[0].position, [3.0, 0.5, 1.0], 2e-3);
     assert!(particles(&aimed, 0.55)[0].velocity.y < 0.0);
+}
+
+#[test]
+fn an_aim_that_no_particle_would_live_to_meet_is_refused() {
+    for (setting, words) in
+        [("particles.p.lifetime=1", "dies 0.098 s before"), ("aim.a.launch=0.1", "no particle is born")]
+    {
+        let error = Folder::new().compile(SHOT, &[setting]).unwrap().solve(|_, _| ()).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn the_answers_of_the_examples_become_keys_even_from_an_included_file() {
+    for (name, node) in [("rocket", "jet"), ("lamp-heavy", "bulb")] {
+        let mut editor = Editor::open(repository().join(format!("examples/{name}.toml"))).unwrap();
+        let solved = editor.scene().clone();
+        editor.apply(&Command::KeySolved).unwrap();
+        assert!(editor.scene().solve(|_, _| ()).unwrap().is_empty());
+        for time in (0..60).map(|frame| f64::from(frame) / 30.0) {
+            assert_close(place(editor.scene(), node, time), place(&solved, node, time), 3e-3);
+        }
+    }
 }
 
 #[test]
@@ -122,4 +158,28 @@ fn a_footprint_and_a_hand_are_moved_while_the_other_contacts_hold() {
         "{walker}adjust.a = {{ figure = 'w', moves = [{{ node = 'w/RightHand', time = {step}, offset = [0, 5, 0] }}] }}"
     ));
     assert!(torn.at(0.0).unwrap_err().to_string().contains("cannot be done"));
+}
+
+#[test]
+fn a_change_to_a_walk_neither_throws_a_leg_nor_sinks_a_foot_nor_drops_a_move() {
+    let walker =
+        format!("figure.w = {{ file = {:?}, scale = 0.01, cycle = true }}\n", repository().join("examples/stride.bvh"));
+    let adjusted = |more: &str| scene(&format!("{walker}adjust.a = {{ figure = 'w', {more} }}"));
+    let path =
+        |scene: &Scene| (0..120).map(|frame| place(scene, "w/LeftFoot", f64::from(frame) / 30.0)).collect::<Vec<_>>();
+    let plain = path(&scene(&walker));
+    // Through a whole stride, and so at every distance from a footfall.
+    for time in (30..66).step_by(2).map(|frame| f64::from(frame) / 30.0) {
+        let moved =
+            path(&adjusted(&format!("moves = [{{ node = 'w/LeftFoot', time = {time}, offset = [0.1, 0, 0] }}]")));
+        let most = moved.iter().zip(&plain).map(|(moved, plain)| moved.distance(*plain)).fold(0.0, f32::max);
+        assert!((0.095..0.16).contains(&most), "{time}: {most}");
+    }
+    let lowest = |path: &[Vec3]| path.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+    let crouched = path(&adjusted("moves = [{ node = 'w/Hips', time = 2, offset = [0, -0.25, 0] }]"));
+    assert!(lowest(&crouched) > lowest(&plain) - 5e-3, "{}", lowest(&crouched));
+    adjusted("ease = 10, moves = [{ node = 'w/LeftFoot', time = 1.2, offset = [0.1, 0, 0] }]").at(0.0).unwrap();
+    let [up, down] = [0.2, -0.2].map(|rise| format!("{{ node = 'w/LeftHand', time = 1, offset = [0, {rise}, 0] }}"));
+    let error = adjusted(&format!("moves = [{up}, {down}]")).at(0.0).unwrap_err();
+    assert!(error.to_string().contains("misses its target by 0.400 m"), "{error}");
 }

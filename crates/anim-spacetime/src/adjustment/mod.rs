@@ -31,7 +31,7 @@ pub enum Place {
     By(Vec3),
 }
 
-/// A joint that is moved at a time. If it is in contact then, the whole of that contact is moved with it.
+/// A joint that is moved at a time. If it is in contact then, or within 0.1 s, the whole of that contact is moved with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Move {
     /// Which.
@@ -56,7 +56,8 @@ pub struct Adjustment<'a> {
     pub frame_time: f64,
     /// What is asked.
     pub moves: Vec<Move>,
-    /// The joints that keep their places and their tilt whenever they are in contact.
+    /// The joints that keep their places and their tilt whenever they are in contact, and otherwise go no lower than
+    /// they ever do.
     pub holds: Vec<JointId>,
     /// About how many seconds the change takes to fade.
     pub ease: f64,

@@ -1,16 +1,20 @@
 //! An adjustment as least squares.
 
-use anim_math::{Bounds, Placement, Vec3};
+use anim_math::{Bounds, DVec3, Placement, Vec3};
 use anim_skeleton::JointId;
 
 use super::displacement::{SPACING, basis, vector};
-use super::{Adjustment, Displacement, Place};
+use super::{Adjustment, Displacement, Place, TOLERANCE};
 use crate::band::{Band, Objective};
 use crate::outcome::require;
 use crate::{Constraint, SolveError, Violation};
 
 /// A joint is in contact while it is slower than this many of the figure's sizes a second.
 const STILL: f32 = 0.12;
+
+/// A move this many seconds from a contact is taken to be of that contact, as is a gap this long in one. The
+/// displacement could not change so quickly without throwing the limb.
+const NEAR: f64 = 0.1;
 
 /// What a miss of the figure's size weighs, beside a radian of displacement.
 const FIRMNESS: f64 = 1000.0;
@@ -20,8 +24,10 @@ struct Target {
     joint: JointId,
     arm: Vec3,
     place: Vec3,
-    /// None where it only keeps a tilt, which is not insisted on.
+    /// None where it only keeps a tilt or a height, which is not insisted on.
     constraint: Option<Constraint>,
+    /// Whether it need only be no lower than that place.
+    is_floor: bool,
 }
 
 pub(super) struct Problem<'a> {
@@ -37,7 +43,7 @@ pub(super) struct Problem<'a> {
 
 impl Adjustment<'_> {
     /// The targets of one joint, by frame.
-    fn add_targets(&self, joint: JointId, size: f32, targets: &mut [Vec<Target>]) {
+    fn add_targets(&self, joint: JointId, size: f32, targets: &mut [Vec<Target>]) -> Result<(), SolveError> {
         let path: Vec<Placement> = self.poses.iter().map(|pose| self.skeleton.placement(pose, joint)).collect();
         let (last, span) = (path.len() - 1, (0.03 / self.frame_time).round().max(1.0) as usize);
         let is_still = |frame: usize| {
@@ -54,9 +60,24 @@ impl Adjustment<'_> {
                 Place::At(place) => place - path[frame].position(),
                 Place::By(offset) => offset,
             };
-            let held = |other: &usize| contacts[frame] && contacts[*other];
-            let frames = (0..frame).rev().take_while(held).chain([frame]).chain((frame + 1..=last).take_while(held));
-            frames.for_each(|frame| offsets[frame] = Some((offset, Constraint::Target)));
+            for other in footprint(&contacts, frame, (NEAR / self.frame_time + 1e-6) as usize) {
+                if let Some((earlier, Constraint::Target)) = offsets[other].replace((offset, Constraint::Target))
+                    && earlier.distance(offset) > TOLERANCE * size
+                {
+                    let (part, amount) = (Some(joint.index()), earlier.distance(offset).into());
+                    let unmet = Violation { constraint: Constraint::Target, part, time: own.time, amount };
+                    return Err(SolveError::Unmet(unmet));
+                }
+            }
+        }
+        let heights = path
+            .iter()
+            .zip(&offsets)
+            .map(|(own, offset)| own.position().y + offset.map_or(0.0, |own| own.0.y.min(0.0)));
+        let place = Vec3::Y * heights.fold(f32::INFINITY, f32::min);
+        let is_held = contacts.contains(&true);
+        for frame in (0..=last).filter(|&frame| is_held && offsets[frame].is_none()) {
+            targets[frame].push(Target { joint, arm: Vec3::ZERO, place, constraint: None, is_floor: true });
         }
         for (frame, (offset, constraint)) in
             offsets.into_iter().enumerate().filter_map(|(frame, own)| Some((frame, own?)))
@@ -70,9 +91,29 @@ impl Adjustment<'_> {
                 arm,
                 place: path[frame].position() + path[frame].rotation * arm + offset,
                 constraint: (arm == Vec3::ZERO).then_some(constraint),
+                is_floor: false,
             }));
         }
+        Ok(())
     }
+}
+
+/// `frame`, and the frames in contact that can be reached from it in hops of at most `near`.
+fn footprint(contacts: &[bool], frame: usize, near: usize) -> Vec<usize> {
+    let mut frames = vec![frame];
+    for way in [-1, 1] {
+        let mut from = frame;
+        let hop = |from: usize| {
+            let ahead = (1..=near.max(usize::from(contacts[from])))
+                .map_while(|hop| from.checked_add_signed(way * hop as isize));
+            ahead.take_while(|&to| to < contacts.len()).find(|&to| contacts[to])
+        };
+        while let Some(to) = hop(from) {
+            frames.push(to);
+            from = to;
+        }
+    }
+    frames
 }
 
 impl<'a> Problem<'a> {
@@ -83,7 +124,7 @@ impl<'a> Problem<'a> {
         let size = Bounds::around(figure.map(|joint| world[joint.index()].position())).size().max_element();
         require(size.is_normal(), "the figure has no size")?;
         let mut targets: Vec<Vec<Target>> = task.poses.iter().map(|_| Vec::new()).collect();
-        displacement.joints.iter().for_each(|&joint| task.add_targets(joint, size, &mut targets));
+        displacement.joints.iter().try_for_each(|&joint| task.add_targets(joint, size, &mut targets))?;
 
         // A joint is stiffer about an axis that the clip does not use, so that a knee does not bend sideways.
         let mut weights = vec![30.0; 3];
@@ -153,7 +194,9 @@ impl<'a> Problem<'a> {
 impl Objective for Problem<'_> {
     fn evaluate(&mut self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
         let (task, width, mut world, mut worst) = (self.task, self.weights.len(), Vec::new(), None::<Violation>);
-        let (mut sum, firmness) = (self.smallness(unknowns, band.as_deref_mut()), FIRMNESS / f64::from(self.size));
+        // A long ease stiffens the displacement, which must not loosen the constraints.
+        let firmness = FIRMNESS * (2.0 * task.ease).max(1.0) / f64::from(self.size);
+        let mut sum = self.smallness(unknowns, band.as_deref_mut());
         for (frame, targets) in self.targets.iter().enumerate().filter(|(_, targets)| !targets.is_empty()) {
             let (time, mut pose) = (frame as f64 * task.frame_time, task.poses[frame].clone());
             let (first, shares) = basis(time, unknowns.len() / width);
@@ -166,6 +209,11 @@ impl Objective for Problem<'_> {
             for target in targets {
                 let point = world[target.joint.index()].position() + world[target.joint.index()].rotation * target.arm;
                 let miss = (point - target.place).as_dvec3();
+                let (miss, axes) = match miss.y {
+                    _ if !target.is_floor => (miss, 0..3),
+                    depth @ ..0.0 => (DVec3::Y * depth, 1..2),
+                    _ => continue,
+                };
                 sum += 0.5 * miss.length_squared() * firmness * firmness;
                 if let Some(constraint) =
                     target.constraint.filter(|_| worst.is_none_or(|worst| miss.length() > worst.amount))
@@ -175,7 +223,7 @@ impl Objective for Problem<'_> {
                 }
                 let Some(band) = band.as_deref_mut() else { continue };
                 let slopes = self.slopes(&world, target.joint, point, vector);
-                for axis in 0..3 {
+                for axis in axes {
                     let row: Vec<f64> = shares
                         .iter()
                         .flat_map(|share| slopes.iter().map(move |slope| share * firmness * f64::from(slope[axis])))

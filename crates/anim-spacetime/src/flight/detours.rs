@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anim_math::DVec3;
 
-use super::Flight;
 use super::cone::Fence;
+use super::{Flight, TOLERANCE};
 use crate::world::nearest;
 use crate::{Clearance, Constraint, Knots, Violation, World};
 
@@ -32,6 +32,7 @@ pub(super) fn survey(flight: &Flight, world: &dyn World, knots: &Knots, size: f6
     let point = |time: f64| Flight::state_at(knots, time).position;
     // For each obstacle that the path is in: where it came in, and where it last was.
     let mut passages = BTreeMap::<usize, [Sample; 2]>::new();
+    let (mut touched, mut seam) = (Vec::new(), None::<[Sample; 2]>);
     for step in 0..knots.len() - 1 {
         let (mut time, end, mut closest) =
             (knots.time(step), knots.time(step + 1), BTreeMap::<usize, [Sample; 2]>::new());
@@ -42,9 +43,11 @@ pub(super) fn survey(flight: &Flight, world: &dyn World, knots: &Knots, size: f6
         // No obstacle can be nearer than the nearest, so the path is safe for that far.
         while time < end {
             let mut room = reach;
+            touched.clear();
             world.clearances(point(time), time, reach, &mut |found| {
                 let depth = flight.radius - found.distance;
                 room = room.min(depth.abs());
+                touched.extend((found.distance < TOLERANCE * size).then_some(found));
                 let own = closest.entry(found.obstacle).or_insert([(time, found); 2]);
                 own[1] = if found.distance < own[1].1.distance { (time, found) } else { own[1] };
                 if depth > survey.deepest.map_or(0.0, |deepest| deepest.amount) {
@@ -58,10 +61,13 @@ pub(super) fn survey(flight: &Flight, world: &dyn World, knots: &Knots, size: f6
                 if depth > 0.0 && !found.is_endless {
                     passages.entry(found.obstacle).or_insert([(time, found); 2])[1] = (time, found);
                 } else if let Some([first, last]) = passages.remove(&found.obstacle) {
-                    survey.blocked =
-                        survey.blocked.or((first.1.normal.dot(found.normal) < 0.3).then(|| first.0.midpoint(last.0)));
+                    survey.blocked = survey.blocked.or(right_through([first, (last.0, found)]));
                 }
             });
+            if let Some(pinch) = pinch(&touched) {
+                let [first, last] = seam.get_or_insert([(time, pinch); 2]);
+                *last = if first.1.obstacle == pinch.obstacle { (time, pinch) } else { *last };
+            }
             time += (room.max(FINEST * size) / speed).clamp(FINEST_SHARE * span, 0.25 * span);
         }
         for [first, nearest] in closest.into_values() {
@@ -78,7 +84,29 @@ pub(super) fn survey(flight: &Flight, world: &dyn World, knots: &Knots, size: f6
             }));
         }
     }
+    // A path may end on the far side of what it passes through.
+    survey.blocked = survey.blocked.or(passages.into_values().find_map(right_through));
+    if let Some([(from, pinch), (to, _)]) = seam {
+        let time = from.midpoint(to);
+        let inwards = (1..=16).map(|stride| point(time) - pinch.normal * (f64::from(stride) * 0.01 * size));
+        let depths = inwards.filter_map(|place| nearest(world, (place, time), 0.0, |found| !found.is_endless));
+        let amount = depths.map(|found| -found.distance).fold(2.0 * TOLERANCE * size, f64::max);
+        let unmet = Violation { constraint: Constraint::Clearance, part: Some(pinch.obstacle), time, amount };
+        survey.deepest = survey.deepest.filter(|deepest| deepest.amount > amount).or(Some(unmet));
+        survey.blocked = survey.blocked.filter(|&own| own < from).or(Some(time));
+    }
     survey
+}
+
+/// The middle of a passage, if it goes in by one side of an obstacle and out by another.
+fn right_through([first, last]: [Sample; 2]) -> Option<f64> {
+    (first.1.normal.dot(last.1.normal) < 0.3).then(|| first.0.midpoint(last.0))
+}
+
+/// A point could slide along the seam where one obstacle stands on another, and be inside neither.
+fn pinch(touched: &[Clearance]) -> Option<Clearance> {
+    let is_faced = |own: &Clearance| touched.iter().any(|other| other.normal.dot(own.normal) < -0.99);
+    touched.iter().find(|own| !own.is_endless && is_faced(own)).copied()
 }
 
 /// The nearest clear place across the path at `time`, with some room to spare.

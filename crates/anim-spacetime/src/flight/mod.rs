@@ -90,7 +90,7 @@ impl Flight {
         require(self.waypoints.iter().all(is_finite), "its waypoints must be finite")?;
         require(
             self.waypoints.windows(2).all(|leg| leg[1].time - leg[0].time > 1e-6),
-            "its waypoints must be in order of time, and no two at one time",
+            "its waypoints must be in order of time, and more than a microsecond apart",
         )?;
         within_limit(self.waypoints.windows(2).map(|leg| self.steps_in(leg)).sum(), MOST_STEPS)
     }

@@ -4,6 +4,7 @@
 //! `task` says what is asked of them.
 
 mod dynamics;
+mod slab;
 mod task;
 
 use std::ops::RangeInclusive;
@@ -13,6 +14,7 @@ use anim_math::glam::DVec2;
 use crate::outcome::{require, within_limit};
 use crate::program::{MOST_UNKNOWNS, Solver};
 use crate::{Knots, Solution, SolveError, Violation, World};
+use slab::Slab;
 use task::Task;
 
 const MOST_STEPS: usize = 3000;
@@ -93,8 +95,10 @@ pub struct Jump {
     pub sole: RangeInclusive<f64>,
     /// Coulomb's coefficient on the ground.
     pub friction: f64,
-    /// The Z of its plane, at which obstacles are met.
+    /// The Z of its plane.
     pub depth: f64,
+    /// How far to each side of that it meets obstacles.
+    pub half_width: f64,
     /// About how many poses are found for each second.
     pub rate: f64,
 }
@@ -115,7 +119,7 @@ impl Jump {
 
     /// With a friction of 1, at 60 poses a second.
     pub fn new(links: Vec<Link>, sole: RangeInclusive<f64>, contacts: Vec<Contact>) -> Self {
-        Self { links, contacts, sole, friction: 1.0, depth: 0.0, rate: 60.0 }
+        Self { links, contacts, sole, friction: 1.0, depth: 0.0, half_width: 0.0, rate: 60.0 }
     }
 
     /// Checks that it makes sense, and returns its number of steps.
@@ -160,7 +164,8 @@ impl Jump {
         guess: Option<&Knots>,
         mut on_progress: impl FnMut(Option<Violation>),
     ) -> Result<Solution, SolveError> {
-        let mut task = Task::new(self, world, self.check()?);
+        let world = Slab { world, half_width: self.half_width };
+        let mut task = Task::new(self, &world, self.check()?);
         let guess = guess.filter(|guess| guess.row(0).len() == 2 + self.links.len());
         let (mut unknowns, fixed) = task.first_guess(guess);
         let mut solver = Solver::new(&task, fixed, task.window());
@@ -168,6 +173,7 @@ impl Jump {
             self.clear_obstacles(&mut task, &mut solver, &mut unknowns, &mut on_progress);
         }
         let worst = solver.finish(&task, &mut unknowns, &mut on_progress).map_err(SolveError::Unmet)?;
+        task.passage(&unknowns).map_or(Ok(()), |passage| Err(SolveError::Unmet(passage)))?;
         Ok(Solution { knots: task.knots(&unknowns), effort: task.effort(&unknowns), worst })
     }
 
@@ -182,7 +188,7 @@ impl Jump {
     ) {
         (task.sunk, task.swollen) = (f64::INFINITY, SWELLING * self.size());
         (0..2).for_each(|_| on_progress(solver.round(task, unknowns).map(|worst| worst.1)));
-        let depth = task.depth_in_obstacles(unknowns);
+        let depth = if task.is_obstructed(unknowns) { task.depth_in_obstacles(unknowns) } else { 0.0 };
         let rises = (depth / (RISE * self.size())).ceil().min(16.0) as u32;
         let lifts = (0..rises).rev().map(|rise| (depth * f64::from(rise) / f64::from(rises), task.swollen));
         let shrinks = [0.5, 0.25, 0.1].map(|share| (0.0, share * task.swollen));

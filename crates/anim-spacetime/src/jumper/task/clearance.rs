@@ -27,7 +27,7 @@ struct Gap {
 
 impl Task<'_> {
     /// Each link's hinge in the world, in a pose.
-    fn hinges(&self, pose: &[f64], turns: &[DVec2]) -> impl Iterator<Item = DVec2> {
+    pub(super) fn hinges(&self, pose: &[f64], turns: &[DVec2]) -> impl Iterator<Item = DVec2> {
         let mut hinge = self.in_world(DVec2::from_slice(pose));
         (0..self.jump.links.len()).map(move |link| {
             hinge += if link > 0 { turns[1 + link].rotate(self.jump.links[link].hinge) } else { DVec2::ZERO };
@@ -59,16 +59,20 @@ impl Task<'_> {
         deepest
     }
 
-    /// The nearest obstacle that has a top, as it is when swollen and `sunk`.
+    pub(super) fn nearest_with_a_top(&self, point: DVec3, time: f64, reach: f64) -> Option<Clearance> {
+        nearest(self.world, (point, time), reach, |found| !found.is_endless)
+    }
+
+    /// The same as it is when swollen and `sunk`.
     fn topped(&self, (point, time): (DVec3, f64), sunk: f64, reach: f64) -> Option<Clearance> {
         let lifted = point + DVec3::Y * (sunk + self.swollen);
-        let found = nearest(self.world, (lifted, time), reach + self.swollen, |found| !found.is_endless)?;
+        let found = self.nearest_with_a_top(lifted, time, reach + self.swollen)?;
         Some(Clearance { distance: found.distance - self.swollen, ..found })
     }
 
     /// The nearest that a point is to the ground or to an obstacle.
-    fn clearance(&self, point: DVec2, pose: usize, reach: f64) -> Option<Gap> {
-        let (place, time, contacts) = (point.extend(self.jump.depth), self.time(pose), &self.jump.contacts);
+    fn clearance(&self, point: DVec2, time: f64, reach: f64) -> Option<Gap> {
+        let (place, contacts) = (point.extend(self.jump.depth), &self.jump.contacts);
         let found = [
             nearest(self.world, (place, time), reach, |found| found.is_endless),
             self.sunk.is_finite().then(|| self.topped((place, time), self.sunk, reach)).flatten(),
@@ -87,12 +91,11 @@ impl Task<'_> {
 
     /// The share along a `side` from `start` at which it is nearest to an obstacle that has a top, whose corner could
     /// come between two points of an outline. Distance from a convex one is convex, so this bisects on its slope.
-    fn nearest_on_side(&self, start: DVec2, side: DVec2, pose: usize) -> Option<(f64, Gap)> {
+    fn nearest_on_side(&self, start: DVec2, side: DVec2, time: f64) -> Option<(f64, Gap)> {
         let (length, mut ends) = (side.length(), [0.0, 1.0]);
         let at = |share: f64| {
             let point = (start + side * share).extend(self.jump.depth);
-            let (gap, off) =
-                (Gap::from(self.topped((point, self.time(pose)), self.sunk, 2.0 * length)?), 2.0 * share - 1.0);
+            let (gap, off) = (Gap::from(self.topped((point, time), self.sunk, 2.0 * length)?), 2.0 * share - 1.0);
             let slope = gap.normal.dot(side) + 4.0 * BOW * length * off;
             Some((Gap { distance: gap.distance + BOW * length * off * off, ..gap }, slope))
         };
@@ -110,40 +113,58 @@ impl Task<'_> {
         Some((ends[0], Gap { normal: first.normal.lerp(second.normal, falling / (falling - rising)), ..first }))
     }
 
-    /// A row for each corner and each side of the outline that is near something. `window` is of the one pose.
+    /// A row for each corner and each side of the outline that is near something. `window` is of `pose`, or of that and
+    /// the next for the place halfway between them, where only obstacles with a top are heeded.
     pub(super) fn clearance_rows(&self, pose: usize, window: Window<'_>, visit: &mut dyn FnMut(&Row<'_>)) {
-        let (mut id, mut terms, links) = ((pose + 1) * self.rows_of_a_pose, Vec::new(), &self.jump.links);
-        for (link, hinge) in self.hinges(window.values, window.turns).enumerate() {
-            let (outline, turn) = (&links[link].outline, window.turns[2 + link]);
+        let (links, width) = (&self.jump.links, self.width());
+        let (count, mut terms) = (window.values.len() / width, Vec::new());
+        let (weight, time) = (1.0 / count as f64, self.time(pose).midpoint(self.time(pose + count - 1)));
+        let mut id = (pose + 1) * self.rows_of_a_pose - (count - 1) * self.rows_of_outlines();
+        let last = (count - 1) * width;
+        let sole = DVec2::from_slice(window.values).midpoint(DVec2::from_slice(&window.values[last..]));
+        let turns: Vec<DVec2> = (0..width).map(|own| window.turns[own].midpoint(window.turns[last + own])).collect();
+        let clearance = |point: DVec2, reach: f64| match count {
+            1 => self.clearance(point, time, reach),
+            _ => self.nearest_with_a_top(point.extend(self.jump.depth), time, reach).map(Gap::from),
+        };
+        for (link, hinge) in self.hinges(&sole.to_array(), &turns).enumerate() {
+            let (outline, turn) = (&links[link].outline, turns[2 + link]);
             id -= 2 * outline.len();
             let radius = outline.iter().map(|arm| arm.length_squared()).fold(0.0, f64::max).sqrt();
-            let is_planted = link == 0 && self.phases[pose] < self.jump.contacts.len();
-            if is_planted || self.clearance(hinge, pose, radius + REACH * self.size).is_none() {
+            let is_planted =
+                link == 0 && self.phases[pose..pose + count].iter().all(|&own| own < self.jump.contacts.len());
+            if is_planted || clearance(hinge, radius + REACH * self.size).is_none() {
                 continue;
             }
             let mut add = |id: usize, arm: DVec2, gap: Gap| {
                 let (inwards, point) = (gap.normal * -LENGTH, self.local(hinge + turn.rotate(arm)));
                 let lever = |along: usize| if along == link { arm } else { links[along + 1].hinge } / self.size;
                 terms.clear();
-                terms.extend([Term::linear(0, inwards.x), Term::linear(1, inwards.y)]);
                 terms.push(Term::constant(-inwards.dot(point) - LENGTH * gap.distance / self.size));
-                terms.extend((0..=link).map(|along| Term::turned(lever(along), 2 + along, inwards)));
-                let (time, amount) = (self.time(pose), self.size / LENGTH);
+                for (first, inwards) in (0..count).map(|own| (own * width, inwards * weight)) {
+                    terms.extend([Term::linear(first, inwards.x), Term::linear(first + 1, inwards.y)]);
+                    terms.extend((0..=link).map(|along| Term::turned(lever(along), first + 2 + along, inwards)));
+                }
+                let amount = self.size / LENGTH;
                 let meaning = Violation { constraint: Constraint::Clearance, part: gap.obstacle, time, amount };
                 visit(&Row { id, sense: Sense::NotPositive, terms: &terms, window, meaning });
             };
             for (corner, &arm) in outline.iter().enumerate() {
                 let (point, side) = (hinge + turn.rotate(arm), outline[(corner + 1) % outline.len()] - arm);
-                let Some(gap) = self.clearance(point, pose, REACH * self.size) else { continue };
+                let Some(gap) = clearance(point, REACH * self.size) else { continue };
                 add(id + 2 * corner, arm, gap);
                 let is_near = gap.distance < side.length();
                 if let Some((share, gap)) =
-                    is_near.then(|| self.nearest_on_side(point, turn.rotate(side), pose)).flatten()
+                    is_near.then(|| self.nearest_on_side(point, turn.rotate(side), time)).flatten()
                 {
                     add(id + 2 * corner + 1, arm + side * share, gap);
                 }
             }
         }
+    }
+
+    pub(super) fn rows_of_outlines(&self) -> usize {
+        self.jump.links.iter().map(|link| 2 * link.outline.len()).sum()
     }
 }
 

@@ -3,6 +3,7 @@
 //! There is one more pose before the start and after the end, by which the chain is at rest there.
 
 mod clearance;
+mod passage;
 
 use anim_math::glam::DVec2;
 
@@ -24,6 +25,9 @@ const JOLT: f64 = 0.15;
 
 /// The cost of a joint's angle from rest, so that it does not fold up while it waits.
 const POISE: f64 = 0.1;
+
+/// The most that a link turns from one pose to the next, in radians. Past that, poses no longer describe a motion.
+const STRIDE: f64 = 0.8;
 
 /// What is asked at every pose of a contact, or of the air.
 struct Demand {
@@ -89,11 +93,11 @@ impl<'a> Task<'a> {
         let phases = jump.contacts.iter().map(Some).chain([None]);
         task.demands = phases
             .map(|contact| {
-                task.of_ground(contact).into_iter().chain(task.of_joints(size / (unit * step * step))).collect()
+                let joints = task.of_joints(size / (unit * step * step));
+                task.of_ground(contact).into_iter().chain(joints).chain(task.of_strides()).collect()
             })
             .collect();
-        task.rows_of_a_pose = task.demands.iter().map(Vec::len).max().unwrap_or(0)
-            + jump.links.iter().map(|link| 2 * link.outline.len()).sum::<usize>();
+        task.rows_of_a_pose = task.demands.iter().map(Vec::len).max().unwrap_or(0) + 2 * task.rows_of_outlines();
         task
     }
 
@@ -205,6 +209,15 @@ impl<'a> Task<'a> {
         demands
     }
 
+    fn of_strides(&self) -> impl Iterator<Item = Demand> {
+        let ways = (0..self.jump.links.len()).flat_map(|link| [(link, -1.0), (link, 1.0)]);
+        ways.map(|(link, sign)| {
+            let [now, next] = [1, 2].map(|pose| pose * self.width() + 2 + link);
+            let terms = vec![Term::linear(next, sign), Term::linear(now, -sign), Term::constant(-STRIDE)];
+            Demand { sense: Sense::NotPositive, terms, constraint: Constraint::Stride, part: Some(link), unit: 1.0 }
+        })
+    }
+
     /// The chain, rigid, on each contact and thrown from one to the next; or else as in `guess`. With that, which unknowns
     /// are fixed.
     pub(super) fn first_guess(&self, guess: Option<&Knots>) -> (Vec<f64>, Vec<bool>) {
@@ -293,7 +306,10 @@ impl Program for Task<'_> {
                 let window = window((pose - 1) * self.width(), self.window());
                 visit(&Row { id: pose * self.rows_of_a_pose + offset, sense: *sense, terms, window, meaning });
             }
-            self.clearance_rows(pose, window(pose * self.width(), self.width()), visit);
+            // Swollen obstacles have no corners to cut between poses.
+            for poses in 1..=if self.swollen == 0.0 { 2 } else { 1 } {
+                self.clearance_rows(pose, window(pose * self.width(), poses * self.width()), visit);
+            }
         }
     }
 }
