@@ -269,6 +269,10 @@ impl App {
                 session.report(outcome);
             }
             Action::Delete if graph.has_selection() => graph.delete_selection(session),
+            Action::Delete if viewport.has_picked(session) => {
+                session.message =
+                    Some("A part of a cage cannot be deleted. Choose another tool to delete the node.".to_owned());
+            }
             Action::Delete if session.selected.contains('.') => {
                 if session.apply(&Command::Delete { table: session.selected.clone(), time }) {
                     session.selected.clear();

@@ -121,7 +121,7 @@ impl Action {
             Self::ShowPanels => "Show or hide the editing panels",
             Self::SwitchCamera => "Switch between the scene's camera and a free one",
             Self::Use(Tool::Reach) => "Reach: drag a hand or a foot, and its limb follows",
-            Self::Use(Tool::Cage) => "Cage: drag a vertex, click an edge's middle to crease it, or pick a face",
+            Self::Use(Tool::Cage) => "Cage: drag a vertex or a face; click an edge to crease it",
             Self::AutoKey => "Auto-key: every change makes a key",
             Self::Delete => "Delete the selected keys, or else the selected thing",
             Self::SetCameraKey => "Key the camera to this view",
@@ -135,7 +135,11 @@ impl Action {
     }
 
     pub(crate) fn keys(self, ui: &Ui) -> String {
-        self.entry().1.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default()
+        let text = |shortcut: KeyboardShortcut| match shortcut.logical_key {
+            key @ (Key::OpenBracket | Key::CloseBracket) => key.symbol_or_name().to_owned(),
+            _ => ui.ctx().format_shortcut(&shortcut),
+        };
+        self.entry().1.map(text).unwrap_or_default()
     }
 
     pub(crate) fn hint(self, ui: &Ui) -> String {

@@ -98,12 +98,25 @@ pub(crate) fn choose<'a>(
     list.inner.flatten()
 }
 
+/// A TOML value without its line ends, and so without the comments that those close.
+fn on_one_line(value: &str) -> String {
+    let code = |line: &str| {
+        let mut quote = None;
+        let is_code = |&c: &char| {
+            quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| ['"', '\''].contains(c))) };
+            c != '#' || quote.is_some()
+        };
+        line.chars().take_while(is_code).collect::<String>().trim().to_owned()
+    };
+    if value.contains('\n') { value.lines().map(code).collect::<Vec<_>>().join(" ") } else { value.to_owned() }
+}
+
 /// The control for a setting that is not made of numbers: a box to tick, a list, or its text.
 pub(crate) fn word_setting(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let Setting { path, written, default, choices, form, .. } = setting;
     let (value, is_optional) = (written.as_ref().or(default.as_ref()), default.is_none());
     let new = match &choices[..] {
-        [] => entry(ui, path, written.as_deref().unwrap_or_default(), default.as_ref().unwrap_or(form)),
+        [] => entry(ui, path, &on_one_line(written.as_deref().unwrap_or_default()), default.as_ref().unwrap_or(form)),
         [no, _] if no.value == "false" => {
             let mut is_on = value.is_some_and(|value| value == "true");
             let response = ui.checkbox(&mut is_on, "");

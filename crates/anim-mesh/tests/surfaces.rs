@@ -115,6 +115,9 @@ fn welding_closes_the_seams_of_loose_faces() {
     let loose = loose.unwrap();
     let welded = Subdivision::welded(&loose, Scheme::CatmullClark, 2).unwrap().mesh(loose.positions());
     assert!(welded.open_edge().is_none() && (welded.volume() - creased(&cube(), 2, |_| 0.0).volume()).abs() < 1e-5);
+    let on_surface: Vec<Vec3> =
+        welded.triangles().iter().flatten().map(|&own| welded.positions()[own as usize]).collect();
+    assert!(welded.positions().iter().all(|point| on_surface.contains(point)));
 }
 
 #[test]

@@ -124,6 +124,29 @@ fn a_cage_is_shown_dragged_keyed_creased_and_extruded() {
 }
 
 #[test]
+fn a_crease_is_picked_and_keyed_a_face_is_dragged_and_the_far_side_is_out_of_reach() {
+    let creased = BOX.replace(
+        "kind = 'box'",
+        "kind = 'box', shape.subdivide = 2, shape.creases = [{ edge = [4, 6], sharpness = 1.5 }]",
+    );
+    let mut rig = Rig::editor(&format!("{FRONT}{creased}"), "crate");
+    rig.press(Key::T);
+    let before = rig.body().to_owned();
+    rig.click_at(rig.on_screen([-0.5, 1.0, 0.5]), PLAIN);
+    rig.press(Key::Delete);
+    assert_eq!(rig.body(), before);
+    rig.press(Key::K);
+    rig.assert_has("[curve.\"node.crate.shape.creases.0.sharpness\"]");
+    let middle = rig.on_screen([0.0, 1.0, 0.5]);
+    rig.drag(LEFT, PLAIN, middle, rig.on_screen([1.0, 1.0, 0.5]) - middle);
+    for (vertex, x) in [(4, 0.5), (5, 1.5), (6, 0.5), (7, 1.5), (0, -0.5)] {
+        assert_near(rig.number(&format!("node.crate.shape.vertices.{vertex}.x"), 0.0), x, 0.01);
+    }
+    rig.click_at(rig.on_screen([0.5, 1.0, -0.5]), PLAIN);
+    assert!(!rig.body().contains("edge = [1, 3]"));
+}
+
+#[test]
 fn a_waypoint_is_dragged_and_the_node_flies_through_it() {
     let hop = "trajectory.hop = { node = 'crate', waypoints = [{ time = 0, position = [-2, 1, 0] }, { time = 2, position = [2, 1, 0] }] }";
     let mut rig = Rig::editor(&format!("{FRONT}{BOX}{hop}"), "hop (trajectory)");

@@ -73,6 +73,10 @@ impl Viewport {
         self.picked.as_ref().filter(|picked| picked.0 == session.selected).map(|picked| picked.1)
     }
 
+    pub(crate) fn has_picked(&self, session: &Session) -> bool {
+        self.tool == Tool::Cage && session.selected.starts_with("node.") && self.picked(session).is_some()
+    }
+
     /// Says whether the pointer is on one of the table's own handles.
     fn use_handles(&mut self, ui: &Ui, session: &mut Session, response: &Response, screen: Screen) -> bool {
         let (pointer, is_down) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.primary_down()));
@@ -83,15 +87,16 @@ impl Viewport {
         let under = pointer.filter(|_| response.hovered() && !was_held).and_then(|at| handles.at(at));
         let is_pressed = ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
         match under.zip(pointer) {
-            Some((Handle::Point(index), at)) if is_pressed => {
-                (self.grip, self.picked) =
-                    (handles.grip(index, at), Some((session.selected.clone(), Handle::Point(index))));
+            Some((edge @ Handle::Edge(ends), _)) if response.clicked() => {
+                // The first click on a crease only picks it, so that it can be keyed.
+                match sharpness_of(session, ends).filter(|_| self.picked(session) != Some(edge)) {
+                    Some(path) => session.message = Some(format!("K keys `{path}`. Click again to change the crease.")),
+                    None => _ = session.apply(&Command::ToggleCrease { table: session.selected.clone(), edge: ends }),
+                }
+                self.picked = Some((session.selected.clone(), edge));
             }
-            Some((Handle::Edge(edge), _)) if response.clicked() => {
-                _ = session.apply(&Command::ToggleCrease { table: session.selected.clone(), edge })
-            }
-            Some((face @ Handle::Face(_), _)) if response.clicked() => {
-                self.picked = Some((session.selected.clone(), face))
+            Some((handle @ (Handle::Point(_) | Handle::Face(_)), at)) if is_pressed => {
+                (self.grip, self.picked) = (handles.grip(handle, at), Some((session.selected.clone(), handle)));
             }
             _ => {}
         }
@@ -112,14 +117,17 @@ impl Viewport {
                 }
             }
             Action::Finer | Action::Coarser => {
-                let levels = session
-                    .scene()
-                    .property(&format!("{}.shape.subdivide", session.selected))
-                    .map_or(0.0, |id| session.scene()[id].value());
+                let path = match session.selected.split('.').next() {
+                    Some("node") => format!("{}.shape.subdivide", session.selected),
+                    Some("figure" | "cloth" | "soft") => format!("{}.subdivide", session.selected),
+                    _ => {
+                        return session.message =
+                            Some("Select a node, a figure, a cloth or a soft body first.".to_owned());
+                    }
+                };
+                let levels = session.scene().property(&path).map_or(0.0, |id| session.scene()[id].value());
                 let value = (levels + if action == Action::Finer { 1.0 } else { -1.0 }).max(0.0).to_string();
-                if session.selected.starts_with("node.")
-                    && session.apply(&Command::Set { path: format!("{}.shape.subdivide", session.selected), value })
-                {
+                if session.apply(&Command::Set { path, value }) && session.selected.starts_with("node.") {
                     self.tool = Tool::Cage;
                 }
             }
@@ -133,9 +141,20 @@ impl Viewport {
                 }
             },
             Action::Key if self.tool == Tool::Cage => {
-                if let Some(Handle::Point(index)) = self.picked(session) {
-                    session.key(&[format!("{}.shape.vertices.{index}", session.selected)]);
-                }
+                let vertex = |index: usize| format!("{}.shape.vertices.{index}", session.selected);
+                let paths: Vec<String> = match self.picked(session) {
+                    Some(Handle::Point(index)) => vec![vertex(index)],
+                    Some(Handle::Edge(ends)) => sharpness_of(session, ends).into_iter().collect(),
+                    Some(Handle::Face(face)) => {
+                        let corners = session
+                            .scene()
+                            .cage_of(&session.selected)
+                            .and_then(|cage| cage.faces.into_iter().nth(face));
+                        corners.into_iter().flatten().map(|corner| vertex(corner as usize)).collect()
+                    }
+                    None => Vec::new(),
+                };
+                session.key(&paths);
             }
             Action::MotionPath => self.overlays.has_path ^= true,
             Action::OnionSkins => self.overlays.has_onion_skins ^= true,
@@ -228,6 +247,13 @@ impl Viewport {
             );
         }
     }
+}
+
+/// The path of the sharpness of an edge of the selected cage, if it has a crease.
+fn sharpness_of(session: &Session, [a, b]: [u32; 2]) -> Option<String> {
+    let creases = session.scene().cage_of(&session.selected)?.creases;
+    let (_, id) = creases.into_iter().find(|crease| [[a, b], [b, a]].contains(&crease.0))?;
+    Some(session.scene()[id].path().to_owned())
 }
 
 /// The camera after the pointer's orbit, pan and zoom, if there was any.

@@ -21,18 +21,23 @@ pub(super) enum Handle {
     Face(usize),
 }
 
-/// A point that is being dragged across the view.
+/// A point, or a face's points, being dragged across the view.
 pub(super) struct Grip {
-    index: usize,
+    /// Each with its place at the start.
+    points: Vec<(usize, Vec3)>,
     screen: Screen,
-    /// Where the point was seen, its depth, and where the pointer was.
+    /// Where the handle was seen, its depth, and where the pointer was.
     start: (Pos2, f32, Pos2),
     last: Pos2,
 }
 
 pub(super) struct Handles {
-    pub(super) points: Vec<Point>,
-    pub(super) cage: Option<CageOutline>,
+    points: Vec<Point>,
+    cage: Option<CageOutline>,
+    /// The edges that have some sharpness now.
+    creases: Vec<[u32; 2]>,
+    /// For each face, whether it is turned to the eye.
+    fronts: Vec<bool>,
     screen: Screen,
 }
 
@@ -42,8 +47,28 @@ impl Handles {
         if session.selected.starts_with("node.") && !is_wanted {
             return None;
         }
-        let points = session.scene().keyed_at(session.time()).ok()?.points_of(&session.selected);
-        (!points.is_empty()).then(|| Self { points, cage: session.scene().cage_of(&session.selected), screen })
+        let state = session.scene().keyed_at(session.time()).ok()?;
+        let (points, cage) = (state.points_of(&session.selected), session.scene().cage_of(&session.selected));
+        let creases = cage.iter().flat_map(|cage| &cage.creases).filter(|crease| state.number(crease.1) > 0.0);
+        let mut handles =
+            Self { creases: creases.map(|crease| crease.0).collect(), points, cage, fronts: Vec::new(), screen };
+        handles.fronts = handles.fronts();
+        Some(handles).filter(|handles| !handles.points.is_empty())
+    }
+
+    /// Outwards is taken from the sign of the volume, and a sheet that is seen from behind is all front.
+    fn fronts(&self) -> Vec<bool> {
+        let center = self.points.iter().map(|point| point.position).sum::<Vec3>() / self.points.len() as f32;
+        let plane = |face: &Vec<u32>| {
+            let middle = self.middle(face);
+            let arm = |vertex: u32| self.points[vertex as usize].position - middle;
+            (middle, sides(face).map(|[a, b]| arm(a).cross(arm(b))).sum::<Vec3>())
+        };
+        let volume: f32 = self.faces().map(plane).map(|(middle, area)| area.dot(middle - center)).sum();
+        let is_front =
+            |(middle, area): (Vec3, Vec3)| area.dot(self.screen.camera.position - middle) * volume.signum() > 0.0;
+        let fronts: Vec<bool> = self.faces().map(plane).map(is_front).collect();
+        if fronts.contains(&true) { fronts } else { vec![true; fronts.len()] }
     }
 
     fn middle(&self, vertices: &[u32]) -> Vec3 {
@@ -54,15 +79,19 @@ impl Handles {
         self.cage.iter().flat_map(|cage| &cage.faces)
     }
 
-    fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.faces().flat_map(|face| (0..face.len()).map(|corner| [face[corner], face[(corner + 1) % face.len()]]))
+    fn front_faces(&self) -> impl Iterator<Item = (usize, &Vec<u32>)> {
+        self.faces().enumerate().filter(|(index, _)| self.fronts[*index])
     }
 
-    /// Each handle, where it is seen, and its depth.
+    /// Each handle but those on the far side of a cage, where it is seen, and its depth.
     fn all(&self) -> impl Iterator<Item = (Handle, (Pos2, f32))> {
-        let points = self.points.iter().enumerate().map(|(index, point)| (Handle::Point(index), point.position));
-        let edges = self.edges().map(|[a, b]| (Handle::Edge([a.min(b), a.max(b)]), self.middle(&[a, b])));
-        let faces = self.faces().enumerate().map(|(index, face)| (Handle::Face(index), self.middle(face)));
+        let mut is_shown = vec![self.cage.is_none(); self.points.len()];
+        self.front_faces().flat_map(|face| face.1).for_each(|&vertex| is_shown[vertex as usize] = true);
+        let points = self.points.iter().enumerate().filter(move |(index, _)| is_shown[*index]);
+        let points = points.map(|(index, point)| (Handle::Point(index), point.position));
+        let edges = self.front_faces().flat_map(|face| sides(face.1));
+        let edges = edges.map(|[a, b]| (Handle::Edge([a.min(b), a.max(b)]), self.middle(&[a, b])));
+        let faces = self.front_faces().map(|(index, face)| (Handle::Face(index), self.middle(face)));
         points.chain(edges).chain(faces).filter_map(|(handle, place)| Some((handle, self.screen.of(place)?)))
     }
 
@@ -74,17 +103,23 @@ impl Handles {
         self.all().filter(|(_, (seen, _))| seen.distance(pointer) <= NEAR).min_by_key(rank).map(|own| own.0)
     }
 
-    pub(super) fn grip(&self, index: usize, pointer: Pos2) -> Option<Grip> {
-        let (seen, depth) = self.screen.of(self.points.get(index)?.position)?;
-        Some(Grip { index, screen: self.screen, start: (seen, depth, pointer), last: pointer })
+    pub(super) fn grip(&self, handle: Handle, pointer: Pos2) -> Option<Grip> {
+        let vertices = match handle {
+            Handle::Point(index) => vec![index as u32],
+            Handle::Edge(ends) => ends.into(),
+            Handle::Face(face) => self.faces().nth(face)?.clone(),
+        };
+        let (seen, depth) = self.screen.of(self.middle(&vertices))?;
+        let points = vertices.iter().map(|&vertex| (vertex as usize, self.points[vertex as usize].position)).collect();
+        Some(Grip { points, screen: self.screen, start: (seen, depth, pointer), last: pointer })
     }
 
     pub(super) fn paint(&self, painter: &Painter, lit: [Option<Handle>; 2]) {
         let seen = |vertex: u32| Some(self.screen.of(self.points[vertex as usize].position)?.0);
-        let creases = self.cage.iter().flat_map(|cage| &cage.creases).map(|&edge| (edge, Stroke::new(2.5, CREASE)));
-        for ([a, b], stroke) in
-            self.edges().map(|edge| (edge, Stroke::new(1.0, WIRE.gamma_multiply(0.5)))).chain(creases)
-        {
+        let wires = self.faces().zip(&self.fronts).flat_map(|(face, &is_front)| {
+            sides(face).map(move |edge| (edge, Stroke::new(1.0, WIRE.gamma_multiply(if is_front { 0.6 } else { 0.1 }))))
+        });
+        for ([a, b], stroke) in wires.chain(self.creases.iter().map(|&edge| (edge, Stroke::new(2.5, CREASE)))) {
             painter.extend(seen(a).zip(seen(b)).map(|ends| Shape::line_segment(ends.into(), stroke)));
         }
         for (handle, (place, _)) in self.all() {
@@ -106,19 +141,30 @@ impl Handles {
     }
 }
 
+fn sides(face: &[u32]) -> impl Iterator<Item = [u32; 2]> {
+    (0..face.len()).map(|corner| [face[corner], face[(corner + 1) % face.len()]])
+}
+
 impl Grip {
     pub(super) fn follow(&mut self, session: &mut Session, pointer: Pos2) {
         let (seen, depth, start) = self.start;
         if pointer == self.last || (self.last == start && pointer.distance(start) < 2.0) {
             return;
         }
-        let mut position = self.screen.point(seen + (pointer - start), depth);
+        let mut shift = self.screen.point(seen + (pointer - start), depth) - self.screen.point(seen, depth);
         // A jumper's contact slides along the ground, in its own plane.
         if session.selected.starts_with("jumper.") {
-            position = self.screen.point(seen, depth).with_x(position.x);
+            shift *= Vec3::X;
         }
         (self.last, session.clock.is_playing) = (pointer, false);
-        let (table, time, keying) = (session.selected.clone(), session.time(), session.keying());
-        session.apply(&Command::MovePoint { table, index: self.index, position, time, keying });
+        let (table, time, keying) = (&session.selected, session.time(), session.keying());
+        let moved = |&(index, from): &(usize, Vec3)| Command::MovePoint {
+            table: table.clone(),
+            index,
+            position: from + shift,
+            time,
+            keying,
+        };
+        session.apply(&Command::All(self.points.iter().map(moved).collect()));
     }
 }

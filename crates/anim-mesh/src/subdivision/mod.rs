@@ -167,7 +167,12 @@ impl Subdivision {
 
     /// The refined points, for these positions of the cage's vertices. Panics if there are too few.
     pub fn points(&self, cage: &[Vec3]) -> Vec<Vec3> {
-        self.stencils.apply(cage[..self.topology.welds.len()].iter().copied())
+        let mut points = self.stencils.apply(cage[..self.topology.welds.len()].iter().copied());
+        // The cage's own vertices come last. One that was welded away is in no face, and would be left off the surface.
+        let (welds, count) = (&self.topology.welds, points.len());
+        let own = &mut points[count - welds.len()..];
+        welds.iter().enumerate().for_each(|(vertex, &weld)| own[vertex] = own[weld as usize]);
+        points
     }
 
     /// The refined surface, shaded smoothly but for what is still creased. Panics if there are too few positions.

@@ -210,6 +210,18 @@ impl Editor {
         if let Some(section) = section_of(path.first().map_or("", String::as_str)) {
             self.list_settings(&section, item, (&path, path.len()), &text::entries(&self.text), &mut settings);
         }
+        let creases = self.scene.cage_of(table).map(|cage| cage.creases).unwrap_or_default();
+        settings.extend(creases.into_iter().enumerate().map(|(index, (_, id))| Setting {
+            path: self.scene[id].path().to_owned(),
+            label: format!("crease {index}"),
+            description: "For how many levels it stays sharp. 10 is for ever.",
+            numbers: vec![id],
+            is_whole: false,
+            written: Some(text::number(self.scene[id].value())),
+            default: None,
+            form: "a number".to_owned(),
+            choices: Vec::new(),
+        }));
         settings
     }
 
@@ -266,7 +278,8 @@ impl Editor {
                 .unwrap_or_default();
             let kind = inner
                 .and_then(|inner| inner.get("kind")?.text("kind").ok())
-                .map(|kind| format!("{{ kind = \"{kind}\" }}"));
+                .map(|kind| format!("{{ kind = \"{kind}\" }}"))
+                .or(inner.filter(|_| matches!(field.takes, Takes::Table(_))).map(|_| "{}".to_owned()));
             let default = field.default.clone().filter(|default| !default.is_empty());
             settings.push(Setting {
                 path: full,
@@ -276,7 +289,7 @@ impl Editor {
                 is_whole: field.value.contains("whole"),
                 written: kind.or(written),
                 default,
-                form: field.value.replace('`', ""),
+                form: without_markdown(&field.value),
                 choices,
             });
             if let (Takes::Table(section), Some(_)) = (&field.takes, inner) {
@@ -289,4 +302,9 @@ impl Editor {
     pub fn curve_kinds() -> Vec<&'static str> {
         section_of("curve").into_iter().flat_map(|section| section.kinds).map(|kind| kind.0).collect()
     }
+}
+
+/// Drops the marks of code, and of a link at the end.
+fn without_markdown(text: &str) -> String {
+    text.split_once("](").map_or(text.to_owned(), |(label, _)| label.replacen('[', "", 1)).replace('`', "")
 }

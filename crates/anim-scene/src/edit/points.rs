@@ -4,11 +4,13 @@ use anim_math::{Affine3, Vec3};
 
 use super::draft::{Draft, child};
 use super::{Keying, refusal, text};
-use crate::document::split_path;
+use crate::diagnostic::Origin;
+use crate::document::{setting_path, split_path};
 use crate::property::Values;
 use crate::solve::Kind;
 use crate::tables::cage::Cage;
-use crate::{Result, Scene, State};
+use crate::tables::curve::Driver;
+use crate::{PropertyId, Result, Scene, State};
 
 /// A cage's vertex, a waypoint, a contact, or the target of a move or an aim.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +30,8 @@ pub struct Point {
 pub struct CageOutline {
     /// Each face's vertices, from 0.
     pub faces: Vec<Vec<u32>>,
-    /// The edges that have a crease.
-    pub creases: Vec<[u32; 2]>,
+    /// Each crease's edge, and its sharpness.
+    pub creases: Vec<([u32; 2], PropertyId)>,
     /// How many times it is refined.
     pub levels: u32,
 }
@@ -55,8 +57,10 @@ impl Scene {
     /// The cage of the table `node.NAME`, if its shape has `subdivide`.
     pub fn cage_of(&self, table: &str) -> Option<CageOutline> {
         let cage = self.cage(table).filter(|cage| !cage.vertices.is_empty())?;
-        let (faces, creases) =
-            (cage.rest.faces().map(<[u32]>::to_vec).collect(), cage.creases.iter().map(|crease| crease.0).collect());
+        let (faces, creases) = (
+            cage.rest.faces().map(<[u32]>::to_vec).collect(),
+            cage.creases.iter().map(|crease| (crease.0, crease.1.id(0))).collect(),
+        );
         Some(CageOutline { faces, creases, levels: cage.levels })
     }
 }
@@ -141,9 +145,14 @@ impl<'a> Draft<'a> {
         self.set_numbers(&numbers, time, keying)
     }
 
+    /// With the path of its shape, which is to be written out from the scene's numbers.
     fn cage(&self, table: &str) -> Result<(&'a Cage, Vec<String>)> {
         let cage = self.scene.cage(table).ok_or_else(|| refusal(format!("`{table}` has no shape with `subdivide`")))?;
-        Ok((cage, child(&split_path(table), "shape")))
+        let shape = child(&split_path(table), "shape");
+        match self.settings.iter().find(|setting| setting_path(setting).starts_with(&shape)) {
+            Some(setting) => Err(refusal(format!("this would save `--set {setting}`; open the scene without that"))),
+            None => Ok((cage, shape)),
+        }
     }
 
     /// The creases as the text has them, or as it would with vertices numbered from `first`.
@@ -159,47 +168,39 @@ impl<'a> Draft<'a> {
         cage.creases.iter().map(one).collect()
     }
 
-    pub(super) fn toggle_crease(&mut self, table: &str, [a, b]: [u32; 2]) -> Result<()> {
-        let (cage, shape) = self.cage(table)?;
-        let mut creases = self.creases_as_text(cage, cage.first_number);
-        match cage.creases.iter().position(|crease| [[a, b], [b, a]].contains(&crease.0)) {
-            Some(index) => {
-                creases.remove(index);
-                self.renumber_curves(&child(&shape, "creases"), index);
-            }
-            None => creases.push(format!(
-                "{{ edge = [{}, {}], sharpness = 10 }}",
-                a.saturating_add(cage.first_number),
-                b.saturating_add(cage.first_number)
-            )),
-        }
-        if creases.is_empty() {
-            self.remove(&child(&shape, "creases"))
-        } else {
-            self.set_list(&child(&shape, "creases"), &creases)
-        }
-        Ok(())
+    /// Whether a curve drives a number, or a formula reads it.
+    fn is_in_a_curve(&self, id: PropertyId) -> bool {
+        let reads = |other| matches!(self.scene.animator.driver(other), Some(Driver::Formula(_, inputs)) if inputs.contains(&id));
+        self.scene.is_animated(id) || self.scene.properties().any(|(other, _)| reads(other))
     }
 
-    /// The curves on a list's items follow those, when the one at `gone` is taken out.
-    fn renumber_curves(&mut self, list: &[String], gone: usize) {
-        let item_of = |curve: &str| split_path(curve).strip_prefix(list)?.first()?.parse::<usize>().ok();
-        while let Some(entry) = text::entries(&self.text)
-            .into_iter()
-            .find(|entry| entry.path[0] == "curve" && entry.path.get(1).and_then(|own| item_of(own)) == Some(gone))
-        {
-            self.remove(&entry.path[..2]);
+    /// Curves name a crease by its place in the list, so one that has to keep its place gets a sharpness of 0.
+    pub(super) fn toggle_crease(&mut self, table: &str, [a, b]: [u32; 2]) -> Result<()> {
+        let (cage, shape) = self.cage(table)?;
+        let (mut creases, list) = (self.creases_as_text(cage, cage.first_number), child(&shape, "creases"));
+        let with = |sharpness: u8| {
+            let [a, b] = [a, b].map(|end| end.saturating_add(cage.first_number));
+            format!("{{ edge = [{a}, {b}], sharpness = {sharpness} }}")
+        };
+        match cage.creases.iter().position(|crease| [[a, b], [b, a]].contains(&crease.0)) {
+            None => creases.push(with(10)),
+            Some(index) => match cage.creases[index].1.id(0) {
+                id if self.scene.is_animated(id) => {
+                    return Err(refusal(format!("`{}` has a curve; remove that first", self.scene[id].path())));
+                }
+                id if self.scene[id].value() == 0.0 => creases[index] = with(10),
+                _ if cage.creases[index..].iter().any(|own| self.is_in_a_curve(own.1.id(0))) => {
+                    creases[index] = with(0)
+                }
+                _ => drop(creases.remove(index)),
+            },
         }
-        for entry in
-            text::entries(&self.text).into_iter().rev().filter(|entry| entry.path[0] == "curve" && entry.path.len() > 1)
-        {
-            let own_key = (entry.keys.len() + 1).checked_sub(entry.path.len()).and_then(|index| entry.keys.get(index));
-            if let Some((span, item)) = own_key.zip(item_of(&entry.path[1]).filter(|&item| item > gone)) {
-                let mut path = split_path(&entry.path[1]);
-                path[list.len()] = (item - 1).to_string();
-                self.text.replace_range(span.clone(), &crate::document::join_path("", &text::dotted(&path)));
-            }
+        if creases.is_empty() && self.editor.document.included.is_empty() {
+            self.remove(&list)
+        } else {
+            self.set_list(&list, &creases)
         }
+        Ok(())
     }
 
     /// The shape becomes a list of vertices and faces. The new vertices come last, so the old keep their curves.
@@ -227,6 +228,28 @@ impl<'a> Draft<'a> {
 
         let written = self.editor.document.root.get("node").and_then(|nodes| nodes.get(&shape[1])?.get("shape"));
         let is_listed = written.is_some_and(|written| written.get("faces").is_some());
+        let text_of = |key: &str| written?.get(key)?.text(key).ok();
+        let is_made = |key: &String| !["vertices", "creases"].contains(&key.as_str());
+        let is_of_form =
+            |path: &str| split_path(path).strip_prefix(&shape[..]).and_then(<[_]>::first).is_some_and(is_made);
+        if let Some((_, keyed)) =
+            self.scene.properties().find(|(id, own)| self.scene.is_animated(*id) && is_of_form(own.path()))
+        {
+            return Err(refusal(format!("`{}` has a curve, which an extruded shape could not follow", keyed.path())));
+        }
+        if let Some(Origin::File(source, _)) = written.and_then(|written| Some(&written.get("file")?.origin))
+            && source.path != self.editor.path
+        {
+            return Err(refusal(format!(
+                "the mesh of `{table}` is named in `{}`; extrude it there",
+                source.path.display()
+            )));
+        }
+        // Another kind of shape takes none of the keys of one that is included.
+        if !self.editor.document.included.is_empty() {
+            self.set(&child(&shape, "subdivide"), &cage.levels.to_string());
+            text_of("scheme").inspect(|scheme| self.set(&child(&shape, "scheme"), &text::quoted(scheme)));
+        }
         for entry in written
             .iter()
             .flat_map(|written| &written.entries)

@@ -159,7 +159,9 @@ impl Conversion {
         let clips = clips.map(|count| format!("one of the figure's {count} clips is written; `--clip` chooses it"));
         let tilted = (self.up.unwrap_or_else(|| scene.up()) != Vec3::Y)
             .then(|| "glTF has Y up, and this motion does not; `--up y` turns it".to_owned());
-        [keyed, clips, tilted].into_iter().flatten().collect()
+        let is_refined = scene.parts.hierarchy.characters.iter().flat_map(|own| &own.surfaces).any(Option::is_some);
+        let caged = is_refined.then(|| "a figure is written without `subdivide`; an `.obj` has its surface".to_owned());
+        [keyed, clips, tilted, caged].into_iter().flatten().collect()
     }
 }
 

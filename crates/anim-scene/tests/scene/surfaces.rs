@@ -66,13 +66,39 @@ fn a_cage_is_edited_by_commands_that_undo() {
     }
     let (cage, points) = (editor.scene().cage_of(&table).unwrap(), editor.scene().at(0.0).unwrap().points_of(&table));
     assert_eq!(
-        (cage.faces.len(), &cage.creases[..], points[7].position.x, points[8].position.x),
-        (14, &[[0, 2]][..], 12.0, 5.0)
+        (cage.faces.len(), cage.creases[1].0, points[7].position.x, points[8].position.x),
+        (14, [0, 2], 12.0, 5.0)
     );
-    assert_number(editor.scene(), "node.a.shape.creases.0.sharpness", 0.0, 2.0);
+    assert_number(editor.scene(), "node.a.shape.creases.0.sharpness", 0.0, 0.0);
+    assert_number(editor.scene(), "node.a.shape.creases.1.sharpness", 0.0, 2.0);
     assert!(mesh(editor.scene(), 0.0).open_edge().is_none() && editor.text().contains("# kept"));
     editor.undo().unwrap();
     assert_eq!(editor.text(), text);
+}
+
+#[test]
+fn an_edit_of_a_cage_that_would_lose_something_says_so() {
+    let folder = Folder::new();
+    folder.write("tent.obj", format!("mtllib tent.mtl\nusemtl red\n{TENT}"));
+    folder.write("tent.mtl", "newmtl red\nKd 1 0 0\n");
+    folder.write("box.toml", "format = 1\nnode.a.shape = { kind = 'box', subdivide = 2, scheme = 'loop' }");
+    let open = |body: &str| Editor::open(folder.write("shot.toml", format!("{HEADER}{body}"))).unwrap();
+    let extrude = Command::Extrude { table: "node.a".into(), face: 0 };
+
+    let warning = open("node.a.shape = { kind = 'mesh', file = 'tent.obj', subdivide = 1 }").apply(&extrude).unwrap();
+    assert!(warning.unwrap().to_string().contains("materials"));
+    let mut included = open("include = 'box.toml'");
+    included.apply(&extrude).unwrap();
+    assert_eq!(mesh(included.scene(), 0.0).triangles().len(), 10 * 2 * 16);
+    let keyed = |path: &str| {
+        open(&format!(
+            "node.a.shape = {{ kind = 'box', subdivide = 1, creases = [{{ edge = [0, 1] }}] }}\ncurve.'node.a.shape.{path}' = {{ kind = 'linear', keys = [[0, 1]] }}"
+        ))
+    };
+    let toggle = Command::ToggleCrease { table: "node.a".into(), edge: [0, 1] };
+    for (path, command) in [("size.x", extrude), ("creases.0.sharpness", toggle)] {
+        assert!(keyed(path).apply(&command).unwrap_err().to_string().contains(&format!("{path}` has a curve")));
+    }
 }
 
 #[test]
