@@ -18,6 +18,8 @@ pub(super) struct Member {
     pub(super) mass: f32,
     pub(super) system: SystemId,
     pub(super) id: ParticleId,
+    /// Matter takes substeps, through which the force stays as it is now.
+    pub(super) is_matter: bool,
 }
 
 /// Working memory only; nothing is carried from step to step.
@@ -85,6 +87,7 @@ impl MutualSolver {
                 mass,
                 system: population.id,
                 id: population.particles.ids()[row],
+                is_matter: population.matter.is_some(),
             }));
         }
         self.accelerations.resize(self.crowd.len(), Vec3::ZERO);

@@ -94,8 +94,11 @@ impl Springs {
                 (crowd[b].position, crowd[b].velocity, ends[to].1 / crowd[b].mass)
             });
             let most = 1.0 / ((give + ends[from].1 / own.mass) * seconds);
-            let (way, distance) = (position - own.position).normalize_and_length();
-            let stretch = self.stiffness.min(2.0 * most / seconds) * (distance - length.unwrap_or(self.length));
+            // A pull that is held through substeps would gain energy, unless it is that of the step's end.
+            let (lead, share) =
+                if own.is_matter || b.is_some_and(|b| crowd[b].is_matter) { (seconds, 1.0) } else { (0.0, 2.0) };
+            let (way, distance) = (position - own.position + (velocity - own.velocity) * lead).normalize_and_length();
+            let stretch = self.stiffness.min(share * most / seconds) * (distance - length.unwrap_or(self.length));
             let pull = way * (stretch + self.damping.min(0.7 * most) * (velocity - own.velocity).dot(way));
             if distance > 0.0 {
                 accelerations[a] += pull / own.mass;

@@ -14,6 +14,10 @@ use crate::{Particle, Particles};
 /// The drag along a face, as a share of that across it.
 const SKIN_FRICTION: f32 = 0.08;
 
+/// The substeps that bending needs for each radian of its quickest vibration, and the most in a second that it gets.
+const BENDING: f32 = 8.0;
+const FASTEST_BENDING: f32 = 24_000.0;
+
 /// A sheet with a particle at each vertex, whose id is the vertex's number.
 ///
 /// Drag and wind act on its faces, and their coefficients are for each square metre.
@@ -29,7 +33,7 @@ pub struct Cloth {
     pub radius: f32,
     /// Whether it cannot pass through itself.
     pub collides_with_itself: bool,
-    /// In each step. More make it stretch less. By default, as many as suit its resolution.
+    /// In each step. More make it stretch less. By default, as many as suit its resolution and its bending.
     pub substeps: Option<u32>,
 }
 
@@ -111,8 +115,9 @@ pub(crate) struct Solver {
     contact: Option<SelfContact>,
     density: f32,
     substeps: Option<u32>,
-    /// The substeps in a second that it needs.
+    /// The substeps in a second that it needs, bending aside.
     rate: f32,
+    spacing: f32,
     normals: Vec<Vec3>,
 }
 
@@ -128,6 +133,7 @@ impl Solver {
         Self {
             contact: cloth.collides_with_itself.then(|| SelfContact::new(particles, weave.spacing())),
             rate: rate.clamp(900.0, 10_000.0),
+            spacing: weave.spacing(),
             web,
             tethers,
             density: cloth.density,
@@ -139,7 +145,9 @@ impl Solver {
     pub(super) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> u32 {
         let Fabric { stretch, shear, bend, damping } =
             if let Some(Substance::Fabric(fabric)) = step.substance() { fabric } else { Fabric::default() };
-        let count = self.substeps.unwrap_or((self.rate * step.plan.seconds).ceil() as u32).max(1);
+        let bending = BENDING * (bend.max(0.0) / self.density).sqrt() / (self.spacing * self.spacing);
+        let rate = self.rate.max(bending.min(FASTEST_BENDING));
+        let count = self.substeps.unwrap_or((rate * step.plan.seconds).ceil() as u32).max(1);
         self.web.tune(Stiffness { stretch, shear, bend }, step.plan.seconds / count as f32);
         // Tethers leave room for several times the stretch that the cloth's weight would give it.
         let reach = 1.0 + (50.0 * self.density * self.tethers.size / stretch.max(0.0)).min(1e6);

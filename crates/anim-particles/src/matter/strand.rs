@@ -112,6 +112,8 @@ impl Solver {
         let fibre = if let Some(Substance::Fibre(fibre)) = step.substance() { fibre } else { Fibre::default() };
         let [stiffness, damping, bend] =
             [fibre.stiffness, fibre.damping, fibre.bend].map(|own| own.max(0.0) / strand.mass);
+        // A force that is worked out once a step would feed any vibration that is quicker than that.
+        let damping = if step.mutual.is_some() { damping.max(0.25 * seconds * stiffness) } else { damping };
         let rate = ((4.0 * stiffness + 16.0 * bend).sqrt() / TURN).max(4.0 * damping / TURN);
         let substeps = (rate.min(FASTEST_RATE) * seconds).ceil().max(1.0) as u32;
         let span = seconds / substeps as f32;

@@ -118,12 +118,15 @@ impl Bodies {
                 Some(release) if number == release => {
                     let (mut velocity, mut spin) = (table.velocity, table.spin.map(f32::to_radians));
                     if table.release.is_some() {
-                        // From the step before, as the keys may end here.
+                        // From the step before, as the keys may end here; in the first step, they may only begin.
                         let half = middle.time - states[0].time;
                         let before =
                             [states[0].again(states[0].time - 2.0 * half)?, states[0].again(states[0].time - half)?];
-                        let [a, b, c] = motion([&before[0], &before[1], states[0]], node)?.0;
-                        let rate = |first: Vec3, second: Vec3| (second * 1.5 - first * 0.5) / half as f32;
+                        let is_first = number == self.first_step;
+                        let [a, b, c] =
+                            motion(if is_first { states } else { [&before[0], &before[1], states[0]] }, node)?.0;
+                        let share = if is_first { -0.5 } else { 1.5 };
+                        let rate = |first: Vec3, second: Vec3| (second * share + first * (1.0 - share)) / half as f32;
                         let turn =
                             |from: Transform, to: Transform| (to.rotation * from.rotation.inverse()).to_scaled_axis();
                         velocity += rate(b.translation - a.translation, c.translation - b.translation);

@@ -83,6 +83,9 @@ impl Bodies {
             if node.shape.is_none() {
                 return Err(origin_of(id).error(format!("`{}` needs a `shape` to be a body", joint.name)));
             }
+            if table.keyed && table.release.is_some() {
+                reader.warnings.push(origin_of(id).warning("a body that is `keyed` is never released"));
+            }
             let release = table.release.map_or(first_step, |time| ((time * rate).round() as i64).max(first_step));
             let release = (!table.keyed).then_some(release);
             if let Some(above) =

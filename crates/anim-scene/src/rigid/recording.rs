@@ -13,7 +13,7 @@ use crate::bake::{Schedule, Shelf};
 use crate::{Cause, Result, Scene};
 
 /// Raised whenever the same inputs would give other poses, as with a new Rapier.
-const SOLVER_VERSION: u32 = 1;
+const SOLVER_VERSION: u32 = 2;
 
 const LEG_SECONDS: f64 = 0.5;
 

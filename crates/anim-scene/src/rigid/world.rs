@@ -32,7 +32,7 @@ impl World {
         for body in &start.bodies {
             let collider = solids::of_body(&body.shape, body.frame.scale, body.mass);
             least = least.min(collider.shape().compute_local_aabb().extents().max_element());
-            handles.push(physics.insert(keyed(&body.frame).ccd_enabled(true), collider).0);
+            handles.push(physics.insert(keyed(&body.frame).ccd_enabled(true).allow_fast_rotation(true), collider).0);
         }
         for joint in &start.joints {
             let other = joint.other.map_or_else(|| physics.insert_body(keyed(&joint.holder)), |other| handles[other]);
@@ -65,6 +65,11 @@ impl World {
         // With Rapier's single passes, a cube that is dropped flat skids off by a twentieth of its size.
         physics.integration_parameters.num_internal_pgs_iterations = 2;
         physics.integration_parameters.num_internal_stabilization_iterations = 4;
+        physics.integration_parameters.normalized_max_linear_velocity = f32::MAX;
+        // With Rapier's contacts of 30 Hz, a stack of dice sags and falls. This is a quarter of its substeps' rate.
+        let frequency = 1.0 / start.seconds;
+        physics.integration_parameters.contact_softness.natural_frequency = frequency;
+        physics.integration_parameters.static_contact_softness.natural_frequency = frequency;
         Self::of(physics)
     }
 

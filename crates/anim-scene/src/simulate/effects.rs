@@ -118,7 +118,12 @@ impl Effects {
             }
             effects.forces.push((force, seed_of(&name)));
         }
-        effects.heaters = reader.group(root, "heater")?.into_iter().map(|(_, heater)| heater).collect();
+        for (name, heater) in reader.group(root, "heater")? {
+            if root.get("gas").is_none() {
+                reader.warnings.push(name.origin.warning(format!("there is no gas for `{}` to heat", name.text)));
+            }
+            effects.heaters.push(heater);
+        }
         for (name, table) in reader.group::<Collider>(root, "collider")? {
             effects.colliders.push(Obstacle::new(&name, table, hierarchy, reader)?);
         }

@@ -79,7 +79,7 @@ declare! {
         damping: Keyed<f32> = number(0.5).at_least(0.0),
         /// Whether it cannot pass through itself.
         self_collide: bool = flag(false),
-        /// In each step; more make it stretch less. By default, as many as suit its resolution.
+        /// In each step; more make it stretch less. By default, as many as suit its resolution and `bend`.
         substeps: Option<u32> = optional(required().at_least(1.0).limited_to(1000.0)),
         ..skin: Skin,
     }
@@ -138,7 +138,7 @@ declare! {
     }
 
     /// A box of air, open on all sides, that carries the particles which emitters give it. Heaters make it rise against
-    /// gravity.
+    /// gravity. Its `look` is `"soft"` unless another is given.
     struct Gas {
         /// The box's lowest corner.
         min: Vec3 = vector([-1.0, 0.0, -1.0]),

@@ -88,3 +88,39 @@ fn matter_that_cannot_be_made_is_refused_with_its_line() {
         assert!(error.to_string().contains(words) && error.place().unwrap().1 == 3, "{body}: {error}");
     }
 }
+
+#[test]
+fn a_spring_of_any_stiffness_adds_no_energy_to_matter() {
+    let kinds = [
+        ("strand.p = {}", 8),
+        ("strand.p = { stiffness = 1e5 }", 8),
+        ("cloth.p = { resolution = [6, 6] }", 0),
+        ("soft.p = { shape = { kind = 'box', size = [0.2, 0.2, 0.2] } }", 0),
+    ];
+    for ((matter, id), stiffness) in kinds.into_iter().flat_map(|own| [1e3, 1e6].map(|stiffness| (own, stiffness))) {
+        let spring = format!(
+            "force.s = {{ kind = 'spring', particles = 'p', pairs = [{id}], position = [0.1, -0.1, 0], stiffness = {stiffness} }}"
+        );
+        let fastest = particles(&scene(&format!("{WEIGHT}{matter}\n{spring}")), 4.0)
+            .iter()
+            .map(|own| own.velocity.length())
+            .fold(0.0, f32::max);
+        assert!(fastest < 10.0, "{matter} at {stiffness}: {fastest}");
+    }
+}
+
+#[test]
+fn card_sags_as_a_beam_does() {
+    let card = "cloth.p = { u = [0.1, 0, 0], v = [0, 0, 0.2], resolution = [11, 21], bend = 0.01, damping = 10, pins = [{ at = [0, 0], to = [10, 1] }] }";
+    let (sag, length) = (-particles(&scene(&format!("{WEIGHT}{card}")), 2.0)[225].position.y, 0.195f32);
+    assert!((sag / (0.2 * 9.8 * length * length * length * length / (8.0 * 0.01)) - 1.0).abs() < 0.12, "{sag}");
+}
+
+#[test]
+fn a_block_of_liquid_leaves_room_for_a_solid_in_it() {
+    let tank = "collider.t = { kind = 'box', min = [0, 0, 0], max = [0.2, 2, 0.2], inside = true }\n\
+                collider.s = { kind = 'sphere', center = [0.1, 0.1, 0.1], radius = 0.07 }\n";
+    let drops =
+        particles(&scene(&format!("{WEIGHT}{tank}liquid.p = {{ min = [0, 0, 0], max = [0.2, 0.2, 0.2] }}")), 0.3);
+    assert!((800..=840).contains(&drops.len()) && drops.iter().all(|drop| drop.position.y < 0.23), "{}", drops.len());
+}

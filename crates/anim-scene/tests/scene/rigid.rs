@@ -147,3 +147,37 @@ fn mistakes_are_named() {
         assert!(error.contains(words), "{error}");
     }
 }
+
+#[test]
+fn small_and_heavy_stacks_stand() {
+    let die = |level: u8| {
+        let height = 0.008 + 0.016 * f32::from(level);
+        format!(
+            "node.d{level} = {{ position = [0, {height}, 0], shape = {{ kind = 'box', size = [0.016, 0.016, 0.016] }}, body = {{}} }}\n"
+        )
+    };
+    let dice = scene(&format!("{WEIGHT}{FLOOR}{}", (0..5).map(die).collect::<String>()));
+    assert_close(place(&dice, "d4", 4.0), [0.0, 0.072, 0.0], 5e-4);
+    let [light, heavy] = [body("a", "box", [0.0, 0.5, 0.0], ""), body("b", "box", [0.0, 1.5, 0.0], "mass = 1000")];
+    assert_close(place(&scene(&format!("{WEIGHT}{FLOOR}{light}{heavy}")), "b", 2.0), [0.0, 1.5, 0.0], 0.015);
+}
+
+#[test]
+fn a_bullet_keeps_its_speed_and_rebounds_by_its_restitution() {
+    let wall = "collider.w = { kind = 'box', min = [100, -1, -1], max = [100.02, 1, 1], restitution = 0.5 }\n";
+    let bullet =
+        "node.a = { shape = { kind = 'sphere', radius = 0.02 }, body = { velocity = [500, 0, 0], restitution = 0.5 } }";
+    let shot = scene(&format!("{wall}{bullet}"));
+    assert_close(place(&shot, "a", 0.1), [50.0, 0.0, 0.0], 0.01);
+    assert_close(place(&shot, "a", 0.5) - place(&shot, "a", 0.4), [-25.0, 0.0, 0.0], 0.1);
+}
+
+#[test]
+fn a_node_that_is_released_at_the_start_has_the_velocity_of_its_keys() {
+    let keys = "curve.'node.a.position.x' = { kind = 'linear', keys = [[0, 0], [1, 2]] }\n";
+    assert_close(
+        place(&scene(&format!("{keys}{}", body("a", "box", [0.0; 3], "release = 0"))), "a", 2.0),
+        [4.0, 0.0, 0.0],
+        1e-3,
+    );
+}

@@ -12,7 +12,8 @@ use super::{MOST_MATTER_PARTICLES, MatterError, Substance, positive, within_limi
 use crate::colliders::Obstacles;
 use crate::grid::Grid;
 use crate::particles::column::{POSITION, VELOCITY};
-use crate::{Particle, ParticleId, Particles, SimulationError};
+use crate::surroundings::acting_on;
+use crate::{Particle, ParticleId, Particles, SimulationError, Surface};
 use density::{FAR, Patch, Site};
 use neighbours::SEARCH;
 use pressure::Scratch;
@@ -60,7 +61,7 @@ impl Liquid {
         Ok(Self { spacing, blocks: Vec::new(), velocity: Vec3::ZERO, lifetime: f32::INFINITY })
     }
 
-    /// The same with a box filled.
+    /// The same with a box filled. What starts inside a solid collider goes in the first step.
     pub fn with_block(mut self, bounds: Bounds) -> Result<Self, MatterError> {
         positive(bounds.size().min_element(), "size along each axis")?;
         let counts = (bounds.size() / self.spacing + 1e-3).floor().max(Vec3::ONE);
@@ -86,6 +87,8 @@ impl Liquid {
 #[derive(Clone, Debug)]
 pub(crate) struct Solver {
     spacing: f32,
+    /// When its blocks were filled.
+    start: f64,
     /// About the highest pressure over density lately, in m²/s².
     pub(super) load: f32,
     /// In the last step.
@@ -113,6 +116,7 @@ impl Solver {
         let (obstacles, grid, spares, patches, points, scratch) = Default::default();
         Self {
             spacing: liquid.spacing,
+            start: time,
             vectors: Columns::new(3),
             obstacles,
             grid,
@@ -129,6 +133,9 @@ impl Solver {
     pub(super) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> Result<u32, SimulationError> {
         if particles.len() > MOST_MATTER_PARTICLES {
             return Err(SimulationError::TooMuchLiquid { system: step.system });
+        }
+        if step.plan.end < self.start + 1.5 * f64::from(step.plan.seconds) {
+            make_room_for_solids(step, particles);
         }
         if particles.is_empty() {
             return Ok(0);
@@ -222,5 +229,13 @@ impl Solver {
         self.grid.build(particles.len(), |row| positions.at(row), SEARCH * self.spacing);
         self.spares.iter_mut().for_each(|spare| spare.resize(particles.len() / 8 + 1, Block::default()));
         particles.reorder(self.grid.order(), |_| true, self.spares.each_mut().map(|spare| &mut spare[..]));
+    }
+}
+
+/// A block is filled before its colliders are known. What is inside them would be squeezed out in a jet.
+fn make_room_for_solids(step: &Step<'_>, particles: &mut Particles) {
+    let surfaces = acting_on(&step.surroundings.colliders, step.system).map(Surface::of);
+    for solid in surfaces.filter(|surface| !surface.is_endless()) {
+        particles.retain(|_, own| solid.clearances(own.position, own.radius).all(|(_, distance, _)| distance >= 0.0));
     }
 }
