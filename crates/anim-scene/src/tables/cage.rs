@@ -17,7 +17,7 @@ const SCHEMES: &[(&str, Scheme)] = &[("catmull-clark", Scheme::CatmullClark), ("
 declare! {
     struct Smoothing {
         /// If given, it is drawn as a [subdivision surface](surfaces.md), refined this many times.
-        subdivide: Option<u32> = optional(required().at_least(0.0).limited_to(100.0)),
+        subdivide: Option<u32> = optional(required().at_least(0.0).limited_to(400.0)),
         /// How it is refined.
         scheme: Scheme = choice(SCHEMES),
     }
