@@ -2,6 +2,7 @@
 //! curves of 200 keys, and the window is 1280 by 720.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use anim_editor::{App, Options};
 use anim_math::Random;
@@ -60,22 +61,21 @@ impl Window {
             .chain(clicks)
             .chain([Event::PointerMoved(CURVES), press(CURVES, true)])
         {
-            window.frame(Some(event));
-            window.finish_picture();
+            let next = window.frame(Some(event));
+            window.finish_picture(next);
         }
         window
     }
 
-    fn frame(&mut self, event: Option<Event>) {
+    /// Says when the next is due.
+    fn frame(&mut self, event: Option<Event>) -> Duration {
         let screen_rect = Some(Rect::from_min_max(Pos2::ZERO, pos2(1280.0, 720.0)));
-        self.0.frame(
-            RawInput { events: event.into_iter().collect(), screen_rect, ..RawInput::default() },
-            Size::clamped(1280, 720),
-        );
+        let input = RawInput { events: event.into_iter().collect(), screen_rect, ..RawInput::default() };
+        self.0.frame(input, Size::clamped(1280, 720)).next_after
     }
 
-    /// Waits, as the real window does, until the drawing thread wakes it.
-    fn finish_picture(&mut self) {
+    /// Waits, as the real window does, until the `next` frame is due or the drawing thread wakes it.
+    fn finish_picture(&mut self, mut next: Duration) {
         let thread = std::thread::current();
         self.0.context().set_request_repaint_callback(move |_| {
             if std::thread::current().id() != thread.id() {
@@ -83,8 +83,8 @@ impl Window {
             }
         });
         while self.0.is_drawing() {
-            std::thread::park_timeout(std::time::Duration::from_millis(20));
-            self.frame(None);
+            std::thread::park_timeout(next.min(Duration::from_millis(20)));
+            next = self.frame(None);
         }
     }
 }
@@ -99,10 +99,11 @@ fn main() {
                 bencher.iter(|| {
                     let version = window.0.editor().version();
                     moves = (moves + 1) % 40;
-                    window.frame(Some(Event::PointerMoved(CURVES + egui::vec2(0.0, 10.0 + f32::from(moves)))));
+                    let next =
+                        window.frame(Some(Event::PointerMoved(CURVES + egui::vec2(0.0, 10.0 + f32::from(moves)))));
                     assert_ne!(window.0.editor().version(), version, "the pointer holds no key");
                     if waits {
-                        window.finish_picture();
+                        window.finish_picture(next);
                     }
                 });
             });

@@ -108,6 +108,7 @@ impl ObjectMap {
     }
 
     /// What is seen at a pixel. None outside the image, on the background, and on a solid that has no id.
+    #[inline]
     pub fn at(&self, x: u32, y: u32) -> Option<ObjectId> {
         let index = y as usize * self.size.width as usize + x as usize;
         *self.objects.get(index).filter(|_| x < self.size.width)?

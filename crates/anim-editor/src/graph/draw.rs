@@ -38,8 +38,9 @@ impl Graph {
         let selected: Vec<_> =
             self.selected().map(|(channel, key)| axes.place(channel.spot(channel.points[key]))).collect();
         let marks = Trace { line: [].into(), keys: selected.as_slice().into(), color: GOLD, width: 0.0 };
-        traces.extend(foremost.clone().into_iter().chain([marks]));
-        painter.add(Drawing::Traces(traces).in_rect(rect.with_min_y(rect.top() + RULER)));
+        for drawing in [Drawing::Backdrop(traces), Drawing::Traces(foremost.iter().cloned().chain([marks]).collect())] {
+            painter.add(drawing.in_rect(rect.with_min_y(rect.top() + RULER)));
+        }
         for trace in foremost.iter().filter(|trace| trace.keys.len() <= MOST_DIAMONDS) {
             painter.extend(trace.keys.iter().map(|&key| diamond(key, 4.5, trace.color, Color32::BLACK)));
         }

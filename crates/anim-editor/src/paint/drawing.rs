@@ -10,7 +10,17 @@ use super::blend;
 pub(crate) enum Drawing {
     /// From the top left, pixel for pixel, on black.
     Picture(Option<Arc<Image>>),
+    /// Many traces that seldom change, and so are painted once.
+    Backdrop(Vec<Trace>),
     Traces(Vec<Trace>),
+}
+
+/// The last backdrop, on clear pixels.
+#[derive(Default)]
+pub(super) struct Layer {
+    /// With their area and scale.
+    traces: Option<(Vec<Trace>, Rect, f32)>,
+    pixels: Vec<[u8; 4]>,
 }
 
 /// A curve of the graph, with its keys as small squares. Places are in points.
@@ -28,9 +38,9 @@ impl Drawing {
         Shape::Callback(PaintCallback { rect, callback: Arc::new(self) })
     }
 
-    /// `rect` and `clip` are in pixels, and `clip` is within the image.
-    pub(super) fn paint(&self, image: &mut Image, rect: Rect, clip: Rect, scale: f32) {
-        let (width, area) = (image.size().width() as usize, rect.intersect(clip));
+    /// `area` is in pixels, and within the image.
+    pub(super) fn paint(&self, image: &mut Image, area: Rect, scale: f32, backdrop: &mut Layer) {
+        let width = image.size().width() as usize;
         let ([left, right], [top, bottom]) = (
             [area.left(), area.right()].map(|x| x.round() as usize),
             [area.top(), area.bottom()].map(|y| y.round() as usize),
@@ -40,6 +50,7 @@ impl Drawing {
         }
         let mut rows: Vec<&mut [[u8; 4]]> =
             image.pixels_mut().chunks_mut(width).take(bottom).skip(top).map(|row| &mut row[left..right]).collect();
+        let corner = Pos2::new(left as f32, top as f32);
         match self {
             Self::Picture(picture) => {
                 let mut own =
@@ -50,10 +61,28 @@ impl Drawing {
                     row[drawn.len()..].fill([0, 0, 0, 255]);
                 }
             }
-            Self::Traces(traces) => {
-                traces.iter().for_each(|trace| trace.paint(&mut rows, Pos2::new(left as f32, top as f32), scale))
+            Self::Backdrop(traces) => {
+                let wanted = Some((traces.clone(), area, scale));
+                if backdrop.traces != wanted {
+                    *backdrop = Layer { traces: wanted, pixels: vec![[0; 4]; (right - left) * rows.len()] };
+                    let mut clear: Vec<_> = backdrop.pixels.chunks_mut(right - left).collect();
+                    traces.iter().for_each(|trace| trace.paint(&mut clear, corner, scale));
+                }
+                for (row, over) in rows.into_iter().zip(backdrop.pixels.chunks(right - left)) {
+                    row.iter_mut().zip(over).for_each(|(pixel, over)| blend(pixel, *over));
+                }
             }
+            Self::Traces(traces) => traces.iter().for_each(|trace| trace.paint(&mut rows, corner, scale)),
         }
+    }
+}
+
+/// By identity: a channel keeps its points until it changes.
+impl PartialEq for Trace {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.line, &other.line)
+            && Arc::ptr_eq(&self.keys, &other.keys)
+            && (self.color, self.width) == (other.color, other.width)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Painting egui's triangles into an image, on the CPU.
 
 mod drawing;
+mod triangle;
 
 use std::collections::HashMap;
 
@@ -8,11 +9,13 @@ use anim_raster::Image;
 use egui::epaint::{ImageData, Primitive, Vertex};
 use egui::{ClippedPrimitive, Color32, Pos2, Rect, TextureId, TexturesDelta};
 
+use drawing::Layer;
 pub(crate) use drawing::{Drawing, Trace};
 
 #[derive(Default)]
 pub(crate) struct Painter {
     textures: HashMap<TextureId, Texture>,
+    backdrop: Layer,
 }
 
 #[derive(Default)]
@@ -43,9 +46,10 @@ impl Painter {
                 Primitive::Mesh(mesh) => mesh,
                 Primitive::Clear(_) => continue,
                 Primitive::Callback(own) => {
-                    own.callback
-                        .downcast_ref::<Drawing>()
-                        .inspect(|drawing| drawing.paint(image, own.rect * pixels_per_point, clip, pixels_per_point));
+                    if let Some(drawing) = own.callback.downcast_ref::<Drawing>() {
+                        let area = (own.rect * pixels_per_point).intersect(clip);
+                        drawing.paint(image, area, pixels_per_point, &mut self.backdrop);
+                    }
                     continue;
                 }
             };
@@ -54,7 +58,7 @@ impl Painter {
                 let corners = indices
                     .map(|index| mesh.vertices[index as usize])
                     .map(|v| Vertex { pos: v.pos * pixels_per_point, ..v });
-                fill(image, clip, corners, texture);
+                triangle::fill(image, clip, corners, texture);
             }
         }
         changes.free.drain().for_each(|id| drop(self.textures.remove(&id)));
@@ -71,9 +75,10 @@ impl Texture {
     }
 
     /// egui lines its glyphs up with pixels, so the nearest texel is the right one.
+    #[inline]
     fn at(&self, u: f32, v: f32) -> Color32 {
         let [x, y] = [(u, self.size[0]), (v, self.size[1])]
-            .map(|(share, side)| ((share * side as f32) as usize).min(side.saturating_sub(1)));
+            .map(|(share, side)| ((share * side as u32 as f32) as u32 as usize).min(side.saturating_sub(1)));
         self.texels.get(y * self.size[0] + x).copied().unwrap_or(Color32::TRANSPARENT)
     }
 }
@@ -87,46 +92,5 @@ fn blend(pixel: &mut [u8; 4], color: [u8; 4]) {
     }
 }
 
-/// Row by row. A pixel on an edge belongs to just one of the two triangles there, or it would be blended twice.
-fn fill(image: &mut Image, clip: Rect, mut corners: [Vertex; 3], texture: &Texture) {
-    corners.sort_by(|a, b| a.pos.y.total_cmp(&b.pos.y));
-    let ([a, b, c], width) = (corners, image.size().width() as usize);
-    let (to_b, to_c) = (b.pos - a.pos, c.pos - a.pos);
-    let (area, is_flat) = (to_b.x * to_c.y - to_b.y * to_c.x, a.color == b.color && a.color == c.color);
-    let texel = (a.uv == b.uv && a.uv == c.uv).then(|| texture.at(a.uv.x, a.uv.y));
-    let plain = texel.filter(|_| is_flat).map(|texel| (a.color * texel).to_array());
-    let first_center = |edge: f32| (edge - 0.5).ceil() as usize;
-
-    for y in first_center(a.pos.y.max(clip.top()))..first_center(c.pos.y.min(clip.bottom())) {
-        let middle = y as f32 + 0.5;
-        let x_on = |from: Pos2, to: Pos2| from.x + (to.x - from.x) * ((middle - from.y) / (to.y - from.y));
-        let sides = [x_on(a.pos, c.pos), if middle < b.pos.y { x_on(a.pos, b.pos) } else { x_on(b.pos, c.pos) }];
-        let (left, right) = (
-            first_center(sides[0].min(sides[1]).max(clip.left())),
-            first_center(sides[0].max(sides[1]).min(clip.right())),
-        );
-        let Some(row) = image.pixels_mut().get_mut(y * width + left..y * width + right) else { continue };
-        match plain {
-            Some(color @ [.., 255]) => row.fill(color),
-            Some(color) => row.iter_mut().for_each(|pixel| blend(pixel, color)),
-            None => {
-                for (x, pixel) in (left..).zip(row) {
-                    let way = Pos2::new(x as f32 + 0.5, middle) - a.pos;
-                    let (of_b, of_c) =
-                        ((way.x * to_c.y - way.y * to_c.x) / area, (to_b.x * way.y - to_b.y * way.x) / area);
-                    let between = |a: f32, b: f32, c: f32| a + (b - a) * of_b + (c - a) * of_c;
-                    let texel = texel.unwrap_or_else(|| {
-                        texture.at(between(a.uv.x, b.uv.x, c.uv.x), between(a.uv.y, b.uv.y, c.uv.y))
-                    });
-                    let part = |part: usize| {
-                        (between(a.color[part].into(), b.color[part].into(), c.color[part].into())
-                            * f32::from(texel[part])
-                            / 255.0
-                            + 0.5) as u8
-                    };
-                    blend(pixel, [part(0), part(1), part(2), part(3)]);
-                }
-            }
-        }
-    }
-}
+#[cfg(test)]
+mod tests;

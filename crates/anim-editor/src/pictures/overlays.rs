@@ -52,8 +52,10 @@ impl Overlays {
         if selected.is_empty() {
             return Ok((image, objects));
         }
-        let pixels = (0..order.shot.size.height()).flat_map(|y| (0..width).map(move |x| (x, y)));
-        let inside: Vec<bool> = pixels.map(|(x, y)| is_selected(objects.at(x, y))).collect();
+        let mut inside = Vec::with_capacity(image.pixels().len());
+        for y in 0..order.shot.size.height() {
+            inside.extend((0..width).map(|x| is_selected(objects.at(x, y))));
+        }
 
         for (offset, tint, strength) in
             SKINS.into_iter().filter(|skin| self.has_onion_skins && scene.checked_time(time + skin.0).is_ok())

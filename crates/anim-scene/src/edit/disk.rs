@@ -69,7 +69,7 @@ impl Editor {
 
     /// Whether the text differs from what was last opened or saved.
     pub fn is_modified(&self) -> bool {
-        self.text != self.disk.text
+        *self.text != self.disk.text
     }
 
     /// Whether it was opened from a scene file, or has been saved to one.
@@ -97,7 +97,7 @@ impl Editor {
     pub fn save(&mut self) -> Result<Saved> {
         match (&self.disk.bytes, Disk::read(&self.path)) {
             (None, _) => Ok(Saved::NeedsName),
-            (known, Ok(now)) if *known != now.bytes && now.text != self.text => Ok(Saved::WouldOverwrite),
+            (known, Ok(now)) if *known != now.bytes && now.text != *self.text => Ok(Saved::WouldOverwrite),
             _ => self.save_as(self.path.clone()).map(|()| Saved::Written),
         }
     }
@@ -118,8 +118,10 @@ impl Editor {
         write_durably(path, &bytes)?;
         (self.disk.text, self.disk.bytes) = (text.clone(), Some(bytes));
         if resolved(folder) != resolved(&self.document.folder) {
-            (self.history, self.text) =
-                (self.history.rewritten(&self.text, |text| self.text_for(folder, text)), text.clone());
+            (self.history, self.text) = (
+                self.history.rewritten(&self.text, |text| self.text_for(folder, text)),
+                text::Scanned::new(text.clone()),
+            );
         }
         if std::mem::replace(&mut self.path, path.to_owned()) != path {
             self.load(text, Assets::default())?;
@@ -137,7 +139,7 @@ impl Editor {
         let changed =
             self.has_file().then(|| Disk::read(&self.path)).transpose()?.filter(|now| now.bytes != self.disk.bytes);
         match changed {
-            Some(now) if self.is_modified() && now.text != self.text => return Ok(DiskChange::Conflict),
+            Some(now) if self.is_modified() && now.text != *self.text => return Ok(DiskChange::Conflict),
             Some(_) => self.revert()?,
             None => self.replace_with(self.text.clone(), Assets::default())?,
         }

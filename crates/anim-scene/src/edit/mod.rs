@@ -44,6 +44,7 @@ use crate::files::Assets;
 use crate::{Cause, Diagnostic, Document, Result, Scene};
 use draft::Draft;
 use history::History;
+use text::Scanned;
 
 /// What [`Editor::empty`] starts from.
 const EMPTY: &str = "format = 1\nduration = 4\n";
@@ -52,7 +53,7 @@ const EMPTY: &str = "format = 1\nduration = 4\n";
 #[derive(Debug)]
 pub struct Editor {
     path: PathBuf,
-    text: String,
+    text: Scanned,
     /// Overrides that are not in the text.
     settings: Vec<String>,
     document: Document,
@@ -75,6 +76,7 @@ impl Editor {
 
     fn of(path: &Path, text: String, document: Document, disk: disk::Disk) -> Result<Self> {
         let (scene, history) = (Scene::compile(&document)?, History::default());
+        let text = Scanned::new(text);
         Ok(Self { path: path.to_owned(), text, settings: Vec::new(), document, scene, history, disk, version: 0 })
     }
 
@@ -126,7 +128,7 @@ impl Editor {
         }
         let mut draft = Draft::new(self);
         draft.carry_out(command)?;
-        if draft.text == self.text && draft.settings == self.settings {
+        if draft.text == *self.text && draft.settings == self.settings {
             return Ok(None);
         }
         let warning = draft.note.take().map(|note| Diagnostic::new(Cause::Warning, note));
@@ -149,7 +151,7 @@ impl Editor {
                 finished
             }
         };
-        self.history.begin(std::mem::replace(&mut self.text, text));
+        self.history.begin(self.text.exchange(text));
         (self.settings, self.version) = (settings, self.version + 1);
         Ok(warning)
     }
@@ -200,7 +202,7 @@ impl Editor {
     fn load(&mut self, text: String, assets: Assets) -> Result<String> {
         (self.document, self.scene) = compile(&self.path, &text, &self.settings, assets)?;
         self.version += 1;
-        Ok(std::mem::replace(&mut self.text, text))
+        Ok(self.text.exchange(text))
     }
 
     /// The files that have been read already.

@@ -208,7 +208,7 @@ impl Editor {
         let path = if table.is_empty() { Vec::new() } else { split_path(table) };
         let (item, mut settings) = (path.iter().try_fold(&self.document.root, |item, key| item.get(key)), Vec::new());
         if let Some(section) = section_of(path.first().map_or("", String::as_str)) {
-            self.list_settings(&section, item, (&path, path.len()), &text::entries(&self.text), &mut settings);
+            self.list_settings(&section, item, (&path, path.len()), self.text.entries(), &mut settings);
         }
         let creases = self.scene.cage_of(table).map(|cage| cage.creases).unwrap_or_default();
         settings.extend(creases.into_iter().enumerate().map(|(index, (_, id))| Setting {

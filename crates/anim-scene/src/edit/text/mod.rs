@@ -4,7 +4,7 @@ mod scan;
 
 use std::ops::Range;
 
-pub(super) use scan::{Entry, entries, items};
+pub(super) use scan::{Entry, Scanned, entries, items};
 
 use crate::document::join_path;
 
@@ -23,11 +23,6 @@ pub(super) fn dotted(path: &[impl AsRef<str>]) -> String {
 pub(super) fn owner_length(path: &[String]) -> usize {
     let length = if path.first().is_some_and(|group| SINGLES.contains(&group.as_str())) { 1 } else { 2 };
     if path.len() == 1 && length == 2 { 0 } else { length }
-}
-
-/// The text of the value at `path`, unless that is a table which is not inline.
-pub(super) fn get<'a>(text: &'a str, path: &[String]) -> Option<&'a str> {
-    entries(text).into_iter().find(|entry| entry.path == path)?.value.map(|value| &text[value])
 }
 
 /// Gives `path` a `value`, which is TOML. For a whole named table, `{}` makes an empty one.
@@ -117,7 +112,7 @@ fn set_in_list(text: &mut String, path: &[String], value: &str) -> Option<()> {
     let (mut alone, own) =
         (format!("item = {}\n", &text[item.clone()]), [&["item".to_owned()], &path[depth + 1..]].concat());
     set(&mut alone, &own, value);
-    text.replace_range(item, get(&alone, &own[..1])?);
+    text.replace_range(item, Scanned::new(alone).get(&own[..1])?);
     Some(())
 }
 

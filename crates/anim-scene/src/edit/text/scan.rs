@@ -3,7 +3,8 @@
 //! It reads no numbers and builds no tree, so it is about a hundred times as fast as a parse, and can run for each
 //! move of a drag.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
+use std::sync::OnceLock;
 
 #[derive(Clone, Debug)]
 pub(in crate::edit) struct Entry {
@@ -18,6 +19,48 @@ pub(in crate::edit) struct Entry {
     /// The header or the inline table that it is under, by its index.
     pub(super) holder: Option<usize>,
 }
+
+/// A text that does not change, and so is scanned at most once.
+#[derive(Debug)]
+pub(in crate::edit) struct Scanned {
+    text: String,
+    entries: OnceLock<Vec<Entry>>,
+}
+
+impl Scanned {
+    pub(in crate::edit) fn new(text: String) -> Self {
+        Self { text, entries: OnceLock::new() }
+    }
+
+    pub(in crate::edit) fn entries(&self) -> &[Entry] {
+        self.entries.get_or_init(|| entries(&self.text))
+    }
+
+    /// The text of the value at `path`, unless that is a table which is not inline.
+    pub(in crate::edit) fn get(&self, path: &[String]) -> Option<&str> {
+        self.entries().iter().find(|entry| entry.path == path)?.value.clone().map(|value| &self.text[value])
+    }
+
+    /// Returns the text that it had.
+    pub(in crate::edit) fn exchange(&mut self, text: String) -> String {
+        std::mem::replace(self, Self::new(text)).text
+    }
+}
+
+impl Deref for Scanned {
+    type Target = String;
+
+    fn deref(&self) -> &String {
+        &self.text
+    }
+}
+
+/// What each byte adds to the depth of brackets.
+const NESTING: [i8; 256] = {
+    let mut table = [0; 256];
+    (table[b'[' as usize], table[b'{' as usize], table[b']' as usize], table[b'}' as usize]) = (1, 1, -1, -1);
+    table
+};
 
 struct Scanner<'a> {
     text: &'a str,
@@ -65,7 +108,7 @@ impl Scanner<'_> {
         self.text.as_bytes().get(self.at).copied()
     }
 
-    fn skip_while(&mut self, skips: impl Fn(u8) -> bool) {
+    fn skip_while(&mut self, mut skips: impl FnMut(u8) -> bool) {
         self.at += self.text.as_bytes()[self.at..].iter().take_while(|&&byte| skips(byte)).count();
     }
 
@@ -97,9 +140,8 @@ impl Scanner<'_> {
                 _ => self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'),
             }
             let written = &self.text[start..self.at];
-            path.push(
-                written.parse::<toml_edit::Key>().map_or_else(|_| written.to_owned(), |key| key.get().to_owned()),
-            );
+            let unquoted = written.starts_with(['"', '\'']).then(|| written.parse::<toml_edit::Key>().ok()).flatten();
+            path.push(unquoted.as_ref().map_or(written, toml_edit::Key::get).to_owned());
             keys.push(start..self.at);
             self.skip_while(|byte| byte == b' ' || byte == b'\t');
             if self.peek() != Some(b'.') {
@@ -137,9 +179,7 @@ impl Scanner<'_> {
                 b'[' | b'{' => (depth, self.at) = (depth + 1, self.at + 1),
                 b']' | b'}' => (depth, self.at) = (depth - 1, self.at + 1),
                 b'#' => self.skip_blanks(),
-                _ if depth > 0 => {
-                    self.skip_while(|byte| !matches!(byte, b'"' | b'\'' | b'[' | b']' | b'{' | b'}' | b'#'))
-                }
+                _ if depth > 0 => depth = self.skip_nested(depth),
                 _ => {
                     self.at = self.text.ceil_char_boundary(self.at + 1);
                     self.skip_while(|byte| !matches!(byte, b',' | b']' | b'}' | b'#' | b'\n'));
@@ -151,6 +191,20 @@ impl Scanner<'_> {
             }
         }
         start..self.at
+    }
+
+    /// Up to a string, a comment or the outermost closing bracket. Returns the depth there. Lists of keys are most of a
+    /// large file, so this has no branch on their inner brackets.
+    fn skip_nested(&mut self, mut depth: i64) -> i64 {
+        self.skip_while(|byte| {
+            let next = depth + i64::from(NESTING[usize::from(byte)]);
+            if next == 0 || matches!(byte, b'"' | b'\'' | b'#') {
+                return false;
+            }
+            depth = next;
+            true
+        });
+        depth
     }
 
     fn string(&mut self) {
