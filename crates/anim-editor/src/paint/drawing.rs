@@ -50,7 +50,7 @@ impl Drawing {
         }
         let mut rows: Vec<&mut [[u8; 4]]> =
             image.pixels_mut().chunks_mut(width).take(bottom).skip(top).map(|row| &mut row[left..right]).collect();
-        let corner = Pos2::new(left as f32, top as f32);
+        let pixels = Rect::from_x_y_ranges(left as f32..=right as f32, top as f32..=bottom as f32);
         match self {
             Self::Picture(picture) => {
                 let mut own =
@@ -61,18 +61,23 @@ impl Drawing {
                     row[drawn.len()..].fill([0, 0, 0, 255]);
                 }
             }
-            Self::Backdrop(traces) => {
-                let wanted = Some((traces.clone(), area, scale));
-                if backdrop.traces != wanted {
-                    *backdrop = Layer { traces: wanted, pixels: vec![[0; 4]; (right - left) * rows.len()] };
-                    let mut clear: Vec<_> = backdrop.pixels.chunks_mut(right - left).collect();
-                    traces.iter().for_each(|trace| trace.paint(&mut clear, corner, scale));
-                }
-                for (row, over) in rows.into_iter().zip(backdrop.pixels.chunks(right - left)) {
-                    row.iter_mut().zip(over).for_each(|(pixel, over)| blend(pixel, *over));
-                }
-            }
-            Self::Traces(traces) => traces.iter().for_each(|trace| trace.paint(&mut rows, corner, scale)),
+            Self::Backdrop(traces) => backdrop.paint(traces, &mut rows, pixels, scale),
+            Self::Traces(traces) => traces.iter().for_each(|trace| trace.paint(&mut rows, pixels.min, scale)),
+        }
+    }
+}
+
+impl Layer {
+    /// Lays `traces` over `rows`, which are all the pixels of `area`.
+    fn paint(&mut self, traces: &[Trace], rows: &mut [&mut [[u8; 4]]], area: Rect, scale: f32) {
+        let (wanted, width) = (Some((traces.to_vec(), area, scale)), rows[0].len());
+        if self.traces != wanted {
+            *self = Self { traces: wanted, pixels: vec![[0; 4]; width * rows.len()] };
+            let mut clear: Vec<_> = self.pixels.chunks_mut(width).collect();
+            traces.iter().for_each(|trace| trace.paint(&mut clear, area.min, scale));
+        }
+        for (row, over) in rows.iter_mut().zip(self.pixels.chunks(width)) {
+            row.iter_mut().zip(over).for_each(|(pixel, over)| blend(pixel, *over));
         }
     }
 }

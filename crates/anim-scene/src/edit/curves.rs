@@ -170,7 +170,8 @@ impl Draft<'_> {
             return self.remove_curve(curve, old.first().map_or(0.0, |old| old.key.time));
         }
         keys.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let list = self.editor.text.get(&child(&table, "keys")).filter(|list| list.starts_with('[')).unwrap_or("[]");
+        let list =
+            self.editor.text.value_at(&child(&table, "keys")).filter(|list| list.starts_with('[')).unwrap_or("[]");
         let items = text::items(list, &(0..list.len()));
         let written = |key: &Keyframe| {
             let same = old

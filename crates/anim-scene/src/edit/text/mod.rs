@@ -112,7 +112,7 @@ fn set_in_list(text: &mut String, path: &[String], value: &str) -> Option<()> {
     let (mut alone, own) =
         (format!("item = {}\n", &text[item.clone()]), [&["item".to_owned()], &path[depth + 1..]].concat());
     set(&mut alone, &own, value);
-    text.replace_range(item, Scanned::new(alone).get(&own[..1])?);
+    text.replace_range(item, Scanned::new(alone).value_at(&own[..1])?);
     Some(())
 }
 

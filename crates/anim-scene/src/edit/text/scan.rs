@@ -37,7 +37,7 @@ impl Scanned {
     }
 
     /// The text of the value at `path`, unless that is a table which is not inline.
-    pub(in crate::edit) fn get(&self, path: &[String]) -> Option<&str> {
+    pub(in crate::edit) fn value_at(&self, path: &[String]) -> Option<&str> {
         self.entries().iter().find(|entry| entry.path == path)?.value.clone().map(|value| &self.text[value])
     }
 
