@@ -2,11 +2,14 @@
 //!
 //! Space is cut into bricks, and only those near a point are made, so the work is in proportion to the points.
 
+use std::sync::Arc;
+
 use anim_math::Vec3;
 use anim_math::glam::IVec3;
 use rayon::prelude::*;
 
 use crate::Mesh;
+use crate::normals::Normals;
 
 /// The side of a cell, and the radius of a bump, in spacings.
 const CELL: f32 = 0.7;
@@ -49,13 +52,14 @@ impl Mesh {
             let origin = IVec3::from(members[0].0) * BRICK - BEFORE;
             Net::new(&sum_of_bumps(members.iter().map(|own| points[own.1 as usize] / cell), origin), origin)
         };
-        let (mut positions, mut triangles, mut normals) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut positions, mut triangles, mut vectors) = (Vec::new(), Vec::new(), Vec::new());
         for net in bricks.into_par_iter().map(skin).collect::<Vec<_>>() {
             triangles.extend(net.triangles.iter().map(|corners| corners.map(|vertex| vertex + positions.len() as u32)));
-            normals.extend(net.triangles.iter().map(|corners| corners.map(|vertex| net.vertices[vertex as usize].1)));
+            vectors.extend(net.vertices.iter().map(|vertex| vertex.1));
             positions.extend(net.vertices.iter().map(|vertex| vertex.0 * cell));
         }
-        Self::from_parts(positions, triangles.into(), normals)
+        let triangles: Arc<[[u32; 3]]> = triangles.into();
+        Self::from_parts(positions, triangles.clone(), Normals::Shared { vectors, corners: triangles })
     }
 }
 

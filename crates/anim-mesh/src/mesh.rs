@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anim_math::{Bounds, Vec3, hash_bytes};
 
-use crate::normals::{corner_normals, smooth_normals};
+use crate::normals::{Normals, corner_normals, smooth_normals};
 use crate::triangulate::{MOST_CORNERS, triangulate};
 use crate::{Paint, Triangle};
 
@@ -14,7 +14,7 @@ use crate::{Paint, Triangle};
 pub struct Mesh {
     positions: Vec<Vec3>,
     triangles: Arc<[[u32; 3]]>,
-    normals: Vec<[Vec3; 3]>,
+    normals: Normals,
     bounds: OnceLock<Bounds>,
     digest: OnceLock<u64>,
     paint: Option<Arc<Paint>>,
@@ -115,7 +115,7 @@ impl Mesh {
         Self::from_parts(positions, triangles, normals)
     }
 
-    pub(crate) fn from_parts(positions: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, normals: Vec<[Vec3; 3]>) -> Self {
+    pub(crate) fn from_parts(positions: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, normals: Normals) -> Self {
         Self {
             positions,
             triangles,
@@ -150,9 +150,12 @@ impl Mesh {
 
     /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
     pub fn with_normals(mut self, normals: &[Vec3]) -> Self {
-        for (own, &vertex) in self.normals.as_flattened_mut().iter_mut().zip(self.triangles.as_flattened()) {
-            *own = normals.get(vertex as usize).map_or(*own, |normal| normal.normalize_or(*own));
-        }
+        let given = |vertex: u32| normals.get(vertex as usize).and_then(|normal| normal.try_normalize());
+        let of_triangle = |(index, corners): (usize, &[u32; 3])| {
+            let own = self.normals.of(index);
+            [0, 1, 2].map(|corner| given(corners[corner]).unwrap_or(own[corner]))
+        };
+        self.normals = Normals::Own(self.triangles.iter().enumerate().map(of_triangle).collect());
         self
     }
 
@@ -176,9 +179,10 @@ impl Mesh {
         &self.triangles
     }
 
-    /// Each triangle's unit normals, one to a corner.
-    pub fn normals(&self) -> &[[Vec3; 3]] {
-        &self.normals
+    /// The unit normals at the corners of one triangle. Panics if there is no such triangle.
+    #[inline]
+    pub fn normals(&self, triangle: usize) -> [Vec3; 3] {
+        self.normals.of(triangle)
     }
 
     /// The corners of one triangle. Panics if there is no such triangle.
@@ -197,8 +201,8 @@ impl Mesh {
 
 impl PartialEq for Mesh {
     fn eq(&self, other: &Self) -> bool {
-        (&self.positions, &self.triangles, &self.normals, &self.paint)
-            == (&other.positions, &other.triangles, &other.normals, &other.paint)
+        (&self.positions, &self.triangles, &self.paint) == (&other.positions, &other.triangles, &other.paint)
+            && (0..self.triangles.len()).all(|triangle| self.normals(triangle) == other.normals(triangle))
     }
 }
 

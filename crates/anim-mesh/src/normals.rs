@@ -1,4 +1,6 @@
-//! Shading normals that are smooth across gentle edges and split at sharp ones.
+//! Shading normals: how they are kept, and how they are found from a mesh's shape.
+
+use std::sync::Arc;
 
 use anim_math::Vec3;
 
@@ -10,8 +12,33 @@ const SMOOTH: f32 = 0.766;
 /// A vertex with more triangles than this is shaded flat, which keeps the work linear.
 const MOST_AROUND_VERTEX: usize = 256;
 
-/// Weighted by the angle at each corner (Thürmer and Wüthrich 1998), so that how a face was split does not show.
-pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[Vec3; 3]> {
+/// The unit normal at each corner of each triangle.
+#[derive(Clone)]
+pub(crate) enum Normals {
+    Own(Vec<[Vec3; 3]>),
+    /// For a mesh that is made anew each frame, since it is a sixth of the writing.
+    Shared {
+        vectors: Vec<Vec3>,
+        corners: Arc<[[u32; 3]]>,
+    },
+}
+
+impl Normals {
+    #[inline]
+    pub(crate) fn of(&self, triangle: usize) -> [Vec3; 3] {
+        match self {
+            Self::Own(normals) => normals[triangle],
+            Self::Shared { vectors, corners } => {
+                let [a, b, c] = corners[triangle];
+                [vectors[a as usize], vectors[b as usize], vectors[c as usize]]
+            }
+        }
+    }
+}
+
+/// Smooth across gentle edges, and split at sharp ones. They are weighted by the angle at each corner (Thürmer and
+/// Wüthrich 1998), so that how a face was split does not show.
+pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Normals {
     let corners_of = |triangle: usize| triangles[triangle].map(|vertex| positions[vertex as usize]);
     let flat: Vec<Vec3> =
         (0..triangles.len()).map(|triangle| Triangle(corners_of(triangle)).normal_or_zero()).collect();
@@ -33,17 +60,17 @@ pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<
             *normal = alike.map(|&other| weighted[other]).sum::<Vec3>().normalize_or(*normal);
         }
     }
-    normals
+    Normals::Own(normals)
 }
 
 /// One normal to a vertex, weighted by area.
-pub(crate) fn smooth_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Vec<[Vec3; 3]> {
+pub(crate) fn smooth_normals(positions: &[Vec3], triangles: &Arc<[[u32; 3]]>) -> Normals {
     let mut sums = vec![Vec3::ZERO; positions.len()];
-    for corners in triangles {
+    for corners in triangles.iter() {
         let [a, b, c] = corners.map(|vertex| positions[vertex as usize]);
         let normal = (b - a).cross(c - a);
         corners.iter().for_each(|&vertex| sums[vertex as usize] += normal);
     }
     sums.iter_mut().for_each(|sum| *sum = sum.normalize_or(Vec3::Y));
-    triangles.iter().map(|corners| corners.map(|vertex| sums[vertex as usize])).collect()
+    Normals::Shared { vectors: sums, corners: triangles.clone() }
 }

@@ -34,15 +34,19 @@ fn primitives_are_closed_face_outwards_and_hold_their_volume() {
     }
 }
 
+fn normals(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
+    (0..mesh.triangles().len()).map(|triangle| mesh.normals(triangle))
+}
+
 #[test]
 fn normals_are_smooth_on_a_sphere_and_split_on_a_box() {
     let (sphere, cube) = (Mesh::sphere(1.0), Mesh::cuboid(Vec3::ONE));
     assert!(
-        triangles(&sphere).zip(sphere.normals()).all(|(triangle, normals)| triangle.0[0].distance(normals[0]) < 0.02)
+        triangles(&sphere).zip(normals(&sphere)).all(|(triangle, normals)| triangle.0[0].distance(normals[0]) < 0.02)
     );
     assert!(
         triangles(&cube)
-            .zip(cube.normals())
+            .zip(normals(&cube))
             .all(|(triangle, normals)| triangle.normal_or_zero().distance(normals[1]) < 1e-6)
     );
 }

@@ -59,10 +59,12 @@ fn a_fraction_of_sharpness_blends_the_rules_and_a_whole_one_lasts_a_level() {
 
 #[test]
 fn normals_split_at_creases_and_nowhere_else() {
+    let normals = |mesh: &Mesh| (0..mesh.triangles().len()).flat_map(|own| mesh.normals(own)).collect::<Vec<_>>();
     let sharp = creased(&cube(), 2, |_| 10.0);
-    assert!(sharp.normals().as_flattened().iter().all(|normal| (normal.abs().max_element() - 1.0).abs() < 1e-6));
+    assert!(normals(&sharp).iter().all(|normal| (normal.abs().max_element() - 1.0).abs() < 1e-6));
     let round = creased(&cube(), 3, |_| 0.0);
-    let mut corners = round.triangles().as_flattened().iter().zip(round.normals().as_flattened());
+    let at_corners = normals(&round);
+    let mut corners = round.triangles().as_flattened().iter().zip(&at_corners);
     assert!(corners.all(|(&vertex, normal)| round.positions()[vertex as usize].normalize().dot(*normal) > 0.995));
 }
 

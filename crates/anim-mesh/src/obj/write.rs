@@ -43,7 +43,7 @@ pub fn write_obj<'a>(
                     coordinates += 1;
                     words += &coordinates.to_string();
                 }
-                let (normal, last) = (mesh.normals()[own][corner], &mut written[vertex as usize]);
+                let (normal, last) = (mesh.normals(own)[corner], &mut written[vertex as usize]);
                 if last.is_none_or(|(known, _)| known != normal) {
                     let [x, y, z] = (turn * normal).normalize_or(Vec3::Y).to_array().map(|part| part + 0.0);
                     writeln!(out, "vn {x} {y} {z}")?;

@@ -1,11 +1,14 @@
 //! The refined surface's normals and paint.
 
+use std::sync::Arc;
+
 use anim_math::{Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::Scheme;
 use super::level::{Level, Lists};
 use super::rules::Sharpness;
+use crate::normals::Normals;
 use crate::{Mesh, Paint};
 
 /// Shading is split along an edge that has more sharpness left than this.
@@ -19,7 +22,7 @@ pub(super) struct Shading {
     /// The faces of each.
     wedges: Lists,
     /// The wedge at each corner of each triangle.
-    triangles: Vec<[u32; 3]>,
+    triangles: Arc<[[u32; 3]]>,
 }
 
 impl Shading {
@@ -51,7 +54,7 @@ impl Shading {
     }
 
     /// Faces have three corners or four.
-    pub(super) fn normals(&self, level: &Level, points: &[Vec3]) -> Vec<[Vec3; 3]> {
+    pub(super) fn normals(&self, level: &Level, points: &[Vec3]) -> Normals {
         let of_face = |face: usize| {
             let corners = &level.corners[level.corners_of(face)];
             let point = |corner: usize| points[corners[corner] as usize];
@@ -61,12 +64,8 @@ impl Shading {
         let of_wedge = |wedge: usize| {
             self.wedges.of(wedge).iter().map(|&face| faces[face as usize]).sum::<Vec3>().normalize_or(Vec3::Y)
         };
-        let wedges: Vec<Vec3> = (0..self.wedges.len()).into_par_iter().with_min_len(CHUNK).map(of_wedge).collect();
-        self.triangles
-            .par_iter()
-            .with_min_len(CHUNK)
-            .map(|corners| corners.map(|wedge| wedges[wedge as usize]))
-            .collect()
+        let vectors = (0..self.wedges.len()).into_par_iter().with_min_len(CHUNK).map(of_wedge).collect();
+        Normals::Shared { vectors, corners: self.triangles.clone() }
     }
 }
 

@@ -135,11 +135,10 @@ fn gather<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, first: &Tria
             nearness[corner].0[lane] = triangle.nearness[corner];
         }
     }
-    let (taken, normals) =
-        (shown.simd_le(last) & u32x16::load_array(simd, meshes).simd_eq(first.mesh), placed.mesh.normals());
+    let taken = shown.simd_le(last) & u32x16::load_array(simd, meshes).simd_eq(first.mesh);
     let indices = taken.select(u32x16::load_array(simd, indices), u32x16::splat(simd, first.index)).to_array();
     for (lane, &index) in indices.iter().enumerate() {
-        set_lane(&mut own_normals, lane, &normals[index as usize]);
+        set_lane(&mut own_normals, lane, &placed.mesh.normals(index as usize));
     }
     let (mut corners, per_step) = (splat(simd, [Vec3::ZERO; 3]), 1.0 / SUBPIXELS as f32);
     for (corner, ([x, y], nearness)) in corners.iter_mut().zip(places.iter().zip(&nearness)) {
@@ -168,7 +167,7 @@ impl Facet {
         let (corner, sides) = (to_view.transform_point3(a), [to_view.matrix3 * (b - a), to_view.matrix3 * (c - a)]);
         let crossing =
             Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
-        let normals = match (placed.mesh.normals()[index as usize], cofactors(to_view.matrix3)) {
+        let normals = match (placed.mesh.normals(index as usize), cofactors(to_view.matrix3)) {
             ([a, b, c], turn) if a == b && a == c => {
                 let normal = (turn * a).normalize_or_zero();
                 Normals::Flat(if normal.dot(crossing.whole) * corner.dot(crossing.whole) > 0.0 {

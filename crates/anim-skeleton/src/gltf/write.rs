@@ -144,7 +144,7 @@ impl Writer {
         let vectors = |list: &[Vec3], missing: Vec3| {
             vertices().map(|vertex| list.get(vertex).unwrap_or(&missing).to_array()).collect::<Vec<_>>()
         };
-        let normals = triangles.iter().flat_map(|&triangle| mesh.normals()[triangle].map(|normal| normal.to_array()));
+        let normals = triangles.iter().flat_map(|&triangle| mesh.normals(triangle).map(|normal| normal.to_array()));
         let mut attributes = json!({ "POSITION": self.floats(vectors(mesh.positions(), Vec3::ZERO), true), "NORMAL": self.floats(normals, true) });
         let material = paint.and_then(|paint| paint.material(triangles[0]));
         if let Some(paint) = paint {
