@@ -36,6 +36,19 @@ impl<'a, const N: usize> Rows<'a, N> {
         (self.table_len - self.first_row(block)).min(LANES)
     }
 
+    /// Each column, without the lanes that hold no row.
+    pub(crate) fn values(&mut self) -> [&mut [f32]; N] {
+        let len = (self.table_len - self.first_row(0)).min(self.blocks() * LANES);
+        self.columns.each_mut().map(|column| &mut bytemuck::cast_slice_mut(column)[..len])
+    }
+
+    /// Panics if it has fewer than `M`.
+    pub(crate) fn first_columns<const M: usize>(&mut self) -> Rows<'_, M> {
+        let mut columns = self.columns.iter_mut();
+        let columns = std::array::from_fn(|_| &mut **columns.next().expect("there are that many"));
+        Rows { columns, first_block: self.first_block, table_len: self.table_len }
+    }
+
     /// The three columns from `first`, at one block.
     #[inline(always)]
     pub(crate) fn vector(&self, first: usize, block: usize) -> [&Block; 3] {
@@ -58,6 +71,18 @@ impl<const N: usize> Divisible for Rows<'_, N> {
         let tails = self.columns.each_mut().map(|column| column.split_off_mut(block..).unwrap_or_default());
         let tail = Self { columns: tails, first_block: self.first_block + block, table_len: self.table_len };
         (self, tail)
+    }
+}
+
+/// Two tables of one length, cut alike.
+impl<A: Divisible, B: Divisible> Divisible for (A, B) {
+    fn blocks(&self) -> usize {
+        self.0.blocks()
+    }
+
+    fn split(self, block: usize) -> (Self, Self) {
+        let (first, second) = (self.0.split(block), self.1.split(block));
+        ((first.0, second.0), (first.1, second.1))
     }
 }
 

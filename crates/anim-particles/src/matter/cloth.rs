@@ -158,9 +158,8 @@ impl Solver {
         self.blow(step, particles);
         self.contact.iter_mut().for_each(SelfContact::forget);
         for substep in 0..count {
-            self.web.predict(step, particles);
-            self.tethers.hold(step, particles, (substep + 1) as f32 / count as f32, reach);
-            self.web.relax(step, particles);
+            let share = (substep + 1) as f32 / count as f32;
+            self.web.relax(step, particles, |positions| self.tethers.hold(step, positions, share, reach));
             self.contact.iter_mut().for_each(|contact| contact.part(&self.web, particles));
             self.web.settle(step, particles, substep, count);
         }

@@ -100,8 +100,7 @@ impl Solver {
         step.accelerate(particles, &mut self.web.accelerations);
         step.blow(particles, self.mass, &mut self.web.accelerations);
         for substep in 0..count {
-            self.web.predict(step, particles);
-            self.web.relax(step, particles);
+            self.web.relax(step, particles, |_| ());
             let centre = self.match_shape(particles, pull);
             self.keep_volume(particles, centre);
             self.web.settle(step, particles, substep, count);

@@ -174,6 +174,11 @@ impl<'a> Vectors<'a> {
         Self([0, 1, 2].map(|axis| table.column(first + axis)))
     }
 
+    /// Without the first `rows`.
+    pub(super) fn after(self, rows: usize) -> Self {
+        Self(self.0.map(|column| &column[rows..]))
+    }
+
     #[inline(always)]
     pub(super) fn at(&self, row: usize) -> Vec3 {
         Vec3::new(self.0[0][row], self.0[1][row], self.0[2][row])

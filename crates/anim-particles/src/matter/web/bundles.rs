@@ -40,10 +40,12 @@ pub(super) struct Bundles<const N: usize> {
 }
 
 impl<const N: usize> Bundles<N> {
-    pub(super) fn new(ties: &[Tie<N>], layout: Layout) -> Self {
+    /// Its blocks are counted from the `first`, before which `ties` have none.
+    pub(super) fn new(ties: &[&Tie<N>], layout: &Layout, first: usize) -> Self {
         let (mut all, mut loose) = (Self::default(), Vec::<&Tie<N>>::new());
-        let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex));
-        let mut placed: Vec<_> = ties.iter().map(|tie| (in_blocks(rows(tie), layout), tie)).collect();
+        let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex) - first * LANES);
+        let mut placed: Vec<_> =
+            ties.iter().map(|&tie| (in_blocks(rows(tie), layout.whole_blocks() - first), tie)).collect();
         placed.sort_by_key(|own| own.0);
         let mut groups = Vec::new();
         for group in placed.chunk_by(|a, b| a.0 == b.0) {
@@ -102,11 +104,11 @@ impl<const N: usize> Bundles<N> {
 }
 
 /// The ends of the bundle that a constraint on `rows` could share, if it is not to be gathered.
-fn in_blocks<const N: usize>(rows: [usize; N], layout: Layout) -> Option<[End; N]> {
+fn in_blocks<const N: usize>(rows: [usize; N], whole_blocks: usize) -> Option<[End; N]> {
     let mut ends = [End::Block(0); N];
     for (index, row) in rows.into_iter().enumerate() {
         let block = row / LANES;
-        if block >= layout.whole_blocks || rows[..index].iter().any(|other| other / LANES == block) {
+        if block >= whole_blocks || rows[..index].iter().any(|other| other / LANES == block) {
             return None;
         }
         ends[index] = match (row % LANES).checked_sub(rows[0] % LANES)? {

@@ -3,11 +3,12 @@
 //! It is XPBD in small substeps of one pass each (Macklin et al. 2019), which is stable at any mass and stiffness.
 
 mod bundles;
+mod layout;
+mod patches;
 mod self_contact;
 mod tethers;
 mod weave;
 
-use anim_math::simd::LANES;
 use anim_math::{Columns, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -16,32 +17,12 @@ pub(super) use self_contact::SelfContact;
 pub(super) use tethers::{Pin, Tethers};
 pub(super) use weave::Weave;
 
-use super::step::{Moves, Step, Vectors, VectorsMut};
+use super::step::{Moves, Step, Vectors};
+use crate::chunks::{Rows, in_chunks};
 use crate::colliders::Obstacles;
 use crate::{Particle, ParticleId, Particles};
-use bundles::Bundles;
-
-/// Deals vertices out to rows so that each lane of the blocks holds a run of them. Where a vertex's neighbours are
-/// numbered at the same offsets as the last one's, as on a grid, the neighbours of a block are then a block too.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
-    whole_blocks: usize,
-}
-
-impl Layout {
-    pub(super) fn new(vertices: usize) -> Self {
-        Self { whole_blocks: vertices / LANES }
-    }
-
-    pub(super) fn row(self, vertex: u32) -> usize {
-        let (vertex, blocks) = (vertex as usize, self.whole_blocks);
-        if vertex < blocks * LANES { vertex % blocks * LANES + vertex / blocks } else { vertex }
-    }
-
-    fn vertex(self, row: usize) -> usize {
-        if row < self.whole_blocks * LANES { row % LANES * self.whole_blocks + row / LANES } else { row }
-    }
-}
+use layout::Layout;
+use patches::Patch;
 
 /// In N/m, N/m and N m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -60,10 +41,10 @@ pub(super) struct Web {
     pub(super) accelerations: Columns,
     /// Positions at the start of the substep.
     pub(super) starts: Columns,
-    stretch: Bundles<2>,
-    shear: Bundles<2>,
-    straights: Bundles<3>,
-    hinges: Bundles<4>,
+    patches: Vec<Patch>,
+    /// The blocks in each.
+    patch_size: usize,
+    seams: Patch,
     /// What the bundles are tuned to, with the length of a substep.
     tuning: (Stiffness, f32),
     obstacles: Obstacles,
@@ -73,7 +54,7 @@ impl Web {
     /// Adds a particle for each vertex, with its number as its id. `usual` has the mass of the whole.
     pub(super) fn new(weave: &Weave, usual: Particle, pins: &[Pin], particles: &mut Particles, time: f64) -> Self {
         let (count, shares) = (weave.positions.len(), weave.shares_of_area());
-        let layout = Layout::new(count);
+        let (layout, (patches, seams)) = (&weave.layout, Patch::all(weave));
         let particle = |row: usize| {
             let vertex = layout.vertex(row);
             (time, Particle { position: weave.positions[vertex], mass: usual.mass * shares[vertex], ..usual })
@@ -92,10 +73,9 @@ impl Web {
             weights,
             accelerations: Columns::new(3),
             starts,
-            stretch: Bundles::new(&weave.stretch, layout),
-            shear: Bundles::new(&weave.shear, layout),
-            straights: Bundles::new(&weave.straights, layout),
-            hinges: Bundles::new(&weave.hinges, layout),
+            patches,
+            patch_size: layout.patch,
+            seams,
             tuning: Default::default(),
             obstacles: Obstacles::default(),
         }
@@ -105,33 +85,33 @@ impl Web {
     pub(super) fn tune(&mut self, stiffness: Stiffness, seconds: f32) {
         if std::mem::replace(&mut self.tuning, (stiffness, seconds)) != (stiffness, seconds) {
             let (weights, squared) = (self.weights.column(0), seconds * seconds);
-            self.stretch.tune(weights, stiffness.stretch * squared);
-            self.shear.tune(weights, stiffness.shear * squared);
-            self.straights.tune(weights, stiffness.bend * squared);
-            self.hinges.tune(weights, stiffness.bend * squared);
+            self.patches.iter_mut().chain([&mut self.seams]).for_each(|patch| patch.tune(weights, stiffness, squared));
         }
     }
 
-    /// Begins a substep: moves the particles as if nothing held them.
-    pub(super) fn predict(&mut self, step: &Step<'_>, particles: &mut Particles) {
-        let (motion, starts) = (VectorsMut::motion(particles), VectorsMut::of(&mut self.starts, 0));
+    /// Begins a substep: moves the particles as if nothing held them, lets `hold` move each patch of their positions,
+    /// and makes one pass over the constraints.
+    pub(super) fn relax(&mut self, step: &Step<'_>, particles: &mut Particles, hold: impl Fn(&mut Rows<'_, 3>) + Sync) {
         let (accelerations, seconds) = (Vectors::of(&self.accelerations, 0), self.tuning.1);
-        dispatch!(step.level.token(), simd => predict(simd, motion, starts, accelerations, seconds));
-    }
-
-    /// One pass over the constraints, the stiffest last.
-    pub(super) fn relax(&self, step: &Step<'_>, particles: &mut Particles) {
-        let positions = &mut particles.table.blocks_mut();
-        self.hinges.relax(step.level, positions);
-        self.straights.relax(step.level, positions);
-        self.shear.relax(step.level, positions);
-        self.stretch.relax(step.level, positions);
+        let task = |(mut motion, mut starts): (Rows<'_, 6>, Rows<'_, 3>)| {
+            let accelerations = accelerations.after(motion.first_row(0));
+            dispatch!(step.level.token(), simd => predict(simd, motion.values(), starts.values(), accelerations, seconds));
+            let mut positions = motion.first_columns();
+            hold(&mut positions);
+            self.patches[positions.first_block / self.patch_size].relax(step.level, &mut positions.columns);
+        };
+        in_chunks((Rows::of(&mut particles.table), Rows::of(&mut self.starts)), self.patch_size, &task, &|(), ()| ());
+        self.seams.relax(step.level, &mut particles.table.blocks_mut());
     }
 
     /// Ends one of `count` substeps: turns what has moved the particles into velocity, and applies the colliders.
     pub(super) fn settle(&mut self, step: &Step<'_>, particles: &mut Particles, substep: u32, count: u32) {
-        let (motion, starts, seconds) = (VectorsMut::motion(particles), Vectors::of(&self.starts, 0), self.tuning.1);
-        dispatch!(step.level.token(), simd => correct(simd, motion, starts, seconds));
+        let (starts, seconds) = (Vectors::of(&self.starts, 0), self.tuning.1);
+        let task = |mut motion: Rows<'_, 6>| {
+            let starts = starts.after(motion.first_row(0));
+            dispatch!(step.level.token(), simd => correct(simd, motion.values(), starts, seconds));
+        };
+        in_chunks(Rows::of(&mut particles.table), self.patch_size, &task, &|(), ()| ());
         step.prepare(&mut self.obstacles, substep, count);
         let weights = Some(self.weights.blocks(0));
         step.collide(
@@ -153,8 +133,9 @@ impl Web {
 }
 
 #[simd]
-fn predict<S: Simd>(_simd: S, [x, v]: [VectorsMut<'_>; 2], starts: VectorsMut<'_>, a: Vectors<'_>, seconds: f32) {
-    for (((x, v), starts), a) in x.0.into_iter().zip(v.0).zip(starts.0).zip(a.0) {
+fn predict<S: Simd>(_simd: S, motion: [&mut [f32]; 6], starts: [&mut [f32]; 3], a: Vectors<'_>, seconds: f32) {
+    let [x, y, z, vx, vy, vz] = motion;
+    for (((x, v), starts), a) in [(x, vx), (y, vy), (z, vz)].into_iter().zip(starts).zip(a.0) {
         for (((x, v), start), a) in x.iter_mut().zip(v).zip(starts).zip(a) {
             *v += a * seconds;
             (*start, *x) = (*x, *x + *v * seconds);
@@ -164,9 +145,9 @@ fn predict<S: Simd>(_simd: S, [x, v]: [VectorsMut<'_>; 2], starts: VectorsMut<'_
 
 /// By the move since the prediction, rather than since the start, so that free flight loses nothing to rounding.
 #[simd]
-fn correct<S: Simd>(_simd: S, [x, v]: [VectorsMut<'_>; 2], starts: Vectors<'_>, seconds: f32) {
+fn correct<S: Simd>(_simd: S, [x, y, z, vx, vy, vz]: [&mut [f32]; 6], starts: Vectors<'_>, seconds: f32) {
     let rate = 1.0 / seconds;
-    for ((x, v), starts) in x.0.into_iter().zip(v.0).zip(starts.0) {
+    for ((x, v), starts) in [(x, vx), (y, vy), (z, vz)].into_iter().zip(starts.0) {
         for ((x, v), start) in x.iter().zip(v).zip(starts) {
             *v += (x - (start + *v * seconds)) * rate;
         }

@@ -9,8 +9,9 @@ use anim_math::{Affine3, Block, Bounds, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{Layout, Weave};
+use super::Weave;
 use crate::Particles;
+use crate::chunks::{Divisible, Rows};
 use crate::matter::AnchorId;
 use crate::matter::step::{Step, VectorsMut};
 
@@ -32,7 +33,7 @@ struct Bundle {
     lengths: Block,
 }
 
-/// All that is fixed to one anchor.
+/// All that is fixed to one anchor, in the order of the rows.
 #[derive(Clone, Debug, Default)]
 struct Group {
     pins: Vec<(usize, Vec3)>,
@@ -49,14 +50,14 @@ pub(in crate::matter) struct Tethers {
 
 impl Tethers {
     pub(in crate::matter) fn new(weave: &Weave, pins: &[Pin]) -> Self {
-        let (layout, size) =
-            (Layout::new(weave.positions.len()), Bounds::around(weave.positions.iter().copied()).size());
+        let (layout, size) = (&weave.layout, Bounds::around(weave.positions.iter().copied()).size());
         let mut tethers = Self { groups: BTreeMap::new(), size: size.max_element() };
         let mut is_pinned = vec![false; weave.positions.len()];
         for pin in pins {
             is_pinned[pin.vertex as usize] = true;
             tethers.groups.entry(pin.anchor).or_default().pins.push((layout.row(pin.vertex), pin.point));
         }
+        tethers.groups.values_mut().for_each(|group| group.pins.sort_by_key(|pin| pin.0));
         let mut bundles = BTreeMap::new();
         for (vertex, nearest) in (0..).zip(nearest_pins(weave, pins, PINS_APART * tethers.size)) {
             let row = layout.row(vertex);
@@ -64,12 +65,12 @@ impl Tethers {
                 nearest.into_iter().flatten().enumerate().filter(|_| !is_pinned[vertex as usize])
             {
                 let empty = Bundle { points: Default::default(), lengths: Block([f32::INFINITY; LANES]) };
-                let bundle = bundles.entry((pins[pin].anchor, Reverse(rank), row / LANES)).or_insert(empty);
+                let bundle = bundles.entry((pins[pin].anchor, row / LANES, Reverse(rank))).or_insert(empty);
                 (0..3).for_each(|axis| bundle.points[axis].0[row % LANES] = pins[pin].point[axis]);
                 bundle.lengths.0[row % LANES] = length;
             }
         }
-        for ((anchor, _, block), bundle) in bundles {
+        for ((anchor, block, _), bundle) in bundles {
             let group = tethers.groups.entry(anchor).or_default();
             group.blocks.push(block);
             group.bundles.push(bundle);
@@ -91,22 +92,26 @@ impl Tethers {
         }
     }
 
-    /// Puts the pins where they are at a `share` of the step, and draws in what is more than `reach` times its length
-    /// from one.
-    pub(in crate::matter) fn hold(&self, step: &Step<'_>, particles: &mut Particles, share: f32, reach: f32) {
+    /// Puts the pins among `positions` where they are at a `share` of the step, and draws in what is more than `reach`
+    /// times its length from one.
+    pub(in crate::matter) fn hold(&self, step: &Step<'_>, positions: &mut Rows<'_, 3>, share: f32, reach: f32) {
+        let rows = positions.first_row(0)..positions.first_row(positions.blocks());
         for (&anchor, group) in &self.groups {
-            let frame = step.anchor(anchor).at(share).to_affine();
-            let mut positions = VectorsMut::of(&mut particles.table, 0);
-            group.pins.iter().for_each(|&(row, point)| positions.set(row, frame.transform_point3(point)));
-            let (positions, frame) = (particles.table.blocks_mut(), anchor.map(|_| &frame));
-            dispatch!(step.level.token(), simd => draw_in(simd, group, positions, frame, reach));
+            let (frame, mut values) = (step.anchor(anchor).at(share).to_affine(), VectorsMut(positions.values()));
+            let pins = group.pins[group.pins.partition_point(|pin| pin.0 < rows.start)..].iter();
+            for &(row, point) in pins.take_while(|pin| pin.0 < rows.end) {
+                values.set(row - rows.start, frame.transform_point3(point));
+            }
+            dispatch!(step.level.token(), simd => draw_in(simd, group, positions, anchor.map(|_| &frame), reach));
         }
     }
 }
 
 #[simd]
-fn draw_in<S: Simd>(simd: S, group: &Group, [x, y, z]: [&mut [Block]; 3], frame: Option<&Affine3>, reach: f32) {
-    for (&block, bundle) in group.blocks.iter().zip(&group.bundles) {
+fn draw_in<S: Simd>(simd: S, group: &Group, positions: &mut Rows<'_, 3>, frame: Option<&Affine3>, reach: f32) {
+    let (first, [x, y, z]) = (positions.first_block, &mut positions.columns);
+    let [from, to] = [first, first + x.len()].map(|end| group.blocks.partition_point(|&block| block < end));
+    for (block, bundle) in group.blocks[from..to].iter().map(|block| block - first).zip(&group.bundles[from..to]) {
         let mut pin = Vec3Lanes::load(simd, [&bundle.points[0], &bundle.points[1], &bundle.points[2]]);
         if let Some(frame) = frame {
             pin = pin.transformed(frame);

@@ -3,6 +3,8 @@
 use anim_math::Vec3;
 use anim_mesh::{Mesh, Triangle};
 
+use super::Layout;
+
 /// Holds `|sum(factor * position)|` at `rest`.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::matter) struct Tie<const N: usize> {
@@ -14,12 +16,13 @@ pub(in crate::matter) struct Tie<const N: usize> {
     pub(super) scale: f32,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(in crate::matter) struct Weave {
     pub(in crate::matter) positions: Vec<Vec3>,
     pub(in crate::matter) triangles: Vec<[u32; 3]>,
     /// Whether a straight line between two vertices stays in the sheet.
     pub(super) is_flat: bool,
+    pub(super) layout: Layout,
     pub(super) stretch: Vec<Tie<2>>,
     pub(super) shear: Vec<Tie<2>>,
     pub(super) straights: Vec<Tie<3>>,
@@ -29,7 +32,7 @@ pub(in crate::matter) struct Weave {
 impl Weave {
     /// Threads along the rows and the columns, which bend by their second differences. The mesh is a grid of `counts`.
     pub(in crate::matter) fn of_grid(mesh: &Mesh, counts: [u32; 2]) -> Self {
-        let (mut weave, [across, down]) = (Self { is_flat: true, ..Self::bare(mesh) }, counts);
+        let (mut weave, [across, down]) = (Self { is_flat: true, ..Self::bare(mesh, Layout::of_grid(counts)) }, counts);
         let gaps = [1, across].map(|next| weave.positions[0].distance(weave.positions[next as usize]));
         for vertex in 0..across * down {
             let room = [across - 1 - vertex % across, down - 1 - vertex / across];
@@ -58,7 +61,7 @@ impl Weave {
 
     /// A thread on each edge, and a hinge on each that is between two triangles.
     pub(in crate::matter) fn of_mesh(mesh: &Mesh) -> Self {
-        let mut weave = Self::bare(mesh);
+        let mut weave = Self::bare(mesh, Layout::whole(mesh.positions().len()));
         let sides =
             |&[a, b, c]: &[u32; 3]| [[a, b, c], [b, c, a], [c, a, b]].map(|[a, b, apex]| ([a.min(b), a.max(b)], apex));
         let mut sides: Vec<_> =
@@ -73,8 +76,10 @@ impl Weave {
         weave
     }
 
-    fn bare(mesh: &Mesh) -> Self {
-        Self { positions: mesh.positions().to_vec(), triangles: mesh.triangles().to_vec(), ..Self::default() }
+    fn bare(mesh: &Mesh, layout: Layout) -> Self {
+        let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
+        let (stretch, shear, straights, hinges) = Default::default();
+        Self { positions, triangles, is_flat: false, layout, stretch, shear, straights, hinges }
     }
 
     fn link(&self, vertices: [u32; 2], scale: f32) -> Tie<2> {

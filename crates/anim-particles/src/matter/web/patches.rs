@@ -1,0 +1,62 @@
+//! The constraints, divided so that threads can relax them at once. The division depends on the web alone.
+
+use anim_math::Block;
+use anim_math::simd::{LANES, SimdLevel};
+
+use super::bundles::Bundles;
+use super::weave::Tie;
+use super::{Layout, Stiffness, Weave};
+
+/// Constraints of every kind, among the blocks from `first`.
+#[derive(Clone, Debug)]
+pub(super) struct Patch {
+    first: usize,
+    stretch: Bundles<2>,
+    shear: Bundles<2>,
+    straights: Bundles<3>,
+    hinges: Bundles<4>,
+}
+
+impl Patch {
+    /// The constraints within each patch of the weave's layout, and the seams: those that join two patches.
+    pub(super) fn all(weave: &Weave) -> (Vec<Self>, Self) {
+        let (layout, count) = (&weave.layout, weave.positions.len().div_ceil(LANES).div_ceil(weave.layout.patch));
+        let [stretch, shear] = [&weave.stretch, &weave.shear].map(|ties| deal(ties, layout, count));
+        let (straights, hinges) = (deal(&weave.straights, layout, count), deal(&weave.hinges, layout, count));
+        let patch = |index: usize, first: usize| Self {
+            first,
+            stretch: Bundles::new(&stretch[index], layout, first),
+            shear: Bundles::new(&shear[index], layout, first),
+            straights: Bundles::new(&straights[index], layout, first),
+            hinges: Bundles::new(&hinges[index], layout, first),
+        };
+        ((0..count).map(|index| patch(index, index * layout.patch)).collect(), patch(count, 0))
+    }
+
+    /// `weights` are of the whole web, and `squared` is the square of the substep.
+    pub(super) fn tune(&mut self, weights: &[f32], stiffness: Stiffness, squared: f32) {
+        let weights = &weights[self.first * LANES..];
+        self.stretch.tune(weights, stiffness.stretch * squared);
+        self.shear.tune(weights, stiffness.shear * squared);
+        self.straights.tune(weights, stiffness.bend * squared);
+        self.hinges.tune(weights, stiffness.bend * squared);
+    }
+
+    /// One pass, the stiffest last. `positions` start at its first block.
+    pub(super) fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3]) {
+        self.hinges.relax(level, positions);
+        self.straights.relax(level, positions);
+        self.shear.relax(level, positions);
+        self.stretch.relax(level, positions);
+    }
+}
+
+/// The ties within each of `count` patches, and then the rest.
+fn deal<'a, const N: usize>(ties: &'a [Tie<N>], layout: &Layout, count: usize) -> Vec<Vec<&'a Tie<N>>> {
+    let mut hands = vec![Vec::new(); count + 1];
+    for tie in ties {
+        let patches = tie.vertices.map(|vertex| layout.patch_of(vertex));
+        hands[if patches == [patches[0]; N] { patches[0] } else { count }].push(tie);
+    }
+    hands
+}
