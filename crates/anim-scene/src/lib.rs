@@ -45,7 +45,7 @@ pub use property::{Property, PropertyId};
 pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
 pub use simulate::{ParticleSystemId, Player, Simulated};
 pub use solve::Solved;
-pub use tables::reference;
+pub use tables::{reference, schema};
 
 /// A value, or what is wrong.
 pub type Result<T> = std::result::Result<T, Diagnostic>;

@@ -261,7 +261,7 @@ impl Editor {
                     .iter()
                     .map(|(kind, _)| Choice { label: (*kind).to_owned(), value: format!("{{ kind = \"{kind}\" }}") })
                     .collect(),
-                Takes::Other => Vec::new(),
+                Takes::Text | Takes::Texts | Takes::Numbers { .. } | Takes::Tables(_) | Takes::Other => Vec::new(),
             };
             let written = entries
                 .iter()
@@ -286,7 +286,7 @@ impl Editor {
                 label: text::dotted(&own[depth..]),
                 description: description.trim(),
                 numbers,
-                is_whole: field.value.contains("whole"),
+                is_whole: matches!(field.takes, Takes::Numbers { are_whole: true, .. }),
                 written: kind.or(written),
                 default,
                 form: without_markdown(&field.value),

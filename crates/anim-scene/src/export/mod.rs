@@ -17,7 +17,7 @@ pub use atomic::{abandon_files, write_file};
 pub use convert::{Conversion, Converted};
 pub use keys::editable_keys;
 pub(crate) use keys::motion_as_keys;
-pub use movie::{Format, Movie, Progress};
+pub use movie::{Format, FrameFolder, Movie, Progress};
 pub use npy::write_npy;
 pub use plot::{PlottedCurve, plot};
 pub use ply::write_ply_frames;

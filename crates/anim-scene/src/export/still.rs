@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anim_raster::{Image, Size};
@@ -47,24 +47,49 @@ impl Still {
         })
     }
 
+    /// What a frame is called in a folder.
+    pub(super) fn frame_name(self, number: u32) -> String {
+        format!("{number:04}.{}", self.extension())
+    }
+
     /// Whether there is a picture of `size` at `path` that has not been cut short.
     pub(super) fn is_whole(self, path: &Path, size: Size) -> bool {
-        let check = || -> io::Result<bool> {
-            let (mut file, mut head, mut tail) = (File::open(path)?, [0; 26], [0; 8]);
-            file.read_exact(&mut head)?;
-            let length = file.seek(SeekFrom::End(-8))? + 8;
-            file.read_exact(&mut tail)?;
-            let sides = [size.width(), size.height()];
-            Ok(match self {
-                Self::Png => head[16..24] == *sides.map(u32::to_be_bytes).as_flattened() && tail.starts_with(b"IEND"),
-                Self::Bmp => {
-                    head[18..26] == *sides.map(u32::to_le_bytes).as_flattened()
-                        && head[2..6] == (length as u32).to_le_bytes()
-                }
-            })
-        };
-        path.is_file() && check().unwrap_or(false)
+        self.header(path).is_some_and(|header| header.size == size)
     }
+
+    /// None unless there is a picture at `path` that has not been cut short.
+    pub(super) fn header(self, path: &Path) -> Option<Header> {
+        let (mut file, mut head, mut tail) = (path.is_file().then(|| File::open(path).ok())??, [0; 30], [0; 8]);
+        file.read_exact(&mut head).ok()?;
+        let length = file.seek(SeekFrom::End(-8)).ok()? + 8;
+        file.read_exact(&mut tail).ok()?;
+        let word = |at: usize| [0, 1, 2, 3].map(|byte| head[at + byte]);
+        let (is_whole, [width, height], has_alpha) = match self {
+            Self::Png => (tail.starts_with(b"IEND"), [16, 20].map(word).map(u32::from_be_bytes), head[25] & 4 != 0),
+            Self::Bmp => {
+                (word(2) == (length as u32).to_le_bytes(), [18, 22].map(word).map(u32::from_le_bytes), head[28] == 32)
+            }
+        };
+        is_whole.then_some(Header { size: Size::new(width, height).ok()?, has_alpha })
+    }
+
+    /// Reads a frame whose header gives `size`.
+    pub(super) fn read(self, path: &Path, size: Size) -> Result<Image> {
+        let read = |file: File| match self {
+            Self::Png => read_png(BufReader::new(file), size),
+            Self::Bmp => read_bmp(BufReader::new(file), size),
+        };
+        File::open(path).and_then(read).map_err(|error| {
+            Diagnostic::io("read", path, &error).with_help("delete it, and render again with `--skip-existing`")
+        })
+    }
+}
+
+/// What the start of a picture's file says.
+#[derive(Clone, Copy)]
+pub(super) struct Header {
+    pub(super) size: Size,
+    pub(super) has_alpha: bool,
 }
 
 pub(super) fn png_encoder<W: Write>(file: W, size: Size, has_alpha: bool) -> png::Encoder<'static, W> {
@@ -116,4 +141,38 @@ fn write_bmp(image: &Image, has_alpha: bool, mut file: impl Write) -> io::Result
         file.write_all(&bytes)?;
     }
     Ok(())
+}
+
+/// Any colour type and depth, since a frame may have been retouched or recompressed.
+fn read_png(file: BufReader<File>, size: Size) -> io::Result<Image> {
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info()?;
+    let depth = reader.output_color_type().0.samples();
+    let (mut bytes, mut image) = (vec![0; size.area() * depth], Image::new(size));
+    reader.next_frame(&mut bytes)?;
+    for (pixel, samples) in image.pixels_mut().iter_mut().zip(bytes.chunks(depth)) {
+        let [r, g, b] = if depth < 3 { [samples[0]; 3] } else { [samples[0], samples[1], samples[2]] };
+        *pixel = [r, g, b, if depth.is_multiple_of(2) { samples[depth - 1] } else { 255 }];
+    }
+    Ok(image)
+}
+
+/// Only the layout that [`write_bmp`] has: rows from the bottom, of three or four bytes a pixel.
+fn read_bmp(mut file: BufReader<File>, size: Size) -> io::Result<Image> {
+    let mut head = [0; 30];
+    file.read_exact(&mut head)?;
+    let (width, depth) = (size.width() as usize, usize::from(head[28] / 8));
+    if !(3..=4).contains(&depth) {
+        return Err(io::Error::other("a frame must have 24 or 32 bits a pixel"));
+    }
+    file.seek(SeekFrom::Start(u32::from_le_bytes([head[10], head[11], head[12], head[13]]).into()))?;
+    let (mut bytes, mut image) = (vec![0; (width * depth).next_multiple_of(4)], Image::new(size));
+    for row in image.pixels_mut().chunks_mut(width).rev() {
+        file.read_exact(&mut bytes)?;
+        for (pixel, samples) in row.iter_mut().zip(bytes.chunks(depth)) {
+            *pixel = [samples[2], samples[1], samples[0], samples.get(3).copied().unwrap_or(255)];
+        }
+    }
+    Ok(image)
 }

@@ -1,5 +1,7 @@
 //! From a film file to a film.
 
+use std::path::{Path, PathBuf};
+
 use anim_raster::Size;
 
 use super::title::{Title, read_font};
@@ -18,9 +20,9 @@ const MOST_SHOTS: usize = 1000;
 const USUAL_CARD: f64 = 2.0;
 
 impl Film {
-    /// Checks a [film file](Document::is_film) and its scenes. Each scene reads what is valid of its own bake, or of
-    /// `cache` if there is one.
-    pub fn compile(document: &Document, cache: Option<&Cache>) -> Result<Self> {
+    /// Checks a [film file](Document::is_film) and its scenes. Each shot reads what is valid of its scene's bake,
+    /// which is beside the scene or, if there is a `cache`, in a folder under that.
+    pub fn compile(document: &Document, cache: Option<&Path>) -> Result<Self> {
         let (root, mut reader) = (&document.root, Reader { folder: document.folder.clone(), ..Reader::default() });
         check_format(root)?;
         let settings: table::Film = reader.table_with(root, "", &["format", "shot", "sound"])?;
@@ -35,7 +37,7 @@ impl Film {
         let (mut shots, mut end, mut room) = (Vec::new(), 0.0, 0.0);
         for (index, item) in items.iter().enumerate() {
             let table: table::Shot = reader.table(item, &format!("shot.{index}"))?;
-            let mut shot = Shot::read(&table, item, cache)?;
+            let mut shot = Shot::read(&table, item, |file| bake_folder(&table, file, &document.folder, cache))?;
             if let Some(dissolve) = item.get("dissolve").filter(|_| index == 0 && table.dissolve > 0.0) {
                 return Err(dissolve
                     .origin
@@ -85,7 +87,7 @@ impl Film {
 
 impl Shot {
     /// All but its start and its title. `item` is what `table` was read from.
-    fn read(table: &table::Shot, item: &Item, cache: Option<&Cache>) -> Result<Self> {
+    fn read(table: &table::Shot, item: &Item, bake_folder: impl Fn(&Path) -> PathBuf) -> Result<Self> {
         let error = |key: &str, message: String| item.get(key).unwrap_or(item).origin.error(message);
         let shot =
             Self { background: table.background, fade_in: table.fade_in, fade_out: table.fade_out, ..Self::default() };
@@ -111,8 +113,9 @@ impl Shot {
             ));
         }
         let camera = table.camera.as_ref().map(|name| scene.parts.picture.cameras.named(name).cloned()).transpose()?;
-        let player = Player::with_cache(scene, cache.unwrap_or(&Cache::read_only(Cache::folder_for(&file.path))))?;
-        Ok(Self { player: Some(player), from: table.from, length: to - table.from, camera, ..shot })
+        let bake = bake_folder(&file.path);
+        let player = Player::with_cache(scene, &Cache::read_only(&bake))?;
+        Ok(Self { player: Some(player), bake: Some(bake), from: table.from, length: to - table.from, camera, ..shot })
     }
 
     fn has_sound(&self) -> bool {
@@ -127,4 +130,17 @@ fn open(file: &FileName, table: &table::Shot) -> Result<Scene> {
     }
     table.set.iter().flatten().try_for_each(|setting| document.set_from(&setting.text, &setting.origin))?;
     Scene::compile(&document)
+}
+
+/// A bake drops what is not its own scene's, so each scene has a folder, and so has each way of changing it with `set`.
+fn bake_folder(table: &table::Shot, scene: &Path, film_folder: &Path, cache: Option<&Path>) -> PathBuf {
+    let name = scene.strip_prefix(film_folder).unwrap_or(scene).to_string_lossy().replace('\\', "/");
+    let settings = table.set.iter().flatten().map(|setting| setting.text.as_str());
+    let identity: Vec<&str> = [name.as_str()].into_iter().chain(settings).collect();
+    let own = format!("shot-{:016x}", anim_math::hash_bytes(identity.join("\0").as_bytes()));
+    match cache {
+        Some(cache) => cache.join(own),
+        None if identity.len() > 1 => Cache::folder_for(scene).join(own),
+        None => Cache::folder_for(scene),
+    }
 }

@@ -3,13 +3,16 @@
 mod compile;
 mod title;
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use anim_raster::{Color, Image, Quality, Renderer, Size};
 use rayon::prelude::*;
 
 use crate::draw::Take;
 use crate::tables::camera::Camera;
 use crate::tables::render::Sound;
-use crate::{Cause, Diagnostic, Player, Result};
+use crate::{Baked, Cache, Cause, Diagnostic, Player, Result};
 use title::Title;
 
 /// Pictures through time, with their sound. It is what a [`Movie`](crate::export::Movie) is made from.
@@ -31,6 +34,8 @@ pub struct Film {
 struct Shot {
     /// None for a card.
     player: Option<Player>,
+    /// Where a film file has its scene's bake.
+    bake: Option<PathBuf>,
     /// The film's time at which it starts, and the scene's.
     start: f64,
     from: f64,
@@ -104,6 +109,26 @@ impl Film {
     /// The scenes of its shots, in order.
     pub fn scenes(&self) -> impl Iterator<Item = &crate::Scene> {
         self.shots.iter().filter_map(|shot| Some(shot.player.as_ref()?.scene()))
+    }
+
+    /// Bakes each scene of a film file where its shots read it, within `budget` bytes for them all. `on_progress` is told
+    /// the share that is done.
+    pub fn bake(&mut self, budget: u64, mut on_progress: impl FnMut(f64)) -> Result<Baked> {
+        let bakes = self.shots.iter().filter_map(|shot| Some((shot.bake.as_ref()?, shot.player.as_ref()?.scene())));
+        let bakes: BTreeMap<_, _> = bakes.collect();
+        let each = budget / bakes.values().filter(|scene| scene.is_simulated()).count().max(1) as u64;
+        let mut all = Baked { size: 0, is_thinned: false };
+        for (index, (&folder, &scene)) in bakes.iter().enumerate() {
+            let baked = Player::with_cache(scene.clone(), &Cache::writable(folder, each))?
+                .bake(|share| on_progress((index as f64 + share) / bakes.len() as f64))?;
+            all = Baked { size: all.size + baked.size, is_thinned: all.is_thinned || baked.is_thinned };
+        }
+        for shot in &mut self.shots {
+            if let Some((player, folder)) = shot.player.as_mut().zip(shot.bake.as_ref()) {
+                *player = Player::with_cache(player.scene().clone(), &Cache::read_only(folder))?;
+            }
+        }
+        Ok(all)
     }
 
     /// Checks that there is at least one of `frames`, and that all are its own.

@@ -1,5 +1,7 @@
 //! The macros that declare a table once.
 
+use std::ops::RangeInclusive;
+
 use super::{Place, Reader};
 use crate::Result;
 use crate::document::Item;
@@ -28,14 +30,24 @@ pub(crate) struct FieldDoc {
     pub(crate) takes: Takes,
 }
 
-/// What an editor can offer for a key.
+/// What an editor can offer for a key, and what the schema allows.
 #[derive(Clone, Default, PartialEq)]
 pub(crate) enum Takes {
     Words(Vec<&'static str>),
     Flag,
     Node,
     System,
+    Text,
+    Texts,
+    /// One number if there are no `components`.
+    Numbers {
+        components: &'static [&'static str],
+        /// An end is infinite where only the size of a float limits it.
+        range: RangeInclusive<f64>,
+        are_whole: bool,
+    },
     Table(Section),
+    Tables(Section),
     #[default]
     Other,
 }
@@ -47,6 +59,16 @@ pub(crate) struct Section {
     /// Each key's name and description too.
     pub(crate) fields: Vec<(&'static str, &'static str, FieldDoc)>,
     pub(crate) kinds: Vec<(&'static str, Section)>,
+    /// Keys that whatever holds the table reads for itself.
+    pub(crate) loose_keys: Vec<&'static str>,
+}
+
+impl Section {
+    pub(crate) fn of<T: Declared>() -> Self {
+        let mut section = Self::default();
+        T::describe(&mut section);
+        section
+    }
 }
 
 /// Declares a table: `key: Type = how it is read`, under its description. A line `..field: Type` after those reads more keys
@@ -120,11 +142,7 @@ macro_rules! declare_kinds {
             }
 
             fn describe(section: &mut $crate::property::Section) {
-                $(
-                    let mut kind = $crate::property::Section::default();
-                    <$type as $crate::property::Declared>::describe(&mut kind);
-                    section.kinds.push(($word, kind));
-                )*
+                $(section.kinds.push(($word, $crate::property::Section::of::<$type>()));)*
             }
         }
     };

@@ -121,7 +121,7 @@ impl Field<Name> for Named {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a name", None)
+        FieldDoc { takes: Takes::Text, ..doc("a name", None) }
     }
 }
 
@@ -131,7 +131,7 @@ impl Field<Vec<Name>> for Named {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a list of names", None)
+        FieldDoc { takes: Takes::Texts, ..doc("a list of names", None) }
     }
 }
 
@@ -184,7 +184,7 @@ impl Field<Affected> for Named {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a list of names", None)
+        FieldDoc { takes: Takes::Texts, ..doc("a list of names", None) }
     }
 }
 
@@ -202,7 +202,7 @@ impl Field<FileName> for File {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a file", None)
+        FieldDoc { takes: Takes::Text, ..doc("a file", None) }
     }
 }
 
@@ -213,7 +213,7 @@ impl<T: From<Arc<Texture>>> Field<T> for File {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc("a file", None)
+        FieldDoc { takes: Takes::Text, ..doc("a file", None) }
     }
 }
 
@@ -230,9 +230,7 @@ impl<T: Declared> Field<T> for Table {
     }
 
     fn describe(&self) -> FieldDoc {
-        let mut section = Section::default();
-        T::describe(&mut section);
-        FieldDoc { takes: Takes::Table(section), ..doc(self.0, None) }
+        FieldDoc { takes: Takes::Table(Section::of::<T>()), ..doc(self.0, None) }
     }
 }
 
@@ -250,7 +248,7 @@ impl<T: Declared> Field<Vec<T>> for Tables {
     }
 
     fn describe(&self) -> FieldDoc {
-        doc(self.0, None)
+        FieldDoc { takes: Takes::Tables(Section::of::<T>()), ..doc(self.0, None) }
     }
 }
 

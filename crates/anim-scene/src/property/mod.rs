@@ -14,7 +14,7 @@ mod winding;
 
 pub(crate) use declare::{Declared, Field, FieldDoc, Section, Takes, declare, declare_kinds};
 pub(crate) use fields::{Affected, Name, Raw, choice, file, flag, name, optional, raw, table, tables};
-pub(crate) use numbers::{Angles, Keyed, Quantity, color, number, numbers, read_numbers, required, vector};
+pub(crate) use numbers::{Angles, Keyed, Quantity, RGB, color, number, numbers, read_numbers, required, vector};
 pub(crate) use reader::{Place, Reader};
 pub use registry::{Property, PropertyId};
 pub(crate) use registry::{Registry, Target};

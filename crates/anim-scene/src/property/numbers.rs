@@ -17,7 +17,7 @@ const LARGEST: f64 = 1e15;
 /// The least that a number which must be above zero may be.
 const SMALLEST: f64 = 1e-15;
 
-const RGB: &[&str] = &["r", "g", "b"];
+pub(crate) const RGB: &[&str] = &["r", "g", "b"];
 
 /// A type that is made of a property's numbers.
 pub(crate) trait Quantity {
@@ -229,7 +229,12 @@ impl Numbers {
             components => format!("[{}]", default.map(short)[..components.len()].join(", ")),
         });
         let range = if T::COMPONENTS == RGB { String::new() } else { self.range_in_words() };
-        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable, takes: Takes::Other }
+        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable, takes: self.takes::<T>(false) }
+    }
+
+    fn takes<T: Quantity>(&self, are_whole: bool) -> Takes {
+        let [min, max] = [self.min, self.max].map(|end| if end.abs() < LARGEST { end } else { end * f64::INFINITY });
+        Takes::Numbers { components: T::COMPONENTS, range: min..=max, are_whole }
     }
 }
 
@@ -319,7 +324,8 @@ impl Field<u32> for Numbers {
     }
 
     fn describe(&self) -> FieldDoc {
-        FieldDoc { value: format!("a whole number{}", self.range_in_words()), ..self.doc::<f64>(false) }
+        let value = format!("a whole number{}", self.range_in_words());
+        FieldDoc { value, takes: self.takes::<f64>(true), ..self.doc::<f64>(false) }
     }
 }
 
@@ -331,6 +337,7 @@ impl Field<[u32; 2]> for Numbers {
     }
 
     fn describe(&self) -> FieldDoc {
-        FieldDoc { value: format!("two whole numbers{}", self.range_in_words()), ..self.doc::<Vec2>(false) }
+        let value = format!("two whole numbers{}", self.range_in_words());
+        FieldDoc { value, takes: self.takes::<RangeInclusive<f32>>(true), ..self.doc::<Vec2>(false) }
     }
 }

@@ -9,7 +9,7 @@ use crate::property::Reader;
 use crate::rigid::Bodies;
 use crate::simulate::Effects;
 use crate::solve::{AimTask, Tasks};
-use crate::tables::OTHER_KEYS;
+use crate::tables::other_keys;
 use crate::tables::settings::{Control, Settings, check_format};
 use crate::{Document, Result};
 
@@ -26,7 +26,7 @@ impl Scene {
         }
         let mut reader =
             Reader { folder: document.folder.clone(), assets: document.assets.clone(), ..Reader::default() };
-        let mut settings: Settings = reader.table_with(root, "", OTHER_KEYS)?;
+        let mut settings: Settings = reader.table_with(root, "", &other_keys())?;
         settings.check_length(root)?;
         // The document has already taken in a file's own.
         settings.include.iter().try_for_each(|origin| Err(origin.error("`include` can be given only in a file")))?;

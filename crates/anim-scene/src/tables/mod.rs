@@ -1,6 +1,6 @@
 //! The tables of a scene file: each file declares some, and says what they mean at a time.
 //!
-//! The descriptions here are the text of the scene reference.
+//! The descriptions here are the text of the scene reference and of the schema.
 
 pub(crate) mod appearance;
 pub(crate) mod body;
@@ -14,6 +14,7 @@ pub(crate) mod film;
 pub(crate) mod finish;
 pub(crate) mod force;
 pub(crate) mod goal;
+mod groups;
 pub(crate) mod light;
 pub(crate) mod line;
 pub(crate) mod matter;
@@ -21,43 +22,11 @@ pub(crate) mod node;
 pub(crate) mod particles;
 mod reference;
 pub(crate) mod render;
+mod schema;
 pub(crate) mod settings;
 pub(crate) mod shape;
 pub(crate) mod task;
 
+pub(crate) use groups::{other_keys, section_of};
 pub use reference::reference;
-pub(crate) use reference::section_of;
-
-/// The keys at the top of a scene that are not among its settings.
-pub(crate) const OTHER_KEYS: &[&str] = &[
-    "format",
-    "camera",
-    "cameras",
-    "render",
-    "sound",
-    "light",
-    "line",
-    "node",
-    "figure",
-    "layer",
-    "warp",
-    "goal",
-    "control",
-    "curve",
-    "particles",
-    "strand",
-    "cloth",
-    "soft",
-    "liquid",
-    "gas",
-    "heater",
-    "joint",
-    "trajectory",
-    "jumper",
-    "adjust",
-    "aim",
-    "emitter",
-    "force",
-    "collider",
-    "constraint",
-];
+pub use schema::schema;

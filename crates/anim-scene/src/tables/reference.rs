@@ -6,7 +6,7 @@ use super::{
     body, cage, camera, collider, curve, emitter, figure, film, force, goal, light, line, matter, node, particles,
     render, settings, shape, task,
 };
-use crate::property::{Declared, Section};
+use crate::property::Section;
 
 const INTRODUCTION: &str = "# Scene reference
 
@@ -18,47 +18,47 @@ they fit together. Units are metres, seconds, kilograms and degrees. A colour is
 /// The Markdown page that lists every table and key of a scene file.
 pub fn reference() -> String {
     let sections = [
-        ("Top level", section::<settings::Settings>()),
-        ("`[camera]`, `[cameras.NAME]`", section::<camera::Camera>()),
-        ("`[render]`", section::<render::Render>()),
-        ("`[sound]`", section::<render::Sound>()),
-        ("`[light.NAME]`", section::<light::Light>()),
-        ("`[line.NAME]`", section::<line::Lines>()),
-        ("`[node.NAME]`", section::<node::Node>()),
-        ("Shapes", Section { description: "Each is centred on its node.", ..section::<shape::ShapeKeys>() }),
-        ("Creases", section::<cage::CreaseKeys>()),
-        ("`[figure.NAME]`", section::<figure::Figure>()),
-        ("`[layer.NAME]`", section::<figure::Layer>()),
-        ("`[warp.NAME]`", section::<figure::Warp>()),
-        ("`[goal.NAME]`", section::<goal::Goal>()),
-        ("Freedom", section::<goal::Dof>()),
-        ("`[control.NAME]`", section::<settings::Control>()),
-        ("`[curve.\"PATH\"]`", section::<curve::CurveTable>()),
-        ("`[particles.NAME]`", section::<particles::Particles>()),
-        ("`[strand.NAME]`", section::<matter::Strand>()),
-        ("`[cloth.NAME]`", section::<matter::Cloth>()),
-        ("`[soft.NAME]`", section::<matter::Soft>()),
-        ("`[liquid.NAME]`", section::<matter::Liquid>()),
-        ("`[gas.NAME]`", section::<matter::Gas>()),
-        ("`[heater.NAME]`", section::<matter::Heater>()),
-        ("Bodies", section::<body::Body>()),
-        ("`[joint.NAME]`", section::<body::Joint>()),
-        ("`[emitter.NAME]`", section::<emitter::Emitter>()),
-        ("Emitter shapes", Section { description: "Each is filled evenly.", ..section::<emitter::Region>() }),
-        ("Triggers", section::<emitter::Trigger>()),
-        ("`[force.NAME]`", section::<force::Force>()),
-        ("`[collider.NAME]`", section::<collider::Collider>()),
-        ("`[constraint.NAME]`", section::<collider::Constraint>()),
-        ("`[trajectory.NAME]`", section::<task::Trajectory>()),
-        ("Waypoints", section::<task::Waypoint>()),
-        ("`[jumper.NAME]`", section::<task::Jumper>()),
-        ("Links", section::<task::Link>()),
-        ("Contacts", section::<task::Contact>()),
-        ("`[adjust.NAME]`", section::<task::Adjust>()),
-        ("Moves", section::<task::Move>()),
-        ("`[aim.NAME]`", section::<task::Aim>()),
-        ("Film files", section::<film::Film>()),
-        ("`[[shot]]`", section::<film::Shot>()),
+        ("Top level", Section::of::<settings::Settings>()),
+        ("`[camera]`, `[cameras.NAME]`", Section::of::<camera::Camera>()),
+        ("`[render]`", Section::of::<render::Render>()),
+        ("`[sound]`", Section::of::<render::Sound>()),
+        ("`[light.NAME]`", Section::of::<light::Light>()),
+        ("`[line.NAME]`", Section::of::<line::Lines>()),
+        ("`[node.NAME]`", Section::of::<node::Node>()),
+        ("Shapes", Section { description: "Each is centred on its node.", ..Section::of::<shape::ShapeKeys>() }),
+        ("Creases", Section::of::<cage::CreaseKeys>()),
+        ("`[figure.NAME]`", Section::of::<figure::Figure>()),
+        ("`[layer.NAME]`", Section::of::<figure::Layer>()),
+        ("`[warp.NAME]`", Section::of::<figure::Warp>()),
+        ("`[goal.NAME]`", Section::of::<goal::Goal>()),
+        ("Freedom", Section::of::<goal::Dof>()),
+        ("`[control.NAME]`", Section::of::<settings::Control>()),
+        ("`[curve.\"PATH\"]`", Section::of::<curve::CurveTable>()),
+        ("`[particles.NAME]`", Section::of::<particles::Particles>()),
+        ("`[strand.NAME]`", Section::of::<matter::Strand>()),
+        ("`[cloth.NAME]`", Section::of::<matter::Cloth>()),
+        ("`[soft.NAME]`", Section::of::<matter::Soft>()),
+        ("`[liquid.NAME]`", Section::of::<matter::Liquid>()),
+        ("`[gas.NAME]`", Section::of::<matter::Gas>()),
+        ("`[heater.NAME]`", Section::of::<matter::Heater>()),
+        ("Bodies", Section::of::<body::Body>()),
+        ("`[joint.NAME]`", Section::of::<body::Joint>()),
+        ("`[emitter.NAME]`", Section::of::<emitter::Emitter>()),
+        ("Emitter shapes", Section { description: "Each is filled evenly.", ..Section::of::<emitter::Region>() }),
+        ("Triggers", Section::of::<emitter::Trigger>()),
+        ("`[force.NAME]`", Section::of::<force::Force>()),
+        ("`[collider.NAME]`", Section::of::<collider::Collider>()),
+        ("`[constraint.NAME]`", Section::of::<collider::Constraint>()),
+        ("`[trajectory.NAME]`", Section::of::<task::Trajectory>()),
+        ("Waypoints", Section::of::<task::Waypoint>()),
+        ("`[jumper.NAME]`", Section::of::<task::Jumper>()),
+        ("Links", Section::of::<task::Link>()),
+        ("Contacts", Section::of::<task::Contact>()),
+        ("`[adjust.NAME]`", Section::of::<task::Adjust>()),
+        ("Moves", Section::of::<task::Move>()),
+        ("`[aim.NAME]`", Section::of::<task::Aim>()),
+        ("Film files", Section::of::<film::Film>()),
+        ("`[[shot]]`", Section::of::<film::Shot>()),
     ];
     let mut page = INTRODUCTION.to_owned();
     for (title, section) in sections {
@@ -74,7 +74,7 @@ pub fn reference() -> String {
             write_section(
                 &mut page,
                 &heading,
-                &Section { description: kind.description, fields: own, kinds: Vec::new() },
+                &Section { description: kind.description, fields: own, ..Section::default() },
             );
             if let Some((earlier, _)) = shared {
                 let _ = writeln!(page, "\nIt takes the keys of `\"{earlier}\"`.");
@@ -83,48 +83,6 @@ pub fn reference() -> String {
         }
     }
     page
-}
-
-/// The keys of the tables of a group, or for `""` of the top level.
-pub(crate) fn section_of(group: &str) -> Option<Section> {
-    Some(match group {
-        "" => section::<settings::Settings>(),
-        "camera" | "cameras" => section::<camera::Camera>(),
-        "render" => section::<render::Render>(),
-        "sound" => section::<render::Sound>(),
-        "light" => section::<light::Light>(),
-        "line" => section::<line::Lines>(),
-        "node" => section::<node::Node>(),
-        "figure" => section::<figure::Figure>(),
-        "layer" => section::<figure::Layer>(),
-        "warp" => section::<figure::Warp>(),
-        "goal" => section::<goal::Goal>(),
-        "control" => section::<settings::Control>(),
-        "curve" => section::<curve::CurveTable>(),
-        "particles" => section::<particles::Particles>(),
-        "strand" => section::<matter::Strand>(),
-        "cloth" => section::<matter::Cloth>(),
-        "soft" => section::<matter::Soft>(),
-        "liquid" => section::<matter::Liquid>(),
-        "gas" => section::<matter::Gas>(),
-        "heater" => section::<matter::Heater>(),
-        "joint" => section::<body::Joint>(),
-        "trajectory" => section::<task::Trajectory>(),
-        "jumper" => section::<task::Jumper>(),
-        "adjust" => section::<task::Adjust>(),
-        "aim" => section::<task::Aim>(),
-        "emitter" => section::<emitter::Emitter>(),
-        "force" => section::<force::Force>(),
-        "collider" => section::<collider::Collider>(),
-        "constraint" => section::<collider::Constraint>(),
-        _ => return None,
-    })
-}
-
-fn section<T: Declared>() -> Section {
-    let mut section = Section::default();
-    T::describe(&mut section);
-    section
 }
 
 fn write_section(page: &mut String, heading: &str, section: &Section) {

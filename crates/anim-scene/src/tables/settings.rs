@@ -6,7 +6,7 @@ use crate::document::{Data, Item, join_path};
 use crate::property::{Keyed, Name, Reader, declare, number, optional, raw, required};
 
 /// The version of the scene file that this release reads.
-const FORMAT: i64 = 1;
+pub(super) const FORMAT: i64 = 1;
 
 pub(crate) const MOST_FRAMES: f64 = 1e7;
 const MOST_STEPS: f64 = 1e8;

@@ -10,8 +10,8 @@ use crate::Result;
 use crate::document::Item;
 use crate::files::FileName;
 use crate::property::{
-    Declared, Field, FieldDoc, Keyed, Place, Quantity, Reader, Section, Values, declare, declare_kinds, file, number,
-    numbers, optional, raw, read_numbers, required, table, vector,
+    Declared, Field, FieldDoc, Keyed, Place, Quantity, Reader, Section, Takes, Values, declare, declare_kinds, file,
+    number, numbers, optional, raw, read_numbers, required, table, vector,
 };
 
 declare_kinds! {
@@ -169,7 +169,11 @@ impl Field<Shape> for ShapeField {
     }
 
     fn describe(&self) -> FieldDoc {
-        Field::<ShapeKeys>::describe(&table("a [shape](#shapes)"))
+        let mut field = Field::<ShapeKeys>::describe(&table("a [shape](#shapes)"));
+        if let Takes::Table(section) = &mut field.takes {
+            section.loose_keys.push("vertices");
+        }
+        field
     }
 }
 

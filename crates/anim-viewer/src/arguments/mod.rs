@@ -11,7 +11,7 @@ use anim_scene::export::Still;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use values::{axis, bytes, frame_range, pair, rate, scale, seconds, setting, size, threads};
+use values::{axis, bytes, frame_range, pair, rate, scale, seconds, setting, shard, size, threads};
 
 /// Keyframe, simulate and render animation, with no GPU.
 ///
@@ -55,6 +55,15 @@ pub(crate) enum Command {
     View(View),
     /// Render a scene or a film to a movie, a folder of frames, or one picture
     Render(Render),
+    /// Join a folder of frames into a movie, and name any that are missing
+    Join(Join),
+    /// Write a small scene to start from
+    New {
+        #[arg(default_value = "scene.toml")]
+        file: PathBuf,
+    },
+    /// List the examples, or unpack them
+    Examples(Examples),
     /// Check files for mistakes, or their motion for flaws
     Check(Check),
     /// Summarise a file, or many with a row for each
@@ -80,7 +89,7 @@ pub(crate) enum Command {
     Pose(Pose),
     /// Print the living particles at some times as CSV, or write them as PLY frames
     Particles(Particles),
-    /// Simulate a whole scene into its cache
+    /// Simulate a whole scene, or each scene of a film, into its cache
     Bake { file: PathBuf },
     /// Solve a scene's trajectories, jumpers, adjustments and aims into its cache
     Solve(Solve),
@@ -96,6 +105,45 @@ pub(crate) enum Command {
     },
     /// Print every table and key of a scene file
     Reference,
+    /// Print the JSON Schema of scene files, for a text editor's completion
+    Schema,
+    /// Print the script that completes this program's commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man {
+        /// Write it to this folder instead, with a page for each command
+        #[arg(short, long, value_name = "DIR")]
+        output: Option<PathBuf>,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Examples {
+    /// Unpack these, with the files that they need
+    #[arg(value_name = "NAME")]
+    pub(crate) names: Vec<String>,
+    /// Unpack them here; without names, all of them [default: the current folder]
+    #[arg(short, long, value_name = "DIR")]
+    pub(crate) output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Join {
+    /// The folder that holds 0000.png and so on
+    #[arg(value_name = "DIR")]
+    pub(crate) folder: PathBuf,
+    /// FILE.mp4, .webm, .gif or .apng
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: PathBuf,
+    /// The scene or film of the frames, which gives their number, their rate and the sound
+    #[arg(long, value_name = "FILE")]
+    pub(crate) scene: Option<PathBuf>,
+    /// Frames a second, without --scene
+    #[arg(long, value_name = "N", default_value_t = 30.0, value_parser = rate, conflicts_with = "scene")]
+    pub(crate) fps: f64,
+    /// The frames from A up to, but not including, B [default: the scene's, or from the folder's first to its last]
+    #[arg(long, value_name = "A..B", value_parser = frame_range)]
+    pub(crate) frames: Option<FrameRange>,
 }
 
 #[derive(Args, Default)]
@@ -133,6 +181,9 @@ pub(crate) struct Render {
     /// The frames from A up to, but not including, B [default: all]
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     pub(crate) frames: Option<FrameRange>,
+    /// Only the Ith of N equal runs of those, counted from 1, into a folder that N workers share
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with_all = ["at", "sheet", "out_dir"])]
+    pub(crate) shard: Option<Shard>,
     /// The time of one picture, in seconds
     #[arg(long, value_name = "T", conflicts_with = "frames", allow_negative_numbers = true)]
     pub(crate) at: Option<f64>,
@@ -334,6 +385,27 @@ impl FrameRange {
     pub(crate) fn within(self, frames: u32) -> Range<u32> {
         self.start..self.end.unwrap_or(frames)
     }
+}
+
+/// One worker's part of the frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Shard {
+    /// From 0.
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// A run rather than every Nth frame, so that a worker simulates onwards from one checkpoint.
+    pub(crate) fn of(self, frames: &Range<u32>) -> Range<u32> {
+        let edge = |index: u32| frames.start + (frames.len() as u64 * u64::from(index) / u64::from(self.count)) as u32;
+        edge(self.index)..edge(self.index + 1)
+    }
+}
+
+/// Every command and option.
+pub(crate) fn declaration() -> clap::Command {
+    Arguments::command()
 }
 
 /// Without a command, the arguments are those of `view`.

@@ -3,7 +3,7 @@
 use anim_math::Vec3;
 use anim_raster::Size;
 
-use super::{FrameRange, Scale};
+use super::{FrameRange, Scale, Shard};
 
 const MOST_THREADS: i64 = 1024;
 
@@ -46,6 +46,14 @@ pub(super) fn frame_range(text: &str) -> Result<FrameRange, &'static str> {
     match text.split_once("..") {
         Some((start, end)) => Ok(FrameRange { start: optional(start)?.unwrap_or(0), end: optional(end)? }),
         None => number(text).map(|frame| FrameRange { start: frame, end: Some(frame.saturating_add(1)) }),
+    }
+}
+
+pub(super) fn shard(text: &str) -> Result<Shard, &'static str> {
+    let number = |text: &str| text.trim().parse::<u32>().ok();
+    match text.split_once('/').and_then(|(place, count)| number(place).zip(number(count))) {
+        Some((place, count)) if (1..=count).contains(&place) => Ok(Shard { index: place - 1, count }),
+        _ => Err("a shard is written I/N, with I from 1 to N, such as 1/4"),
     }
 }
 

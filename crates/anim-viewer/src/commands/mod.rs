@@ -1,14 +1,18 @@
 //! What each command does. Data goes to standard output, and everything else to standard error.
 
+mod bake;
 mod batch;
 mod bench;
 mod check;
 mod convert;
 mod curves;
+mod examples;
 mod info;
+mod join;
 mod pose;
 mod render;
 mod sheet;
+mod shell;
 mod solve;
 mod tables;
 
@@ -19,7 +23,6 @@ use anim_scene::{Cache, Diagnostic, Document, Film, Player, PropertyId, Scene};
 
 use crate::arguments::{Command, Options};
 use crate::failure::{Failure, Outcome, say};
-use crate::progress;
 
 /// More warnings than this would bury the first.
 const MOST_WARNINGS: usize = 20;
@@ -39,18 +42,24 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
             Err(Failure::new("this build has no window; `animator render FILE -o movie.gif` needs none"))
         }
         Command::Render(render) => render::render(&render, options),
+        Command::Join(join) => join::join(&join, options),
+        Command::New { file } => examples::new(&file),
+        Command::Examples(arguments) => examples::examples(&arguments),
         Command::Check(check) => check::check(&check, options),
         Command::Convert(convert) => convert::convert(&convert, options),
         Command::Info { files, json } => info::info(&files, json, options),
         Command::Sample { file, paths, times } => tables::sample(&options.open(&file)?, &paths, &times),
         Command::Pose(pose) => pose::pose(&pose, options),
         Command::Particles(particles) => tables::particles(&particles, options),
-        Command::Bake { file } => bake(&file, options),
+        Command::Bake { file } => bake::bake(&file, options),
         Command::Solve(solve) => solve::solve(&solve, options),
         Command::Plot(plot) => curves::plot(&options.open(&plot.file)?, &plot),
         Command::Keys(keys) => curves::keys(&options.open(&keys.file)?, &keys),
         Command::Bench { json } => bench::bench(json),
         Command::Reference => Ok(std::io::stdout().write_all(anim_scene::reference().as_bytes())?),
+        Command::Schema => Ok(std::io::stdout().write_all(anim_scene::schema().as_bytes())?),
+        Command::Completions { shell } => shell::completions(shell),
+        Command::Man { output } => shell::man(output.as_deref()),
     }
 }
 
@@ -110,8 +119,7 @@ impl Opened {
         if !document.is_film() {
             return options.compile(document).map(Self::Scene);
         }
-        let film =
-            Film::compile(&options.applied_to(document)?, options.cache.as_ref().map(Cache::read_only).as_ref())?;
+        let film = Film::compile(&options.applied_to(document)?, options.cache.as_deref())?;
         warn(film.warnings());
         Ok(Self::Film(Box::new(film)))
     }
@@ -127,22 +135,4 @@ pub(crate) fn warn(warnings: &[Diagnostic]) {
 /// Every number that `paths` name.
 fn numbers(scene: &Scene, paths: &[String]) -> Outcome<Vec<PropertyId>> {
     Ok(paths.iter().map(|path| scene.components(path)).collect::<Result<Vec<_>, _>>()?.concat())
-}
-
-fn bake(file: &Path, options: &Options) -> Outcome {
-    let (scene, folder) = (options.open(file)?, options.cache_folder(file));
-    let is_simulated = scene.is_simulated();
-    let bar = progress::bar("baking", 1000);
-    let mut player = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?;
-    let baked = player.bake(|share| bar.set_position((share * 1000.0) as u64))?;
-    drop(bar);
-    say(match baked.size {
-        _ if !is_simulated => "the scene simulates nothing, so there is nothing to bake".to_owned(),
-        0 => "warning: nothing fits in the cache; raise `--cache-size`".to_owned(),
-        size => {
-            let thinned = if baked.is_thinned { "; some frames are left out, to fit `--cache-size`" } else { "" };
-            format!("baked to {} ({:.1} MB){thinned}", folder.display(), size as f64 / 1e6)
-        }
-    });
-    Ok(())
 }

@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anim_raster::Renderer;
-use anim_scene::export::{Format, Movie, Still};
+use anim_scene::Film;
+use anim_scene::export::{Format, Movie, Progress, Still};
 use indicatif::ProgressBar;
 
 use super::batch::{Batch, check_apart, needs_a_folder};
@@ -61,25 +62,37 @@ fn render_one(
     match output {
         Output::Still(still, time) => still.write(&film.picture(&mut Renderer::new(), time, size, quality)?, path)?,
         Output::Movie(format) => {
-            if film.has_sound() && !format.has_sound() {
-                bar.suspend(|| {
-                    say(format_args!(
-                        "warning: `{}` will be silent; only `.mp4` and `.webm` hold sound",
-                        path.display()
-                    ))
-                });
-            }
+            bar.suspend(|| warn_if_silent(&film, format, path));
             let mut movie = Movie::new(&film, format);
             (movie.size, movie.quality, movie.skips_existing) = (size, quality, render.destination.skip_existing);
             movie.frames = render.frames.unwrap_or_default().within(film.frames());
-            movie.write(&mut film, path, |progress| {
-                bar.set_length(progress.total.into());
-                bar.set_position(progress.done.into());
-                ControlFlow::Continue(())
-            })?;
+            if let Some(shard) = render.shard {
+                film.check_frames(&movie.frames)?;
+                movie.frames = shard.of(&movie.frames);
+                if movie.frames.is_empty() {
+                    bar.suspend(|| say("there are more shards than frames, and this one has none"));
+                    return Ok(());
+                }
+                bar.suspend(|| say(format_args!("this shard has frames {:?}", movie.frames)));
+            }
+            movie.write(&mut film, path, show_progress(bar))?;
         }
     }
     Ok(())
+}
+
+pub(super) fn warn_if_silent(film: &Film, format: Format, path: &Path) {
+    if film.has_sound() && !format.has_sound() {
+        say(format_args!("warning: `{}` will be silent; only `.mp4` and `.webm` hold sound", path.display()));
+    }
+}
+
+pub(super) fn show_progress(bar: &ProgressBar) -> impl FnMut(Progress) -> ControlFlow<()> {
+    |progress| {
+        bar.set_length(progress.total.into());
+        bar.set_position(progress.done.into());
+        ControlFlow::Continue(())
+    }
 }
 
 /// In lower case. A folder has none.
@@ -98,6 +111,7 @@ fn output(extension: Option<&str>, render: &Render) -> Outcome<Output> {
         extension.map_or((None, Some(frames)), |extension| (still_of(extension), Format::of_extension(extension)));
     let refusal = match (still, movie, render.at) {
         _ if extension.is_some() && render.frame_format.is_some() => "`--frame-format` is for a folder, such as `frames/`".to_owned(),
+        _ if extension.is_some() && render.shard.is_some() => "`--shard` is for a folder, such as `frames/`; `animator join` then makes the movie".to_owned(),
         (Some(still), _, Some(time)) => return Ok(Output::Still(still, time)),
         (_, Some(format), None) => return Ok(Output::Movie(format)),
         (Some(_), ..) => "one picture needs a time, such as `--at 0`; for every frame, give a folder such as `frames/`, or an `.apng`".to_owned(),

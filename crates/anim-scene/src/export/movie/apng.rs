@@ -7,7 +7,7 @@ use crate::{Diagnostic, Result};
 
 pub(super) fn write(job: Job<'_>) -> Result<()> {
     let Job { movie, path, has_alpha, .. } = job;
-    let [numerator, denominator] = nearest_fraction(1.0 / job.film.fps());
+    let [numerator, denominator] = nearest_fraction(1.0 / job.reel.fps);
     let failed = |error: png::EncodingError| Diagnostic::io("write", path, &error);
     write_atomically(path, |file| {
         let mut encoder = png_encoder(file, movie.size, has_alpha);

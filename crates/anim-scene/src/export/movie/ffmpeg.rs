@@ -51,11 +51,11 @@ pub(super) fn write(job: Job<'_>) -> Result<()> {
 }
 
 fn command(job: &Job<'_>, output: &Path) -> Command {
-    let (movie, fps, mut command) = (job.movie, job.film.fps(), Command::new("ffmpeg"));
+    let (movie, fps, mut command) = (job.movie, job.reel.fps, Command::new("ffmpeg"));
     command.args("-hide_banner -nostdin -loglevel error -y -f rawvideo -pixel_format rgba".split(' '));
     command.args(["-video_size", &movie.size.to_string(), "-framerate", &fps.to_string(), "-i", "pipe:0"]);
-    if let Some(sound) = &job.film.sound {
-        let span = [movie.frames.start, movie.frames.end, job.film.frames()].map(|frame| job.film.time_of(frame));
+    if let Some(sound) = &job.reel.sound {
+        let span = [movie.frames.start, movie.frames.end, job.reel.frames].map(|frame| job.reel.time_of(frame));
         command
             .args(["-protocol_whitelist", "file", "-format_whitelist", SOUND_FORMATS, "-i"])
             .arg(as_file(&sound.file.path));

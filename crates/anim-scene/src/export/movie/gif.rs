@@ -9,7 +9,7 @@ use crate::{Diagnostic, Result};
 const FASTEST: f64 = 50.0;
 
 pub(super) fn write(job: Job<'_>) -> Result<()> {
-    let (movie, path, has_alpha, fps) = (job.movie, job.path, job.has_alpha, job.film.fps());
+    let (movie, path, has_alpha, fps) = (job.movie, job.path, job.has_alpha, job.reel.fps);
     let (frames, stride) = (&movie.frames, (fps / FASTEST - 1e-3).ceil().max(1.0) as u32);
     let failed = |error: gif::EncodingError| Diagnostic::io("write", path, &error);
     // Each delay is the difference of two rounded times, so that rounding does not add up.

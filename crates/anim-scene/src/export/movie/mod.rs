@@ -2,6 +2,7 @@
 
 mod apng;
 mod ffmpeg;
+mod folder;
 mod gif;
 mod palette;
 
@@ -15,7 +16,9 @@ use rayon::prelude::*;
 use super::atomic::remove_leftovers;
 use super::{Still, create_folder};
 use crate::draw::Take;
+use crate::tables::render::Sound;
 use crate::{Cause, Diagnostic, Film, Result};
+pub use folder::FrameFolder;
 
 /// The pixels that are drawn while as many are encoded.
 const PIXELS_IN_HAND: usize = 1 << 23;
@@ -83,12 +86,32 @@ struct Frame {
     before: Option<Arc<Image>>,
 }
 
+/// What a movie needs to know of its whole film.
+#[derive(Clone, Debug)]
+struct Reel {
+    fps: f64,
+    frames: u32,
+    sound: Option<Sound>,
+}
+
+impl Reel {
+    fn of(film: &Film) -> Self {
+        Self { fps: film.fps(), frames: film.frames(), sound: film.sound.clone() }
+    }
+
+    fn time_of(&self, frame: u32) -> f64 {
+        f64::from(frame) / self.fps
+    }
+}
+
 /// A movie that is being written.
 struct Job<'a> {
     movie: &'a Movie,
-    film: &'a mut Film,
+    reel: &'a Reel,
     path: &'a Path,
     has_alpha: bool,
+    /// Draws a frame, or reads it.
+    picture: &'a mut (dyn FnMut(u32) -> Result<Image> + Send),
     on_progress: &'a mut (dyn FnMut(Progress) -> ControlFlow<()> + Send),
 }
 
@@ -107,21 +130,33 @@ impl Movie {
     ) -> Result<()> {
         film.check_frames(&self.frames)?;
         let has_alpha = film.is_transparent() && self.format != Format::Mp4;
-        let job = Job { movie: self, film, path, has_alpha, on_progress: &mut on_progress };
-        remove_leftovers([path.to_owned()].into_iter());
-        match self.format {
-            Format::Frames(still) => job.write_frames(still),
-            Format::Gif => gif::write(job),
-            Format::Apng => apng::write(job),
-            Format::Mp4 | Format::WebM => ffmpeg::write(job),
-        }
+        let (reel, mut renderer) = (&Reel::of(film), Renderer::new());
+        let take = Take {
+            size: self.size,
+            quality: self.quality,
+            frame_time: 1.0 / reel.fps,
+            camera: None,
+            may_be_transparent: has_alpha,
+        };
+        let picture = &mut |number: u32| film.take(&mut renderer, reel.time_of(number), take);
+        Job { movie: self, reel, path, has_alpha, picture, on_progress: &mut on_progress }.write()
     }
 }
 
 impl Job<'_> {
+    fn write(self) -> Result<()> {
+        remove_leftovers([self.path.to_owned()].into_iter());
+        match self.movie.format {
+            Format::Frames(still) => self.write_frames(still),
+            Format::Gif => gif::write(self),
+            Format::Apng => apng::write(self),
+            Format::Mp4 | Format::WebM => ffmpeg::write(self),
+        }
+    }
+
     fn write_frames(self, still: Still) -> Result<()> {
         let Self { movie, path, has_alpha, .. } = self;
-        let path_of = |number: u32| path.join(format!("{number:04}.{}", still.extension()));
+        let path_of = |number: u32| path.join(still.frame_name(number));
         create_folder(path)?;
         remove_leftovers(movie.frames.clone().map(path_of));
         let is_needed = |&number: &u32| !(movie.skips_existing && still.is_whole(&path_of(number), movie.size));
@@ -140,14 +175,7 @@ impl Job<'_> {
         encode: impl Fn(Frame) -> T + Sync,
         mut store: impl FnMut(T) -> Result<()> + Send,
     ) -> Result<()> {
-        let (Self { movie, film, has_alpha, on_progress, .. }, mut renderer) = (self, Renderer::new());
-        let take = Take {
-            size: movie.size,
-            quality: movie.quality,
-            frame_time: 1.0 / film.fps(),
-            camera: None,
-            may_be_transparent: has_alpha,
-        };
+        let Self { movie, picture, on_progress, .. } = self;
         let in_hand = (PIXELS_IN_HAND / movie.size.area()).clamp(1, rayon::current_num_threads());
         let (mut progress, mut drawn, mut last) = (Progress { done: 0, total: numbers.len() as u32 }, Vec::new(), None);
         loop {
@@ -159,7 +187,7 @@ impl Job<'_> {
             }
             progress.done += drawn.len() as u32;
             let draw = |number: u32| {
-                let image = Arc::new(film.take(&mut renderer, film.time_of(number), take)?);
+                let image = Arc::new(picture(number)?);
                 Ok(Frame { number, before: last.replace(image.clone()), image })
             };
             let (next, stored) = rayon::join(
