@@ -4,7 +4,7 @@
 //! gesture means. Simulating, drawing and saving movies happen on other threads, and it answers however slow they are.
 //!
 //! ```
-//! use anim_editor::{App, Options};
+//! use anim_editor::{App, Options, egui};
 //! use anim_raster::Size;
 //! use anim_scene::edit::Editor;
 //!
@@ -32,3 +32,4 @@ mod viewport;
 mod widgets;
 
 pub use app::{App, Frame, Options};
+pub use egui;

@@ -7,6 +7,7 @@ use crate::simd::LANES;
 /// One cache line of a column: the values that a kernel takes at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C, align(64))]
+#[doc(hidden)]
 pub struct Block(pub [f32; LANES]);
 
 /// A table of `f32` stored column by column.
@@ -14,6 +15,7 @@ pub struct Block(pub [f32; LANES]);
 /// Each column is a whole number of [`Block`]s, so kernels need no remainder loop. The rows past [`Columns::len`] in
 /// the last block hold arbitrary values.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Columns {
     blocks: Vec<Block>,
     width: usize,

@@ -1,5 +1,5 @@
-//! The mathematics under Animator: transforms, rotations, small geometry, aligned columns, SIMD dispatch and seeded
-//! random numbers.
+//! The mathematics under Animator: transforms, rotations, boxes, seeded random numbers and the choice of an
+//! instruction set.
 //!
 //! Everything here gives the same bits on every machine. The glam types exported at the root are the ones that glam
 //! always implements in scalar code; [`Rotation`] stands in for `glam::Quat`, whose SIMD and scalar builds differ.
@@ -17,13 +17,15 @@ mod columns;
 mod euler;
 mod random;
 mod rotation;
+#[doc(hidden)]
 pub mod simd;
 mod transform;
 
 pub use bounds::Bounds;
 pub use columns::{Block, Columns};
 pub use euler::EulerOrder;
-pub use glam::{self, Affine3, DVec3, Mat3, Vec2, Vec3};
+pub use glam::{self, Affine3, DVec2, DVec3, Mat3, Vec2, Vec3};
 pub use random::{Random, hash_bytes};
 pub use rotation::Rotation;
+pub use simd::SimdLevel;
 pub use transform::{Placement, Transform};

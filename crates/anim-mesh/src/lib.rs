@@ -25,7 +25,7 @@ pub use mapping::Mapping;
 pub use mesh::{Mesh, MeshError};
 pub use obj::{Obj, ObjError, ObjFault, parse_obj, write_obj};
 pub use paint::{Material, Paint};
-pub use subdivision::{Crease, MOST_REFINED_FACES, Scheme, Subdivision, SubdivisionError};
+pub use subdivision::{Crease, Scheme, Subdivision, SubdivisionError};
 pub use texture::{Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;
 pub use triangle::Triangle;

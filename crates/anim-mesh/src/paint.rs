@@ -50,12 +50,14 @@ impl Paint {
     }
 
     /// Whether it has any colours, rather than texture coordinates alone.
+    #[doc(hidden)]
     pub fn has_colors(&self) -> bool {
         !(self.materials.is_empty() && self.tints.is_empty())
     }
 
     /// The linear light over a pixel of a `triangle` of these `vertices`. The pixel's footprint is given as the shares
     /// of the second corner and the third.
+    #[doc(hidden)]
     pub fn color_at(&self, triangle: usize, vertices: [u32; 3], shares: Footprint) -> Vec3 {
         let [a, b, c] = vertices.map(|vertex| self.tints.get(vertex as usize).copied().unwrap_or(Vec3::ONE));
         let tint = a + (b - a) * shares.center.x + (c - a) * shares.center.y;

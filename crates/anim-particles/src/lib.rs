@@ -55,8 +55,8 @@ pub use forces::{
 };
 pub use initial::InitialState;
 pub use matter::{
-    AnchorId, Cloth, Fabric, Fibre, Gas, GasField, Heater, Jelly, Liquid, MOST_GAS_CELLS, MOST_MATTER_PARTICLES,
-    Matter, MatterError, Smoke, SoftBody, Strand, Substance,
+    AnchorId, Cloth, Fabric, Fibre, Gas, GasField, Heater, Jelly, Liquid, MOST_MATTER_PARTICLES, Matter, MatterError,
+    Smoke, SoftBody, Strand, Substance,
 };
 pub use motion::{Motion, Sampled};
 pub use particles::{ColumnId, MOST_PARTICLES, Particle, ParticleId, Particles};

@@ -56,6 +56,7 @@ pub struct Snapshot {
     pub particles: Vec<SnapshotParticle>,
     /// Those that died in the step before, in order of id, with only their id, position and velocity.
     /// [`Snapshot::interpolate`] shows them on their way there.
+    #[doc(hidden)]
     pub departed: Vec<SnapshotParticle>,
 }
 

@@ -48,11 +48,13 @@ struct Excerpt {
 
 impl Diagnostic {
     /// A diagnostic that belongs to no place in a file.
+    #[doc(hidden)]
     pub fn new(cause: Cause, message: impl fmt::Display) -> Self {
         Self(Box::new(Details { cause, message: message.to_string(), excerpt: None, setting: None, help: None }))
     }
 
     /// Adds advice.
+    #[doc(hidden)]
     pub fn with_help(mut self, help: impl fmt::Display) -> Self {
         self.0.help = Some(help.to_string());
         self

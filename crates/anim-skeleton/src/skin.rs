@@ -97,6 +97,7 @@ impl Part {
     }
 
     /// The same part on the joints that `joint` gives for its own, whose frames are its own joints' mapped by `change`.
+    #[doc(hidden)]
     pub fn moved(&self, joint: impl Fn(JointId) -> JointId, change: Affine3) -> Self {
         let mut part = Self { joint: joint(self.joint), ..self.clone() };
         if let Some(skin) = &mut part.skin {

@@ -54,6 +54,7 @@ impl Knots {
 
 impl Solution {
     /// For a cache on this machine. It is not a storage format.
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         let worst = self.worst.map_or([-1.0, 0.0, 0.0, 0.0], |worst| {
             let kind = KINDS.iter().position(|kind| *kind == worst.constraint).unwrap_or_default();
@@ -64,6 +65,7 @@ impl Solution {
     }
 
     /// Reads what [`Solution::to_bytes`] wrote.
+    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let numbers: Vec<f64> = bytemuck::pod_collect_to_vec(bytes);
         let (&[kind, part, time, amount, effort, width], numbers) = numbers.split_first_chunk()?;

@@ -2,7 +2,8 @@
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-/// Reads UTF-8; UTF-16, with or without a byte-order mark; and failing those, Windows-1252. The result is [`tidy`].
+/// Reads UTF-8; UTF-16, with or without a byte-order mark; and failing those, Windows-1252.
+/// In the result every line ends in `\n`, and there is no byte-order mark or end-of-file mark.
 pub fn decode(bytes: Vec<u8>) -> String {
     tidy(match marked(&bytes) {
         Some(encoding) => encoding.decode(&bytes).0.into_owned(),
@@ -60,6 +61,7 @@ impl Encoding {
 }
 
 /// Makes every line end `\n`, and drops a byte-order mark and end-of-file marks.
+#[doc(hidden)]
 pub fn tidy(text: String) -> String {
     let trimmed = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     let is_clean = trimmed.len() == text.len() && !text.contains('\r');

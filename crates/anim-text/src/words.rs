@@ -7,12 +7,14 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The finite number that `word` spells, with a decimal point or a decimal comma.
 #[inline]
+#[doc(hidden)]
 pub fn parse_finite_f32(word: &str) -> Option<f32> {
     word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|number: &f32| number.is_finite())
 }
 
 /// Adds the plain decimals that `row` starts with, such as `-12.5`, to `numbers`, and returns the rest of it.
 /// It is several times quicker than parsing word by word.
+#[doc(hidden)]
 pub fn read_decimals<'a>(row: &'a str, numbers: &mut Vec<f32>) -> &'a str {
     /// Up to this many digits, they and their power of ten are exact in an `f64`.
     const MOST_DIGITS: usize = 15;

@@ -78,6 +78,7 @@ impl Workload {
     }
 
     /// Whether it is of cloth, a liquid or a gas.
+    #[doc(hidden)]
     pub fn is_matter(self) -> bool {
         matches!(self, Self::Cloth | Self::Liquid | Self::Gas)
     }

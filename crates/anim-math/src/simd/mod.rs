@@ -65,6 +65,7 @@ impl SimdLevel {
 
     /// The token to give to `fearless_simd::dispatch!`.
     #[inline]
+    #[doc(hidden)]
     pub fn token(self) -> Level {
         self.0
     }

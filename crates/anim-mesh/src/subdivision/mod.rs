@@ -19,7 +19,7 @@ use shading::Shading;
 use stencils::Stencils;
 
 /// The most faces that subdividing may make.
-pub const MOST_REFINED_FACES: usize = 4_000_000;
+const MOST_REFINED_FACES: usize = 4_000_000;
 
 /// How faces are split and smoothed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

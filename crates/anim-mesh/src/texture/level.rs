@@ -7,6 +7,7 @@ use anim_math::Vec2;
 use super::Wrapping;
 
 /// The linear light of an sRGB component between 0 and 1.
+#[doc(hidden)]
 pub fn linear_from_srgb(component: f32) -> f32 {
     if component <= 0.04045 { component / 12.92 } else { libm::powf((component + 0.055) / 1.055, 2.4) }
 }

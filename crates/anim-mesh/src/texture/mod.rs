@@ -88,6 +88,7 @@ impl Texture {
     }
 
     /// The mean over `footprint` of the linear light times the opacity, and of the opacity.
+    #[doc(hidden)]
     pub fn premultiplied_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> (Vec3, f32) {
         let [r, g, b, alpha] = self.mean::<true>(footprint, wrapping);
         (Vec3::new(r, g, b), alpha)

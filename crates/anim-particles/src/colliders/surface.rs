@@ -7,6 +7,7 @@ use crate::{Surroundings, SystemId};
 
 /// A [`Collider`] as it is at the start of its step.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Surface {
     obstacles: Obstacles,
     is_thin: bool,

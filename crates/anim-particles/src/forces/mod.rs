@@ -52,6 +52,7 @@ pub enum Force {
 impl Force {
     /// The acceleration of each of `particles` at `time`, for things that are stepped elsewhere. Forces between
     /// particles are left out.
+    #[doc(hidden)]
     pub fn accelerations<'a>(
         forces: impl IntoIterator<Item = &'a Self>,
         time: f64,

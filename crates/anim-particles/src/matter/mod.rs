@@ -25,7 +25,7 @@ use crate::{Particles, SimulationError};
 pub const MOST_MATTER_PARTICLES: usize = 5_000_000;
 
 /// The most cells of a gas.
-pub const MOST_GAS_CELLS: usize = 1 << 25;
+const MOST_GAS_CELLS: usize = 1 << 25;
 
 /// A system that [`Simulation::add_matter`](crate::Simulation::add_matter) can add. None bounces by a collider's
 /// restitution. Its `Debug` text is complete.

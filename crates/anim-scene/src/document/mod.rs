@@ -81,6 +81,7 @@ impl Document {
     }
 
     /// The settings that choose the clip of every figure whose motion is a glTF file's, by its name or its index.
+    #[doc(hidden)]
     pub fn clip_settings(&self, clip: &str) -> Vec<String> {
         let is_gltf = |file: &Item| {
             file.text("file").is_ok_and(|name| [".glb", ".gltf"].iter().any(|end| name.to_lowercase().ends_with(end)))
@@ -94,6 +95,7 @@ impl Document {
 
     /// Gives a bare figure the motion of another file. Each of `pairs` is a joint of the figure and the joint of the
     /// motion that it is to follow, or `""` for none.
+    #[doc(hidden)]
     pub fn retarget_from(&mut self, motion: &Path, pairs: &[(&str, &str)]) -> Result<()> {
         if !self.is_bare || self.root.get("figure").is_none() {
             return Err(Diagnostic::new(crate::Cause::Input, "motion can be retargeted only to a BVH or a glTF file"));

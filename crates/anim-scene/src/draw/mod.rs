@@ -61,6 +61,7 @@ impl Scene {
     }
 
     /// The path of the table that an id stands for: `node.NAME`, `cloth.NAME` and so on.
+    #[doc(hidden)]
     pub fn table_of(&self, id: ObjectId) -> Option<String> {
         Some(match self.subject(id)? {
             Subject::Node(name) => join_path("node", name),
@@ -71,6 +72,7 @@ impl Scene {
     }
 
     /// The ids of a node or a figure and of all that hangs from it, lowest first; or that of some matter's surface.
+    #[doc(hidden)]
     pub fn objects_under(&self, table: &str) -> Vec<ObjectId> {
         let (skeleton, top) = (&self.parts.hierarchy.skeleton, self.frame_of(&split_path(table)));
         let mut are_under = vec![false; skeleton.joints().len()];
@@ -141,6 +143,7 @@ impl Player {
 impl Scene {
     /// As [`Player::draw_list`], with what it is given as `simulated`. That may be of an earlier version of the
     /// scene, or nothing, so a picture need not wait for a simulation.
+    #[doc(hidden)]
     pub fn draw_list(&self, time: f64, size: Size, simulated: &Simulated) -> Result<DrawList> {
         self.seen_by(self.parts.picture.cameras.at(time), time, size, simulated)
     }

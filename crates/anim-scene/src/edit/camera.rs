@@ -10,6 +10,7 @@ use crate::{PropertyId, Result, Scene};
 
 impl Scene {
     /// The paths of the position, the aim and the roll of the camera that is in use at `time`.
+    #[doc(hidden)]
     pub fn camera_paths(&self, time: f64) -> Vec<String> {
         numbers_of(self.parts.picture.cameras.at(time)).map(|id| self[id].path().to_owned()).into()
     }

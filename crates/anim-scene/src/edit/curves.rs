@@ -15,6 +15,7 @@ use crate::{PropertyId, Result, Scene};
 
 /// The curve that moves one number. It is cheap to copy, and equal only to itself, so it shows when a curve has changed.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct CurveOf {
     pub(super) animation: Arc<Animation>,
     id: PropertyId,
@@ -28,6 +29,7 @@ impl PartialEq for CurveOf {
 
 impl Scene {
     /// The curve that has the last word on a number, if one does.
+    #[doc(hidden)]
     pub fn curve_of(&self, id: PropertyId) -> Option<CurveOf> {
         let Source::Animation(index) = self.animator.source(id)? else { return None };
         Some(CurveOf { animation: self.animator.animations[index].clone(), id })
@@ -77,17 +79,20 @@ impl CurveOf {
 
 impl Editor {
     /// A curve's keys as they are written, in order of time.
+    #[doc(hidden)]
     pub fn keyframes(&self, curve: &CurveOf) -> Result<Vec<Keyframe>> {
         Ok(self.written_keys(curve)?.into_iter().map(|written| written.key).collect())
     }
 
     /// Its keys with both handles worked out, if it is of the kind `handles`.
+    #[doc(hidden)]
     pub fn handles(&self, curve: &CurveOf) -> Option<Vec<HandleKey>> {
         let keys = self.keyframes(curve).ok().filter(|_| curve.kind() == "handles")?;
         Some(handle_curve(&keys, curve.component()?, curve.shape()?).ok()?.resolved_keys())
     }
 
     /// The path of a curve's own table, under which its options are.
+    #[doc(hidden)]
     pub fn table_of(&self, curve: &CurveOf) -> String {
         text::dotted(&self.curve_table(curve))
     }

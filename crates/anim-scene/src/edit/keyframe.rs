@@ -31,16 +31,19 @@ impl Keyframe {
     }
 
     /// To a microsecond, and downwards, so that a step on a frame is taken on that frame.
+    #[doc(hidden)]
     pub fn tidy_time(time: f64) -> f64 {
         (time * 1e6 + 1e-3).floor() / 1e6 + 0.0
     }
 
     /// Whether it is at `time`, give or take rounding.
+    #[doc(hidden)]
     pub fn is_at(&self, time: f64) -> bool {
         (self.time - time).abs() < SAME_TIME
     }
 
     /// Moves it to a time, and one of its values to another, each rounded as by [`Keyframe::new`] if it changes.
+    #[doc(hidden)]
     pub fn move_to(&mut self, time: f64, component: usize, value: f64) {
         self.time = if self.is_at(time) { self.time } else { Self::tidy_time(time) };
         self.values
@@ -51,6 +54,7 @@ impl Keyframe {
     }
 
     /// The same with no handles, continuity or ease.
+    #[doc(hidden)]
     pub fn plain(&self) -> Self {
         Self { time: self.time, values: self.values.clone(), ..Self::default() }
     }

@@ -186,7 +186,7 @@ impl Editor {
     }
 
     /// Replaces the whole text, as one step.
-    pub fn replace_text(&mut self, text: String) -> Result<()> {
+    pub(crate) fn replace_text(&mut self, text: String) -> Result<()> {
         self.replace_with(text, self.assets())
     }
 

@@ -37,6 +37,7 @@ const GROUPS: [&str; 23] = [
 /// A table of the scene.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Thing {
     /// Its path. That of the top level is empty.
     pub table: String,
@@ -51,6 +52,7 @@ pub struct Thing {
 /// A key that a table has, or could have.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Setting {
     /// Its path.
     pub path: String,
@@ -75,6 +77,7 @@ pub struct Setting {
 /// One value that a [`Setting`] may have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Choice {
     /// What to call it.
     pub label: String,
@@ -167,6 +170,7 @@ impl Template {
 
 impl Editor {
     /// Every table but the curves. A node comes after what it hangs from.
+    #[doc(hidden)]
     pub fn outline(&self) -> Vec<Thing> {
         let (hierarchy, root) = (&self.scene.parts.hierarchy, &self.document.root);
         let singles = [("", "scene"), ("render", "render"), ("camera", "camera"), ("sound", "sound")];
@@ -204,6 +208,7 @@ impl Editor {
     }
 
     /// Every key of a table, and of the tables inside it.
+    #[doc(hidden)]
     pub fn settings(&self, table: &str) -> Vec<Setting> {
         let path = if table.is_empty() { Vec::new() } else { split_path(table) };
         let (item, mut settings) = (path.iter().try_fold(&self.document.root, |item, key| item.get(key)), Vec::new());
@@ -299,6 +304,7 @@ impl Editor {
     }
 
     /// The words for the kinds of curve.
+    #[doc(hidden)]
     pub fn curve_kinds() -> Vec<&'static str> {
         section_of("curve").into_iter().flat_map(|section| section.kinds).map(|kind| kind.0).collect()
     }

@@ -15,6 +15,7 @@ use crate::{PropertyId, Result, Scene, State};
 /// A cage's vertex, a waypoint, a contact, or the target of a move or an aim.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Point {
     /// Of its three numbers.
     pub path: String,
@@ -27,6 +28,7 @@ pub struct Point {
 /// The faces and creases of a node's subdivided shape. Its vertices are the node's [`Point`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct CageOutline {
     /// Each face's vertices, from 0.
     pub faces: Vec<Vec<u32>>,
@@ -42,6 +44,7 @@ impl Scene {
     }
 
     /// The path through the world of what the table of a trajectory or a jumper moves; empty for any other.
+    #[doc(hidden)]
     pub fn solved_path(&self, table: &str) -> Result<Vec<Vec3>> {
         let task = self.parts.tasks.motions.iter().find(|task| task.table() == table);
         let place = |node: anim_skeleton::JointId, step: u32| {
@@ -55,6 +58,7 @@ impl Scene {
     }
 
     /// The cage of the table `node.NAME`, if its shape has `subdivide`.
+    #[doc(hidden)]
     pub fn cage_of(&self, table: &str) -> Option<CageOutline> {
         let cage = self.cage(table).filter(|cage| !cage.vertices.is_empty())?;
         let (faces, creases) = (
@@ -67,6 +71,7 @@ impl Scene {
 
 impl State<'_> {
     /// The points of a table, if it has any.
+    #[doc(hidden)]
     pub fn points_of(&self, table: &str) -> Vec<Point> {
         let (tasks, in_world) = (&self.scene.parts.tasks, |path: String, position: Vec3| Point {
             path,

@@ -14,6 +14,7 @@ use crate::{Diagnostic, Result};
 
 /// Keeps the copy of one editor's work. Dropping it leaves the copy, as a crash would.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Recovery {
     folder: PathBuf,
     kept: Option<Recovered>,
@@ -21,6 +22,7 @@ pub struct Recovery {
 
 /// A copy of unsaved work, which no other editor is offered while this is held.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct Recovered {
     path: PathBuf,
     text: String,
@@ -110,6 +112,7 @@ impl Recovery {
 impl Editor {
     /// An editor of `work`, which [`Recovery::find`] found for this one. If the file has changed since the work was begun,
     /// saving over it takes [`Editor::save_as`].
+    #[doc(hidden)]
     pub fn with_recovered(&self, work: &Recovered) -> Result<Self> {
         let mut editor = if self.has_file() { Self::open(self.path())? } else { Self::empty(&work.scene)? };
         editor.replace_text(work.text.clone())?;

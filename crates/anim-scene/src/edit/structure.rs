@@ -21,6 +21,7 @@ struct Mention {
 
 impl Editor {
     /// `stem`, with a number after it if `group` has that name already.
+    #[doc(hidden)]
     pub fn free_name(&self, group: &str, stem: &str) -> String {
         Draft::new(self).free_name(group, stem)
     }

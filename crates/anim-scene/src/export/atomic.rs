@@ -23,6 +23,7 @@ fn writing() -> MutexGuard<'static, BTreeMap<PathBuf, Option<Child>>> {
 
 /// Removes every file that is still being written, and then calls `stop`, which should end the process. No file is
 /// begun until it returns. This is for a handler of Ctrl-C.
+#[doc(hidden)]
 pub fn abandon_files(stop: impl FnOnce()) {
     let mut paths = writing();
     for (path, writer) in paths.iter_mut() {
@@ -156,6 +157,7 @@ pub(crate) fn write_durably(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Writes a file whole, and makes its folder if need be.
+#[doc(hidden)]
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     write_atomically(path, |file| file.write_all(bytes).map_err(|error| Diagnostic::io("write", path, &error)))
 }

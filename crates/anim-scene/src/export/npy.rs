@@ -7,6 +7,7 @@ use super::write_atomically;
 use crate::{Diagnostic, Result};
 
 /// Writes an array of `f32` of the given `shape`. Each of `slabs` is the numbers of one index along its first axis.
+#[doc(hidden)]
 pub fn write_npy(path: &Path, shape: [usize; 3], slabs: impl Iterator<Item = Result<Vec<f32>>>) -> Result<()> {
     let [first, second, third] = shape;
     let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({first}, {second}, {third}), }}");

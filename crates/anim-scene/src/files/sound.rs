@@ -16,6 +16,7 @@ const MOST_SAMPLES: usize = 100_000_000;
 /// A scene's `[sound]`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Soundtrack {
     file: FileName,
     /// The scene's time at which the file begins.
@@ -27,6 +28,7 @@ pub struct Soundtrack {
 /// Sound with its channels mixed into one.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Samples {
     /// From -1 to 1.
     pub values: Vec<f32>,
@@ -36,6 +38,7 @@ pub struct Samples {
 
 impl Scene {
     /// Its sound, if it has any.
+    #[doc(hidden)]
     pub fn soundtrack(&self) -> Option<Soundtrack> {
         let sound = self.parts.picture.sound.as_ref()?;
         Some(Soundtrack { file: sound.file.clone(), start: sound.start, volume: sound.volume as f32 })

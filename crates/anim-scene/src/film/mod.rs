@@ -132,6 +132,7 @@ impl Film {
     }
 
     /// Checks that there is at least one of `frames`, and that all are its own.
+    #[doc(hidden)]
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
         crate::scene::check_frames(frames, self.frames(), self.noun)
     }

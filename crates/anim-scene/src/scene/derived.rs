@@ -26,12 +26,14 @@ impl Scene {
     }
 
     /// The same scene with no cache.
+    #[doc(hidden)]
     pub fn without_cache(self) -> Self {
         Self { derived: Arc::default(), ..self }
     }
 
     /// The same scene, whose jumpers are solved starting from the answers of an `earlier` version. That is several times
     /// quicker, but may not come to the same motion, so it is for previews.
+    #[doc(hidden)]
     pub fn previewing(self, earlier: &Self) -> Self {
         let guesses = earlier
             .derived

@@ -99,6 +99,7 @@ impl Scene {
     }
 
     /// Checks that `time` is in the scene. One that is past an end only by rounding becomes that end.
+    #[doc(hidden)]
     pub fn checked_time(&self, time: f64) -> Result<f64> {
         if (-1e-6..=self.duration() * (1.0 + 1e-6) + 1e-6).contains(&time) {
             return Ok(time.clamp(0.0, self.duration()));
@@ -110,6 +111,7 @@ impl Scene {
     }
 
     /// Checks that there is at least one of `frames`, and that all are the scene's.
+    #[doc(hidden)]
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
         check_frames(frames, self.frames(), "scene")
     }

@@ -42,6 +42,7 @@ impl Scene {
     }
 
     /// The same as its clips, curves and goals alone would have it, which is always quick.
+    #[doc(hidden)]
     pub fn keyed_at(&self, time: f64) -> Result<State<'_>> {
         self.posed(time, Depth::Keyed)
     }

@@ -11,6 +11,7 @@ use crate::{Baked, Cache, Cause, Diagnostic, ParticleSystemId, Result, Scene};
 
 /// What has been simulated of a scene at one time. The default is nothing: no particles, and rigid bodies as they are keyed.
 #[derive(Clone, Debug, Default)]
+#[doc(hidden)]
 pub struct Simulated {
     /// Of each system.
     pub(crate) particles: Arc<[Snapshot]>,
@@ -104,6 +105,7 @@ impl Player {
     }
 
     /// Those of every system, and the rigid bodies.
+    #[doc(hidden)]
     pub fn simulated(&mut self, time: f64) -> Result<Simulated> {
         let (scene, time) = (&self.scene, self.scene.checked_time(time)?);
         let bodies =
@@ -117,6 +119,7 @@ impl Player {
     }
 
     /// The time up to which a cache that may be written holds all that it should. Nothing is simulated.
+    #[doc(hidden)]
     pub fn baked_until(&mut self) -> Result<f64> {
         let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
         'steps: while step < schedule.last_step.min(self.bodies_until()) && self.store.is_writable() {
@@ -134,6 +137,7 @@ impl Player {
     }
 
     /// Bakes as far as the next thing that is missing, and says whether there was one.
+    #[doc(hidden)]
     pub fn bake_some(&mut self) -> Result<bool> {
         let (schedule, mut step) = (Schedule::new(&self.scene), self.baked);
         while step < schedule.last_step {

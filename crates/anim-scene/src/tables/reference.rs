@@ -16,6 +16,7 @@ they fit together. Units are metres, seconds, kilograms and degrees. A colour is
 ";
 
 /// The Markdown page that lists every table and key of a scene file.
+#[doc(hidden)]
 pub fn reference() -> String {
     let sections = [
         ("Top level", Section::of::<settings::Settings>()),

@@ -115,7 +115,7 @@ pub struct JumpState {
 
 impl Jump {
     /// The most links of a chain.
-    pub const MOST_LINKS: usize = MOST_UNKNOWNS / 3 - 2;
+    pub(crate) const MOST_LINKS: usize = MOST_UNKNOWNS / 3 - 2;
 
     /// With a friction of 1, at 60 poses a second.
     pub fn new(links: Vec<Link>, sole: RangeInclusive<f64>, contacts: Vec<Contact>) -> Self {
