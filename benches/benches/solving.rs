@@ -20,7 +20,7 @@ fn particle(criterion: &mut Criterion) {
         );
         flight.rate = f64::from(steps) / 2.0;
         criterion.bench_function(&format!("particle/{steps} steps"), |bencher| {
-            bencher.iter(|| flight.solve(&OpenSpace { gravity: DVec3::NEG_Y * 9.8 }, |_| ()).expect("it can be done"));
+            bencher.iter(|| flight.solve(&OpenSpace::new(DVec3::NEG_Y * 9.8), |_| ()).expect("it can be done"));
         });
     }
 }
@@ -46,7 +46,7 @@ fn subdivision(criterion: &mut Criterion) {
     group.bench_function("points", |bencher| bencher.iter(|| subdivision.points(black_box(cage.positions()))));
     group.bench_function("mesh with normals", |bencher| bencher.iter(|| subdivision.mesh(black_box(cage.positions()))));
     group.bench_function("new sharpness", |bencher| {
-        bencher.iter(|| subdivision.with_creases(&[Crease { edge: [50, 51], sharpness: 1.5 }], &[]))
+        bencher.iter(|| subdivision.with_creases(&[Crease::new([50, 51], 1.5)], &[]))
     });
 }
 

@@ -19,7 +19,7 @@ fn edges(mesh: &Mesh) -> BTreeSet<[u32; 2]> {
 }
 
 fn creased(cage: &Mesh, levels: u32, sharpness: impl Fn([Vec3; 2]) -> f32) -> Mesh {
-    let crease = |edge: [u32; 2]| Crease { edge, sharpness: sharpness(edge.map(|end| cage.positions()[end as usize])) };
+    let crease = |edge: [u32; 2]| Crease::new(edge, sharpness(edge.map(|end| cage.positions()[end as usize])));
     let plain = Subdivision::new(cage, Scheme::CatmullClark, levels).unwrap();
     plain.with_creases(&edges(cage).into_iter().map(crease).collect::<Vec<_>>(), &[]).unwrap().mesh(cage.positions())
 }
@@ -103,7 +103,7 @@ fn a_fin_is_sharp_and_bad_requests_are_refused() {
     assert!(matches!(Subdivision::new(&cube(), Scheme::Loop, u32::MAX), Err(SubdivisionError::TooManyFaces { .. })));
     let plain = Subdivision::new(&cube(), Scheme::CatmullClark, 1).unwrap();
     assert_eq!(
-        plain.with_creases(&[Crease { edge: [0, 3], sharpness: 1.0 }], &[]).unwrap_err(),
+        plain.with_creases(&[Crease::new([0, 3], 1.0)], &[]).unwrap_err(),
         SubdivisionError::NoSuchEdge { crease: 0 }
     );
 }
@@ -144,7 +144,7 @@ proptest! {
         let house = || parse_obj("v 0 0 0\nv 1 0 0\nv 1 1 0\nv .5 2 0\nv 0 1 0\nv 2 0 0\nf 1 2 3 4 5\nf 2 6 3").unwrap();
         let cage = [cube(), Mesh::torus(1.0, 0.3), Mesh::cone(1.0, 1.0), Mesh::grid(Vec3::ZERO, [Vec3::X, Vec3::Y], [4, 3]), house()][shape].clone();
         let points: Vec<Vec3> = cage.positions().iter().map(|&point| point + random.in_cube()).collect();
-        let creases: Vec<Crease> = edges(&cage).into_iter().map(|edge| Crease { edge, sharpness: random.between(-4.0, 3.0) }).collect();
+        let creases: Vec<Crease> = edges(&cage).into_iter().map(|edge| Crease::new(edge, random.between(-4.0, 3.0))).collect();
         let subdivision = Subdivision::new(&cage, scheme, levels).unwrap().with_creases(&creases, &[1]).unwrap();
         let surface = subdivision.mesh(&points);
 

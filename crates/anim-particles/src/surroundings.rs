@@ -131,6 +131,7 @@ pub(crate) fn acting_on<T>(list: &[Acting<T>], system: SystemId) -> impl Iterato
 
 /// A choice of systems.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Affects {
     /// Every system.
     #[default]

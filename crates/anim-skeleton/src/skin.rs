@@ -20,11 +20,19 @@ pub enum Skinning {
 
 /// A joint's hold on a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Bone {
     /// The joint.
     pub joint: JointId,
     /// From the mesh's frame to the joint's, in the pose in which they were bound.
     pub inverse_bind: Affine3,
+}
+
+impl Bone {
+    /// The hold of `joint`, as it was bound.
+    pub const fn new(joint: JointId, inverse_bind: Affine3) -> Self {
+        Self { joint, inverse_bind }
+    }
 }
 
 /// Which bones move each vertex.

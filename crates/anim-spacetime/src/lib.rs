@@ -14,7 +14,7 @@
 //! use anim_spacetime::{Flight, OpenSpace, Waypoint};
 //!
 //! let ends = vec![Waypoint::new(0.0, DVec3::ZERO), Waypoint::new(2.0, DVec3::X * 4.0)];
-//! let arc = Flight::new(1.0, ends).solve(&OpenSpace { gravity: DVec3::NEG_Y * 9.8 }, |_| ())?;
+//! let arc = Flight::new(1.0, ends).solve(&OpenSpace::new(DVec3::NEG_Y * 9.8), |_| ())?;
 //! assert!(arc.effort < 1e-6 && (Flight::state_at(&arc.knots, 1.0).position.y - 4.9).abs() < 1e-4);
 //! # Ok::<(), anim_spacetime::SolveError>(())
 //! ```

@@ -13,6 +13,7 @@ pub trait World {
 
 /// How far a point is from an obstacle.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Clearance {
     /// Any number that is always the same for that obstacle.
     pub obstacle: usize,
@@ -24,11 +25,26 @@ pub struct Clearance {
     pub is_endless: bool,
 }
 
+impl Clearance {
+    /// From an obstacle that there is a way round.
+    pub const fn new(obstacle: usize, distance: f64, normal: DVec3) -> Self {
+        Self { obstacle, distance, normal, is_endless: false }
+    }
+}
+
 /// A world with no obstacles.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OpenSpace {
     /// In m/s².
     pub gravity: DVec3,
+}
+
+impl OpenSpace {
+    /// With steady `gravity`, in m/s².
+    pub const fn new(gravity: DVec3) -> Self {
+        Self { gravity }
+    }
 }
 
 impl World for OpenSpace {

@@ -34,6 +34,7 @@ pub enum Scheme {
 
 /// An edge of a cage that is kept sharp (DeRose, Kass and Truong 1998).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Crease {
     /// Its vertices, either way round.
     pub edge: [u32; 2],
@@ -44,6 +45,11 @@ pub struct Crease {
 impl Crease {
     /// The sharpness that never wears off.
     pub const SHARP: f32 = 10.0;
+
+    /// One between the two vertices of `edge`.
+    pub const fn new(edge: [u32; 2], sharpness: f32) -> Self {
+        Self { edge, sharpness }
+    }
 }
 
 /// Why a mesh cannot be subdivided as asked. Vertices and creases are counted from 0.

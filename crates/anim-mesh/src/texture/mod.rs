@@ -40,6 +40,7 @@ pub enum TextureError {
 
 /// What lies outside a texture's coordinates of 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Wrapping {
     /// The picture again.
     #[default]

@@ -76,11 +76,19 @@ impl Emitter {
 
 /// Many births at one instant.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Burst {
     /// When, as a share of the step.
     pub share: f32,
     /// How many.
     pub count: u32,
+}
+
+impl Burst {
+    /// `count` births, a `share` of the way through the step.
+    pub const fn new(share: f32, count: u32) -> Self {
+        Self { share, count }
+    }
 }
 
 /// Births at other particles' places, at the end of the step in which something happens to them. The emitter's frame

@@ -36,6 +36,7 @@ impl Springs {
 
 /// One of some [`Springs`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Tie {
     /// One end.
     pub from: (SystemId, ParticleId),
@@ -43,6 +44,13 @@ pub struct Tie {
     pub to: Option<(SystemId, ParticleId)>,
     /// At rest; none for the springs' own.
     pub length: Option<f32>,
+}
+
+impl Tie {
+    /// A spring from a particle to another, or to the springs' point. With no `length` it has the springs' own.
+    pub const fn new(from: (SystemId, ParticleId), to: Option<(SystemId, ParticleId)>, length: Option<f32>) -> Self {
+        Self { from, to, length }
+    }
 }
 
 /// A list of [`Tie`]s that is cheap to copy from step to step.

@@ -15,7 +15,7 @@ fn empty() -> Rig {
 fn burst(edit: impl FnOnce(&mut Emitter)) -> Vec<SnapshotParticle> {
     let mut rig = empty();
     let mut emitter = Emitter::new(rig.system);
-    emitter.bursts.push(Burst { share: 1.0, count: 20_000 });
+    emitter.bursts.push(Burst::new(1.0, 20_000));
     edit(&mut emitter);
     rig.run(&Surroundings::default().with_emitter(emitter), 1)
 }
@@ -120,7 +120,7 @@ fn a_flood_is_refused_before_any_memory_is_taken() {
 fn between_steps_a_particle_shows_only_while_it_is_alive() {
     let mut rig = Rig::at_rate(1, System::default(), [Particle::new(Vec3::ZERO, Vec3::X).with_lifetime(0.5)]);
     let mut emitter = Emitter::new(rig.system);
-    (emitter.bursts, emitter.velocity) = (vec![Burst { share: 0.5, count: 1 }], Vec3::Y.into());
+    (emitter.bursts, emitter.velocity) = (vec![Burst::new(0.5, 1)], Vec3::Y.into());
     let before = rig.simulation.snapshot(rig.system);
     rig.run(&Surroundings::default().with_emitter(emitter), 1);
     let shown = |time| {
@@ -177,7 +177,7 @@ fn a_trigger_sees_what_happens_in_the_step_of_birth_and_fires_where_a_sphere_tou
                 .with_emitter(gun)
                 .with_collider(floor(Material::bouncing(1.0)));
             let mut firing = idle.clone();
-            firing.emitters[1].bursts.push(Burst { share: 0.25, count: 1 });
+            firing.emitters[1].bursts.push(Burst::new(0.25, 1));
             simulation.advance(&[firing]).unwrap();
             simulation.advance(&[&idle; 40]).unwrap();
             let heights = simulation.particles(spray).positions()[1];

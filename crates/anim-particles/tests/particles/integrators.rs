@@ -116,7 +116,7 @@ fn the_first_blow_up_is_reported_however_steps_are_batched() {
         let (mut emitter, air) = (Emitter::new(rig.system), Surroundings::default().with_force(Drag::linear(24_000.0)));
         (emitter.velocity, emitter.mass) = (Vec3::X.into(), 1e-6..=1e-6);
         let mut steps = vec![air.with_emitter(emitter); 32];
-        steps[2].emitters[0].bursts.push(Burst { share: 0.0, count: 1 });
+        steps[2].emitters[0].bursts.push(Burst::new(0.0, 1));
         steps.chunks(batch).try_for_each(|steps| rig.simulation.advance(steps)).unwrap_err()
     };
     assert_eq!(outcome(32), outcome(1));

@@ -16,7 +16,7 @@ fn uneven_frames_take_the_same_steps_and_a_spike_is_capped() {
 fn an_update_spreads_an_emitters_motion_over_its_steps_and_loses_no_burst() {
     let mut rig = Rig::new(System::default(), []);
     let mut emitter = Emitter::new(rig.system);
-    emitter.bursts.push(Burst { share: 0.0, count: 3 });
+    emitter.bursts.push(Burst::new(0.0, 3));
     assert_eq!(rig.simulation.update(&Surroundings::default().with_emitter(emitter.clone()), 0.0), Ok(0));
     (emitter.bursts, emitter.rate, emitter.inherit) = (Vec::new(), 100.0, 0.0);
     emitter.motion = Motion::between(Transform::IDENTITY, Transform::from_translation(Vec3::X));

@@ -55,7 +55,7 @@ fn a_spring_between_two_systems_keeps_momentum_and_has_the_period_of_the_reduced
         let system = simulation.add_system(System::free(Integrator::Rk4));
         (system, simulation.spawn(system, Particle::new(Vec3::X * x, Vec3::ZERO).with_mass(mass)).unwrap())
     });
-    let ties = Ties::new(&[Tie { from: systems[0], to: Some(systems[1]), length: Some(1.0) }]);
+    let ties = Ties::new(&[Tie::new(systems[0], Some(systems[1]), Some(1.0))]);
     simulation.advance(&[&Surroundings::default().with_force(Springs::new(ties, 75.0)); 240]).unwrap();
     let [light, heavy] = systems.map(|(system, id)| simulation.particles(system).get(id).unwrap().position.x);
     assert_near(heavy - light, 1.0 + 0.2 * libm::cosf(10.0), 1e-4);
@@ -65,7 +65,7 @@ fn a_spring_between_two_systems_keeps_momentum_and_has_the_period_of_the_reduced
 #[test]
 fn a_spring_of_any_stiffness_stays_stable() {
     let mut rig = Rig::new(System::default(), [Particle::new(Vec3::X * 0.1, Vec3::ZERO).with_mass(1e-6)]);
-    let ties = Ties::new(&[Tie { from: (rig.system, ParticleId(0)), to: None, length: None }]);
+    let ties = Ties::new(&[Tie::new((rig.system, ParticleId(0)), None, None)]);
     assert!(rig.run(&falling().with_force(Springs::new(ties, 1e12)), 500)[0].position.length() < 0.2);
 }
 

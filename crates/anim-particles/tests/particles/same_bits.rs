@@ -119,7 +119,7 @@ fn matter() -> Shot {
     ];
     let mut simulation = Simulation::new(240);
     let systems: Vec<SystemId> = kinds.iter().map(|matter| simulation.add_matter(matter)).collect();
-    let tie = Tie { from: (systems[0], ParticleId(28)), to: Some((systems[1], ParticleId(6))), length: None };
+    let tie = Tie::new((systems[0], ParticleId(28)), Some((systems[1], ParticleId(6))), None);
     let step = |step: usize| {
         let mut smoke = Emitter::new(systems[4]);
         (smoke.rate, smoke.motion) = (500.0, Transform::from_translation(Vec3::NEG_Y * 0.3).into());

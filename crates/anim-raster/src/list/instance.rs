@@ -62,9 +62,17 @@ impl Default for Finish {
 
 /// A chessboard in a mesh's own X and Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Checker {
     /// The sides of a square along X and Z, before the instance's scale.
     pub size: Vec2,
     /// Of every other square.
     pub color: Color,
+}
+
+impl Checker {
+    /// Squares of `size`, of which every other one has `color`.
+    pub const fn new(size: Vec2, color: Color) -> Self {
+        Self { size, color }
+    }
 }

@@ -58,6 +58,7 @@ pub enum LightKind {
 
 /// The beam of a spot light.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Cone {
     /// Its axis.
     pub direction: Vec3,
@@ -65,6 +66,13 @@ pub struct Cone {
     pub inner: f32,
     /// Radians from the axis past which it gives nothing.
     pub outer: f32,
+}
+
+impl Cone {
+    /// A beam that fades between `inner` and `outer` radians from its axis.
+    pub const fn new(direction: Vec3, inner: f32, outer: f32) -> Self {
+        Self { direction, inner, outer }
+    }
 }
 
 /// The shadows of a light.

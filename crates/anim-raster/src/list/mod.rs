@@ -59,11 +59,19 @@ pub enum Background {
 
 /// The distances from the camera over which things fade.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fog {
     /// Nearer than this, they are clear.
     pub start: f32,
     /// Farther than this, they are the background.
     pub end: f32,
+}
+
+impl Fog {
+    /// Fog that thickens from `start` to `end`.
+    pub const fn new(start: f32, end: f32) -> Self {
+        Self { start, end }
+    }
 }
 
 /// A caller's own number for something that is drawn, by which an [`ObjectMap`](crate::ObjectMap) names it.

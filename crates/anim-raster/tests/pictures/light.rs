@@ -43,7 +43,7 @@ fn a_wall_follows_lamberts_law_except_in_the_shadow_of_a_card_and_a_ball() {
 
 #[test]
 fn a_point_and_a_spot_fall_off_as_the_inverse_square_and_do_not_shade_the_wall_itself() {
-    let (position, cone) = (Vec3::Z * 2.0, Cone { direction: Vec3::NEG_Z, inner: 0.5, outer: 0.7 });
+    let (position, cone) = (Vec3::Z * 2.0, Cone::new(Vec3::NEG_Z, 0.5, 0.7));
     for kind in [LightKind::Point { position }, LightKind::Spot { position, cone }] {
         let image =
             draw(&wall_in(Light::new(kind, Color::WHITE.scaled(3.0)).with_shadows(Shadows::with_softness(0.1))));
@@ -60,8 +60,7 @@ fn a_point_and_a_spot_fall_off_as_the_inverse_square_and_do_not_shade_the_wall_i
 
 #[test]
 fn a_lamp_throws_a_shadow_that_is_larger_by_the_ratio_of_the_distances() {
-    let (position, cone) =
-        (Vec3::new(-2.0, 0.0, 2.0), Cone { direction: Vec3::new(1.0, 0.0, -1.0), inner: 0.8, outer: 0.9 });
+    let (position, cone) = (Vec3::new(-2.0, 0.0, 2.0), Cone::new(Vec3::new(1.0, 0.0, -1.0), 0.8, 0.9));
     for kind in [LightKind::Point { position }, LightKind::Spot { position, cone }] {
         let mut list = wall_in(Light::new(kind, Color::WHITE.scaled(8.0)).with_shadows(SHARP));
         list.meshes.push(card(Vec3::new(-1.0, 0.0, 1.0), 0.5));

@@ -10,15 +10,13 @@ use crate::support::*;
 /// Some of everything. Points at one depth, whose order decides which shows, are enough to be shared among threads.
 fn everything() -> DrawList {
     let (mut list, mut random, shadows) = (stage(), Random::new(1), Shadows::with_softness(0.1));
-    let spot =
-        LightKind::Spot { position: Vec3::ONE * 3.0, cone: Cone { direction: Vec3::NEG_ONE, inner: 0.3, outer: 0.6 } };
+    let spot = LightKind::Spot { position: Vec3::ONE * 3.0, cone: Cone::new(Vec3::NEG_ONE, 0.3, 0.6) };
     let kinds = [LightKind::Sun { direction: Vec3::NEG_ONE }, LightKind::Point { position: Vec3::Z }, spot];
     list.lights = kinds.map(|kind| Light::new(kind, Color::WHITE).with_shadows(shadows)).into();
     let picture = texture(19, |x, y| [13 * x as u8, 13 * y as u8, 99, (x * y) as u8]);
     let ring = Mesh::torus(2.0, 0.7).with_texture(picture.clone(), Mapping::Box, Vec2::splat(9.0));
     list.meshes = vec![wall(), Instance::new(Arc::new(ring), Affine3::from_translation(Vec3::NEG_Y), Color::WHITE)];
-    (list.meshes[0].checker, list.fog) =
-        (Some(Checker { size: Vec2::splat(0.03), color: RED }), Some(Fog { start: 9.0, end: 14.0 }));
+    (list.meshes[0].checker, list.fog) = (Some(Checker::new(Vec2::splat(0.03), RED)), Some(Fog::new(9.0, 14.0)));
     let sprites = [Sprite::Soft, Sprite::Glow, Sprite::Flame, Sprite::Snow, Sprite::Picture(picture)].map(Look::Sprite);
     let others = [Look::Sphere, Look::Streak { seconds: 0.3 }, Look::Mesh(Arc::new(Mesh::cuboid(Vec3::ONE)))];
     for look in sprites.into_iter().chain(others) {

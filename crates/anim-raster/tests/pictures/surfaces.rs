@@ -46,7 +46,7 @@ fn a_pattern_finer_than_the_pixels_is_its_mean_in_linear_light() {
     let squares = texture(64, |x, y| [255 * ((x + y) % 2) as u8, 0, 0, 255]);
     let textured = floor(Mesh::plane(Vec2::ONE).with_texture(squares, Mapping::Box, Vec2::splat(300.0)));
     let mut chequered = floor(Mesh::plane(Vec2::ONE));
-    chequered.meshes[0].checker = Some(Checker { size: Vec2::splat(2e-5), color: Color::BLACK });
+    chequered.meshes[0].checker = Some(Checker::new(Vec2::splat(2e-5), Color::BLACK));
     for image in [draw(&textured), draw(&chequered)] {
         image.pixels()[60 * 150..].iter().for_each(|&pixel| assert_near(linear(pixel).x, 0.5, 0.02));
     }
@@ -71,8 +71,7 @@ fn a_picture_reads_the_right_way_round_on_each_mapping() {
 #[test]
 fn a_gradient_runs_down_the_picture_and_fog_fades_into_it() {
     let mut list = floor(Mesh::plane(Vec2::ONE));
-    (list.background, list.fog) =
-        (Background::Gradient { top: RED, bottom: GREEN }, Some(Fog { start: 6.0, end: 10.0 }));
+    (list.background, list.fog) = (Background::Gradient { top: RED, bottom: GREEN }, Some(Fog::new(6.0, 10.0)));
     let image = draw(&list);
     for y in [0, 30, 65] {
         let share = (y as f32 + 0.5) / 100.0;

@@ -51,10 +51,8 @@ impl State<'_> {
         let color = self.tint(&mesh, node.color);
         let mut instance = Instance::new(mesh, affine * Affine3::from_scale(scale), color);
         instance.finish = node.finish.at(&self.values);
-        instance.checker = (side > 0.0).then(|| Checker {
-            size: side / anim_math::Vec2::new(scale.x, scale.z),
-            color: color.scaled(CHECKER_SHADE),
-        });
+        instance.checker = (side > 0.0)
+            .then(|| Checker::new(side / anim_math::Vec2::new(scale.x, scale.z), color.scaled(CHECKER_SHADE)));
         Some(instance)
     }
 

@@ -139,10 +139,10 @@ impl Staging {
             Affine3::from_translation(middle),
             Color::from_srgb8([222, 224, 226]),
         );
-        floor.checker = Some(Checker { size: Vec2::splat(square), color: Color::from_srgb8([190, 195, 202]) });
+        floor.checker = Some(Checker::new(Vec2::splat(square), Color::from_srgb8([190, 195, 202])));
         (floor.finish.casts_shadows, floor.finish.specular) = (false, 0.0);
         list.meshes.extend((!state.scene.parts.picture.render.transparent).then_some(floor));
-        list.fog.get_or_insert(Fog { start: far + self.reach.length(), end: 5.0 * far + self.reach.length() });
+        list.fog.get_or_insert(Fog::new(far + self.reach.length(), 5.0 * far + self.reach.length()));
     }
 }
 

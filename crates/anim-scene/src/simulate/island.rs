@@ -83,10 +83,8 @@ impl Island {
     fn ties_of(&self, force: &Force) -> Option<Ties> {
         let ForceKind::Spring(spring) = &force.kind else { return None };
         let (first, second) = (self.own_id(spring.particles)?, self.own_id(spring.other.unwrap_or(spring.particles))?);
-        let tie = |&(from, to, length): &(u32, Option<u32>, Option<f32>)| Tie {
-            from: (first, ParticleId(from.into())),
-            to: to.map(|to| (second, ParticleId(to.into()))),
-            length,
+        let tie = |&(from, to, length): &(u32, Option<u32>, Option<f32>)| {
+            Tie::new((first, ParticleId(from.into())), to.map(|to| (second, ParticleId(to.into()))), length)
         };
         Some(Ties::new(&spring.pairs.iter().map(tie).collect::<Vec<_>>()))
     }

@@ -35,8 +35,8 @@ impl AdjustTask {
             }
         };
         let one = |own: &crate::tables::task::Move| match (own.position, own.offset) {
-            (Some(position), None) => Ok(Move { joint: own.node, time: own.time, place: Place::At(position) }),
-            (None, Some(offset)) => Ok(Move { joint: own.node, time: own.time, place: Place::By(offset) }),
+            (Some(position), None) => Ok(Move::new(own.node, own.time, Place::At(position))),
+            (None, Some(offset)) => Ok(Move::new(own.node, own.time, Place::By(offset))),
             _ => Err(name.origin.error("each move needs either a `position` or an `offset`")),
         };
         let moves = table.moves.iter().map(one).collect::<Result<Vec<_>>>()?;

@@ -101,7 +101,7 @@ impl AimTask {
         };
         (gun.rate, gun.spread, gun.outward, gun.shape, gun.trigger) = (0.0, 0.0, 0.0, EmitterShape::Point, None);
         (gun.mass, gun.radius, gun.lifetime) = (middle(&gun.mass), middle(&gun.radius), f32::INFINITY..=f32::INFINITY);
-        gun.bursts = vec![Burst { share: (self.launch * f64::from(rate) - first as f64) as f32, count: 1 }];
+        gun.bursts = vec![Burst::new((self.launch * f64::from(rate) - first as f64) as f32, 1)];
         for step in &mut steps {
             step.emitters.clear();
             step.forces.retain(|force| {

@@ -92,7 +92,9 @@ impl World for Stage {
             let skin = if surface.is_thin() { SKIN } else { 0.0 };
             for (face, distance, normal) in surface.clearances(point.as_vec3(), (reach + skin) as f32) {
                 let (obstacle, distance) = (index * MOST_FACES + face, f64::from(distance) - skin);
-                visit(Clearance { obstacle, distance, normal: normal.as_dvec3(), is_endless: surface.is_endless() });
+                let mut clearance = Clearance::new(obstacle, distance, normal.as_dvec3());
+                clearance.is_endless = surface.is_endless();
+                visit(clearance);
             }
         }
     }

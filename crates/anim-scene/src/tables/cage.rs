@@ -164,7 +164,7 @@ impl Cage {
 }
 
 fn sharpness(creases: &[([u32; 2], Keyed<f32>)], values: &Values<'_>) -> Vec<Crease> {
-    creases.iter().map(|&(edge, sharpness)| Crease { edge, sharpness: values.get(sharpness) }).collect()
+    creases.iter().map(|&(edge, sharpness)| Crease::new(edge, values.get(sharpness))).collect()
 }
 
 /// `given` is the list of all, or a table of some by their numbers.

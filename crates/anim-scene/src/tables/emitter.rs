@@ -116,6 +116,6 @@ impl Emitter {
         let (bursts, share) =
             (self.bursts.as_deref().unwrap_or_default(), |time: f64| time * f64::from(steps_per_second) - step as f64);
         let [from, to] = [1e-6, 1.0 + 1e-6].map(|end| bursts.partition_point(|&(time, _)| share(time) <= end));
-        bursts[from..to].iter().map(|&(time, count)| Burst { share: share(time) as f32, count }).collect()
+        bursts[from..to].iter().map(|&(time, count)| Burst::new(share(time) as f32, count)).collect()
     }
 }

@@ -100,7 +100,7 @@ impl Light {
                 let direction = aim.unwrap_or_else(|| state.direction(spot.node, spot.direction));
                 raster::LightKind::Spot {
                     position,
-                    cone: Cone { direction, inner: outer * (1.0 - state.get(spot.feather)), outer },
+                    cone: Cone::new(direction, outer * (1.0 - state.get(spot.feather)), outer),
                 }
             }
             LightKind::Ambient(Ambient {}) => raster::LightKind::Ambient,

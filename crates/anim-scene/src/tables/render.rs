@@ -50,7 +50,7 @@ impl Render {
     pub(crate) fn fog(&self, values: &Values<'_>) -> Option<Fog> {
         self.fog
             .map(|fog| values.get(fog))
-            .map(|fog| Fog { start: fog.start().min(*fog.end()), end: fog.start().max(*fog.end()) })
+            .map(|fog| Fog::new(fog.start().min(*fog.end()), fog.start().max(*fog.end())))
     }
 }
 

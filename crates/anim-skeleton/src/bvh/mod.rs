@@ -25,6 +25,7 @@ pub struct Bvh {
 
 /// What a file's position channels mean. The format does not say, and exporters differ.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PositionChannels {
     /// They stand in for the joint's offset, as in most files.
     Replace,

@@ -188,9 +188,10 @@ impl Writer {
                 self.push("images", json!({ "bufferView": view, "mimeType": kind }))
             });
             let [across, down] = material.wrapping.map(|wrapping| match wrapping {
-                Wrapping::Repeat => 10497,
                 Wrapping::Mirror => 33648,
                 Wrapping::Clamp => 33071,
+                // Repeating, which is also the default of glTF.
+                _ => 10497,
             });
             let sampler = self.push("samplers", json!({ "wrapS": across, "wrapT": down }));
             base["baseColorTexture"] =

@@ -33,6 +33,7 @@ pub enum Place {
 
 /// A joint that is moved at a time. If it is in contact then, or within 0.1 s, the whole of that contact is moved with it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Move {
     /// Which.
     pub joint: JointId,
@@ -40,6 +41,13 @@ pub struct Move {
     pub time: f64,
     /// Where to.
     pub place: Place,
+}
+
+impl Move {
+    /// Puts `joint` in a `place` at `time`.
+    pub const fn new(joint: JointId, time: f64, place: Place) -> Self {
+        Self { joint, time, place }
+    }
 }
 
 /// A change to a clip. Its effort is the integral of the squared displacement, in radians and sizes of the figure.

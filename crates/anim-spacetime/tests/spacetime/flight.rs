@@ -1,7 +1,7 @@
 use anim_math::{DVec3, Random};
 use anim_spacetime::{Clearance, Constraint, Flight, OpenSpace, Solution, SolveError, Waypoint, World};
 
-const FALLING: OpenSpace = OpenSpace { gravity: DVec3::new(0.0, -9.8, 0.0) };
+const FALLING: OpenSpace = OpenSpace::new(DVec3::new(0.0, -9.8, 0.0));
 
 /// Balls above a floor at -3.
 struct Balls(Vec<(DVec3, f64)>);
@@ -19,7 +19,9 @@ impl World for Balls {
         for (obstacle, (distance, normal)) in
             [(point.y + 3.0, DVec3::Y)].into_iter().chain(balls).enumerate().filter(|own| own.1.0 < reach)
         {
-            visit(Clearance { obstacle, distance, normal, is_endless: obstacle == 0 });
+            let mut clearance = Clearance::new(obstacle, distance, normal);
+            clearance.is_endless = obstacle == 0;
+            visit(clearance);
         }
     }
 }
@@ -51,7 +53,7 @@ fn from_rest_to_rest_it_flies_a_cubic() {
 fn through_free_waypoints_it_flies_the_natural_spline() {
     let waypoints =
         [0.0, 1.0, 0.0].into_iter().zip(0..).map(|(height, time)| Waypoint::new(time.into(), DVec3::Y * height));
-    let solution = Flight::new(1.0, waypoints.collect()).solve(&OpenSpace { gravity: DVec3::ZERO }, |_| ()).unwrap();
+    let solution = Flight::new(1.0, waypoints.collect()).solve(&OpenSpace::new(DVec3::ZERO), |_| ()).unwrap();
     assert!(
         (Flight::state_at(&solution.knots, 0.5).position.y - 0.6875).abs() < 1e-3
             && (solution.effort - 6.0).abs() < 0.01
@@ -60,7 +62,7 @@ fn through_free_waypoints_it_flies_the_natural_spline() {
 
 #[test]
 fn a_thrust_limit_is_kept_or_missed_by_what_bang_bang_would_need() {
-    let (mut flight, weightless) = (rest_to_rest(DVec3::X * 4.0), OpenSpace { gravity: DVec3::ZERO });
+    let (mut flight, weightless) = (rest_to_rest(DVec3::X * 4.0), OpenSpace::new(DVec3::ZERO));
     flight.most_thrust = 9.0;
     let solution = flight.solve(&weightless, |_| ()).unwrap();
     assert!(path(&solution).all(|(_, state)| state.thrust.length() < 9.001) && solution.effort > 96.5);

@@ -4,7 +4,7 @@ use anim_math::glam::DVec2;
 use anim_math::{DVec3, Random};
 use anim_spacetime::{Clearance, Constraint, Contact, Jump, Link, OpenSpace, SolveError, World};
 
-const FALLING: OpenSpace = OpenSpace { gravity: DVec3::new(0.0, -9.8, 0.0) };
+const FALLING: OpenSpace = OpenSpace::new(DVec3::new(0.0, -9.8, 0.0));
 
 fn lamp(distance: f64, flight: f64) -> Jump {
     let parts = [
