@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const EXTENSIONS: [&str; 6] = ["toml", "bvh", "obj", "png", "sh", "sbatch"];
+const EXTENSIONS: [&str; 5] = ["toml", "bvh", "obj", "png", "sh"];
 
 fn main() -> io::Result<()> {
     let variable = |name: &str| PathBuf::from(env::var_os(name).expect("cargo sets it"));

@@ -40,7 +40,7 @@ pub use diagnostic::{Cause, Diagnostic};
 pub use document::Document;
 pub use draw::Subject;
 pub use files::{Samples, Soundtrack};
-pub use film::Film;
+pub use film::{Film, ShotSummary};
 pub use property::{Property, PropertyId};
 pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
 pub use simulate::{ParticleSystemId, Player, Simulated};

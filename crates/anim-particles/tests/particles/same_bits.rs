@@ -103,6 +103,9 @@ fn matter() -> Shot {
     let mut cloth = Cloth::grid(Vec3::new(-0.3, 0.12, -0.3), [Vec3::X * 0.6, Vec3::Z * 0.6], [29, 25]).unwrap();
     cloth.pin(0, Some((AnchorId(0), Transform::IDENTITY))).unwrap();
     cloth.collides_with_itself = true;
+    // Of three patches and some rows that fill no block, with a pin in the first and in the last.
+    let mut wide = Cloth::grid(Vec3::new(-0.45, 0.4, -0.45), [Vec3::X * 0.9, Vec3::Z * 0.9], [101, 91]).unwrap();
+    [0, 100].into_iter().for_each(|vertex| wide.pin(vertex, None).unwrap());
     let mut jelly = SoftBody::new(Mesh::cuboid(Vec3::splat(0.7)).with_short_edges(0.2).into()).unwrap();
     jelly.velocity = Vec3::new(1.0, -2.0, 0.0);
     let kinds = [
@@ -116,6 +119,7 @@ fn matter() -> Shot {
                 .unwrap(),
         ),
         Matter::Gas(Gas::new(cube(0.5), 26).unwrap()),
+        Matter::Cloth(wide),
     ];
     let mut simulation = Simulation::new(240);
     let systems: Vec<SystemId> = kinds.iter().map(|matter| simulation.add_matter(matter)).collect();

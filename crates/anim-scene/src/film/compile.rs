@@ -115,7 +115,15 @@ impl Shot {
         let camera = table.camera.as_ref().map(|name| scene.parts.picture.cameras.named(name).cloned()).transpose()?;
         let bake = bake_folder(&file.path);
         let player = Player::with_cache(scene, &Cache::read_only(&bake))?;
-        Ok(Self { player: Some(player), bake: Some(bake), from: table.from, length: to - table.from, camera, ..shot })
+        Ok(Self {
+            player: Some(player),
+            file: Some(file.path.clone()),
+            bake: Some(bake),
+            from: table.from,
+            length: to - table.from,
+            camera,
+            ..shot
+        })
     }
 
     fn has_sound(&self) -> bool {

@@ -4,7 +4,7 @@ mod compile;
 mod title;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anim_raster::{Color, Image, Quality, Renderer, Size};
 use rayon::prelude::*;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::draw::Take;
 use crate::tables::camera::Camera;
 use crate::tables::render::Sound;
-use crate::{Baked, Cache, Cause, Diagnostic, Player, Result};
+use crate::{Baked, Cache, Cause, Diagnostic, Player, Result, Scene};
 use title::Title;
 
 /// Pictures through time, with their sound. It is what a [`Movie`](crate::export::Movie) is made from.
@@ -34,7 +34,8 @@ pub struct Film {
 struct Shot {
     /// None for a card.
     player: Option<Player>,
-    /// Where a film file has its scene's bake.
+    /// Where a film file has its scene, and that scene's bake.
+    file: Option<PathBuf>,
     bake: Option<PathBuf>,
     /// The film's time at which it starts, and the scene's.
     start: f64,
@@ -45,6 +46,22 @@ struct Shot {
     background: Color,
     fade_in: f64,
     fade_out: f64,
+}
+
+/// One shot of a [`Film`]. Times are in seconds.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ShotSummary<'a> {
+    /// The film's time at which it starts.
+    pub start: f64,
+    /// Its length.
+    pub duration: f64,
+    /// None for a card.
+    pub scene: Option<&'a Scene>,
+    /// The scene's file, if a film file named it.
+    pub file: Option<&'a Path>,
+    /// The scene's time at which it starts.
+    pub from: f64,
 }
 
 impl From<Player> for Film {
@@ -106,9 +123,15 @@ impl Film {
         self.is_transparent
     }
 
-    /// The scenes of its shots, in order.
-    pub fn scenes(&self) -> impl Iterator<Item = &crate::Scene> {
-        self.shots.iter().filter_map(|shot| Some(shot.player.as_ref()?.scene()))
+    /// Its shots, in order.
+    pub fn shots(&self) -> impl Iterator<Item = ShotSummary<'_>> {
+        self.shots.iter().map(|shot| ShotSummary {
+            start: shot.start,
+            duration: shot.length,
+            scene: shot.player.as_ref().map(Player::scene),
+            file: shot.file.as_deref(),
+            from: shot.from,
+        })
     }
 
     /// Bakes each scene of a film file where its shots read it, within `budget` bytes for them all. `on_progress` is told
@@ -188,7 +211,7 @@ impl Shot {
         if self.player.is_none() {
             image.pixels_mut().fill([r, g, b, 255]);
         }
-        self.title.iter().for_each(|title| title.draw(&mut image));
+        self.title.iter().for_each(|title| title.draw(&mut image, time));
         let mut shown = 1.0;
         // The last frame is a frame short of the end, and should be all but gone.
         for (seconds, fade) in

@@ -15,12 +15,17 @@ const HEIGHTS: [f32; 2] = [0.13, 0.055];
 /// Text is made smaller to fit within this share of the picture.
 const MOST_OF_PICTURE: f32 = 0.88;
 
+/// The seconds over which text that leaves before its shot's end fades.
+const FADE: f64 = 0.5;
+
 #[derive(Debug)]
 pub(super) struct Title {
     font: FontArc,
     /// Each with its height.
     lines: Vec<(String, f32)>,
     color: [u8; 3],
+    place: f32,
+    until: Option<f64>,
 }
 
 pub(super) fn read_font(file: Option<&FileName>) -> Result<FontArc> {
@@ -45,19 +50,25 @@ impl Title {
                         .with_help("name another with `font`, at the top of the film"),
                 );
             }
-            lines.extend(text.lines().map(|line| (line.trim().replace(char::is_whitespace, " "), height)));
+            lines.extend(
+                text.lines()
+                    .map(|line| (line.trim().replace(char::is_whitespace, " "), height * shot.title_scale as f32)),
+            );
         }
-        (!lines.is_empty()).then(|| Self { font: font.clone(), lines, color: shot.color.to_srgb8() })
+        let (color, place, until) = (shot.color.to_srgb8(), shot.title_place as f32, shot.title_until);
+        (!lines.is_empty()).then(|| Self { font: font.clone(), lines, color, place, until })
     }
 
-    /// In the middle of `image`.
-    pub(super) fn draw(&self, image: &mut Image) {
+    /// As it is at the shot's own `time`.
+    pub(super) fn draw(&self, image: &mut Image, time: f64) {
+        let opacity = self.until.map_or(1.0, |until| ((until - time) / FADE.min(until)).clamp(0.0, 1.0) as f32);
         let ([width, height], [r, g, b]) =
             ([image.size().width(), image.size().height()].map(|side| side as f32), self.color);
         let widest = self.lines.iter().map(|(text, share)| self.lay_out(text, share * height).1).fold(0.0, f32::max);
         let tall = self.lines.iter().map(|(_, share)| 1.2 * share * height).sum::<f32>();
         let shrink = (MOST_OF_PICTURE * (width / widest).min(height / tall)).min(1.0);
-        let mut top = 0.5 * (height - tall * shrink);
+        let margin = 0.5 * (1.0 - MOST_OF_PICTURE) * height;
+        let mut top = margin + self.place * (height - 2.0 * margin - tall * shrink);
         for (text, share) in &self.lines {
             let pixels = share * height * shrink;
             let ((glyphs, length), ascent) = (self.lay_out(text, pixels), self.font.as_scaled(pixels).ascent());
@@ -75,7 +86,7 @@ impl Title {
                         mix(
                             &mut image.pixels_mut()[y as usize * width as usize + x as usize],
                             [r, g, b, 255],
-                            cover.min(1.0),
+                            cover.min(1.0) * opacity,
                         );
                     }
                 });

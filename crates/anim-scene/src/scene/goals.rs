@@ -1,6 +1,6 @@
 //! The scene's inverse kinematics.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anim_math::{EulerOrder, Placement, Rotation, Transform};
 use anim_skeleton::{Freedom, JointId, MOST_UNKNOWNS, Miss, Skeleton, TwoBone};
@@ -35,7 +35,11 @@ impl Goals {
                 return Err(name.origin.error("a goal with a `pole` needs a node that has a parent and a grandparent"));
             }
             let (unlimited, mut is_served) = (if goal.pole.is_some() { goal.chain.max(2) } else { goal.chain }, false);
-            for (steps, joint) in (0..).zip([goal.node].into_iter().chain(above)) {
+            // A joint that carries the goal along with its node cannot bring the two together.
+            let carriers: BTreeSet<JointId> =
+                goal.parent.iter().flat_map(|&parent| skeleton.ancestry(parent)).collect();
+            let can_help = |(steps, joint): &(u32, JointId)| *steps <= unlimited || !carriers.contains(joint);
+            for (steps, joint) in (0..).zip([goal.node].into_iter().chain(above)).take_while(can_help) {
                 let dof = hierarchy.node(joint).and_then(|node| node.dof.as_ref());
                 let count =
                     dof.map(|dof| [dof.x, dof.y, dof.z].iter().flatten().count() + 3 * usize::from(dof.position));

@@ -34,9 +34,13 @@ impl Effects {
                 );
             }
             let Some(table) = system.particles() else { continue };
-            let can_die = values.get(table.lifetime).is_finite()
-                || self.emitters.iter().any(|source| source.table.particles == id && source.table.lifetime.is_some());
-            if !can_die
+            let mut sources = self.emitters.iter().filter(|source| source.table.particles == id).peekable();
+            // A scene may include a system that only other scenes use.
+            let is_used = table.initial.is_some() || sources.peek().is_some();
+            let can_die =
+                values.get(table.lifetime).is_finite() || sources.any(|source| source.table.lifetime.is_some());
+            if is_used
+                && !can_die
                 && (table.appearance.color_over_life.is_some()
                     || table.appearance.opacity_over_life.is_some()
                     || table.appearance.size_over_life.is_some())

@@ -32,10 +32,16 @@ declare! {
         camera: Option<Name> = optional(name()),
         /// Changes to the scene, each written as for `--set`.
         set: Option<Vec<Name>> = optional(raw("a list of `\"PATH=VALUE\"`", read_settings)),
-        /// Text in the middle of the picture. It may have several lines.
+        /// Text over the picture. It may have several lines.
         title: Option<Name> = optional(raw("text", Name::of)),
         /// Smaller text under that.
         subtitle: Option<Name> = optional(raw("text", Name::of)),
+        /// Multiplies the size of the text. It is made smaller again if it does not fit.
+        title_scale: f64 = number(1.0).within(0.05, 10.0),
+        /// Where the text is, from 0 at the top of the picture to 1 at the bottom.
+        title_place: f64 = number(0.5).within(0.0, 1.0),
+        /// The seconds into the shot by which the text has faded out. By default it stays.
+        title_until: Option<f64> = optional(required().positive()),
         /// The colour of the text.
         color: Color = color(0xf2f2f2),
         /// The colour of a card, and what the shot fades from and to.

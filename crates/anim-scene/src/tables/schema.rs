@@ -10,6 +10,7 @@ use super::{film, render};
 use crate::property::{FieldDoc, RGB, Section, Takes};
 
 /// The JSON Schema (draft 7) from which a text editor completes and checks scene and film files.
+#[doc(hidden)]
 pub fn schema() -> String {
     let format =
         || ("format".to_owned(), json!({ "description": "The version of the file format.", "enum": [FORMAT] }));

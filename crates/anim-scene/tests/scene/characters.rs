@@ -91,3 +91,18 @@ fn a_written_glb_has_the_rest_pose_and_the_motion_and_tells_what_it_lacks() {
     assert!(model.skeleton.joints().iter().all(|joint| joint.rest.rotation == anim_math::Rotation::IDENTITY));
     assert_node_at(&Scene::open(folder.path("out.glb")).unwrap(), "f/Arm", 1.5, [1.5, 1.0, 0.0]);
 }
+
+#[test]
+fn a_goal_that_rides_on_the_body_does_not_turn_the_hip_under_it() {
+    let scene = scene(
+        r#"node.hip.dof.z = [-90, 90]
+        node.body = { parent = "hip", position = [0, 1, 0] }
+        node.shoulder.parent = "body"
+        node.elbow = { parent = "shoulder", position = [0, -0.2, 0] }
+        node.hand = { parent = "elbow", position = [0, -0.2, 0] }
+        goal.reach = { node = "hand", parent = "body", position = [0.6, 0, 0], pole = [0, -1, -1] }"#,
+    );
+    assert_number(&scene, "node.hip.rotation.z", 0.0, 0.0);
+    let state = scene.at(0.0).unwrap();
+    assert!((state.misses().next().unwrap().1.distance - 0.2).abs() < 1e-3);
+}

@@ -58,6 +58,18 @@ fn a_title_is_centred_and_shrinks_to_fit() {
 }
 
 #[test]
+fn a_title_takes_its_place_and_its_size_and_leaves_in_time() {
+    let mut film =
+        film(&Folder::new(), "[[shot]]\ntitle = 'H'\ntitle_place = 1\ntitle_scale = 2\ntitle_until = 1").unwrap();
+    let (second, mut inked) = (film.fps() as u32, Vec::new());
+    for number in [0, second] {
+        let image = frame(&mut film, number);
+        inked.push(Vec::from_iter((0..100).filter(|&y| (0..200).any(|x| image.pixel(x, y)[0] > 30))));
+    }
+    assert!(inked[0][0] > 63 && (14..=18).contains(&inked[0].len()) && inked[1].is_empty(), "{inked:?}");
+}
+
+#[test]
 fn mistakes_in_a_film_are_named_on_their_line() {
     for (shot, words) in [
         ("scene = 'gone.toml'", "gone.toml"),

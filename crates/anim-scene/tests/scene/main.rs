@@ -14,6 +14,7 @@ mod matter;
 mod mistakes;
 mod pictures;
 mod properties;
+mod released;
 mod rigid;
 mod solving;
 mod support;

@@ -98,7 +98,7 @@ fn what_is_allowed_but_unlikely_to_be_meant_is_warned_of() {
     let table = [
         ("control.e = {}", "`e` is not this control"),
         ("particles.p.initial = 'start.csv'", "`raduis` is not read"),
-        ("particles.p.size_over_life = [1, 2]", "no `lifetime`"),
+        ("particles.p.size_over_life = [1, 2]\nemitter.e.particles = 'p'", "no `lifetime`"),
         ("particles.p.mass = 0.001\nforce.f = { kind = 'drag', linear = 0.5 }", "too stiff"),
         ("particles.p = {}\nemitter.e = { particles = 'p', bursts = [[-1, 5]] }", "before the simulation"),
     ];

@@ -41,6 +41,13 @@ pub(crate) fn scene(body: &str) -> Scene {
     Folder::new().scene(body)
 }
 
+/// Those in `folder` and its subfolders.
+pub(crate) fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let paths = paths.flat_map(|path| if path.is_dir() { files(&path, extension) } else { vec![path] });
+    paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+}
+
 pub(crate) fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }

@@ -173,9 +173,12 @@ pub(crate) struct Render {
     /// FILE.mp4, .webm, .gif or .apng; DIR/ for 0000.png and so on; or FILE.png or .bmp with --at or --sheet
     #[arg(short, long, value_name = "OUT", required_unless_present = "out_dir", conflicts_with = "out_dir")]
     pub(crate) output: Option<PathBuf>,
-    /// Make a contact sheet: a row of N small pictures for each file
+    /// Make a contact sheet: N small pictures of each file
     #[arg(long, value_name = "N", requires = "output", conflicts_with = "at", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) sheet: Option<u32>,
+    /// The most pictures in a row of that
+    #[arg(long, value_name = "N", requires = "sheet", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) columns: u32,
     #[command(flatten)]
     pub(crate) destination: Destination,
     /// The frames from A up to, but not including, B [default: all]

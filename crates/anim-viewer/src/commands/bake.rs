@@ -19,7 +19,7 @@ pub(super) fn bake(file: &Path, options: &Options) -> Outcome {
             (is_simulated, player.bake(on_progress)?, folder.display().to_string())
         }
         Opened::Film(mut film) => {
-            let is_simulated = film.scenes().any(Scene::is_simulated);
+            let is_simulated = film.shots().filter_map(|shot| shot.scene).any(Scene::is_simulated);
             let place = options.cache.as_ref().map_or("each scene's cache".to_owned(), |own| own.display().to_string());
             (is_simulated, film.bake(options.cache_size, on_progress)?, place)
         }

@@ -16,7 +16,10 @@ use crate::failure::{Outcome, say};
 pub(super) fn check(arguments: &Check, options: &Options) -> Outcome {
     let one = |file: &Path| {
         match Opened::at(file, options)? {
-            Opened::Film(film) => film.scenes().try_for_each(|scene| try_frames(file, scene))?,
+            Opened::Film(film) => {
+                let mut scenes = film.shots().filter_map(|shot| shot.file.zip(shot.scene));
+                scenes.try_for_each(|(file, scene)| try_frames(file, scene))?
+            }
             Opened::Scene(scene) if arguments.motion => {
                 return try_frames(file, &scene).and_then(|()| flaws(file, &scene, arguments.json));
             }

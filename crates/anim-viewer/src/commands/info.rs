@@ -18,12 +18,7 @@ pub(super) fn info(files: &[PathBuf], as_json: bool, options: &Options) -> Outco
     if let Some(file) = Batch::only(files) {
         let text = match Opened::at(file, options)? {
             Opened::Film(film) if as_json => format!("{:#}", film_json(&film)),
-            Opened::Film(film) => format!(
-                "a film of {} s: {} at {} a second",
-                film.duration(),
-                counted(film.frames() as usize, "frame"),
-                film.fps()
-            ),
+            Opened::Film(film) => film_lines(&film).join("\n"),
             Opened::Scene(scene) if as_json => format!("{:#}", json(&scene, &scene.summary()?, true)),
             Opened::Scene(scene) => lines(&scene, &scene.summary()?).join("\n"),
         };
@@ -50,8 +45,21 @@ pub(super) fn info(files: &[PathBuf], as_json: bool, options: &Options) -> Outco
     })
 }
 
+fn film_lines(film: &Film) -> Vec<String> {
+    let frames = counted(film.frames() as usize, "frame");
+    let shots = film.shots().enumerate().map(|(index, shot)| {
+        let what = shot.file.map_or("a card".to_owned(), |file| format!("{}, from {} s", file.display(), shot.from));
+        format!("shot {index}, {:.2} to {:.2} s: {what}", shot.start, shot.start + shot.duration)
+    });
+    [format!("a film of {} s: {frames} at {} a second", film.duration(), film.fps())].into_iter().chain(shots).collect()
+}
+
 fn film_json(film: &Film) -> Value {
-    json!({ "frames": film.frames(), "fps": film.fps(), "duration": film.duration() })
+    let shots = film.shots().map(|shot| {
+        let scene = shot.file.map(|file| file.display().to_string());
+        json!({ "start": shot.start, "duration": shot.duration, "scene": scene, "from": shot.from })
+    });
+    json!({ "frames": film.frames(), "fps": film.fps(), "duration": film.duration(), "shots": Vec::from_iter(shots) })
 }
 
 fn row(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {

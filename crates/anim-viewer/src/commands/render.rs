@@ -22,13 +22,13 @@ enum Output {
 
 pub(super) fn render(render: &Render, options: &Options) -> Outcome {
     match (&render.output, &render.destination.out_dir, render.sheet) {
-        (path, _, Some(columns)) => {
+        (path, _, Some(count)) => {
             let refusal = || {
                 Failure::Usage("a contact sheet is one picture, so the output must end in `.png` or `.bmp`".to_owned())
             };
             let (path, still) =
                 path.as_deref().and_then(|path| Some((path, still_of(&extension(path)?)?))).ok_or_else(refusal)?;
-            sheet(render, columns, (path, still), options)
+            sheet(render, count, (path, still), options)
         }
         (_, Some(folder), None) => {
             let to = render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();

@@ -1,4 +1,4 @@
-//! `render --sheet`: a row of small pictures for each file.
+//! `render --sheet`: small pictures of each file, which starts a row.
 
 use std::path::Path;
 
@@ -12,38 +12,34 @@ use crate::failure::{Failure, Outcome, say};
 /// The white between pictures, in pixels.
 const GAP: u32 = 2;
 
-pub(super) fn sheet(render: &Render, columns: u32, (output, still): (&Path, Still), options: &Options) -> Outcome {
+pub(super) fn sheet(render: &Render, count: u32, (output, still): (&Path, Still), options: &Options) -> Outcome {
     if render.destination.keeps(output) {
         return Ok(());
     }
     let (batch, size) = (Batch::find(&render.files, None)?, render.size.unwrap_or(Size::clamped(240, 180)));
+    let (columns, rows) = (count.min(render.columns), count.div_ceil(render.columns));
     let along = |count: u32, side: u32| count.saturating_mul(side + GAP) - GAP;
-    let whole = Size::new(along(columns, size.width()), along(batch.len().min(1 << 20) as u32, size.height()))
-        .map_err(|error| {
-            Failure::new(format!("the sheet is too large: {error}; give fewer files, or a smaller `--size`"))
-        })?;
+    let all_rows = rows.saturating_mul(batch.len().min(1 << 20) as u32);
+    let whole = Size::new(along(columns, size.width()), along(all_rows, size.height())).map_err(|error| {
+        Failure::new(format!("the sheet is too large: {error}; give fewer pictures or files, or a smaller `--size`"))
+    })?;
     let mut sheet = Image::new(whole);
     sheet.pixels_mut().fill([255; 4]);
-    let row_of = |row: usize, file: &Path| {
+    let pictures_of = |index: usize, file: &Path| {
         let (mut film, mut renderer) = (options.film(file)?, Renderer::new());
         let frames = render.frames.unwrap_or_default().within(film.frames());
         film.check_frames(&frames)?;
-        let picture = |column: u32| {
+        let picture = |place: u32| {
             let frame =
-                frames.start + ((frames.len() as u64 - 1) * u64::from(column) / u64::from(columns.max(2) - 1)) as u32;
+                frames.start + ((frames.len() as u64 - 1) * u64::from(place) / u64::from(count.max(2) - 1)) as u32;
             Ok(film.picture(&mut renderer, film.time_of(frame), size, render.quality.into())?)
         };
-        Ok((row, file.to_owned(), (0..columns).map(picture).collect::<Outcome<Vec<_>>>()?))
+        Ok((index as u32 * rows, file.to_owned(), (0..count).map(picture).collect::<Outcome<Vec<_>>>()?))
     };
-    let outcome = batch.run(row_of, |(row, file, pictures)| {
-        let lines = sheet.pixels_mut().chunks_mut(whole.width() as usize).skip(row * (size.height() + GAP) as usize);
-        for (y, line) in lines.take(size.height() as usize).enumerate() {
-            for (place, picture) in line.chunks_mut((size.width() + GAP) as usize).zip(&pictures) {
-                place
-                    .iter_mut()
-                    .zip(picture.pixels().chunks(size.width() as usize).nth(y).unwrap_or_default())
-                    .for_each(|(to, from)| *to = *from);
-            }
+    let outcome = batch.run(pictures_of, |(row, file, pictures)| {
+        for (place, picture) in (0..).zip(&pictures) {
+            let (column, row) = (place % columns, row + place / columns);
+            paste(picture, [column * (size.width() + GAP), row * (size.height() + GAP)], &mut sheet);
         }
         say(format_args!("row {}: {}", row + 1, file.display()));
         Ok(())
@@ -51,4 +47,12 @@ pub(super) fn sheet(render: &Render, columns: u32, (output, still): (&Path, Stil
     still.write(&sheet, output)?;
     say(format_args!("wrote {}", output.display()));
     outcome
+}
+
+fn paste(picture: &Image, [left, top]: [u32; 2], sheet: &mut Image) {
+    let [width, sheet_width] = [picture, sheet].map(|image| image.size().width() as usize);
+    let lines = sheet.pixels_mut().chunks_mut(sheet_width).skip(top as usize);
+    for (line, pixels) in lines.zip(picture.pixels().chunks(width)) {
+        line[left as usize..][..width].copy_from_slice(pixels);
+    }
 }

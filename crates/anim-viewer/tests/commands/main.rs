@@ -1,5 +1,9 @@
 //! The built program, from outside.
 
+mod farm;
+#[cfg(unix)]
+mod manual;
 mod render;
 mod shell;
+mod starting;
 mod tables_and_files;

@@ -173,3 +173,11 @@ fn a_stopped_render_leaves_nothing_and_what_a_killed_one_leaves_is_removed_by_th
     shell.run("render s.toml -o a.gif --frames 0..2", 0);
     assert_eq!(shell.list("."), ["a.gif", "s.toml"]);
 }
+
+#[test]
+fn a_long_contact_sheet_wraps_into_rows() {
+    let shell = Shell::new();
+    shell.run("render s.toml s.toml -o sheet.png --sheet 7 --columns 3 --size 20x10", 0);
+    let sheet = png::Decoder::new(Cursor::new(fs::read(shell.path("sheet.png")).unwrap())).read_info().unwrap();
+    assert_eq!(sheet.info().size(), (3 * 22 - 2, 6 * 12 - 2));
+}
