@@ -5,47 +5,59 @@
 
 use std::ops::Range;
 
+use anim_math::simd::{LANES, Mask, set_lanes};
+use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use crate::Size;
-use crate::tile::{Rect, TILE};
+use crate::tile::{Rect, Rects, TILE};
 
 /// Fewer things than this are not worth a thread.
 const SMALLEST_SHARE: usize = 4096;
 const MOST_SHARES: usize = 32;
 
+/// `E` is anything else that a thread fills as it goes.
 #[derive(Debug)]
-pub(crate) struct Bins<T> {
-    shares: Vec<Share<T>>,
+pub(crate) struct Bins<T, E = ()> {
+    shares: Vec<Share<T, E>>,
 }
 
 /// One thread's lists.
 #[derive(Debug)]
 #[repr(align(128))]
-pub(crate) struct Share<T> {
+pub(crate) struct Share<T, E = ()> {
     tiles: Vec<Vec<T>>,
     across: u32,
     /// What touches many tiles is kept once, so that memory is in proportion to the things and not to their area.
     wide: Vec<(Rect, T)>,
+    pub(crate) extra: E,
 }
 
-impl<T> Default for Bins<T> {
+impl<T, E> Default for Bins<T, E> {
     fn default() -> Self {
         Self { shares: Vec::new() }
     }
 }
 
-impl<T: Copy + Send> Bins<T> {
+impl<T: Copy + Send, E: Default + Send> Bins<T, E> {
+    pub(crate) fn extras(&self) -> impl Iterator<Item = &E> {
+        self.shares.iter().map(|share| &share.extra)
+    }
+
+    pub(crate) fn extras_mut(&mut self) -> impl Iterator<Item = &mut E> {
+        self.shares.iter_mut().map(|share| &mut share.extra)
+    }
+
     /// Starts again, and has `add` put in each range of the things of each group. Groups have `counts` things.
     pub(crate) fn fill(
         &mut self,
         size: Size,
         counts: &[usize],
-        add: impl Fn(usize, Range<usize>, &mut Share<T>) + Sync,
+        add: impl Fn(usize, Range<usize>, &mut Share<T, E>) + Sync,
     ) {
         let (total, across) = (counts.iter().sum::<usize>(), size.width().div_ceil(TILE[0]));
         let used = total.div_ceil(SMALLEST_SHARE).min(2 * rayon::current_num_threads()).min(MOST_SHARES);
-        self.shares.resize_with(used, || Share { tiles: Vec::new(), across, wide: Vec::new() });
+        self.shares.resize_with(used, || Share { tiles: Vec::new(), across, wide: Vec::new(), extra: E::default() });
         self.shares.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, share)| {
             share.clear(across, size.height().div_ceil(TILE[1]));
             let (own, mut start) = (total * index / used..total * (index + 1) / used, 0);
@@ -72,7 +84,7 @@ impl<T: Copy + Send> Bins<T> {
     }
 }
 
-impl<T: Copy> Share<T> {
+impl<T: Copy, E> Share<T, E> {
     fn clear(&mut self, across: u32, down: u32) {
         self.across = across;
         self.tiles.resize_with((across * down) as usize, Vec::new);
@@ -84,6 +96,22 @@ impl<T: Copy> Share<T> {
             list.clear();
         }
         self.wide.clear();
+    }
+
+    /// Pushes the `thing` of each of `lanes`, whose rectangles are within the image. Most small things are in one tile, and
+    /// those tiles are found together.
+    #[inline(always)]
+    pub(crate) fn push_lanes<S: Simd>(&mut self, rects: &Rects<S>, lanes: Mask<S>, thing: impl Fn(usize) -> T) {
+        let [across, down] = TILE.map(u32::ilog2);
+        let first = (rects.min[1] >> down) * self.across as i32 + (rects.min[0] >> across);
+        let last = ((rects.max[1] - 1) >> down) * self.across as i32 + ((rects.max[0] - 1) >> across);
+        let tiles = (first | !first.simd_eq(last).to_vector()).to_array();
+        for lane in set_lanes(lanes) {
+            match self.tiles.get_mut(tiles[lane % LANES] as usize) {
+                Some(list) => list.push(thing(lane % LANES)),
+                None => self.push(rects.get(lane), thing(lane % LANES)),
+            }
+        }
     }
 
     /// `rect` is within the image.

@@ -8,7 +8,8 @@ use crate::Size;
 
 /// Pixels across and down.
 pub(crate) const TILE: [u32; 2] = [64, 32];
-const BLOCKS_ACROSS: u32 = TILE[0] / 4;
+pub(crate) const BLOCKS_ACROSS: u32 = TILE[0] / 4;
+pub(crate) const BLOCKS_DOWN: u32 = TILE[1] / 4;
 pub(crate) const BLOCKS: usize = (TILE[0] * TILE[1]) as usize / LANES;
 pub(crate) const MOST_SAMPLES: usize = 4;
 
@@ -119,6 +120,9 @@ pub(crate) struct Tile {
     /// The pixel at its top left.
     pub(crate) origin: [u32; 2],
     pub(crate) samples: Samples,
+    /// The x of the pixels' centres in each column of blocks, and their y in each row.
+    columns: [Block; BLOCKS_ACROSS as usize],
+    rows: [Block; BLOCKS_DOWN as usize],
     /// By sample, and then by block.
     pub(crate) nearness: [[Block; BLOCKS]; MOST_SAMPLES],
     pub(crate) items: [[[u32; LANES]; BLOCKS]; MOST_SAMPLES],
@@ -128,7 +132,14 @@ impl Tile {
     pub(crate) fn new(samples: Samples) -> Box<Self> {
         let (nearness, items) =
             ([[Block::default(); BLOCKS]; MOST_SAMPLES], [[[NOTHING; LANES]; BLOCKS]; MOST_SAMPLES]);
-        Box::new(Self { origin: [0; 2], samples, nearness, items })
+        Box::new(Self {
+            origin: [0; 2],
+            samples,
+            columns: Default::default(),
+            rows: Default::default(),
+            nearness,
+            items,
+        })
     }
 
     /// The top left pixel of each tile of an image, row by row.
@@ -151,6 +162,13 @@ impl Tile {
     #[inline(always)]
     pub(crate) fn clear(&mut self, origin: [u32; 2], farthest: f32) {
         self.origin = origin;
+        for (lines, first, steps) in
+            [(&mut self.columns[..], origin[0], LANE_COLUMNS), (&mut self.rows, origin[1], LANE_ROWS)]
+        {
+            for (centers, first) in lines.iter_mut().zip((first as i32..).step_by(4)) {
+                centers.0.iter_mut().zip(steps).for_each(|(center, step)| *center = (first + step) as f32 + 0.5);
+            }
+        }
         self.nearness[..self.samples.count()].as_flattened_mut().fill(Block([farthest; LANES]));
         self.items[..self.samples.count()].as_flattened_mut().fill([NOTHING; LANES]);
     }
@@ -160,7 +178,7 @@ impl Tile {
     pub(crate) fn blocks_in(&self, rect: Rect) -> Blocks {
         let (columns, rows, [left, top]) = (rect.cells(0, 4), rect.cells(1, 4), self.origin.map(|pixel| pixel / 4));
         let (first, end) = (columns.start.saturating_sub(left), columns.end.saturating_sub(left).min(BLOCKS_ACROSS));
-        let (row, last_row) = (rows.start.saturating_sub(top), rows.end.saturating_sub(top).min(TILE[1] / 4));
+        let (row, last_row) = (rows.start.saturating_sub(top), rows.end.saturating_sub(top).min(BLOCKS_DOWN));
         let width = end.saturating_sub(first);
         Blocks { next: row * BLOCKS_ACROSS + first, width, in_row: width, count: width * last_row.saturating_sub(row) }
     }
@@ -168,8 +186,8 @@ impl Tile {
     /// The x and y in the image of the centres of a block's pixels.
     #[inline(always)]
     pub(crate) fn pixel_centers<S: Simd>(&self, simd: S, block: usize) -> [Lanes<S>; 2] {
-        let ([left, top], [columns, rows]) = (self.block_origin(block), lane_pixels(simd));
-        [(columns + left).to_float::<Lanes<S>>() + 0.5, (rows + top).to_float::<Lanes<S>>() + 0.5]
+        let (column, row) = (block % BLOCKS_ACROSS as usize, block % BLOCKS / BLOCKS_ACROSS as usize);
+        [self.columns[column].load(simd), self.rows[row].load(simd)]
     }
 
     /// A block's top left pixel in the image.

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, set_lanes};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max};
 use anim_math::{Block, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::{Spheres, View};
+use super::{Sheet, Spheres, View, Visits};
 use crate::bins::Share;
-use crate::tile::{Rect, Rects, Samples, Tile};
+use crate::tile::{Rects, Samples, Tile};
 use crate::{Blend, Look, Particle, Swarm};
 
 /// In pixels. A smaller sphere could slip between samples, and would twinkle.
@@ -17,6 +17,10 @@ const SMALLEST_RADIUS: f32 = 0.8;
 
 /// The same in a shadow map, whose filter hides most of that.
 const SMALLEST_CASTER: f32 = 0.5;
+
+/// Fewer spheres than this in a tile hide too little of each other to be worth sorting, into this many layers.
+const SMALLEST_CROWD: usize = 256;
+const LAYERS: usize = 4;
 
 /// A sphere or a point, in the view's frame.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +31,13 @@ pub(crate) struct Ball {
     pub(crate) radius: f32,
     pub(crate) color: Vec3,
     pub(crate) swarm: u32,
+}
+
+/// Working memory for [`sort_roughly`].
+#[derive(Default)]
+pub(super) struct Spare<'a> {
+    balls: Vec<&'a Ball>,
+    layers: Vec<u8>,
 }
 
 /// The least radius in pixels of a swarm's solid particles. None if it has none.
@@ -53,7 +64,7 @@ pub(super) fn set_up<S: Simd>(
     view: &View<'_>,
     index: usize,
     range: Range<usize>,
-    bins: &mut Share<Ball>,
+    bins: &mut Share<Ball, Sheet>,
 ) -> bool {
     let (lens, swarm, mut columns, mut are_left) = (view.lens, &view.swarms[index], [Block::default(); 5], false);
     let Some(least) = least_solid(view, swarm) else { return true };
@@ -75,13 +86,17 @@ pub(super) fn set_up<S: Simd>(
         let (rects, all) =
             (rects(view, Spheres { center, radius }, projected), Mask::from_bitmask(simd, (1 << particles.len()) - 1));
         are_left |= (all & !is_solid & scale.simd_gt(0.0)).any_true();
-        for lane in set_lanes(all & is_solid & is_in_front & rects.have_pixels()) {
-            let (color, lane) = (particles[lane].color.0, lane % LANES);
-            bins.push(
-                rects.get(lane),
-                Ball { center: center.lane(lane), radius: radius[lane], color, swarm: index as u32 },
-            );
+        let mut lanes = all & is_solid & is_in_front & rects.have_pixels();
+        if view.is_of_light && lens.near.is_none() {
+            lanes = bins.extra.draw(lens, Spheres { center, radius }, &rects, lanes);
         }
+        let ([x, y, z], radius) = ([center.x.to_array(), center.y.to_array(), center.z.to_array()], radius.to_array());
+        bins.push_lanes(&rects, lanes, |lane| Ball {
+            center: Vec3::new(x[lane], y[lane], z[lane]),
+            radius: radius[lane],
+            color: particles[lane].color.0,
+            swarm: index as u32,
+        });
     }
     are_left
 }
@@ -98,13 +113,35 @@ fn rects<S: Simd>(view: &View<'_>, balls: Spheres<S>, projected: Vec3Lanes<S>) -
     Rects::covering(corners[0], corners[1], view.samples, view.lens.size)
 }
 
+/// Puts a crowd of spheres roughly in order from the front, so that most of those behind are found to be hidden. Those at
+/// one depth keep their order.
+pub(super) fn sort_roughly<'a>(balls: &mut Vec<&'a Ball>, spare: &mut Spare<'a>) {
+    if balls.len() < SMALLEST_CROWD || balls[0].radius < 0.0 {
+        return;
+    }
+    let depths = balls.iter().step_by(balls.len() / 16).map(|ball| -ball.center.z);
+    let (front, back) = depths.fold((f32::MAX, f32::MIN), |(front, back), depth| (front.min(depth), back.max(depth)));
+    let per_metre = LAYERS as f32 / (back - front);
+    let (mut starts, Spare { balls: unsorted, layers }) = ([0; LAYERS], spare);
+    layers.clear();
+    layers.extend(balls.iter().map(|ball| (((-ball.center.z - front) * per_metre) as u8).min(LAYERS as u8 - 1)));
+    for (layer, start) in (0..).zip(&mut starts) {
+        *start = layers.iter().map(|&own| u32::from(own < layer)).sum::<u32>() as usize;
+    }
+    unsorted.clone_from(balls);
+    for (&ball, &layer) in unsorted.iter().zip(layers.iter()) {
+        let place = &mut starts[usize::from(layer) % LAYERS];
+        (balls[*place], *place) = (ball, *place + 1);
+    }
+}
+
 /// Draws at most [`LANES`] balls, whose items count up from `first`.
 #[inline(always)]
 pub(super) fn fill<S: Simd, const SAMPLES: usize>(
     simd: S,
     view: &View<'_>,
-    balls: &[&Ball],
-    first: u32,
+    (balls, first): (&[&Ball], u32),
+    visits: &mut Visits,
     tile: &mut Tile,
 ) {
     let (samples, mut columns) = (if SAMPLES == 1 { Samples::CENTER } else { tile.samples }, [Block::default(); 4]);
@@ -114,43 +151,33 @@ pub(super) fn fill<S: Simd, const SAMPLES: usize>(
     }
     let [x, y, z, radius] = &columns;
     let spheres = Spheres { center: Vec3Lanes::load(simd, [x, y, z]), radius: radius.load(simd) };
-    let (outlines, projected) = (spheres.outlines(view.lens), view.lens.project_lanes(spheres.center));
-    let rects = rects(view, spheres, projected);
-    for (lane, ball) in (0..LANES).zip(balls) {
-        let (item, rect) = (first + lane as u32, rects.get(lane));
-        if ball.radius < 0.0 {
-            fill_square::<S, SAMPLES>(simd, (rect, -ball.radius), projected.lane(lane), samples, tile, item);
-            continue;
-        }
-        let outline = outlines.get(lane);
-        for block in tile.blocks_in(rect) {
-            let [x, y] = tile.pixel_centers(simd, block);
-            for sample in 0..SAMPLES {
-                let offset = samples.offset(sample);
-                let (inside, nearness) = outline.meet(if SAMPLES == 1 { [x, y] } else { [x + offset.x, y + offset.y] });
-                tile.offer((block, sample), inside.simd_ge(0.0), nearness, item);
-            }
-        }
+    let (projected, are_points) = (view.lens.project_lanes(spheres.center), spheres.radius.simd_lt(0.0));
+    visits.find(simd, &rects(view, spheres, projected), balls.len(), tile.origin);
+    if !are_points.any_true() {
+        visits.drop_hidden::<S, SAMPLES>(spheres.nearest(view.lens), tile);
     }
-}
-
-/// `place` is the point's pixel and its nearness.
-#[inline(always)]
-fn fill_square<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    (rect, half): (Rect, f32),
-    place: Vec3,
-    samples: Samples,
-    tile: &mut Tile,
-    item: u32,
-) {
-    for block in tile.blocks_in(rect) {
-        let [x, y] = tile.pixel_centers(simd, block);
-        for sample in 0..SAMPLES {
-            let center = place.truncate() - samples.offset(sample);
-            let (low, high) = (center - half, center + half);
-            let inside = x.simd_ge(low.x) & x.simd_lt(high.x) & y.simd_ge(low.y) & y.simd_lt(high.y);
-            tile.offer((block, sample), inside, Lanes::splat(simd, place.z), item);
+    let outlines = if are_points.all_true() { None } else { Some(spheres.outlines(view.lens)) };
+    for (lane, block) in visits.iter() {
+        let ([x, y], item, radius) = (tile.pixel_centers(simd, block), first + lane as u32, radius.0[lane]);
+        match &outlines {
+            Some(outlines) if radius >= 0.0 => {
+                let outline = outlines.get(lane);
+                for sample in 0..SAMPLES {
+                    let offset = samples.offset(sample);
+                    let (inside, nearness) =
+                        outline.meet(if SAMPLES == 1 { [x, y] } else { [x + offset.x, y + offset.y] });
+                    tile.offer((block, sample), inside.simd_ge(0.0), nearness, item);
+                }
+            }
+            _ => {
+                let place = projected.lane(lane);
+                for sample in 0..SAMPLES {
+                    let center = place.truncate() - samples.offset(sample);
+                    let (low, high) = (center + radius, center - radius);
+                    let inside = x.simd_ge(low.x) & x.simd_lt(high.x) & y.simd_ge(low.y) & y.simd_lt(high.y);
+                    tile.offer((block, sample), inside, Lanes::splat(simd, place.z), item);
+                }
+            }
         }
     }
 }

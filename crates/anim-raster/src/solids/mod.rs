@@ -4,7 +4,9 @@ mod ball;
 mod clip;
 mod fill;
 mod outline;
+mod specks;
 mod triangle;
+mod visits;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,6 +23,8 @@ use crate::lens::Lens;
 use crate::placed::Placed;
 use crate::tile::{Samples, Tile};
 use crate::{Finish, Look, Swarm};
+use specks::Sheet;
+use visits::Visits;
 
 /// What a view holds, and how it is sampled.
 #[derive(Clone, Copy)]
@@ -43,7 +47,7 @@ impl View<'_> {
 #[derive(Debug, Default)]
 pub(crate) struct Solids {
     triangles: Bins<Triangle>,
-    balls: Bins<Ball>,
+    balls: Bins<Ball, Sheet>,
 }
 
 /// What may touch one tile. An item is an index into the triangles, or past them into the balls.
@@ -51,6 +55,7 @@ pub(crate) struct Solids {
 pub(crate) struct Items<'a> {
     pub(crate) triangles: Vec<&'a Triangle>,
     pub(crate) balls: Vec<&'a Ball>,
+    spare: ball::Spare<'a>,
 }
 
 impl Solids {
@@ -72,6 +77,7 @@ impl Solids {
         };
         let is_flat = |swarm: &Swarm| matches!(swarm.look, Look::Sprite(_) | Look::Streak { .. });
         let left: Vec<AtomicBool> = view.swarms.iter().map(|swarm| is_flat(swarm).into()).collect();
+        self.balls.extras_mut().for_each(Sheet::clear);
         self.balls.fill(view.lens.size, &view.swarms.iter().map(balls).collect::<Vec<_>>(), |swarm, range, bins| {
             let are_left = dispatch!(view.level.token(), simd => ball::set_up(simd, view, swarm, range, bins));
             left[swarm].fetch_or(are_left, Ordering::Relaxed);
@@ -90,10 +96,14 @@ impl Solids {
         items: &mut Items<'a>,
     ) {
         tile.clear(origin, view.lens.farthest());
+        for sheet in self.balls.extras() {
+            sheet.lay_over(simd, tile);
+        }
         items.triangles.clear();
         items.balls.clear();
         self.triangles.gather(origin, &mut items.triangles);
         self.balls.gather(origin, &mut items.balls);
+        ball::sort_roughly(&mut items.balls, &mut items.spare);
         if tile.samples.count() == 1 {
             draw_items::<S, 1>(simd, view, items, tile)
         } else {
@@ -107,7 +117,11 @@ fn draw_items<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, items: &I
     for (item, triangle) in (0..).zip(&items.triangles) {
         fill::triangle::<S, SAMPLES>(simd, triangle, tile, item);
     }
+    if items.balls.is_empty() {
+        return;
+    }
+    let mut visits = Visits::new();
     for (first, balls) in (items.triangles.len() as u32..).step_by(LANES).zip(items.balls.chunks(LANES)) {
-        ball::fill::<S, SAMPLES>(simd, view, balls, first, tile);
+        ball::fill::<S, SAMPLES>(simd, view, (balls, first), &mut visits, tile);
     }
 }

@@ -40,6 +40,13 @@ impl<S: Simd> Spheres<S> {
         (center.z + near).abs().simd_le(radius) & center.dot(center).simd_gt(radius * radius)
     }
 
+    /// A little more than the greatest nearness of each.
+    #[inline(always)]
+    pub(crate) fn nearest(&self, lens: &Lens) -> Lanes<S> {
+        let (zero, front) = (Lanes::splat(self.radius.simd, 0.0), self.center.z + self.radius * 1.01);
+        if lens.near.is_some() { (zero + 1.0001) / max(-front, zero + 1e-30) } else { front + front.abs() * 1e-6 }
+    }
+
     /// The top left and the bottom right of the box around each one's image.
     #[inline(always)]
     pub(crate) fn boxes(&self, lens: &Lens) -> [[Lanes<S>; 2]; 2] {

@@ -147,3 +147,21 @@ fn a_meshed_sphere_is_shaded_as_a_true_one_however_small_its_triangles() {
         }
     }
 }
+
+#[test]
+fn a_layer_of_specks_shades_as_a_card_does_and_leaves_nothing_for_the_next_picture() {
+    let mut renderer = Renderer::new();
+    for (z, up) in [(1.0, 0.0), (-1.0, 0.0), (1.0, 1.5)] {
+        let mut list = wall_in(LOW_SUN.with_shadows(SHARP));
+        let place = |index: u32| Vec3::new((index % 100) as f32 - 49.5, (index / 100) as f32 - 49.5, 0.0) * 0.01;
+        let speck = |index| Particle::new(place(index) + Vec3::new(-1.732 * z, up, z), 0.02, RED);
+        list.swarms.push(Swarm::new(Look::Sphere, (0..10_000).map(speck).collect()));
+        let image = renderer.render(&list, Size::clamped(150, 100), Quality::Draft);
+        for (x, y) in (60..100).flat_map(|x| (0..100).map(move |y| (x, y))) {
+            let from_middle = (on_wall(x, y) - Vec3::Y * up).abs().max_element();
+            if (from_middle - 0.5).abs() > 0.2 {
+                assert_eq!(image.pixel(x, y)[1] == 0, z > 0.0 && from_middle < 0.5, "at {x}, {y}");
+            }
+        }
+    }
+}

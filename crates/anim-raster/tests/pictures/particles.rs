@@ -1,7 +1,7 @@
 use std::f32::consts::{FRAC_PI_2, PI};
 use std::sync::Arc;
 
-use anim_math::{Rotation, Vec2, Vec3};
+use anim_math::{Random, Rotation, Vec2, Vec3};
 use anim_mesh::Mesh;
 use anim_raster::*;
 
@@ -122,4 +122,26 @@ fn a_mesh_faces_where_it_goes_with_its_top_up() {
             "{area} at {center}"
         );
     }
+}
+
+#[test]
+fn each_pixel_of_a_crowd_shows_the_first_sphere_that_its_ray_meets() {
+    let (mut list, mut random) = (stage(), Random::new(4));
+    let sphere = |index: u16| {
+        let color = Color::from_srgb8([(index >> 8) as u8, index as u8, 255]);
+        Particle::new(random.in_cube() * 1.5, random.between(0.06, 0.25), color)
+    };
+    list.swarms.push(unlit(Look::Sphere, (0..4000).map(sphere)));
+    let (image, mut wrong) = (Renderer::new().render(&list, Size::clamped(150, 100), Quality::Draft), 0);
+    for (x, y) in (50..100).flat_map(|x| (25..75).map(move |y| (x, y))) {
+        let ray = Vec3::new(x as f32 - 74.5, 49.5 - y as f32, -200.0).as_dvec3().normalize();
+        let hits = list.swarms[0].particles.iter().filter_map(|sphere| {
+            let center = (sphere.center - Vec3::Z * 10.0).as_dvec3();
+            let half_chord = (f64::from(sphere.radius * sphere.radius) - ray.cross(center).length_squared()).sqrt();
+            half_chord.is_finite().then_some((ray.dot(center) - half_chord, sphere.color))
+        });
+        let first = hits.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+        wrong += usize::from(image.pixel(x, y)[..3] != first.1.to_srgb8());
+    }
+    assert!(wrong <= 2, "{wrong} pixels differ, and rounding explains only the odd one");
 }
