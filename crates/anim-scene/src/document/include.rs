@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::overlay::overlay;
 use super::{Data, Item, parse_root};
 use crate::Result;
 use crate::files::{FileName, Source};
@@ -71,23 +72,4 @@ impl Includes {
 
 fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// Tables are joined key by key, unless the upper one names another `kind`. Any other value is replaced.
-fn overlay(under: &mut Item, over: Item) {
-    let kind = |table: &Item| Some(table.get("kind")?.text("").ok()?.to_owned());
-    if !(under.is_table() && over.is_table()) || kind(&over).zip(kind(under)).is_some_and(|(over, under)| over != under)
-    {
-        *under = over;
-        return;
-    }
-    let places: std::collections::BTreeMap<String, usize> =
-        under.entries.iter().map(|entry| entry.key.clone()).zip(0..).collect();
-    under.origin = over.origin;
-    for entry in over.entries {
-        match places.get(&entry.key) {
-            Some(&place) => overlay(&mut under.entries[place].item, entry.item),
-            None => under.entries.push(entry),
-        }
-    }
 }

@@ -2,6 +2,8 @@
 
 mod include;
 mod item;
+mod like;
+mod overlay;
 mod path;
 mod setting;
 

@@ -163,6 +163,7 @@ impl Scene {
             list.meshes.push(instance);
         }
         state.draw_limbs(&mut list);
+        list.swarms.extend(state.haloes());
         let (none, snapshots) = (Snapshot::default(), &simulated.particles);
         for (id, system) in systems.zip(&parts.effects.systems) {
             state.draw_system(system, snapshots.get(id.0).unwrap_or(&none), (Subject::system(id), zoom), &mut list)?;

@@ -1,8 +1,8 @@
-//! Nodes' shapes, and figures' meshes and limbs.
+//! Nodes' shapes and haloes, and figures' meshes and limbs.
 
 use anim_math::{Affine3, Rotation, Transform, Vec3};
 use anim_mesh::{Mesh, Paint};
-use anim_raster::{Checker, Color, DrawList, Instance, Look, Particle, Swarm};
+use anim_raster::{Checker, Color, DrawList, Instance, Look, Particle, Sprite, Swarm};
 use anim_skeleton::JointId;
 
 use super::Subject;
@@ -54,6 +54,18 @@ impl State<'_> {
         instance.checker = (side > 0.0)
             .then(|| Checker::new(side / anim_math::Vec2::new(scale.x, scale.z), color.scaled(CHECKER_SHADE)));
         Some(instance)
+    }
+
+    /// All the nodes' haloes, if there are any.
+    pub(super) fn haloes(&self) -> Option<Swarm> {
+        let hierarchy = &self.scene.parts.hierarchy;
+        let glow = |id: JointId| {
+            let halo = hierarchy.node(id)?.halo.as_ref()?;
+            let color = self.get(halo.color).scaled(self.get(halo.intensity));
+            Some(Particle::new(self.point(Some(id), halo.position), self.get(halo.radius), color))
+        };
+        let glows: Vec<Particle> = hierarchy.skeleton.ids().filter_map(glow).collect();
+        (!glows.is_empty()).then(|| Swarm::new(Look::Sprite(Sprite::Glow), glows))
     }
 
     /// A default colour is for meshes that have none.

@@ -30,6 +30,7 @@ mod recovery;
 mod structure;
 mod text;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub use command::{Command, Keying};
@@ -214,7 +215,12 @@ impl Editor {
 fn compile(path: &Path, text: &str, settings: &[String], assets: Assets) -> Result<(Document, Scene)> {
     let mut document = Document { assets, ..Document::parse(path, text)? };
     settings.iter().try_for_each(|setting| document.set(setting))?;
-    Scene::compile(&document).map(|scene| (document, scene))
+    let scene = Scene::compile(&document)?;
+    // So that the keys of a shape that a node takes from another are listed too.
+    if let Cow::Owned(whole) = document.spelt_out()? {
+        document = whole;
+    }
+    Ok((document, scene))
 }
 
 fn refusal(message: impl std::fmt::Display) -> Diagnostic {

@@ -127,13 +127,15 @@ impl Draft<'_> {
                 ),
                 _ => text::list_of(values.iter().copied()),
             };
-            // Giving a number for the first time may mean more than its value, and so may a control's or a riding camera's.
+            // Giving a number for the first time may mean more than its value, and so may a control's, a riding
+            // camera's, or that of a node which others are like.
             let is_plain = |(id, value): (PropertyId, &f64)| {
                 let property = &self.scene[id];
                 property.is_keyable() && property.origin.is_given() && property.range().contains(value)
             };
             if target.ids().zip(&values).all(is_plain)
                 && path[0] != "control"
+                && !(path[0] == "node" && self.scene.parts.hierarchy.follower_of(&path[1]).is_some())
                 && !(path.len() == 4 && path[2] == "shape" && self.scene.cage_of(&text::dotted(&path[..2])).is_some())
                 && !(path[0].starts_with("camera") && path[path.len() - 1] == "position")
             {

@@ -154,6 +154,9 @@ impl Draft<'_> {
     }
 
     pub(super) fn delete(&mut self, table: &[String], time: f64) -> Result<()> {
+        if let Some(follower) = self.scene.parts.hierarchy.follower_of(&table[1]).filter(|_| table[0] == "node") {
+            return Err(refusal(format!("`{}` is still needed: `{follower}` is like it", text::dotted(table))));
+        }
         let (joints, doomed) = (self.scene.parts.hierarchy.skeleton.joints(), self.tables_of(table));
         let parent = self
             .scene
@@ -270,7 +273,7 @@ impl Draft<'_> {
             }
             let group =
                 match (entry.path[entry.path.len() - 1].as_str(), entry.path.len() > text::owner_length(&entry.path)) {
-                    ("parent" | "node" | "target", true) if entry.path.len() > 1 => "node",
+                    ("parent" | "node" | "target" | "like", true) if entry.path.len() > 1 => "node",
                     ("affects", true) if table[0] == "node" => "node",
                     ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {
                         SYSTEM_GROUPS.into_iter().find(|group| *group == table[0]).unwrap_or("particles")

@@ -16,8 +16,12 @@ use crate::{Document, Result};
 impl Scene {
     /// Checks a document, and reads the files that it names.
     pub fn compile(document: &Document) -> Result<Self> {
+        check_format(&document.root)?;
+        Self::from_spelt_out(&*document.spelt_out()?)
+    }
+
+    fn from_spelt_out(document: &Document) -> Result<Self> {
         let root = &document.root;
-        check_format(root)?;
         if let Some(shots) = root.get("shot") {
             return Err(shots
                 .origin

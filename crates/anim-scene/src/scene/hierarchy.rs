@@ -129,6 +129,13 @@ impl Hierarchy {
         Ok(hierarchy)
     }
 
+    /// The name of a node that is `like` the one called `name`.
+    pub(crate) fn follower_of(&self, name: &str) -> Option<&str> {
+        let follows =
+            |role: &Role| role.node().and_then(|node| node.like.as_ref()).is_some_and(|like| like.text == name);
+        self.roles.iter().position(follows).map(|index| self.skeleton.joints()[index].name.as_str())
+    }
+
     /// Adds the frames to the skeleton, parents first, and returns their ids.
     fn sort(&mut self, pending: &[Pending]) -> Result<Vec<JointId>> {
         let nodes = pending.iter().enumerate().filter(|(_, frame)| frame.role.node().is_some());

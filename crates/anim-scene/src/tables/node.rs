@@ -29,6 +29,8 @@ const ORDERS: &[(&str, EulerOrder)] = &[
 declare! {
     /// A frame in the hierarchy, which may carry a shape. It is scaled, then turned, then moved.
     struct Node {
+        /// Another node, from which it takes each key that it does not give, but for its parent, position and rotation.
+        like: Option<Name> = optional(name()),
         /// The stretch along its own axes, which reaches its children too.
         scale: Keyed<Vec3> = vector([1.0, 1.0, 1.0]),
         /// What is drawn there.
@@ -41,12 +43,26 @@ declare! {
         texture_repeat: Option<Vec2> = optional(raw("a number, or two", read_repeats)),
         /// The side of darker squares on the shape, across X and Z; 0 for none.
         checker: Keyed<f32> = number(0.0).at_least(0.0),
+        /// A glow around it.
+        halo: Option<Halo> = optional(table("a [halo](#haloes)")),
         /// What inverse kinematics may do to it.
         dof: Option<Dof> = optional(table("its [freedom](#freedom)")),
         /// Makes it a rigid body.
         body: Option<Body> = optional(table("a [body](#bodies)")),
         ..place: Place,
         ..finish: Finish,
+    }
+
+    /// A glow that faces the camera, and adds its colour to what is behind it. It lights nothing.
+    struct Halo {
+        /// Its centre, in the node's frame.
+        position: Keyed<Vec3> = vector([0.0, 0.0, 0.0]),
+        /// In metres, whatever the node's scale.
+        radius: Keyed<f32> = number(1.0).at_least(0.0),
+        /// Its colour.
+        color: Keyed<Color> = color(0xffffff),
+        /// Multiplies the colour. Above 1, it burns white at its centre.
+        intensity: Keyed<f32> = number(0.5).at_least(0.0),
     }
 
     struct Place {

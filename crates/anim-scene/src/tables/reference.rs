@@ -27,6 +27,7 @@ pub fn reference() -> String {
         ("`[line.NAME]`", Section::of::<line::Lines>()),
         ("`[node.NAME]`", Section::of::<node::Node>()),
         ("Shapes", Section { description: "Each is centred on its node.", ..Section::of::<shape::ShapeKeys>() }),
+        ("Haloes", Section::of::<node::Halo>()),
         ("Creases", Section::of::<cage::CreaseKeys>()),
         ("`[figure.NAME]`", Section::of::<figure::Figure>()),
         ("`[layer.NAME]`", Section::of::<figure::Layer>()),

@@ -10,6 +10,7 @@ mod figures;
 mod films;
 mod input_files;
 mod lamp;
+mod like;
 mod matter;
 mod mistakes;
 mod pictures;

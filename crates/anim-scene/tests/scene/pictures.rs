@@ -136,3 +136,16 @@ fn mistakes_in_pictures_are_named_on_their_line() {
         assert!(error.to_string().contains(words) && error.place().unwrap().1 == 3, "{error}");
     }
 }
+
+#[test]
+fn a_halo_rides_on_its_node_and_adds_light_in_proportion() {
+    let scene = scene(&format!(
+        "{STAGE}node.lamp = {{ position = [2, 0, 0], scale = [2, 2, 2], halo = {{ position = [0, 0.5, 0], color = '#00f' }} }}
+        curve.'node.lamp.halo.intensity' = {{ kind = 'expression', value = 't / 8' }}"
+    ));
+    let blue = |time: f64, x: u32, y: u32| Color::from_srgb8([picture(scene.clone(), time).pixel(x, y)[2], 0, 0]).0.x;
+    // Its centre is at (120, 30), and its radius 20 pixels.
+    assert!(blue(2.0, 120, 30) > 0.15 && (blue(4.0, 120, 30) / blue(2.0, 120, 30) - 2.0).abs() < 0.05);
+    assert_eq!(blue(4.0, 115, 30), blue(4.0, 124, 29));
+    assert_eq!([blue(0.0, 120, 30), blue(4.0, 141, 30), blue(4.0, 120, 51)], [0.0; 3]);
+}
