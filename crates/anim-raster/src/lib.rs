@@ -29,6 +29,7 @@ mod lens;
 mod list;
 mod placed;
 mod renderer;
+mod rows;
 mod shading;
 mod shadow;
 mod solids;

@@ -110,11 +110,14 @@ impl Renderer {
         let samples = if quality == Quality::Final { Samples::ROTATED_GRID } else { Samples::CENTER };
         let view =
             View { level: self.level, lens: &lens, samples, meshes: &meshes, swarms: &list.swarms, is_of_light: false };
-        // One trip into the pool for all of the passes.
+        // A thread that sleeps can take a millisecond to wake in a virtual machine. So there is one trip into the pool for
+        // all of the passes, and a thread that waits on the shadows has the picture to bin.
         rayon::scope(|_| {
-            self.draw_shadows(list, &view, quality);
-            let left = self.solids.bin(&view);
-            veils::bin(&mut self.veils, &view, &left, &list.lines);
+            let Self { shadows, casters, solids, veils, .. } = self;
+            rayon::join(
+                || draw_shadows(list, &view, quality, casters, shadows),
+                || veils::bin(veils, &view, &solids.bin(&view), &list.lines),
+            );
 
             let lighting = Lighting::new(&list.lights, &lens, &self.shadows);
             let stage = Stage { view, lighting, background: list.background, fog: list.fog };
@@ -128,19 +131,6 @@ impl Renderer {
                 |desk, (origin, target)| finish(self.draw_tile(&stage, list, origin, desk), target),
             );
         });
-    }
-
-    fn draw_shadows(&mut self, list: &DrawList, view: &View<'_>, quality: Quality) {
-        self.shadows.resize_with(list.lights.len(), || None);
-        let mut count = 0;
-        for (light, shadow) in list.lights.iter().zip(&mut self.shadows) {
-            if light.shadows.is_none() || light.kind == LightKind::Ambient || count == Light::MOST_WITH_SHADOWS {
-                *shadow = None;
-                continue;
-            }
-            shadow.get_or_insert_default().draw(light, &list.camera, view, quality, &mut self.casters);
-            count += 1;
-        }
     }
 
     fn draw_tile<'a, 'b>(
@@ -160,6 +150,25 @@ impl Renderer {
         self.veils.gather(origin, veils);
         dispatch!(level, simd => veils::blend(simd, stage, &list.lines, veils, tile, canvas));
         canvas
+    }
+}
+
+fn draw_shadows(
+    list: &DrawList,
+    view: &View<'_>,
+    quality: Quality,
+    casters: &mut Solids,
+    shadows: &mut Vec<Option<Shadow>>,
+) {
+    shadows.resize_with(list.lights.len(), || None);
+    let mut count = 0;
+    for (light, shadow) in list.lights.iter().zip(shadows) {
+        if light.shadows.is_none() || light.kind == LightKind::Ambient || count == Light::MOST_WITH_SHADOWS {
+            *shadow = None;
+            continue;
+        }
+        shadow.get_or_insert_default().draw(light, &list.camera, view, quality, casters);
+        count += 1;
     }
 }
 

@@ -8,8 +8,8 @@ mod lighting;
 mod pattern;
 mod surface;
 
+use anim_math::Vec3;
 use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit};
-use anim_math::{Block, Vec3};
 use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
@@ -18,7 +18,7 @@ pub(crate) use lighting::{Lighting, Phase, scatter, shade};
 pub(crate) use surface::Surface;
 
 use crate::canvas::{Canvas, Rgba};
-use crate::solids::{Items, Spheres, View};
+use crate::solids::{Ball, Items, View};
 use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
 use crate::{Background, Fog, ObjectId};
 
@@ -154,24 +154,19 @@ impl<S: Simd> Sight<'_, S> {
     /// The surface of those `lanes` that show the same swarm as the item `first`.
     #[inline(always)]
     fn balls(&self, simd: S, shown: u32x16<S>, (first, lanes): (u32, Mask<S>)) -> (Surface<S>, Mask<S>) {
-        let (balls, start, mut columns, mut swarms) =
-            (&self.items.balls[..], self.items.triangles.len() as u32, [Block::default(); 7], [0; LANES]);
+        let (balls, start) = (&self.items.balls[..], self.items.triangles.len() as u32);
         let lanes = lanes & shown.simd_ge(start);
-        for (lane, &index) in (lanes.select(shown, u32x16::splat(simd, first)) - start).as_array().iter().enumerate() {
-            let (ball, [x, y, z, radius, red, green, blue]) = (balls[index as usize], &mut columns);
-            (x.0[lane], y.0[lane], z.0[lane]) = ball.center.into();
-            (red.0[lane], green.0[lane], blue.0[lane]) = ball.color.into();
-            (radius.0[lane], swarms[lane]) = (ball.radius, ball.swarm);
-        }
-        let (first, [x, y, z, radius, red, green, blue]) = (balls[(first - start) as usize], &columns);
-        let (center, color) = (Vec3Lanes::load(simd, [x, y, z]), Vec3Lanes::load(simd, [red, green, blue]));
+        let (indices, first) =
+            ((lanes.select(shown, u32x16::splat(simd, first)) - start).to_array(), balls[(first - start) as usize]);
+        let ball = |lane: usize| balls[indices[lane] as usize];
+        let (spheres, (color, swarms)) = (Ball::spheres(simd, ball), Ball::looks(simd, ball));
         let finish = &self.view.swarms[first.swarm as usize].finish;
         let surface = if first.radius < 0.0 {
-            Surface::of_point(center, color, finish)
+            Surface::of_point(spheres.center, color, finish)
         } else {
-            Surface::of_sphere(self.rays, Spheres { center, radius: radius.load(simd) }, color, finish)
+            Surface::of_sphere(self.rays, spheres, color, finish)
         };
-        (surface, lanes & u32x16::load_array(simd, swarms).simd_eq(first.swarm))
+        (surface, lanes & swarms.simd_eq(first.swarm))
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use anim_math::Vec3;
 use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max};
-use anim_math::{Block, Vec3};
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::{Sheet, Spheres, View, Visits};
 use crate::bins::Share;
+use crate::rows::{to_columns, to_rows};
 use crate::tile::{Rects, Samples, Tile};
 use crate::{Blend, Look, Particle, Swarm};
 
@@ -31,6 +32,27 @@ pub(crate) struct Ball {
     pub(crate) radius: f32,
     pub(crate) color: Vec3,
     pub(crate) swarm: u32,
+}
+
+impl Ball {
+    /// The places and sizes of the `ball` of each lane.
+    #[inline(always)]
+    pub(crate) fn spheres<'a, S: Simd>(simd: S, ball: impl Fn(usize) -> &'a Self) -> Spheres<S> {
+        let [x, y, z, radius] = to_columns(simd, |lane| row(ball(lane).center, ball(lane).radius));
+        Spheres { center: Vec3Lanes { x, y, z }, radius }
+    }
+
+    /// Their colours and their swarms.
+    #[inline(always)]
+    pub(crate) fn looks<'a, S: Simd>(simd: S, ball: impl Fn(usize) -> &'a Self) -> (Vec3Lanes<S>, u32x16<S>) {
+        let [x, y, z, swarm] = to_columns(simd, |lane| row(ball(lane).color, f32::from_bits(ball(lane).swarm)));
+        (Vec3Lanes { x, y, z }, swarm.to_bits())
+    }
+}
+
+#[inline(always)]
+fn row(vector: Vec3, last: f32) -> [f32; 4] {
+    [vector.x, vector.y, vector.z, last]
 }
 
 /// Working memory for [`sort_roughly`].
@@ -66,22 +88,19 @@ pub(super) fn set_up<S: Simd>(
     range: Range<usize>,
     bins: &mut Share<Ball, Sheet>,
 ) -> bool {
-    let (lens, swarm, mut columns, mut are_left) = (view.lens, &view.swarms[index], [Block::default(); 5], false);
+    let (lens, swarm, mut are_left) = (view.lens, &view.swarms[index], false);
     let Some(least) = least_solid(view, swarm) else { return true };
     for particles in swarm.particles[range].chunks(LANES) {
-        for (lane, particle) in (0..LANES).zip(particles) {
-            let [x, y, z, radius, opacity] = &mut columns;
-            (x.0[lane], y.0[lane], z.0[lane]) = particle.center.into();
-            (radius.0[lane], opacity.0[lane]) = (particle.radius, particle.opacity);
-        }
-        let [x, y, z, radius, opacity] = &columns;
-        let (center, radius) = (Vec3Lanes::load(simd, [x, y, z]).transformed(&lens.to_view), radius.load(simd));
+        let particle = |lane: usize| &particles[lane.min(particles.len() - 1)];
+        let [x, y, z, radius] = to_columns(simd, |lane| row(particle(lane).center, particle(lane).radius));
+        let [.., opacity] = to_columns(simd, |lane| row(particle(lane).color.0, particle(lane).opacity));
+        let center = Vec3Lanes { x, y, z }.transformed(&lens.to_view);
         let (projected, zero) = (lens.project_lanes(center), Lanes::splat(simd, 0.0));
         let scale = if lens.near.is_some() { projected.z * lens.focal } else { zero + lens.focal };
         let is_large = (radius * scale).simd_ge(least);
         let radius = if let Look::Point { pixels } = swarm.look { zero - 0.5 * pixels } else { radius };
         let is_beside = Spheres { center, radius }.are_beside(lens);
-        let is_solid = (is_large | is_beside) & opacity.load(simd).simd_ge(1.0);
+        let is_solid = (is_large | is_beside) & opacity.simd_ge(1.0);
         let is_in_front = is_beside | (-center.z - max(radius, zero)).simd_gt(lens.near.unwrap_or(f32::MIN));
         let (rects, all) =
             (rects(view, Spheres { center, radius }, projected), Mask::from_bitmask(simd, (1 << particles.len()) - 1));
@@ -90,12 +109,10 @@ pub(super) fn set_up<S: Simd>(
         if view.is_of_light && lens.near.is_none() {
             lanes = bins.extra.draw(lens, Spheres { center, radius }, &rects, lanes);
         }
-        let ([x, y, z], radius) = ([center.x.to_array(), center.y.to_array(), center.z.to_array()], radius.to_array());
-        bins.push_lanes(&rects, lanes, |lane| Ball {
-            center: Vec3::new(x[lane], y[lane], z[lane]),
-            radius: radius[lane],
-            color: particles[lane].color.0,
-            swarm: index as u32,
+        let rows = to_rows([center.x, center.y, center.z, radius]);
+        bins.push_lanes(&rects, lanes, |lane| {
+            let [x, y, z, radius] = rows[lane];
+            Ball { center: Vec3::new(x, y, z), radius, color: particles[lane].color.0, swarm: index as u32 }
         });
     }
     are_left
@@ -144,13 +161,8 @@ pub(super) fn fill<S: Simd, const SAMPLES: usize>(
     visits: &mut Visits,
     tile: &mut Tile,
 ) {
-    let (samples, mut columns) = (if SAMPLES == 1 { Samples::CENTER } else { tile.samples }, [Block::default(); 4]);
-    for (lane, ball) in (0..LANES).zip(balls) {
-        let [x, y, z, radius] = &mut columns;
-        (x.0[lane], y.0[lane], z.0[lane], radius.0[lane]) = (ball.center.x, ball.center.y, ball.center.z, ball.radius);
-    }
-    let [x, y, z, radius] = &columns;
-    let spheres = Spheres { center: Vec3Lanes::load(simd, [x, y, z]), radius: radius.load(simd) };
+    let samples = if SAMPLES == 1 { Samples::CENTER } else { tile.samples };
+    let spheres = Ball::spheres(simd, |lane| balls[lane.min(balls.len() - 1)]);
     let (projected, are_points) = (view.lens.project_lanes(spheres.center), spheres.radius.simd_lt(0.0));
     visits.find(simd, &rects(view, spheres, projected), balls.len(), tile.origin);
     if !are_points.any_true() {
@@ -158,7 +170,7 @@ pub(super) fn fill<S: Simd, const SAMPLES: usize>(
     }
     let outlines = if are_points.all_true() { None } else { Some(spheres.outlines(view.lens)) };
     for (lane, block) in visits.iter() {
-        let ([x, y], item, radius) = (tile.pixel_centers(simd, block), first + lane as u32, radius.0[lane]);
+        let ([x, y], item, radius) = (tile.pixel_centers(simd, block), first + lane as u32, balls[lane].radius);
         match &outlines {
             Some(outlines) if radius >= 0.0 => {
                 let outline = outlines.get(lane);

@@ -1,0 +1,34 @@
+//! Between sixteen records of four numbers, and four vectors of lanes.
+//!
+//! Shuffling whole registers is quicker than storing each number alone, since a vector cannot be loaded until all such
+//! stores are done.
+
+use anim_math::simd::{LANES, Lanes};
+use fearless_simd::{f32x4, prelude::*};
+
+/// Each number of the `row` of every lane.
+#[inline(always)]
+pub(crate) fn to_columns<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [Lanes<S>; 4] {
+    let mut quarters = [Lanes::splat(simd, 0.0); 4];
+    for (index, quarter) in quarters.iter_mut().enumerate() {
+        let first = 4 * index;
+        let low = f32x4::load_array(simd, row(first)).combine(f32x4::load_array(simd, row(first + 1)));
+        *quarter =
+            low.combine(f32x4::load_array(simd, row(first + 2)).combine(f32x4::load_array(simd, row(first + 3))));
+    }
+    let [a, b, c, d] = quarters;
+    let ((xz, yw), (more_xz, more_yw)) = (a.deinterleave(b), c.deinterleave(d));
+    let ((x, z), (y, w)) = (xz.deinterleave(more_xz), yw.deinterleave(more_yw));
+    [x, y, z, w]
+}
+
+/// The other way.
+#[inline(always)]
+pub(crate) fn to_rows<S: Simd>([x, y, z, w]: [Lanes<S>; 4]) -> [[f32; 4]; LANES] {
+    let ((xz, more_xz), (yw, more_yw)) = (x.interleave(z), y.interleave(w));
+    let ((a, b), (c, d), mut rows) = (xz.interleave(yw), more_xz.interleave(more_yw), [[0.0; 4]; LANES]);
+    for (numbers, quarter) in rows.as_flattened_mut().chunks_exact_mut(LANES).zip([a, b, c, d]) {
+        quarter.store_slice(numbers);
+    }
+    rows
+}
