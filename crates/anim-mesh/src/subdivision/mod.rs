@@ -185,7 +185,7 @@ impl Subdivision {
     pub fn mesh(&self, cage: &[Vec3]) -> Mesh {
         let (points, Topology { levels, triangles, .. }) = (self.points(cage), &*self.topology);
         let last = &levels[levels.len() - 1];
-        let normals = self.shading.normals(last, &points);
+        let normals = self.shading.normals(&points);
         Mesh::from_parts(points, triangles.clone(), normals).sharing(self.paint.clone(), last.polygons.clone())
     }
 }

@@ -19,8 +19,10 @@ const CHUNK: usize = 4096;
 /// The corners round a vertex fall into wedges, between its creases. Each wedge has one normal.
 #[derive(Debug)]
 pub(super) struct Shading {
-    /// The faces of each.
-    wedges: Lists,
+    /// For each, quads of vertices whose areas add up to its normal.
+    quads: Vec<[u32; 4]>,
+    /// Where the quads of each start, and where the last ends.
+    starts: Vec<u32>,
     /// The wedge at each corner of each triangle.
     triangles: Arc<[[u32; 3]]>,
 }
@@ -47,26 +49,48 @@ impl Shading {
             }
             count += 1;
         }
-        Self {
-            wedges: Lists::new(count as usize, wedge_of.iter().copied().zip(level.face_of.iter().copied())),
-            triangles: level.triangle_corners().map(|corners| corners.map(|corner| wedge_of[corner])).collect(),
+        let wedges = Lists::new(count as usize, wedge_of.iter().copied().zip(0..));
+        let (mut quads, mut starts) = (Vec::new(), vec![0]);
+        for corners in (0..wedges.len()).map(|wedge| wedges.of(wedge)) {
+            match (rim(level, corners), rim(level, corners)) {
+                (Some(quad), _) => quads.push(quad),
+                (_, Some([a, b, c, d, e, f])) => quads.extend([[a, b, c, d], [d, e, f, a]]),
+                _ => quads.extend(corners.iter().map(|&corner| {
+                    let face = &level.corners[level.corners_of(level.face_of[corner as usize] as usize)];
+                    [face[0], face[1], face[2], face[face.len() - 1]]
+                })),
+            }
+            starts.push(quads.len() as u32);
         }
+        let triangles = level.triangle_corners().map(|corners| corners.map(|corner| wedge_of[corner])).collect();
+        Self { quads, starts, triangles }
     }
 
-    /// Faces have three corners or four.
-    pub(super) fn normals(&self, level: &Level, points: &[Vec3]) -> Normals {
-        let of_face = |face: usize| {
-            let corners = &level.corners[level.corners_of(face)];
-            let point = |corner: usize| points[corners[corner] as usize];
-            (point(2) - point(0)).cross(point(corners.len() - 1) - point(1))
-        };
-        let faces: Vec<Vec3> = (0..level.faces()).into_par_iter().with_min_len(CHUNK).map(of_face).collect();
-        let of_wedge = |wedge: usize| {
-            self.wedges.of(wedge).iter().map(|&face| faces[face as usize]).sum::<Vec3>().normalize_or(Vec3::Y)
-        };
-        let vectors = (0..self.wedges.len()).into_par_iter().with_min_len(CHUNK).map(of_wedge).collect();
+    pub(super) fn normals(&self, points: &[Vec3]) -> Normals {
+        let mut vectors = vec![Vec3::ZERO; self.starts.len() - 1];
+        vectors.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, vectors)| {
+            for (vector, range) in vectors.iter_mut().zip(self.starts[chunk * CHUNK..].windows(2)) {
+                for &[a, b, c, d] in &self.quads[range[0] as usize..range[1] as usize] {
+                    *vector += (points[c as usize] - points[a as usize]).cross(points[d as usize] - points[b as usize]);
+                }
+            }
+            vectors.iter_mut().for_each(|vector| *vector = vector.normalize_or(Vec3::Y));
+        });
         Normals::Shared { vectors, corners: self.triangles.clone() }
     }
+}
+
+/// The `N` neighbours of a vertex, in order, if its `corners` go right round it. Nearly every vertex has four or six, and
+/// they give its normal in less work than its faces do.
+fn rim<const N: usize>(level: &Level, corners: &[u32]) -> Option<[u32; N]> {
+    let ends = <[u32; N]>::try_from(corners)
+        .ok()?
+        .map(|corner| [1, -1].map(|step| level.corners[level.turned(corner as usize, step)]));
+    let (mut rim, mut next) = ([0; N], ends[0][0]);
+    for vertex in &mut rim {
+        (*vertex, next) = (next, ends.iter().find(|own| own[0] == next)?[1]);
+    }
+    (next == rim[0] && !rim[1..].contains(&next)).then_some(rim)
 }
 
 /// The paint of a `cage` with these `faces`, on the triangles of the last of its `levels`. Its tints are still the cage's.

@@ -68,6 +68,6 @@ impl Stencils {
                 }
             });
         }
-        points[self.firsts[1]..].iter().map(|point| Vec3::from_slice(point)).collect()
+        points[self.firsts[1]..].par_iter().with_min_len(4 * CHUNK).map(|point| Vec3::from_slice(point)).collect()
     }
 }
