@@ -7,6 +7,7 @@ use anim_raster::{Quality, Renderer};
 use criterion::Criterion;
 
 fn main() {
+    anim_benches::work_on_this_thread();
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     for (name, make) in WORKLOADS {
         let (workload, mut group) = (LazyCell::new(make), criterion.benchmark_group(name));

@@ -1,15 +1,14 @@
 //! Spacetime constraints and subdivision surfaces.
 
-#![allow(missing_docs, reason = "criterion's macros make public functions")]
-
 use std::hint::black_box;
 use std::path::Path;
+use std::time::Duration;
 
 use anim_math::{DVec3, Vec3};
 use anim_mesh::{Crease, Mesh, Scheme, Subdivision};
 use anim_scene::{Document, Scene};
 use anim_spacetime::{Flight, OpenSpace, Waypoint};
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode};
 
 fn particle(criterion: &mut Criterion) {
     for steps in [240, 2400] {
@@ -50,9 +49,10 @@ fn subdivision(criterion: &mut Criterion) {
     });
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default().sample_size(10).warm_up_time(std::time::Duration::from_millis(200)).measurement_time(std::time::Duration::from_secs(1));
-    targets = particle, lamp, subdivision
+fn main() {
+    anim_benches::work_on_this_thread();
+    let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200));
+    let mut criterion = criterion.measurement_time(Duration::from_secs(1)).configure_from_args();
+    [particle, lamp, subdivision].iter().for_each(|group| group(&mut criterion));
+    criterion.final_summary();
 }
-criterion_main!(benches);

@@ -8,6 +8,7 @@ use anim_raster::{Quality, Renderer};
 const RUNS: usize = 31;
 
 fn main() {
+    anim_benches::work_on_this_thread();
     let name = std::env::args().nth(1).unwrap_or_default();
     let workload = WORKLOADS.iter().find(|known| known.0 == name).expect("the argument names a workload").1();
     let mut renderer = Renderer::new();
