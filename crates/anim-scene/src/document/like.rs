@@ -49,7 +49,7 @@ fn models<'a>(node: &Entry, by_name: &BTreeMap<String, &'a Item>) -> Result<Vec<
     let (mut models, mut names) = (Vec::<&Item>::new(), vec![node.key.clone()]);
     while let Some(like) = models.last().map_or(node.item.get(KEY), |model| model.get(KEY)) {
         let name = Name::of(like, KEY)?;
-        models.push(name.find("node", by_name)?);
+        models.push(name.find("`[node]` table", by_name)?);
         if let Some(start) = names.iter().position(|earlier| *earlier == name.text) {
             let ring = names[start..].join("` is like `");
             return Err(name.origin.error(format!("`like` runs in a circle: `{ring}` is like `{}`", name.text)));

@@ -62,7 +62,8 @@ impl State<'_> {
         let glow = |id: JointId| {
             let halo = hierarchy.node(id)?.halo.as_ref()?;
             let color = self.get(halo.color).scaled(self.get(halo.intensity));
-            Some(Particle::new(self.point(Some(id), halo.position), self.get(halo.radius), color))
+            // A glow reaches to twice its particle's radius.
+            Some(Particle::new(self.point(Some(id), halo.position), self.get(halo.radius) / 2.0, color))
         };
         let glows: Vec<Particle> = hierarchy.skeleton.ids().filter_map(glow).collect();
         (!glows.is_empty()).then(|| Swarm::new(Look::Sprite(Sprite::Glow), glows))

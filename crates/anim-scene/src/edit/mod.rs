@@ -76,17 +76,23 @@ impl Editor {
     }
 
     fn of(path: &Path, text: String, document: Document, disk: disk::Disk) -> Result<Self> {
-        let (scene, history) = (Scene::compile(&document)?, History::default());
+        let ((document, scene), history) = (with_scene(document)?, History::default());
         let text = Scanned::new(text);
         Ok(Self { path: path.to_owned(), text, settings: Vec::new(), document, scene, history, disk, version: 0 })
     }
 
     /// Lays `PATH=VALUE` settings over the text, without saving them. One lapses when its value is edited.
     pub fn with_settings(mut self, settings: Vec<String>) -> Result<Self> {
-        if !settings.is_empty() {
-            settings.iter().try_for_each(|setting| self.document.set(setting))?;
-            (self.scene, self.settings) = (Scene::compile(&self.document)?, settings);
+        if settings.is_empty() {
+            return Ok(self);
         }
+        self.settings.extend(settings);
+        (self.document, self.scene) = if self.is_bare() {
+            self.settings.iter().try_for_each(|setting| self.document.set(setting))?;
+            with_scene(self.document.clone())?
+        } else {
+            compile(&self.path, &self.text, &self.settings, self.assets())?
+        };
         Ok(self)
     }
 
@@ -215,8 +221,12 @@ impl Editor {
 fn compile(path: &Path, text: &str, settings: &[String], assets: Assets) -> Result<(Document, Scene)> {
     let mut document = Document { assets, ..Document::parse(path, text)? };
     settings.iter().try_for_each(|setting| document.set(setting))?;
+    with_scene(document)
+}
+
+/// The document comes back spelt out, so that the keys which a node takes from another are listed too.
+fn with_scene(mut document: Document) -> Result<(Document, Scene)> {
     let scene = Scene::compile(&document)?;
-    // So that the keys of a shape that a node takes from another are listed too.
     if let Cow::Owned(whole) = document.spelt_out()? {
         document = whole;
     }

@@ -200,12 +200,19 @@ impl<'a> Draft<'a> {
                 _ => drop(creases.remove(index)),
             },
         }
-        if creases.is_empty() && self.editor.document.included.is_empty() {
+        if creases.is_empty() && !self.may_inherit(&list) {
             self.remove(&list)
         } else {
             self.set_list(&list, &creases)
         }
         Ok(())
+    }
+
+    /// Whether the table that `path` is in may take keys from an included file, or from another node.
+    fn may_inherit(&self, path: &[String]) -> bool {
+        let document = &self.editor.document;
+        let table = path.iter().take(2).try_fold(&document.root, |item, key| item.get(key));
+        !document.included.is_empty() || table.is_some_and(|table| table.get("like").is_some())
     }
 
     /// The shape becomes a list of vertices and faces. The new vertices come last, so the old keep their curves.
@@ -250,8 +257,8 @@ impl<'a> Draft<'a> {
                 source.path.display()
             )));
         }
-        // Another kind of shape takes none of the keys of one that is included.
-        if !self.editor.document.included.is_empty() {
+        // Another kind of shape takes none of the keys of one that it is laid over.
+        if self.may_inherit(&shape) {
             self.set(&child(&shape, "subdivide"), &cage.levels.to_string());
             text_of("scheme").inspect(|scheme| self.set(&child(&shape, "scheme"), &text::quoted(scheme)));
         }

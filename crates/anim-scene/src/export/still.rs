@@ -65,7 +65,13 @@ impl Still {
         file.read_exact(&mut tail).ok()?;
         let word = |at: usize| [0, 1, 2, 3].map(|byte| head[at + byte]);
         let (is_whole, [width, height], has_alpha) = match self {
-            Self::Png => (tail.starts_with(b"IEND"), [16, 20].map(word).map(u32::from_be_bytes), head[25] & 4 != 0),
+            Self::Png => {
+                file.rewind().ok()?;
+                let reader = png::Decoder::new(BufReader::new(file)).read_info().ok()?;
+                let info = reader.info();
+                let has_alpha = info.color_type.samples().is_multiple_of(2) || info.trns.is_some();
+                (tail.starts_with(b"IEND"), [info.width, info.height], has_alpha)
+            }
             Self::Bmp => {
                 (word(2) == (length as u32).to_le_bytes(), [18, 22].map(word).map(u32::from_le_bytes), head[28] == 32)
             }

@@ -57,7 +57,7 @@ declare! {
     struct Halo {
         /// Its centre, in the node's frame.
         position: Keyed<Vec3> = vector([0.0, 0.0, 0.0]),
-        /// In metres, whatever the node's scale.
+        /// How far it reaches, in metres, whatever the node's scale.
         radius: Keyed<f32> = number(1.0).at_least(0.0),
         /// Its colour.
         color: Keyed<Color> = color(0xffffff),

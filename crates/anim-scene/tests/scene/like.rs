@@ -49,7 +49,7 @@ fn circles_unknown_names_and_floods_of_copies_are_refused() {
     for (body, want) in [
         ("node.a.like = 'a'", "`a` is like `a`"),
         ("node.a.like = 'b'\nnode.b.like = 'c'\nnode.c.like = 'b'", "circle: `b` is like `c` is like `b`"),
-        ("node.lamp = {}\nnode.b.like = 'lmap'", "no node named `lmap`"),
+        ("node.lamp = {}\nnode.b.like = 'lmap'", "table named `lmap`"),
         ("node.a.like = 3", "`like` must be text"),
         (&format!("{chain}node.n40 = {{}}"), "limit of 32"),
         (&flood, "limit of 2000000"),
@@ -62,11 +62,38 @@ fn circles_unknown_names_and_floods_of_copies_are_refused() {
 #[test]
 fn followers_keep_up_with_the_editor() {
     let mut editor = Editor::from_text("scene.toml", &format!("{HEADER}{FAMILY}")).unwrap();
+    assert!(editor.settings("node.second").iter().any(|setting| setting.label == "shape.height"));
     let numbers = vec![("node.first.scale.x".to_owned(), 2.0)];
     editor.apply(&Command::SetNumbers { numbers, time: 0.0, keying: Keying::IfKeyed }).unwrap();
     editor.apply(&Command::Rename { table: "node.first".to_owned(), name: "model".to_owned() }).unwrap();
     assert_number(editor.scene(), "node.third.scale.x", 0.0, 2.0);
-    assert!(editor.settings("node.second").iter().any(|setting| setting.label == "shape.height"));
     let refusal = editor.apply(&Command::Delete { table: "node.model".to_owned(), time: 0.0 }).unwrap_err();
     assert!(refusal.message().contains("`second` is like it"), "{refusal}");
+}
+
+#[test]
+fn what_is_laid_over_a_node_changes_only_the_parts_that_it_gives() {
+    let folder = Folder::new();
+    folder.write("flat.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    let model = "node.a = { scale = [2, 2, 2], color = '#ff0000', shape = { kind = 'mesh', file = 'flat.obj' } }\n";
+    folder.write("model.toml", format!("{HEADER}{model}"));
+    let own = "scale.y = 3, color.g = 1, shape.vertices = [[0, 0, 0], [7, 0, 0], [0, 1, 0]], shape.faces = [[0, 1, 2]]";
+    for (node, body) in [
+        ("b", format!("{model}node.b = {{ like = 'a', {own} }}")),
+        ("a", format!("include = 'model.toml'\nnode.a = {{ {own} }}")),
+    ] {
+        let scene = folder.scene(&body);
+        for (path, want) in [("scale.x", 2.0), ("scale.y", 3.0), ("color.r", 1.0), ("color.g", 1.0)] {
+            assert_number(&scene, &format!("node.{node}.{path}"), 0.0, want);
+        }
+        assert_eq!(scene.summary().unwrap().bounds.size().x, 14.0);
+    }
+}
+
+#[test]
+fn an_extruded_follower_stays_subdivided() {
+    let text = format!("{HEADER}node.a.shape = {{ kind = 'box', subdivide = 2 }}\nnode.b = {{ like = 'a' }}\n");
+    let mut editor = Editor::from_text("scene.toml", &text).unwrap();
+    editor.apply(&Command::Extrude { table: "node.b".to_owned(), face: 0 }).unwrap();
+    assert_eq!(editor.scene().summary().unwrap().triangles, (6 + 10) * 16 * 2);
 }

@@ -177,7 +177,7 @@ pub(crate) struct Render {
     #[arg(long, value_name = "N", requires = "output", conflicts_with = "at", value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) sheet: Option<u32>,
     /// The most pictures in a row of that
-    #[arg(long, value_name = "N", requires = "sheet", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", requires = "sheet", conflicts_with = "at", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) columns: u32,
     #[command(flatten)]
     pub(crate) destination: Destination,
@@ -190,7 +190,7 @@ pub(crate) struct Render {
     /// The time of one picture, in seconds
     #[arg(long, value_name = "T", conflicts_with = "frames", allow_negative_numbers = true)]
     pub(crate) at: Option<f64>,
-    /// In pixels [default: the scene's]
+    /// In pixels [default: the scene's; on a sheet, 320x180 each]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub(crate) size: Option<Size>,
     /// How well it is drawn

@@ -74,7 +74,7 @@ pub(super) fn examples(arguments: &Examples) -> Outcome {
     }
     let mut files = if arguments.names.is_empty() { FILES.iter().collect() } else { BTreeSet::new() };
     for name in &arguments.names {
-        let wanted = name.trim_end_matches(".toml");
+        let wanted = name.trim_end_matches(".toml").trim_end_matches(".sh");
         let (_, file) = all().find(|example| example.0 == wanted).ok_or_else(|| {
             let nearest = all().map(|example| example.0).min_by_key(|known| strsim::damerau_levenshtein(wanted, known));
             let help = match nearest.filter(|known| strsim::damerau_levenshtein(wanted, known) <= 2) {

@@ -15,6 +15,9 @@ pub(super) fn join(join: &Join, options: &Options) -> Outcome {
         Some(file) => {
             let film = options.film(file)?;
             warn_if_silent(&film, format, &join.output);
+            if film.is_transparent() && format == Format::Mp4 {
+                say("warning: `.mp4` cannot be transparent, so what is clear in the frames will be black");
+            }
             FrameFolder::of_film(&join.folder, &film)?
         }
         None => FrameFolder::open(&join.folder, join.fps)?,

@@ -16,7 +16,7 @@ pub(super) fn sheet(render: &Render, count: u32, (output, still): (&Path, Still)
     if render.destination.keeps(output) {
         return Ok(());
     }
-    let (batch, size) = (Batch::find(&render.files, None)?, render.size.unwrap_or(Size::clamped(240, 180)));
+    let (batch, size) = (Batch::find(&render.files, None)?, render.size.unwrap_or(Size::clamped(320, 180)));
     let (columns, rows) = (count.min(render.columns), count.div_ceil(render.columns));
     let along = |count: u32, side: u32| count.saturating_mul(side + GAP) - GAP;
     let all_rows = rows.saturating_mul(batch.len().min(1 << 20) as u32);

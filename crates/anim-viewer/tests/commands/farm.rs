@@ -38,7 +38,23 @@ fn join_names_what_is_missing_and_writes_nothing() {
     shell.run("render s.toml -o frames/ --frames 7 --size 8x8", 0);
     assert!(shell.run("join frames -o m.gif", 1).contains("0007.png` is 8x8"));
     assert!(shell.run("join . -o m.gif", 1).contains("has no frames"));
+    shell.run("render s.toml -o frames/ --frames 0 --frame-format bmp", 0);
+    assert!(shell.run("join frames -o m.gif", 1).contains("both PNG and BMP"));
     assert_eq!(shell.list("."), ["frames", "s.toml"]);
+}
+
+#[test]
+fn join_keeps_the_transparency_of_a_palette() {
+    let shell = Shell::new();
+    let mut encoder = png::Encoder::new(fs::File::create(shell.path("0000.png")).unwrap(), 2, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(vec![255, 0, 0, 0, 0, 255]);
+    encoder.set_trns(vec![255, 128]);
+    encoder.write_header().unwrap().write_image_data(&[0, 1]).unwrap();
+    shell.run("join . -o m.apng", 0);
+    let (movie, mut pixels) = (std::io::Cursor::new(fs::read(shell.path("m.apng")).unwrap()), [0; 8]);
+    png::Decoder::new(movie).read_info().unwrap().next_frame(&mut pixels).unwrap();
+    assert_eq!(pixels, [255, 0, 0, 255, 0, 0, 255, 128]);
 }
 
 #[test]

@@ -44,10 +44,12 @@ impl FrameFolder {
             let reel = Reel { fps, frames: frames.end, sound: None };
             Some(Self { path: path.to_owned(), still, numbers, frames, reel })
         };
-        [Still::Bmp, Still::Png].into_iter().filter_map(numbered).max_by_key(|own| own.numbers.len()).ok_or_else(|| {
-            Diagnostic::new(Cause::Input, format!("`{}` has no frames", path.display()))
-                .with_help("frames are named 0000.png, 0001.png and so on")
-        })
+        let (fault, help) = match [Still::Bmp, Still::Png].map(numbered) {
+            [Some(folder), None] | [None, Some(folder)] => return Ok(folder),
+            [None, None] => ("no frames", "frames are named 0000.png, 0001.png and so on"),
+            [Some(_), Some(_)] => ("both PNG and BMP frames", "delete those that are out of date"),
+        };
+        Err(Diagnostic::new(Cause::Input, format!("`{}` has {fault}", path.display())).with_help(help))
     }
 
     /// All the frames of `film`, with its rate and its sound.
