@@ -6,6 +6,7 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Layout;
+use super::palette::Palette;
 use super::weave::Tie;
 
 /// Fewer constraints than this between the same blocks are quicker gathered.
@@ -22,27 +23,42 @@ enum End {
     Scattered { list: u32, count: u32 },
 }
 
-/// What a pass reads. An unused lane has no shares.
 #[derive(Clone, Debug)]
 struct Bundle<const N: usize> {
+    ends: [End; N],
+    /// Its place in the lists of [`Tuned`] and [`Makeup`].
+    kind: u32,
+}
+
+/// What a pass reads. An unused lane has no shares.
+#[derive(Clone, Debug)]
+struct Tuned<const N: usize> {
     /// How far each end moves for a unit of error.
     shares: [Block; N],
     rest: Block,
 }
 
+/// What those shares are found from: the [`Tie`] of each lane, and the inverse masses at its ends.
+#[derive(Clone, Debug)]
+struct Makeup<const N: usize> {
+    factors: [Block; N],
+    weights: [Block; N],
+    scale: Block,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bundles<const N: usize> {
-    ends: Vec<[End; N]>,
     bundles: Vec<Bundle<N>>,
-    factors: Vec<[Block; N]>,
-    scales: Vec<Block>,
+    tuned: Vec<Tuned<N>>,
+    makeups: Vec<Makeup<N>>,
     lists: Vec<[u32; LANES]>,
 }
 
 impl<const N: usize> Bundles<N> {
-    /// Its blocks are counted from the `first`, before which `ties` have none.
-    pub(super) fn new(ties: &[&Tie<N>], layout: &Layout, first: usize) -> Self {
-        let (mut all, mut loose) = (Self::default(), Vec::<&Tie<N>>::new());
+    /// Its blocks are counted from the `first`, before which `ties` have none. `weights` are of the whole web, by row.
+    pub(super) fn new(ties: &[&Tie<N>], layout: &Layout, weights: &[f32], first: usize) -> Self {
+        let (mut all, mut palette, mut loose) = (Self::default(), Palette::default(), Vec::<&Tie<N>>::new());
+        let weight = |vertex: u32| weights[layout.row(vertex)];
         let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex) - first * LANES);
         let mut placed: Vec<_> =
             ties.iter().map(|&tie| (in_blocks(rows(tie), layout.whole_blocks() - first), tie)).collect();
@@ -56,7 +72,7 @@ impl<const N: usize> Bundles<N> {
         }
         // Bundles in a row then share no block, so the processor need not wait for one to start the next.
         for (_, (ends, group)) in by_colour(groups, |(_, group)| rows(group[0].1).map(|row| row / LANES)) {
-            all.push(ends, group.iter().map(|(_, tie)| (rows(tie)[0] % LANES, *tie)));
+            all.push(ends, group.iter().map(|(_, tie)| (rows(tie)[0] % LANES, *tie)), weight, &mut palette);
         }
         let loose = by_colour(loose, |tie| rows(tie));
         for group in loose.chunk_by(|a, b| a.0 == b.0).flat_map(|colour| colour.chunks(LANES)) {
@@ -64,36 +80,41 @@ impl<const N: usize> Bundles<N> {
                 all.lists.push(std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32));
                 End::Scattered { list: all.lists.len() as u32 - 1, count: group.len() as u32 }
             });
-            all.push(ends, group.iter().map(|own| own.1).enumerate());
+            all.push(ends, group.iter().map(|own| own.1).enumerate(), weight, &mut palette);
         }
         all
     }
 
-    fn push<'a>(&mut self, ends: [End; N], ties: impl Iterator<Item = (usize, &'a Tie<N>)>) {
-        let (mut factors, [mut rest, mut scale]) = ([Block::default(); N], [Block::default(); 2]);
+    fn push<'a>(
+        &mut self,
+        ends: [End; N],
+        ties: impl Iterator<Item = (usize, &'a Tie<N>)>,
+        weight: impl Fn(u32) -> f32,
+        palette: &mut Palette,
+    ) {
+        let ([mut factors, mut weights, shares], [mut rest, mut scale]) =
+            ([[Block::default(); N]; 3], [Block::default(); 2]);
         for (lane, tie) in ties {
-            factors.iter_mut().zip(tie.factors).for_each(|(block, factor)| block.0[lane] = factor);
+            for end in 0..N {
+                (factors[end].0[lane], weights[end].0[lane]) = (tie.factors[end], weight(tie.vertices[end]));
+            }
             (rest.0[lane], scale.0[lane]) = (tie.rest, tie.scale);
         }
-        self.ends.push(ends);
-        self.bundles.push(Bundle { shares: [Block::default(); N], rest });
-        self.factors.push(factors);
-        self.scales.push(scale);
+        let kind = palette.place(&[&factors[..], &weights, &[rest, scale]].concat(), || {
+            self.tuned.push(Tuned { shares, rest });
+            self.makeups.push(Makeup { factors, weights, scale });
+        });
+        self.bundles.push(Bundle { ends, kind });
     }
 
     /// `stiffness` is times the square of the substep.
-    pub(super) fn tune(&mut self, weights: &[f32], stiffness: f32) {
-        for (index, bundle) in self.bundles.iter_mut().enumerate() {
+    pub(super) fn tune(&mut self, stiffness: f32) {
+        for (tuned, makeup) in self.tuned.iter_mut().zip(&self.makeups) {
             for lane in 0..LANES {
-                let weight = |end: End| match end {
-                    End::Block(block) => weights[block as usize * LANES + lane],
-                    End::Shifted(block) => weights[block as usize * LANES + (lane + 1) % LANES],
-                    End::Scattered { list, .. } => weights[self.lists[list as usize][lane] as usize],
-                };
-                let (weights, factors) = (self.ends[index].map(weight), self.factors[index].map(|block| block.0[lane]));
+                let [weights, factors] = [&makeup.weights, &makeup.factors].map(|ends| ends.map(|block| block.0[lane]));
                 let give: f32 = weights.iter().zip(factors).map(|(weight, factor)| weight * factor * factor).sum();
-                let give = (give + 1.0 / (stiffness.max(0.0) * self.scales[index].0[lane])).max(f32::MIN_POSITIVE);
-                (0..N).for_each(|end| bundle.shares[end].0[lane] = weights[end] * factors[end] / give);
+                let give = (give + 1.0 / (stiffness.max(0.0) * makeup.scale.0[lane])).max(f32::MIN_POSITIVE);
+                (0..N).for_each(|end| tuned.shares[end].0[lane] = weights[end] * factors[end] / give);
             }
         }
     }
@@ -138,14 +159,15 @@ fn by_colour<T, const N: usize>(items: Vec<T>, places: impl Fn(&T) -> [usize; N]
 #[allow(clippy::needless_range_loop, reason = "as in `solve`")]
 fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
     let mut copies = [[Block::default(); N]; 3];
-    for ((ends, bundle), factors) in all.ends.iter().zip(&all.bundles).zip(&all.factors) {
+    for Bundle { ends, kind } in &all.bundles {
+        let (tuned, factors) = (&all.tuned[*kind as usize], &all.makeups[*kind as usize].factors);
         let (mut blocks, mut is_in_place) = ([0; N], true);
         for index in 0..N {
             if let End::Block(block) = ends[index] { blocks[index] = block as usize } else { is_in_place = false }
         }
         if is_in_place {
             let [x, y, z] = columns;
-            solve(simd, bundle, factors, [x, y, z], blocks);
+            solve(simd, tuned, factors, [x, y, z], blocks);
             continue;
         }
         for (axis, column) in columns.iter().enumerate() {
@@ -155,7 +177,7 @@ fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut
             }
         }
         let [x, y, z] = &mut copies;
-        solve(simd, bundle, factors, [x, y, z], blocks);
+        solve(simd, tuned, factors, [x, y, z], blocks);
         for (axis, column) in columns.iter_mut().enumerate() {
             for index in 0..N {
                 put(simd, column, ends[index], all, &copies[axis][index]);
@@ -169,7 +191,7 @@ fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut
 #[allow(clippy::needless_range_loop, reason = "iterators over the ends keep them in memory, rather than in registers")]
 fn solve<S: Simd, const N: usize>(
     simd: S,
-    bundle: &Bundle<N>,
+    tuned: &Tuned<N>,
     factors: &[Block; N],
     [x, y, z]: [&mut [Block]; 3],
     blocks: [usize; N],
@@ -190,7 +212,7 @@ fn solve<S: Simd, const N: usize>(
                     + (points[3] - points[0]) * factors[3].load_native(simd, &lanes)
             }
         };
-        let rest = bundle.rest.load_native(simd, &lanes);
+        let rest = tuned.rest.load_native(simd, &lanes);
         if N == 2 {
             // To first order this is 1 - rest / length, and it needs no square root (Jakobsen 2001).
             let squared = error.dot(error);
@@ -199,7 +221,7 @@ fn solve<S: Simd, const N: usize>(
             error = error * (-(rest / (error.length() + 1e-20)) + 1.0);
         }
         for end in 0..N {
-            let moved = points[end] - error * bundle.shares[end].load_native(simd, &lanes);
+            let moved = points[end] - error * tuned.shares[end].load_native(simd, &lanes);
             moved.store_native([&mut x[blocks[end]], &mut y[blocks[end]], &mut z[blocks[end]]], &lanes);
         }
     }

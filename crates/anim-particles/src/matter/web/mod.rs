@@ -4,6 +4,7 @@
 
 mod bundles;
 mod layout;
+mod palette;
 mod patches;
 mod self_contact;
 mod tethers;
@@ -53,8 +54,7 @@ pub(super) struct Web {
 impl Web {
     /// Adds a particle for each vertex, with its number as its id. `usual` has the mass of the whole.
     pub(super) fn new(weave: &Weave, usual: Particle, pins: &[Pin], particles: &mut Particles, time: f64) -> Self {
-        let (count, shares) = (weave.positions.len(), weave.shares_of_area());
-        let (layout, (patches, seams)) = (&weave.layout, Patch::all(weave));
+        let (count, shares, layout) = (weave.positions.len(), weave.shares_of_area(), &weave.layout);
         let particle = |row: usize| {
             let vertex = layout.vertex(row);
             (time, Particle { position: weave.positions[vertex], mass: usual.mass * shares[vertex], ..usual })
@@ -68,6 +68,7 @@ impl Web {
         starts.resize(count);
         weights.column_mut(0).iter_mut().zip(particles.masses()).for_each(|(weight, mass)| *weight = 1.0 / mass);
         pins.iter().for_each(|pin| weights.column_mut(0)[layout.row(pin.vertex)] = 0.0);
+        let (patches, seams) = Patch::all(weave, weights.column(0));
         Self {
             triangles: weave.triangles.iter().map(|corners| corners.map(|vertex| layout.row(vertex) as u32)).collect(),
             weights,
@@ -84,8 +85,7 @@ impl Web {
     /// For substeps of `seconds`.
     pub(super) fn tune(&mut self, stiffness: Stiffness, seconds: f32) {
         if std::mem::replace(&mut self.tuning, (stiffness, seconds)) != (stiffness, seconds) {
-            let (weights, squared) = (self.weights.column(0), seconds * seconds);
-            self.patches.iter_mut().chain([&mut self.seams]).for_each(|patch| patch.tune(weights, stiffness, squared));
+            self.patches.iter_mut().chain([&mut self.seams]).for_each(|patch| patch.tune(stiffness, seconds * seconds));
         }
     }
 

@@ -7,10 +7,9 @@ use super::bundles::Bundles;
 use super::weave::Tie;
 use super::{Layout, Stiffness, Weave};
 
-/// Constraints of every kind, among the blocks from `first`.
+/// Constraints of every kind, among a run of blocks.
 #[derive(Clone, Debug)]
 pub(super) struct Patch {
-    first: usize,
     stretch: Bundles<2>,
     shear: Bundles<2>,
     straights: Bundles<3>,
@@ -19,27 +18,26 @@ pub(super) struct Patch {
 
 impl Patch {
     /// The constraints within each patch of the weave's layout, and the seams: those that join two patches.
-    pub(super) fn all(weave: &Weave) -> (Vec<Self>, Self) {
+    /// `weights` are by row.
+    pub(super) fn all(weave: &Weave, weights: &[f32]) -> (Vec<Self>, Self) {
         let (layout, count) = (&weave.layout, weave.positions.len().div_ceil(LANES).div_ceil(weave.layout.patch));
         let [stretch, shear] = [&weave.stretch, &weave.shear].map(|ties| deal(ties, layout, count));
         let (straights, hinges) = (deal(&weave.straights, layout, count), deal(&weave.hinges, layout, count));
         let patch = |index: usize, first: usize| Self {
-            first,
-            stretch: Bundles::new(&stretch[index], layout, first),
-            shear: Bundles::new(&shear[index], layout, first),
-            straights: Bundles::new(&straights[index], layout, first),
-            hinges: Bundles::new(&hinges[index], layout, first),
+            stretch: Bundles::new(&stretch[index], layout, weights, first),
+            shear: Bundles::new(&shear[index], layout, weights, first),
+            straights: Bundles::new(&straights[index], layout, weights, first),
+            hinges: Bundles::new(&hinges[index], layout, weights, first),
         };
         ((0..count).map(|index| patch(index, index * layout.patch)).collect(), patch(count, 0))
     }
 
-    /// `weights` are of the whole web, and `squared` is the square of the substep.
-    pub(super) fn tune(&mut self, weights: &[f32], stiffness: Stiffness, squared: f32) {
-        let weights = &weights[self.first * LANES..];
-        self.stretch.tune(weights, stiffness.stretch * squared);
-        self.shear.tune(weights, stiffness.shear * squared);
-        self.straights.tune(weights, stiffness.bend * squared);
-        self.hinges.tune(weights, stiffness.bend * squared);
+    /// `squared` is the square of the substep.
+    pub(super) fn tune(&mut self, stiffness: Stiffness, squared: f32) {
+        self.stretch.tune(stiffness.stretch * squared);
+        self.shear.tune(stiffness.shear * squared);
+        self.straights.tune(stiffness.bend * squared);
+        self.hinges.tune(stiffness.bend * squared);
     }
 
     /// One pass, the stiffest last. `positions` start at its first block.

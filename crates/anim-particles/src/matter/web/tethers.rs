@@ -10,6 +10,7 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::Weave;
+use super::palette::Palette;
 use crate::Particles;
 use crate::chunks::{Divisible, Rows};
 use crate::matter::AnchorId;
@@ -26,19 +27,22 @@ pub(in crate::matter) struct Pin {
     pub(in crate::matter) point: Vec3,
 }
 
-/// One tether for each particle of a block; an unused lane's is endless.
+/// One tether for each particle of a block.
 #[derive(Clone, Debug)]
 struct Bundle {
-    points: [Block; 3],
-    lengths: Block,
+    block: u32,
+    /// Where its pins are among the group's `points`.
+    points: u32,
 }
 
 /// All that is fixed to one anchor, in the order of the rows.
 #[derive(Clone, Debug, Default)]
 struct Group {
     pins: Vec<(usize, Vec3)>,
-    blocks: Vec<usize>,
     bundles: Vec<Bundle>,
+    /// For each bundle; an unused lane's is endless.
+    lengths: Vec<Block>,
+    points: Vec<[Block; 3]>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,16 +68,18 @@ impl Tethers {
             for (rank, (pin, length)) in
                 nearest.into_iter().flatten().enumerate().filter(|_| !is_pinned[vertex as usize])
             {
-                let empty = Bundle { points: Default::default(), lengths: Block([f32::INFINITY; LANES]) };
-                let bundle = bundles.entry((pins[pin].anchor, row / LANES, Reverse(rank))).or_insert(empty);
-                (0..3).for_each(|axis| bundle.points[axis].0[row % LANES] = pins[pin].point[axis]);
-                bundle.lengths.0[row % LANES] = length;
+                let empty = ([Block::default(); 3], Block([f32::INFINITY; LANES]));
+                let (points, lengths) = bundles.entry((pins[pin].anchor, row / LANES, Reverse(rank))).or_insert(empty);
+                (0..3).for_each(|axis| points[axis].0[row % LANES] = pins[pin].point[axis]);
+                lengths.0[row % LANES] = length;
             }
         }
-        for ((anchor, block, _), bundle) in bundles {
+        let mut palettes = BTreeMap::<_, Palette>::new();
+        for ((anchor, block, _), (points, lengths)) in bundles {
             let group = tethers.groups.entry(anchor).or_default();
-            group.blocks.push(block);
-            group.bundles.push(bundle);
+            let points = palettes.entry(anchor).or_default().place(&points, || group.points.push(points));
+            group.bundles.push(Bundle { block: block as u32, points });
+            group.lengths.push(lengths);
         }
         tethers
     }
@@ -110,15 +116,17 @@ impl Tethers {
 #[simd]
 fn draw_in<S: Simd>(simd: S, group: &Group, positions: &mut Rows<'_, 3>, frame: Option<&Affine3>, reach: f32) {
     let (first, [x, y, z]) = (positions.first_block, &mut positions.columns);
-    let [from, to] = [first, first + x.len()].map(|end| group.blocks.partition_point(|&block| block < end));
-    for (block, bundle) in group.blocks[from..to].iter().map(|block| block - first).zip(&group.bundles[from..to]) {
-        let mut pin = Vec3Lanes::load(simd, [&bundle.points[0], &bundle.points[1], &bundle.points[2]]);
+    let [from, to] =
+        [first, first + x.len()].map(|end| group.bundles.partition_point(|bundle| (bundle.block as usize) < end));
+    for (bundle, lengths) in group.bundles[from..to].iter().zip(&group.lengths[from..to]) {
+        let block = bundle.block as usize - first;
+        let mut pin = Vec3Lanes::load(simd, group.points[bundle.points as usize].each_ref());
         if let Some(frame) = frame {
             pin = pin.transformed(frame);
         }
         let position = Vec3Lanes::load(simd, [&x[block], &y[block], &z[block]]);
         let out = position - pin;
-        let excess = max(-(bundle.lengths.load(simd) * reach / out.length()) + 1.0, Lanes::splat(simd, 0.0));
+        let excess = max(-(lengths.load(simd) * reach / out.length()) + 1.0, Lanes::splat(simd, 0.0));
         (position - out * excess).store([&mut x[block], &mut y[block], &mut z[block]]);
     }
 }
@@ -149,7 +157,7 @@ fn nearest_pins(weave: &Weave, pins: &[Pin], apart: f32) -> Vec<[Option<(usize, 
         found[usize::from(found[0].is_some())] = Some((pin, distance));
         for &[_, next] in links[firsts[vertex as usize]..].iter().take_while(|link| link[0] == vertex) {
             if is_wanted(&nearest[next as usize], pin) {
-                let (from, so_far) = if weave.is_flat { (pins[pin].vertex, 0.0) } else { (vertex, distance) };
+                let (from, so_far) = if weave.is_grid { (pins[pin].vertex, 0.0) } else { (vertex, distance) };
                 waiting.push(Reverse(((so_far + point(from).distance(point(next))).to_bits(), next, pin)));
             }
         }
