@@ -151,6 +151,12 @@ impl Mesh {
     /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
     pub fn with_normals(mut self, normals: &[Vec3]) -> Self {
         let given = |vertex: u32| normals.get(vertex as usize).and_then(|normal| normal.try_normalize());
+        // A soup has nothing to share.
+        if self.positions.len() < 2 * self.triangles.len()
+            && let Some(vectors) = (0..self.positions.len() as u32).map(given).collect()
+        {
+            return Self { normals: Normals::Shared { vectors, corners: self.triangles.clone() }, ..self };
+        }
         let of_triangle = |(index, corners): (usize, &[u32; 3])| {
             let own = self.normals.of(index);
             [0, 1, 2].map(|corner| given(corners[corner]).unwrap_or(own[corner]))
@@ -180,7 +186,7 @@ impl Mesh {
     }
 
     /// The unit normals at the corners of one triangle. Panics if there is no such triangle.
-    #[inline]
+    #[inline(always)]
     pub fn normals(&self, triangle: usize) -> [Vec3; 3] {
         self.normals.of(triangle)
     }

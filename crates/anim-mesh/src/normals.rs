@@ -16,7 +16,7 @@ const MOST_AROUND_VERTEX: usize = 256;
 #[derive(Clone)]
 pub(crate) enum Normals {
     Own(Vec<[Vec3; 3]>),
-    /// For a mesh that is made anew each frame, since it is a sixth of the writing.
+    /// A sixth of the writing for a mesh that is made anew each frame, and half of the reading for one that is drawn.
     Shared {
         vectors: Vec<Vec3>,
         corners: Arc<[[u32; 3]]>,
@@ -24,7 +24,7 @@ pub(crate) enum Normals {
 }
 
 impl Normals {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(&self, triangle: usize) -> [Vec3; 3] {
         match self {
             Self::Own(normals) => normals[triangle],

@@ -108,7 +108,8 @@ impl<T: Copy, E> Share<T, E> {
         let tiles = (first | !first.simd_eq(last).to_vector()).to_array();
         for lane in set_lanes(lanes) {
             match self.tiles.get_mut(tiles[lane % LANES] as usize) {
-                Some(list) => list.push(thing(lane % LANES)),
+                // This makes room first, and so the thing goes straight there, where `push` would stall on a copy.
+                Some(list) => list.extend(std::iter::once_with(|| thing(lane % LANES))),
                 None => self.push(rects.get(lane), thing(lane % LANES)),
             }
         }

@@ -3,7 +3,8 @@
 //! Shuffling whole registers is quicker than storing each number alone, since a vector cannot be loaded until all such
 //! stores are done.
 
-use anim_math::simd::{LANES, Lanes};
+use anim_math::Vec3;
+use anim_math::simd::{LANES, Lanes, Vec3Lanes};
 use fearless_simd::{f32x4, prelude::*};
 
 /// Each number of the `row` of every lane.
@@ -22,7 +23,25 @@ pub(crate) fn to_columns<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [
     [x, y, z, w]
 }
 
-/// The other way.
+/// The three vectors of each of the first `count` lanes. The other lanes are zero.
+#[inline(always)]
+pub(crate) fn corners_to_columns<S: Simd>(
+    simd: S,
+    count: usize,
+    corners: impl Fn(usize) -> [Vec3; 3],
+) -> [Vec3Lanes<S>; 3] {
+    let (mut rows, mut columns) = ([[[0.0; 4]; LANES]; 3], [Vec3Lanes::splat(simd, Vec3::ZERO); 3]);
+    for lane in 0..count.min(LANES) {
+        rows.iter_mut().zip(corners(lane)).for_each(|(rows, vector)| rows[lane] = vector.extend(0.0).to_array());
+    }
+    for (column, rows) in columns.iter_mut().zip(&rows) {
+        let [x, y, z, _] = to_columns(simd, |lane| rows[lane]);
+        *column = Vec3Lanes { x, y, z };
+    }
+    columns
+}
+
+/// The reverse of [`to_columns`].
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>([x, y, z, w]: [Lanes<S>; 4]) -> [[f32; 4]; LANES] {
     let ((xz, more_xz), (yw, more_yw)) = (x.interleave(z), y.interleave(w));

@@ -1,14 +1,15 @@
 //! The surface of triangles, found again from each pixel's ray (Burns and Hunt 2013).
 
 use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit, max, min};
-use anim_math::{Block, Mat3, Vec3};
-use fearless_simd::{i32x16, prelude::*, u32x16};
+use anim_math::{Mat3, Vec3};
+use fearless_simd::{prelude::*, u32x16};
 
 use super::pattern::Pixel;
 use super::{Sight, Surface};
 use crate::lens::Lens;
 use crate::placed::Placed;
-use crate::solids::{SUBPIXELS, Triangle};
+use crate::rows::corners_to_columns;
+use crate::solids::{SUBPIXELS, Triangle, Triangles};
 
 /// A triangle of one mesh in each lane, in the camera's frame.
 struct Facets<S: Simd> {
@@ -57,7 +58,7 @@ pub(super) fn surface<S: Simd>(
 ) -> (Surface<S>, Mask<S>) {
     let (triangle, alike) = (sight.items.triangles[first as usize], lanes & shown.simd_eq(first));
     let placed = &sight.view.meshes[triangle.mesh as usize];
-    let (facets, lanes) = if triangle.is_cut || !(lanes & !alike).any_true() {
+    let (facets, lanes) = if triangle.is_cut == 1 || !(lanes & !alike).any_true() {
         let facet = match last {
             Some(facet) if facet.item == first => facet,
             _ => last.insert(Facet::new(sight.view.lens, placed, triangle.index, first)),
@@ -92,8 +93,7 @@ pub(super) fn surface<S: Simd>(
             indices: facets.indices,
         };
         if let Some(checker) = placed.checker {
-            surface.color +=
-                Vec3Lanes::splat(simd, checker.color.0 - placed.color.0) * pixel.checker(placed, checker, lanes);
+            surface.color += Vec3Lanes::splat(simd, checker.color.0 - placed.color.0) * pixel.checker(placed, checker);
         }
         if let Some(paint) = paint {
             pixel.paint(placed, paint, lanes, &mut surface);
@@ -107,50 +107,27 @@ pub(super) fn splat<S: Simd>(simd: S, [a, b, c]: [Vec3; 3]) -> [Vec3Lanes<S>; 3]
     [Vec3Lanes::splat(simd, a), Vec3Lanes::splat(simd, b), Vec3Lanes::splat(simd, c)]
 }
 
-#[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, [a, b, c]: &[[Block; 3]; 3]) -> [Vec3Lanes<S>; 3] {
-    [Vec3Lanes::load(simd, a.each_ref()), Vec3Lanes::load(simd, b.each_ref()), Vec3Lanes::load(simd, c.each_ref())]
-}
-
-#[inline(always)]
-pub(super) fn set_lane(columns: &mut [[Block; 3]; 3], lane: usize, vectors: &[Vec3; 3]) {
-    for ([x, y, z], vector) in columns.iter_mut().zip(vectors) {
-        (x.0[lane], y.0[lane], z.0[lane]) = (*vector).into();
-    }
-}
-
 /// The whole triangles of the same mesh as `first`, and the lanes that have one. Their corners come from the tile's
 /// records, which are in the cache.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, first: &Triangle) -> (Facets<S>, Mask<S>) {
     let (placed, triangles) = (&sight.view.meshes[first.mesh as usize], &sight.items.triangles[..]);
-    let (mut places, mut nearness, mut own_normals) =
-        ([[[0; LANES]; 2]; 3], [Block::default(); 3], [[Block::default(); 3]; 3]);
-    let (mut meshes, mut indices, last) = ([0; LANES], [0; LANES], triangles.len() as u32 - 1);
-    for (lane, &item) in shown.min(last).as_array().iter().enumerate() {
-        let triangle = triangles[item as usize];
-        (meshes[lane], indices[lane]) = (triangle.mesh | u32::from(triangle.is_cut) << 31, triangle.index);
-        for corner in 0..3 {
-            (places[corner][0][lane], places[corner][1][lane]) = (triangle.x[corner], triangle.y[corner]);
-            nearness[corner].0[lane] = triangle.nearness[corner];
-        }
-    }
-    let taken = shown.simd_le(last) & u32x16::load_array(simd, meshes).simd_eq(first.mesh);
-    let indices = taken.select(u32x16::load_array(simd, indices), u32x16::splat(simd, first.index)).to_array();
-    for (lane, &index) in indices.iter().enumerate() {
-        set_lane(&mut own_normals, lane, &placed.mesh.normals(index as usize));
-    }
+    let (mut records, last) = ([first; LANES], triangles.len() as u32 - 1);
+    records.iter_mut().zip(shown.min(last).as_array()).for_each(|(record, &item)| *record = triangles[item as usize]);
+    let records = Triangles::load(simd, records);
+    let taken = shown.simd_le(last) & records.mesh.simd_eq(first.mesh) & records.is_cut.simd_eq(0);
+    let indices = taken.select(records.index, u32x16::splat(simd, first.index)).to_array();
+    let own_normals = corners_to_columns(simd, LANES, |lane| placed.mesh.normals(indices[lane] as usize));
     let (mut corners, per_step) = (splat(simd, [Vec3::ZERO; 3]), 1.0 / SUBPIXELS as f32);
-    for (corner, ([x, y], nearness)) in corners.iter_mut().zip(places.iter().zip(&nearness)) {
-        let (x, y) = (i32x16::load_array_ref(simd, x), i32x16::load_array_ref(simd, y));
+    for (index, corner) in corners.iter_mut().enumerate() {
+        let (x, y) = (records.x[index], records.y[index]);
         let ray = sight.view.lens.rays([x.to_float::<Lanes<S>>() * per_step, y.to_float::<Lanes<S>>() * per_step]);
-        *corner = ray * (Lanes::splat(simd, 1.0) / nearness.load(simd));
+        *corner = ray * (Lanes::splat(simd, 1.0) / records.nearness[index]);
     }
     let (corner, sides) = (corners[0], [corners[1] - corners[0], corners[2] - corners[0]]);
     let crossing =
         Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
-    let normals =
-        Normals::Smooth(load(simd, &own_normals), cofactors(sight.view.lens.to_view.matrix3 * placed.affine.matrix3));
+    let normals = Normals::Smooth(own_normals, cofactors(sight.view.lens.to_view.matrix3 * placed.affine.matrix3));
     (Facets { corner, sides, crossing, normals, indices }, taken)
 }
 

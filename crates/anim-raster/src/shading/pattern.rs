@@ -1,13 +1,14 @@
 //! Colours that vary over a triangle: its mesh's paint, and a checker.
 
+use anim_math::Vec2;
 use anim_math::simd::{LANES, Lanes, Mask, clamp_unit, max, set_lanes};
-use anim_math::{Block, Vec2};
 use anim_mesh::{Footprint, Paint};
 use fearless_simd::{prelude::*, u32x16};
 
 use super::Surface;
-use super::facets::{load, set_lane, splat};
+use super::facets::splat;
 use crate::placed::Placed;
+use crate::rows::corners_to_columns;
 use crate::{Checker, Finish};
 
 /// What each pixel covers of its triangle.
@@ -40,16 +41,12 @@ impl<S: Simd> Pixel<S> {
 
     /// The share of each pixel that is of the checker's colour.
     #[inline(always)]
-    pub(super) fn checker(&self, placed: &Placed<'_>, checker: &Checker, lanes: Mask<S>) -> Lanes<S> {
+    pub(super) fn checker(&self, placed: &Placed<'_>, checker: &Checker) -> Lanes<S> {
         let simd = self.shares[0].simd;
         let [a, b, c] = if u32x16::load_array_ref(simd, &self.indices).simd_eq(self.indices[0]).all_true() {
             splat(simd, placed.mesh.triangle(self.indices[0] as usize).0)
         } else {
-            let mut corners = [[Block::default(); 3]; 3];
-            for lane in set_lanes(lanes) {
-                set_lane(&mut corners, lane, &placed.mesh.triangle(self.indices[lane] as usize).0);
-            }
-            load(simd, &corners)
+            corners_to_columns(simd, LANES, |lane| placed.mesh.triangle(self.indices[lane] as usize).0)
         };
         let (mut product, [across, down]) = (Lanes::splat(simd, -0.5), self.steps);
         for (axis, per_metre) in [(0, 1.0 / checker.size.x), (2, 1.0 / checker.size.y)] {

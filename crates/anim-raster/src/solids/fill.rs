@@ -3,16 +3,17 @@
 //! The tests are exact, and a sample on an edge belongs to the triangle whose top or left edge that is. So triangles
 //! that share an edge or a corner leave no sample out and take none twice.
 
-use anim_math::simd::Lanes;
-use fearless_simd::{i32x16, prelude::*};
+use anim_math::simd::{LANES, Lanes};
+use fearless_simd::{i32x16, mask32x16, prelude::*};
 
-use super::{SUBPIXELS, Triangle};
-use crate::tile::{Rect, TILE, Tile, lane_pixels};
+use super::visits::Visits;
+use super::{SUBPIXELS, Triangle, Triangles, View};
+use crate::tile::{BLOCKS_ACROSS, TILE, Tile, lane_pixels};
 
 /// An eighth of a pixel, the step between places where samples can be.
 const EIGHTH: i32 = SUBPIXELS / 8;
 
-/// A triangle that spans no more pixels than this has edge functions that fit 32 bits all over its blocks.
+/// A triangle that spans no more pixels than this has edge functions that fit 32 bits all over a tile.
 const SMALL: i32 = 24;
 
 /// `across * x + down * y + offset` is at least 0 inside, for a sample at x and y in [`SUBPIXELS`] from the first corner.
@@ -23,8 +24,95 @@ struct Edge {
     offset: i64,
 }
 
+/// Draws up to sixteen in order. They are the items from `first`.
 #[inline(always)]
-pub(super) fn triangle<S: Simd, const SAMPLES: usize>(simd: S, triangle: &Triangle, tile: &mut Tile, item: u32) {
+pub(super) fn triangles<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    view: &View<'_>,
+    (triangles, first): (&[&Triangle], u32),
+    visits: &mut Visits,
+    tile: &mut Tile,
+) {
+    let mut records = [triangles[0]; LANES];
+    records.iter_mut().zip(triangles).for_each(|(record, triangle)| *record = triangle);
+    let lanes = Triangles::load(simd, records);
+    let (smalls, mut rects) = (Smalls::new(&lanes, tile.origin), lanes.rects(tile.samples, view.lens.size));
+    // A large one finds its own blocks, so it is visited once.
+    for (axis, origin) in tile.origin.into_iter().enumerate() {
+        rects.min[axis] = smalls.lanes.select(rects.min[axis], i32x16::splat(simd, origin as i32));
+        rects.max[axis] = smalls.lanes.select(rects.max[axis], i32x16::splat(simd, origin as i32 + 1));
+    }
+    visits.find(simd, &rects, triangles.len(), tile.origin);
+    let are_small = smalls.lanes.to_bitmask();
+    for (lane, block) in visits.iter() {
+        if are_small >> lane & 1 == 1 {
+            smalls.fill::<SAMPLES>(simd, (lane, block), tile, first + lane as u32);
+        } else {
+            large::<S, SAMPLES>(simd, records[lane], tile, first + lane as u32);
+        }
+    }
+}
+
+/// Small triangles, which are set up together. Their edge functions give the nearness too.
+struct Smalls<S: Simd> {
+    lanes: mask32x16<S>,
+    /// The numbers of an [`Edge`] opposite the second corner and the third, from the tile's first pixel centre.
+    edges: [[[i32; LANES]; 3]; 2],
+    /// The sum of all three edge functions, which is the same everywhere.
+    total: [i32; LANES],
+    /// At the first corner, and its rise for a unit of each of `edges`.
+    nearness: [[f32; LANES]; 3],
+}
+
+impl<S: Simd> Smalls<S> {
+    #[inline(always)]
+    fn new(Triangles { x, y, nearness: [first, second, third], .. }: &Triangles<S>, origin: [u32; 2]) -> Self {
+        let zero = i32x16::splat(first.simd, 0);
+        let [x1, y1, x2, y2] = [x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]];
+        let lanes = x1.abs().max(y1.abs()).max(x2.abs()).max(y2.abs()).simd_le(SMALL * SUBPIXELS);
+        let area = x1 * y2 - x2 * y1;
+        let sign = area.max(zero - 1).min(zero + 1);
+        let [left, top] = origin.map(|pixel| pixel as i32 * SUBPIXELS + SUBPIXELS / 2);
+        let (mut total, mut edges) = (area.abs(), [[[0; LANES]; 3]; 3]);
+        for (edge, (across, down)) in edges.iter_mut().zip([(y1 - y2, x2 - x1), (y2, -x2), (-y1, x1)]) {
+            let (across, down) = (across * sign, down * sign);
+            let bias = (across.simd_gt(0) | (across.simd_eq(0) & down.simd_gt(0))).select(zero, zero - 1);
+            let offset = (-x[0] + left) * across + (-y[0] + top) * down + bias;
+            (*edge, total) = ([across.to_array(), down.to_array(), offset.to_array()], total + bias);
+        }
+        let inverse = Lanes::splat(first.simd, 1.0) / area.abs().to_float::<Lanes<S>>();
+        let rises = [(*second - *first) * inverse, (*third - *first) * inverse];
+        let nearness = [first.to_array(), rises[0].to_array(), rises[1].to_array()];
+        Self { lanes, edges: [edges[1], edges[2]], total: total.to_array(), nearness }
+    }
+
+    #[inline(always)]
+    fn fill<const SAMPLES: usize>(&self, simd: S, (lane, block): (usize, usize), tile: &mut Tile, item: u32) {
+        let ([columns, rows], [b, c], [first, to_second, to_third]) = (lane_pixels(simd), &self.edges, &self.nearness);
+        let (left, top) = (block as u32 % BLOCKS_ACROSS * 4, block as u32 / BLOCKS_ACROSS * 4);
+        let (x, y) = ((columns + left as i32) * SUBPIXELS, (rows + top as i32) * SUBPIXELS);
+        let centers = [x * b[0][lane] + y * b[1][lane] + b[2][lane], x * c[0][lane] + y * c[1][lane] + c[2][lane]];
+        for sample in 0..SAMPLES {
+            let [across, down] = if SAMPLES == 1 { [0, 0] } else { tile.samples.0[sample] };
+            let second = centers[0] + (across * b[0][lane] + down * b[1][lane]) * EIGHTH;
+            let third = centers[1] + (across * c[0][lane] + down * c[1][lane]) * EIGHTH;
+            let inside = ((-second - third + self.total[lane]) | second | third).simd_ge(0);
+            let rise = second.to_float::<Lanes<S>>() * to_second[lane] + third.to_float::<Lanes<S>>() * to_third[lane];
+            tile.offer((block, sample), inside, rise + first[lane], item);
+        }
+    }
+}
+
+/// A block's first pixel centre, in [`SUBPIXELS`] from the triangle's first corner.
+#[inline(always)]
+fn from_corner(triangle: &Triangle, tile: &Tile, block: usize) -> [i32; 2] {
+    let [x, y] = tile.block_origin(block);
+    [x * SUBPIXELS + SUBPIXELS / 2 - triangle.x[0], y * SUBPIXELS + SUBPIXELS / 2 - triangle.y[0]]
+}
+
+/// Edge functions in 64 bits at each block, and in 32 within it, where eighths of a pixel are fine enough.
+#[inline(always)]
+fn large<S: Simd, const SAMPLES: usize>(simd: S, triangle: &Triangle, tile: &mut Tile, item: u32) {
     let Triangle { x, y, .. } = *triangle;
     let ([x1, y1], [x2, y2]) = ([x[1] - x[0], y[1] - y[0]], [x[2] - x[0], y[2] - y[0]]);
     let area = i64::from(x1) * i64::from(y2) - i64::from(x2) * i64::from(y1);
@@ -36,63 +124,6 @@ pub(super) fn triangle<S: Simd, const SAMPLES: usize>(simd: S, triangle: &Triang
     };
     // Each is opposite a corner, and in proportion to that corner's weight. With no area, all are -1.
     let edges = [edge(y1 - y2, x2 - x1, area.abs()), edge(y2, -x2, 0), edge(-y1, x1, 0)];
-    let rect = triangle.rect(tile.samples);
-    if x1.abs().max(y1.abs()).max(x2.abs()).max(y2.abs()) <= SMALL * SUBPIXELS {
-        small::<S, SAMPLES>(simd, triangle, edges, (rect, area), tile, item);
-    } else {
-        large::<S, SAMPLES>(simd, triangle, edges, (rect, area), tile, item);
-    }
-}
-
-/// A block's first pixel centre, in [`SUBPIXELS`] from the triangle's first corner.
-#[inline(always)]
-fn from_corner(triangle: &Triangle, tile: &Tile, block: usize) -> [i32; 2] {
-    let [x, y] = tile.block_origin(block);
-    [x * SUBPIXELS + SUBPIXELS / 2 - triangle.x[0], y * SUBPIXELS + SUBPIXELS / 2 - triangle.y[0]]
-}
-
-/// Next to no set-up, and no test that skips a block. The edge functions give the nearness too.
-#[inline(always)]
-fn small<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    triangle: &Triangle,
-    edges: [Edge; 3],
-    (rect, area): (Rect, i64),
-    tile: &mut Tile,
-    item: u32,
-) {
-    let ([first, second, third], [_, b, c]) = (triangle.nearness, edges);
-    let inverse = 1.0 / area.abs() as f32;
-    let (rises, total) = (
-        [(second - first) * inverse, (third - first) * inverse],
-        edges.iter().map(|edge| edge.offset as i32).sum::<i32>(),
-    );
-    let [columns, rows] = lane_pixels(simd);
-    let (columns, rows) = (columns * SUBPIXELS, rows * SUBPIXELS);
-    for block in tile.blocks_in(rect) {
-        let [left, top] = from_corner(triangle, tile, block);
-        for sample in 0..SAMPLES {
-            let [across, down] = if SAMPLES == 1 { [0, 0] } else { tile.samples.0[sample] };
-            let (x, y) = (columns + (left + across * EIGHTH), rows + (top + down * EIGHTH));
-            let (second, third) =
-                (x * b.across + y * b.down + b.offset as i32, x * c.across + y * c.down + c.offset as i32);
-            let inside = ((i32x16::splat(simd, total) - second - third) | second | third).simd_ge(0);
-            let nearness = second.to_float::<Lanes<S>>() * rises[0] + third.to_float::<Lanes<S>>() * rises[1] + first;
-            tile.offer((block, sample), inside, nearness, item);
-        }
-    }
-}
-
-/// Edge functions in 64 bits at each block, and in 32 within it, where eighths of a pixel are fine enough.
-#[inline(always)]
-fn large<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    triangle: &Triangle,
-    edges: [Edge; 3],
-    (rect, area): (Rect, i64),
-    tile: &mut Tile,
-    item: u32,
-) {
     let [columns, rows] = lane_pixels(simd);
     let (mut in_block, mut best) = ([columns; 3], [0; 3]);
     for (index, edge) in edges.iter().enumerate() {
@@ -121,7 +152,7 @@ fn large<S: Simd, const SAMPLES: usize>(
         fills_tile &= corners.iter().all(|&value| value >= 0);
     }
 
-    for block in tile.blocks_in(rect) {
+    for block in tile.blocks_in(triangle.rect(tile.samples)) {
         let ([x, y], mut values) = (from_corner(triangle, tile, block), [0; 3]);
         if !fills_tile {
             for (value, edge) in values.iter_mut().zip(edges) {

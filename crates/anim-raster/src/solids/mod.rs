@@ -16,7 +16,7 @@ use fearless_simd_macros::simd;
 
 pub(crate) use ball::{Ball, is_solid};
 pub(crate) use outline::Spheres;
-pub(crate) use triangle::{SUBPIXELS, Triangle};
+pub(crate) use triangle::{SUBPIXELS, Triangle, Triangles};
 
 use crate::bins::Bins;
 use crate::lens::Lens;
@@ -114,13 +114,10 @@ impl Solids {
 
 #[simd]
 fn draw_items<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, items: &Items<'_>, tile: &mut Tile) {
-    for (item, triangle) in (0..).zip(&items.triangles) {
-        fill::triangle::<S, SAMPLES>(simd, triangle, tile, item);
-    }
-    if items.balls.is_empty() {
-        return;
-    }
     let mut visits = Visits::new();
+    for (first, triangles) in (0..).step_by(LANES).zip(items.triangles.chunks(LANES)) {
+        fill::triangles::<S, SAMPLES>(simd, view, (triangles, first), &mut visits, tile);
+    }
     for (first, balls) in (items.triangles.len() as u32..).step_by(LANES).zip(items.balls.chunks(LANES)) {
         ball::fill::<S, SAMPLES>(simd, view, (balls, first), &mut visits, tile);
     }

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, min, set_lanes};
-use anim_math::{Block, Vec3};
-use fearless_simd::{i32x16, prelude::*};
+use anim_math::Vec3;
+use anim_math::simd::{LANES, Lanes, Mask, max, min, set_lanes};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::{View, clip};
+use crate::Size;
 use crate::bins::Share;
+use crate::rows::{corners_to_columns, to_columns, to_rows};
 use crate::tile::{Rect, Rects, Samples};
 
 /// Corners are rounded to this many steps in a pixel, so that edges can be tested exactly.
@@ -17,17 +20,67 @@ pub(crate) const SUBPIXELS: i32 = 256;
 /// Triangles are cut where they pass this many pixels from the image's centre, so that those tests fit their integers.
 pub(super) const GUARD: f32 = 16_384.0;
 
-#[derive(Clone, Copy, Debug)]
+/// Three rows of four numbers, so that it goes to and from [`Triangles`] by shuffles.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Triangle {
     /// Of its corners, in [`SUBPIXELS`].
     pub(crate) x: [i32; 3],
-    pub(crate) y: [i32; 3],
-    pub(crate) nearness: [f32; 3],
-    /// Which of the view's meshes it is of, and which triangle of that.
+    /// Which of the view's meshes it is of.
     pub(crate) mesh: u32,
+    pub(crate) y: [i32; 3],
+    /// Which triangle of that mesh it is.
     pub(crate) index: u32,
-    /// Whether it is only a piece of that triangle.
-    pub(crate) is_cut: bool,
+    pub(crate) nearness: [f32; 3],
+    /// 1 if it is only a piece of that triangle.
+    pub(crate) is_cut: u32,
+}
+
+/// A [`Triangle`] in each lane.
+pub(crate) struct Triangles<S: Simd> {
+    pub(crate) x: [i32x16<S>; 3],
+    pub(crate) y: [i32x16<S>; 3],
+    pub(crate) nearness: [Lanes<S>; 3],
+    pub(crate) mesh: u32x16<S>,
+    pub(crate) index: u32x16<S>,
+    pub(crate) is_cut: u32x16<S>,
+}
+
+impl<S: Simd> Triangles<S> {
+    #[inline(always)]
+    pub(crate) fn load(simd: S, triangles: [&Triangle; LANES]) -> Self {
+        let row = |lane: usize, row: usize| bytemuck::cast_ref::<_, [[f32; 4]; 3]>(triangles[lane])[row];
+        let [x0, x1, x2, mesh] = to_columns(simd, |lane| row(lane, 0));
+        let [y0, y1, y2, index] = to_columns(simd, |lane| row(lane, 1));
+        let [a, b, c, is_cut] = to_columns(simd, |lane| row(lane, 2));
+        Self {
+            x: [x0.bitcast(), x1.bitcast(), x2.bitcast()],
+            y: [y0.bitcast(), y1.bitcast(), y2.bitcast()],
+            nearness: [a, b, c],
+            mesh: mesh.to_bits(),
+            index: index.to_bits(),
+            is_cut: is_cut.to_bits(),
+        }
+    }
+
+    /// Each row of every lane.
+    #[inline(always)]
+    fn to_rows(&self) -> [[[f32; 4]; LANES]; 3] {
+        let Self { x: [x0, x1, x2], y: [y0, y1, y2], nearness: [a, b, c], mesh, index, is_cut } = *self;
+        [
+            to_rows([x0.bitcast(), x1.bitcast(), x2.bitcast(), Lanes::from_bits(mesh)]),
+            to_rows([y0.bitcast(), y1.bitcast(), y2.bitcast(), Lanes::from_bits(index)]),
+            to_rows([a, b, c, Lanes::from_bits(is_cut)]),
+        ]
+    }
+
+    /// As [`Triangle::rect`], within the image.
+    #[inline(always)]
+    pub(super) fn rects(&self, samples: Samples, size: Size) -> Rects<S> {
+        let ([left, right], [top, bottom]) =
+            (span(self.x, samples, size.width()), span(self.y, samples, size.height()));
+        Rects { min: [left, top], max: [right, bottom] }
+    }
 }
 
 impl Triangle {
@@ -43,19 +96,17 @@ impl Triangle {
 
 #[simd]
 pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Range<usize>, bins: &mut Share<Triangle>) {
-    let (lens, placed, mut gathered) = (view.lens, &view.meshes[mesh], [[Block::default(); 3]; 3]);
+    let (lens, placed, steps) = (view.lens, &view.meshes[mesh], u32x16::from_fn(simd, |lane| lane as u32));
     let (to_view, positions) = (lens.to_view * placed.affine, placed.mesh.positions());
     for (first, triangles) in range.clone().step_by(LANES).zip(placed.mesh.triangles()[range].chunks(LANES)) {
-        for (lane, vertices) in (0..LANES).zip(triangles) {
-            for ([x, y, z], &vertex) in gathered.iter_mut().zip(vertices) {
-                (x.0[lane], y.0[lane], z.0[lane]) = positions[vertex as usize].into();
-            }
-        }
-        let mut corners = [Vec3Lanes::splat(simd, Vec3::ZERO); 3];
+        let mut corners = corners_to_columns(simd, triangles.len(), |lane| {
+            let [a, b, c] = triangles[lane];
+            [positions[a as usize], positions[b as usize], positions[c as usize]]
+        });
         let (mut projected, all) = (corners, SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1));
         let (mut is_whole, mut is_behind): (Mask<S>, _) = (all, all);
         for corner in 0..3 {
-            corners[corner] = Vec3Lanes::load(simd, gathered[corner].each_ref()).transformed(&to_view);
+            corners[corner] = corners[corner].transformed(&to_view);
             let point = lens.project_lanes(corners[corner]);
             // Stricter than clipping is, so that a corner that one triangle keeps is never cut from its neighbour.
             let is_past_near = (-corners[corner].z).simd_gt(lens.near.map_or(f32::MIN, |near| 1.01 * near));
@@ -67,16 +118,18 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
         }
 
         let [a, b, c] = projected;
-        let (x, y) = ([snap(a.x), snap(b.x), snap(c.x)], [snap(a.y), snap(b.y), snap(c.y)]);
-        let ([left, right], [top, bottom]) =
-            (span(x, view.samples, lens.size.width()), span(y, view.samples, lens.size.height()));
-        let rects = Rects { min: [left, top], max: [right, bottom] };
-        for lane in set_lanes(is_whole & rects.have_pixels()) {
-            let lane = lane % LANES;
-            let (x, y) = ([x[0][lane], x[1][lane], x[2][lane]], [y[0][lane], y[1][lane], y[2][lane]]);
-            let (nearness, index) = ([a.z[lane], b.z[lane], c.z[lane]], (first + lane) as u32);
-            bins.push(rects.get(lane), Triangle { x, y, nearness, mesh: mesh as u32, index, is_cut: false });
-        }
+        let records = Triangles {
+            x: [snap(a.x), snap(b.x), snap(c.x)],
+            y: [snap(a.y), snap(b.y), snap(c.y)],
+            nearness: [a.z, b.z, c.z],
+            mesh: u32x16::splat(simd, mesh as u32),
+            index: steps + first as u32,
+            is_cut: u32x16::splat(simd, 0),
+        };
+        let (rects, [x, y, nearness]) = (records.rects(view.samples, lens.size), records.to_rows());
+        bins.push_lanes(&rects, is_whole & rects.have_pixels(), |lane| {
+            bytemuck::cast([x[lane], y[lane], nearness[lane]])
+        });
         for lane in set_lanes(all & !is_whole & !is_behind) {
             let corners = [corners[0].lane(lane), corners[1].lane(lane), corners[2].lane(lane)];
             add_pieces(view, corners, [mesh as u32, (first + lane) as u32], bins);
@@ -106,7 +159,7 @@ fn add_pieces(view: &View<'_>, corners: [Vec3; 3], [mesh, index]: [u32; 2], bins
     for pair in polygon.windows(2).skip(1) {
         let piece = [polygon[0], pair[0], pair[1]];
         let (x, y) = (piece.map(|corner| snap(corner.pixel.x)), piece.map(|corner| snap(corner.pixel.y)));
-        let triangle = Triangle { x, y, nearness: piece.map(|corner| corner.nearness), mesh, index, is_cut: true };
+        let triangle = Triangle { x, y, nearness: piece.map(|corner| corner.nearness), mesh, index, is_cut: 1 };
         let (Rect { min, max }, size) = (triangle.rect(view.samples), view.lens.size);
         let max = [max[0].min(size.width() as u16), max[1].min(size.height() as u16)];
         if min[0] < max[0] && min[1] < max[1] {

@@ -91,6 +91,17 @@ fn the_nearer_of_two_crossing_surfaces_shows_in_either_order() {
 }
 
 #[test]
+fn of_two_triangles_at_one_depth_the_first_shows_whatever_their_sizes() {
+    let triangle = |reach: f32| [Vec2::NEG_ONE, Vec2::X, Vec2::Y].map(|way| Vec2::new(75.0, 50.0) + way * reach);
+    for reaches in [[4.0, 40.0], [40.0, 4.0], [4.0, 6.0], [30.0, 40.0]] {
+        let mut list = stage();
+        list.meshes.extend(reaches.map(|reach| sheet(&[triangle(reach)])));
+        list.meshes[1].color = GREEN;
+        assert_eq!(linear(draw(&list).pixel(75, 50)), RED.0, "{reaches:?}");
+    }
+}
+
+#[test]
 fn a_floor_that_passes_behind_the_camera_ends_at_the_horizon() {
     let mut list = stage();
     list.meshes.push(slab(Vec3::NEG_Y, Vec3::new(1e4, 0.01, 1e4), Rotation::IDENTITY, RED));
