@@ -39,5 +39,5 @@ pub use edit::{Flaw, FlawKind, Mask, Pin, Retarget, RetargetError, WarpError, fi
 pub use ik::{Freedom, Goal, MOST_UNKNOWNS, Miss, Solution, TooManyUnknowns, TwoBone};
 pub use model::Model;
 pub use skeleton::{Joint, JointId, Skeleton, Visit};
-pub use skin::{Bone, Morph, Part, Skin, Skinning};
+pub use skin::{Bone, Morph, Part, Skin, SkinError, Skinning};
 pub use upright::{likely_unit, up_axis};

@@ -44,22 +44,45 @@ pub struct Skin {
     pub(crate) width: usize,
 }
 
+/// Why bones and weights make no [`Skin`]. Vertices and bones are numbered from 0.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message describes its variant")]
+pub enum SkinError {
+    #[error("there are no bones")]
+    NoBones,
+    #[error("{influences} weights cannot be dealt out {width} to a vertex")]
+    Uneven { influences: usize, width: usize },
+    #[error("vertex {vertex} follows bone {bone}, which does not exist")]
+    NoSuchBone { vertex: usize, bone: u16 },
+    #[error("vertex {vertex} has a weight of {weight}")]
+    Weight { vertex: usize, weight: f32 },
+}
+
 impl Skin {
     /// `influences` has `width` pairs of a bone's index and a weight for each vertex. The weights are normalised, and a
-    /// vertex with none follows the first bone. None if there is no such bone, or a weight is negative or not finite.
-    pub fn new(bones: Vec<Bone>, width: usize, mut influences: Vec<(u16, f32)>) -> Option<Self> {
-        let is_sound = |&(bone, weight): &(u16, f32)| {
-            weight == 0.0 || (usize::from(bone) < bones.len() && weight > 0.0 && weight.is_finite())
-        };
-        if bones.is_empty() || width == 0 || !influences.iter().all(is_sound) {
-            return None;
+    /// vertex with none follows the first bone. The index beside a weight of zero is ignored.
+    pub fn new(bones: Vec<Bone>, width: usize, mut influences: Vec<(u16, f32)>) -> Result<Self, SkinError> {
+        if bones.is_empty() {
+            return Err(SkinError::NoBones);
+        }
+        if influences.len().checked_rem(width) != Some(0) {
+            return Err(SkinError::Uneven { influences: influences.len(), width });
+        }
+        for (index, &(bone, weight)) in influences.iter().enumerate() {
+            if !(0.0..f32::INFINITY).contains(&weight) {
+                return Err(SkinError::Weight { vertex: index / width, weight });
+            }
+            if weight > 0.0 && usize::from(bone) >= bones.len() {
+                return Err(SkinError::NoSuchBone { vertex: index / width, bone });
+            }
         }
         for vertex in influences.chunks_mut(width) {
             let total: f32 = vertex.iter().map(|influence| influence.1).sum();
             vertex.iter_mut().for_each(|own| *own = if own.1 > 0.0 { (own.0, own.1 / total) } else { (0, 0.0) });
             vertex[0].1 += f32::from(total == 0.0);
         }
-        Some(Self { bones, influences, width })
+        Ok(Self { bones, influences, width })
     }
 }
 

@@ -195,8 +195,6 @@ impl Reader<'_, '_> {
             })
         };
         let skin = || Skin::new(bones, 4 * sets.len(), (0..vertices).flat_map(of).collect());
-        (!sets.is_empty())
-            .then(|| skin().ok_or_else(|| fault("is used with a joint that it has not, or a negative weight")))
-            .transpose()
+        (!sets.is_empty()).then(skin).transpose().map_err(|error| fault(&format!("cannot be used: {error}")))
     }
 }

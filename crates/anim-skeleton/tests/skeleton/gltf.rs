@@ -101,7 +101,7 @@ fn a_file_that_lies_is_refused_with_the_place_and_the_cause() {
         ("/nodes/1", json!({ "children": [2] }), "cycle"),
         ("/nodes/0", json!({ "children": [1] }), "two parents"),
         ("/nodes/0/mesh", json!(5), "`meshes[5]` is used, but does not exist"),
-        ("/skins/0/joints", json!([2]), "a joint that it has not"),
+        ("/skins/0/joints", json!([2]), "vertex 1 follows bone 1, which does not exist"),
         ("/buffers/0/uri", json!("gone.bin"), "`gone.bin`"),
         ("/asset/version", json!("1.0"), "glTF 1.0"),
     ];

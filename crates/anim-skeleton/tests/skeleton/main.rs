@@ -4,4 +4,5 @@ mod bvh;
 mod editing;
 mod gltf;
 mod ik;
+mod skin;
 mod support;
