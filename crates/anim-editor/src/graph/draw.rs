@@ -59,13 +59,9 @@ impl Graph {
         self.draw_boxes(painter);
         painter.vline(x_of(session.time()), rect.y_range(), Stroke::new(1.0, Color32::WHITE));
         if self.channels.is_empty() {
-            painter.text(
-                rect.center(),
-                Align2::CENTER_CENTER,
-                "Choose a number on the left, and click here to key it",
-                FontId::proportional(13.0),
-                LABELS,
-            );
+            let hint = "Choose a number on the left, and click here to key it".to_owned();
+            let lines = painter.layout(hint, FontId::proportional(13.0), LABELS, rect.width() - 16.0);
+            painter.galley(rect.center() - lines.size() / 2.0, lines, LABELS);
         }
     }
 

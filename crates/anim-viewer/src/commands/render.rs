@@ -33,8 +33,9 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
         (_, Some(folder), None) => {
             let to = render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();
             let output = output(Some(&to), render)?;
-            let one =
-                |file: &Path, path: &Path| render_one(render, options, output, [file, path], &ProgressBar::hidden());
+            let one = |file: &Path, path: &Path| {
+                render_one(render, options, output, [file, path], &ProgressBar::hidden()).map(drop)
+            };
             render.destination.mirror(&render.files, folder, &[&to], one)
         }
         (path, None, None) => {
@@ -42,21 +43,23 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
             let output = output(extension(path).as_deref(), render)?;
             if !render.destination.keeps(path) {
                 check_apart(file, path)?;
-                render_one(render, options, output, [file, path], &progress::bar("rendering", 1))?;
-                say(format_args!("wrote {}", path.display()));
+                if render_one(render, options, output, [file, path], &progress::bar("rendering", 1))? {
+                    say(format_args!("wrote {}", path.display()));
+                }
             }
             Ok(())
         }
     }
 }
 
+/// Says whether there was anything to draw.
 fn render_one(
     render: &Render,
     options: &Options,
     output: Output,
     [file, path]: [&Path; 2],
     bar: &ProgressBar,
-) -> Outcome {
+) -> Outcome<bool> {
     let (mut film, quality) = (bar.suspend(|| options.film(file))?, render.quality.into());
     let size = render.size.unwrap_or(film.size());
     match output {
@@ -71,14 +74,14 @@ fn render_one(
                 movie.frames = shard.of(&movie.frames);
                 if movie.frames.is_empty() {
                     bar.suspend(|| say("there are more shards than frames, and this one has none"));
-                    return Ok(());
+                    return Ok(false);
                 }
                 bar.suspend(|| say(format_args!("this shard has frames {:?}", movie.frames)));
             }
             movie.write(&mut film, path, show_progress(bar))?;
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 pub(super) fn warn_if_silent(film: &Film, format: Format, path: &Path) {

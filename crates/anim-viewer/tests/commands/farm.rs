@@ -17,7 +17,8 @@ fn shards_share_out_the_frames_and_join_into_the_movie_of_one_run() {
         let [joined, whole] = ["joined", "whole"].map(|name| fs::read(shell.path(&format!("{name}.{movie}"))).unwrap());
         assert!(joined == whole, "{movie}");
     }
-    shell.run("render s.toml -o few/ --shard 1/4000000000", 0);
+    let said = shell.run("render s.toml -o few/ --shard 1/4000000000", 0);
+    assert!(said.contains("this one has none") && !said.contains("wrote"), "{said}");
     for wrong in ["-o f/ --shard 0/4", "-o f/ --shard 5/4", "-o f/ --shard 1", "-o f.gif --shard 1/2"] {
         shell.run(&format!("render s.toml {wrong}"), 2);
     }
