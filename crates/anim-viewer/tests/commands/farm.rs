@@ -17,8 +17,9 @@ fn shards_share_out_the_frames_and_join_into_the_movie_of_one_run() {
         let [joined, whole] = ["joined", "whole"].map(|name| fs::read(shell.path(&format!("{name}.{movie}"))).unwrap());
         assert!(joined == whole, "{movie}");
     }
-    let said = shell.run("render s.toml -o few/ --shard 1/4000000000", 0);
-    assert!(said.contains("this one has none") && !said.contains("wrote"), "{said}");
+    let empty = shell.command("render s.toml -o few/ --shard 1/4000000000").output().unwrap();
+    assert!(empty.status.success());
+    assert_eq!(String::from_utf8_lossy(&empty.stderr), "there are more shards than frames, and this one has none\n");
     for wrong in ["-o f/ --shard 0/4", "-o f/ --shard 5/4", "-o f/ --shard 1", "-o f.gif --shard 1/2"] {
         shell.run(&format!("render s.toml {wrong}"), 2);
     }
