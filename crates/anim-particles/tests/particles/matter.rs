@@ -108,6 +108,14 @@ fn cloth_swings_down_from_its_pins_without_stretching() {
 }
 
 #[test]
+fn a_tilted_sheet_with_no_force_on_it_lies_still() {
+    let cloth = Cloth::grid(Vec3::Y * 2.0, [Vec3::new(1.0, 0.3, 0.2), Vec3::new(0.7, -0.5, 1.0)], [32; 2]).unwrap();
+    let (mut rig, world) = (rig(Matter::Cloth(cloth)), Surroundings::default());
+    let (start, end) = (rig.run(&world, 1), rig.run(&world, 1920));
+    start.iter().zip(end).for_each(|(start, end)| assert_near(start.position.distance(end.position), 0.0, 1e-5));
+}
+
+#[test]
 fn elastic_cloth_stretches_under_its_weight_as_a_bar_does() {
     let mut cloth = Cloth::grid(Vec3::ZERO, [Vec3::X * 0.5, Vec3::NEG_Y], [11, 21]).unwrap();
     (0..11).for_each(|vertex| cloth.pin(vertex, None).unwrap());

@@ -26,19 +26,11 @@ enum End {
 #[derive(Clone, Debug)]
 struct Bundle<const N: usize> {
     ends: [End; N],
-    /// Its place in the lists of [`Tuned`] and [`Makeup`].
+    /// Its place among the shares and the makeups.
     kind: u32,
 }
 
-/// What a pass reads. An unused lane has no shares.
-#[derive(Clone, Debug)]
-struct Tuned<const N: usize> {
-    /// How far each end moves for a unit of error.
-    shares: [Block; N],
-    rest: Block,
-}
-
-/// What those shares are found from: the [`Tie`] of each lane, and the inverse masses at its ends.
+/// What the shares of a kind are found from: the [`Tie`] of each lane, and the inverse masses at its ends.
 #[derive(Clone, Debug)]
 struct Makeup<const N: usize> {
     factors: [Block; N],
@@ -49,7 +41,10 @@ struct Makeup<const N: usize> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bundles<const N: usize> {
     bundles: Vec<Bundle<N>>,
-    tuned: Vec<Tuned<N>>,
+    /// Each bundle has its own, since a sheet whose rest lengths were rounded otherwise than its points would not lie still.
+    rests: Vec<Block>,
+    /// For each kind, how far each end moves for a unit of error. An unused lane has none.
+    shares: Vec<[Block; N]>,
     makeups: Vec<Makeup<N>>,
     lists: Vec<[u32; LANES]>,
 }
@@ -100,21 +95,22 @@ impl<const N: usize> Bundles<N> {
             }
             (rest.0[lane], scale.0[lane]) = (tie.rest, tie.scale);
         }
-        let kind = palette.place(&[&factors[..], &weights, &[rest, scale]].concat(), || {
-            self.tuned.push(Tuned { shares, rest });
+        let kind = palette.place(&[&factors[..], &weights, &[scale]].concat(), || {
+            self.shares.push(shares);
             self.makeups.push(Makeup { factors, weights, scale });
         });
         self.bundles.push(Bundle { ends, kind });
+        self.rests.push(rest);
     }
 
     /// `stiffness` is times the square of the substep.
     pub(super) fn tune(&mut self, stiffness: f32) {
-        for (tuned, makeup) in self.tuned.iter_mut().zip(&self.makeups) {
+        for (shares, makeup) in self.shares.iter_mut().zip(&self.makeups) {
             for lane in 0..LANES {
                 let [weights, factors] = [&makeup.weights, &makeup.factors].map(|ends| ends.map(|block| block.0[lane]));
                 let give: f32 = weights.iter().zip(factors).map(|(weight, factor)| weight * factor * factor).sum();
                 let give = (give + 1.0 / (stiffness.max(0.0) * makeup.scale.0[lane])).max(f32::MIN_POSITIVE);
-                (0..N).for_each(|end| tuned.shares[end].0[lane] = weights[end] * factors[end] / give);
+                (0..N).for_each(|end| shares[end].0[lane] = weights[end] * factors[end] / give);
             }
         }
     }
@@ -159,15 +155,15 @@ fn by_colour<T, const N: usize>(items: Vec<T>, places: impl Fn(&T) -> [usize; N]
 #[allow(clippy::needless_range_loop, reason = "as in `solve`")]
 fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
     let mut copies = [[Block::default(); N]; 3];
-    for Bundle { ends, kind } in &all.bundles {
-        let (tuned, factors) = (&all.tuned[*kind as usize], &all.makeups[*kind as usize].factors);
+    for (Bundle { ends, kind }, rest) in all.bundles.iter().zip(&all.rests) {
+        let (shares, factors) = (&all.shares[*kind as usize], &all.makeups[*kind as usize].factors);
         let (mut blocks, mut is_in_place) = ([0; N], true);
         for index in 0..N {
             if let End::Block(block) = ends[index] { blocks[index] = block as usize } else { is_in_place = false }
         }
         if is_in_place {
             let [x, y, z] = columns;
-            solve(simd, tuned, factors, [x, y, z], blocks);
+            solve(simd, shares, rest, factors, [x, y, z], blocks);
             continue;
         }
         for (axis, column) in columns.iter().enumerate() {
@@ -177,7 +173,7 @@ fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut
             }
         }
         let [x, y, z] = &mut copies;
-        solve(simd, tuned, factors, [x, y, z], blocks);
+        solve(simd, shares, rest, factors, [x, y, z], blocks);
         for (axis, column) in columns.iter_mut().enumerate() {
             for index in 0..N {
                 put(simd, column, ends[index], all, &copies[axis][index]);
@@ -191,7 +187,8 @@ fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut
 #[allow(clippy::needless_range_loop, reason = "iterators over the ends keep them in memory, rather than in registers")]
 fn solve<S: Simd, const N: usize>(
     simd: S,
-    tuned: &Tuned<N>,
+    shares: &[Block; N],
+    rest: &Block,
     factors: &[Block; N],
     [x, y, z]: [&mut [Block]; 3],
     blocks: [usize; N],
@@ -212,7 +209,7 @@ fn solve<S: Simd, const N: usize>(
                     + (points[3] - points[0]) * factors[3].load_native(simd, &lanes)
             }
         };
-        let rest = tuned.rest.load_native(simd, &lanes);
+        let rest = rest.load_native(simd, &lanes);
         if N == 2 {
             // To first order this is 1 - rest / length, and it needs no square root (Jakobsen 2001).
             let squared = error.dot(error);
@@ -221,7 +218,7 @@ fn solve<S: Simd, const N: usize>(
             error = error * (-(rest / (error.length() + 1e-20)) + 1.0);
         }
         for end in 0..N {
-            let moved = points[end] - error * tuned.shares[end].load_native(simd, &lanes);
+            let moved = points[end] - error * shares[end].load_native(simd, &lanes);
             moved.store_native([&mut x[blocks[end]], &mut y[blocks[end]], &mut z[blocks[end]]], &lanes);
         }
     }

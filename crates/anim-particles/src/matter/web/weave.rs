@@ -16,12 +16,6 @@ pub(in crate::matter) struct Tie<const N: usize> {
     pub(super) scale: f32,
 }
 
-impl Tie<2> {
-    fn link(vertices: [u32; 2], rest: f32, scale: f32) -> Self {
-        Self { vertices, factors: [1.0, -1.0], rest, scale }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(in crate::matter) struct Weave {
     pub(in crate::matter) positions: Vec<Vec3>,
@@ -39,16 +33,13 @@ impl Weave {
     /// Threads along the rows and the columns, which bend by their second differences. The mesh is a grid of `counts`.
     pub(in crate::matter) fn of_grid(mesh: &Mesh, counts: [u32; 2]) -> Self {
         let (mut weave, [across, down]) = (Self { is_grid: true, ..Self::bare(mesh, Layout::of_grid(counts)) }, counts);
-        // Every cell has these sides, to the bit, so that bundles repeat.
-        let sides = [(across - 1, across), ((down - 1) * across, down)]
-            .map(|(end, count)| (weave.positions[end as usize] - weave.positions[0]) / (count - 1) as f32);
-        let gaps = sides.map(Vec3::length);
+        let gaps = [1, across].map(|next| weave.positions[0].distance(weave.positions[next as usize]));
         for vertex in 0..across * down {
             let room = [across - 1 - vertex % across, down - 1 - vertex / across];
             for (axis, next) in [1, across].into_iter().enumerate() {
                 let (length, scale) = (gaps[axis], gaps[1 - axis] / gaps[axis]);
                 if room[axis] >= 1 {
-                    weave.stretch.push(Tie::link([vertex, vertex + next], length, scale));
+                    weave.stretch.push(weave.link([vertex, vertex + next], scale));
                 }
                 if room[axis] >= 2 {
                     let vertices = [vertex, vertex + next, vertex + 2 * next];
@@ -61,8 +52,8 @@ impl Weave {
                 }
             }
             if room[0] >= 1 && room[1] >= 1 {
-                weave.shear.push(Tie::link([vertex, vertex + across + 1], sides[0].distance(-sides[1]), 1.0));
-                weave.shear.push(Tie::link([vertex + 1, vertex + across], sides[0].distance(sides[1]), 1.0));
+                let diagonals = [[vertex, vertex + across + 1], [vertex + 1, vertex + across]];
+                weave.shear.extend(diagonals.map(|ends| weave.link(ends, 1.0)));
             }
         }
         weave
@@ -77,8 +68,7 @@ impl Weave {
             mesh.triangles().iter().flat_map(sides).filter(|(ends, _)| ends[0] != ends[1]).collect();
         sides.sort_unstable();
         for edge in sides.chunk_by(|a, b| a.0 == b.0) {
-            let [from, to] = edge[0].0.map(|vertex| weave.positions[vertex as usize]);
-            weave.stretch.push(Tie::link(edge[0].0, from.distance(to), 1.0));
+            weave.stretch.push(weave.link(edge[0].0, 1.0));
             if let &[([a, b], c), (_, d)] = edge {
                 weave.hinges.extend(weave.hinge([a, b, c, d]));
             }
@@ -90,6 +80,11 @@ impl Weave {
         let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
         let (stretch, shear, straights, hinges) = Default::default();
         Self { positions, triangles, is_grid: false, layout, stretch, shear, straights, hinges }
+    }
+
+    fn link(&self, vertices: [u32; 2], scale: f32) -> Tie<2> {
+        let [a, b] = vertices.map(|vertex| self.positions[vertex as usize]);
+        Tie { vertices, factors: [1.0, -1.0], rest: a.distance(b), scale }
     }
 
     /// The edge's ends, then the two apexes. The factors are the cotangent weights of Bergou et al. (2006), and their
@@ -119,6 +114,7 @@ impl Weave {
         let mut areas = vec![0.0f64; self.positions.len()];
         for corners in &self.triangles {
             let triangle = Triangle(corners.map(|vertex| self.positions[vertex as usize]));
+            // Equal to the bit, so that bundles repeat.
             let area = if self.is_grid { 1.0 } else { triangle.area() };
             corners.iter().for_each(|&vertex| areas[vertex as usize] += f64::from(area));
         }
