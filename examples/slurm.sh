@@ -5,7 +5,7 @@
 #
 # Every node needs `animator` on its PATH, and this folder. sbatch reads the rest from variables such as
 # SBATCH_PARTITION and SBATCH_TIMELIMIT. If a shard is lost, the join's log names its frames: run this again, and only
-# those are drawn. After a change to the scene, delete MOVIE.frames/ first.
+# those are drawn. After a change to the scene, all are.
 #SBATCH --cpus-per-task=1
 #SBATCH --output=%x-%j.log
 set -euo pipefail

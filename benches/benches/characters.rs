@@ -17,7 +17,8 @@ type Local = (Vec3, Quat, Vec3);
 
 /// 60 joints and 10,000 frames with four decimals. Both readers leave the numbers as a table.
 fn parsing(criterion: &mut Criterion) {
-    let (turns, mut random) = ("Zrotation Xrotation Yrotation", Random::new(1));
+    let turns = "Zrotation Xrotation Yrotation";
+    let mut random = Random::new(1);
     let mut text =
         format!("HIERARCHY\nROOT hips\n{{\nOFFSET 0 0 0\nCHANNELS 6 Xposition Yposition Zposition {turns}\n");
     for (limb, length) in [11, 12, 12, 12, 12].into_iter().enumerate() {
@@ -33,6 +34,22 @@ fn parsing(criterion: &mut Criterion) {
     group.bench_function("Bvh::parse", |bencher| bencher.iter(|| Bvh::parse(&text).expect("the file is sound")));
     group
         .bench_function("bvh_anim", |bencher| bencher.iter(|| bvh_anim::from_bytes(&text).expect("the file is sound")));
+
+    // These two show what a parser of our own gains on the numbers, which are nearly all of the file.
+    let rows = || text.lines().skip_while(|line| !line.starts_with("Frame Time")).skip(1);
+    let mut numbers = Vec::new();
+    group.bench_function("numbers by read_decimals", |bencher| {
+        bencher.iter(|| {
+            numbers.clear();
+            rows().for_each(|row| _ = anim_text::read_decimals(row, &mut numbers));
+        });
+    });
+    group.bench_function("numbers by str::parse", |bencher| {
+        bencher.iter(|| {
+            numbers.clear();
+            numbers.extend(rows().flat_map(str::split_ascii_whitespace).filter_map(|word| word.parse::<f32>().ok()));
+        });
+    });
 }
 
 /// A spine of 7 joints, two arms of 4 with five fingers of 4 each, and two legs of 6; and the ends of three limbs.
@@ -60,14 +77,16 @@ fn turned(random: &mut Random, radians: f64) -> Rotation {
 
 /// 1,000 figures at their own times in a clip of ten seconds, on all cores.
 fn posing(criterion: &mut Criterion) {
-    let ((body, _), mut random) = (body(), Random::new(2));
+    let (body, _) = body();
+    let mut random = Random::new(2);
     let clip = Clip::record(&body, 1.0 / 30.0, 301, |time, pose| {
         pose[0].translation.z = time as f32;
         pose.iter_mut().for_each(|local| local.rotation = turned(&mut random, 0.3));
     });
-    let (times, joints) = ((0..1000).map(|_| f64::from(random.unit()) * 9.9).collect::<Vec<_>>(), body.joints().len());
-    let (mut group, mut crowd) =
-        (criterion.benchmark_group(format!("1000 figures of {joints} joints")), Crowd::new(&body, &clip));
+    let times = (0..1000).map(|_| f64::from(random.unit()) * 9.9).collect::<Vec<_>>();
+    let joints = body.joints().len();
+    let mut group = criterion.benchmark_group(format!("1000 figures of {joints} joints"));
+    let mut crowd = Crowd::new(&body, &clip);
     group.throughput(Throughput::Elements((times.len() * joints) as u64));
     group.bench_function("Crowd", |bencher| bencher.iter(|| crowd.pose(black_box(&times))));
 
@@ -83,7 +102,8 @@ fn posing(criterion: &mut Criterion) {
     group.bench_function("plain glam loop", |bencher| {
         bencher.iter(|| {
             world.par_chunks_mut(joints).zip(&times).with_min_len(64).for_each(|(world, time)| {
-                let (frame, share) = ((time * 30.0) as usize, (time * 30.0).fract() as f32);
+                let frame = (time * 30.0) as usize;
+                let share = (time * 30.0).fract() as f32;
                 for (index, (from, to)) in frames[frame].iter().zip(&frames[frame + 1]).enumerate() {
                     let local = Affine3A::from_scale_rotation_translation(
                         from.2.lerp(to.2, share),
@@ -99,7 +119,9 @@ fn posing(criterion: &mut Criterion) {
 
 /// A hand and both feet, from the rest pose, with every joint free within 60 degrees and the root free to slide.
 fn solving(criterion: &mut Criterion) {
-    let ((body, ends), mut random, limit) = (body(), Random::new(3), 60f64.to_radians());
+    let (body, ends) = body();
+    let mut random = Random::new(3);
+    let limit = 60f64.to_radians();
     let mut freedoms: Vec<_> = body
         .ids()
         .map(|joint| (0..3).fold(Freedom::fixed(joint), |own, axis| own.about(axis, -limit..=limit)))

@@ -22,7 +22,8 @@ fn curve(random: &mut Random, kind: &Kind, count: usize) -> Curve {
         Key::new(time, f64::from(random.between(-1.0, 1.0)))
     };
     let mut keys: Vec<Key> = (0..count).map(&mut next).collect();
-    let (start, end) = (keys[1].time, keys[count - 2].time);
+    let start = keys[1].time;
+    let end = keys[count - 2].time;
     keys.iter_mut().for_each(|key| key.time = (key.time - start) / (end - start));
     Curve::new(kind, &keys, Wrap::Hold).expect("the keys are sound")
 }
@@ -32,7 +33,8 @@ fn channels(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("10000 channels of 32 keys");
     group.throughput(Throughput::Elements(CHANNELS as u64 * u64::from(FRAMES)));
     for threads in [1, 2] {
-        let (mut random, pool) = (Random::new(1), pool(threads));
+        let mut random = Random::new(1);
+        let pool = pool(threads);
         let bank = |_| Bank::new((0..CHANNELS / threads).map(|_| curve(&mut random, &Kind::CATMULL_ROM, 32)));
         let mut banks: Vec<Bank> = (0..threads).map(bank).collect();
         let play = |bank: &mut Bank| {
@@ -47,7 +49,8 @@ fn channels(criterion: &mut Criterion) {
 /// The cost of a rising time should not grow with the keys, and that of a random one only as their logarithm.
 fn one_curve(criterion: &mut Criterion) {
     const SAMPLES: u32 = 100_000;
-    let (mut random, mut group) = (Random::new(1), criterion.benchmark_group("one curve"));
+    let mut random = Random::new(1);
+    let mut group = criterion.benchmark_group("one curve");
     let rising: Vec<f64> = (0..SAMPLES).map(|sample| f64::from(sample) / f64::from(SAMPLES)).collect();
     let scattered: Vec<f64> = (0..SAMPLES).map(|_| random.unit().into()).collect();
     group.throughput(Throughput::Elements(SAMPLES.into()));

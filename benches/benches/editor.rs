@@ -18,7 +18,8 @@ const CURVES: Pos2 = pos2(480.0, 470.0);
 
 /// Fifty boxes, each with four curves.
 fn scene() -> String {
-    let (mut text, mut random) = ("format = 1\nduration = 20\n".to_owned(), Random::new(1));
+    let mut text = "format = 1\nduration = 20\n".to_owned();
+    let mut random = Random::new(1);
     for node in 0..50 {
         let _ = writeln!(text, "[node.n{node}]\nshape = {{ kind = 'box', size = [0.2, 0.2, 0.2] }}");
         for number in ["position.x", "position.y", "position.z", "rotation.y"] {
@@ -93,7 +94,8 @@ fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
     for (shown, shows_all) in [("4 shown", false), ("200 shown", true)] {
         for (what, waits) in [("curves", false), ("curves and picture", true)] {
-            let (mut window, mut moves) = (None, 0u8);
+            let mut window = None;
+            let mut moves = 0u8;
             criterion.bench_function(&format!("drag/{shown}/{what}"), |bencher| {
                 let window = window.get_or_insert_with(|| Window::holding_a_key(shows_all));
                 bencher.iter(|| {
@@ -109,5 +111,9 @@ fn main() {
             });
         }
     }
+    // Each move of a drag finds its place in the text. These two show why that is not done by a full parse.
+    let text = scene();
+    criterion.bench_function("places/scanner", |bencher| bencher.iter(|| anim_document::edits::entries(&text)));
+    criterion.bench_function("places/toml_edit", |bencher| bencher.iter(|| toml_edit::Document::parse(text.as_str())));
     criterion.final_summary();
 }

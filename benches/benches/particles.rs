@@ -1,5 +1,4 @@
-//! The time of one step, or of one substep where spheres collide and in matter. Criterion's elements are particles
-//! or cells.
+//! The time of one step, or of one substep in matter. Criterion's elements are particles or cells.
 
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
@@ -9,16 +8,15 @@ use std::time::{Duration, Instant};
 
 use anim_benches::pool;
 use anim_math::{Columns, Random, Vec3};
-use anim_workloads::Workload;
+use anim_workloads::{FRAME, Workload};
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use rayon::prelude::*;
 
 const ALL_CORES: usize = 0;
 
-/// The steps that the engine is handed at once: a long run's, a frame's at 30 frames a second, and one.
-const LONG: usize = 120;
-const PASSES: [(&str, usize); 2] = [("a frame a pass", 8), ("a step a pass", 1)];
+/// The engine is handed a frame's steps at a time. The fountains are also timed with a long run's, and with one.
+const PASSES: [(&str, usize); 2] = [("120 steps a pass", 120), ("a step a pass", 1)];
 
 /// Every sample does the same work, from a fresh copy.
 fn time(
@@ -28,15 +26,15 @@ fn time(
     batch: usize,
     threads: usize,
 ) {
-    let (pool, start) = (pool(threads), LazyCell::new(|| workload.start(count)));
-    // The first fifth of a second is a pile's landing and collapse, which is its hardest part.
-    let steps = if workload == Workload::Pile || workload.is_matter() { 48 } else { workload.steps() };
+    let pool = pool(threads);
+    let start = LazyCell::new(|| workload.start(count));
+    let steps = if workload.is_matter() { 48 } else { workload.steps() };
     group.throughput(Throughput::Elements(count as u64));
     group.bench_function(name, |bencher| {
         let start = &*start;
         let once = || {
             let timing = start.clone().time(steps, batch);
-            timing.elapsed / timing.substeps as u32
+            timing.elapsed / if workload.is_matter() { timing.substeps } else { timing.steps } as u32
         };
         // One run is many steps, so it is their mean however many criterion asks for.
         bencher.iter_custom(|repeats| pool.install(once) * repeats as u32);
@@ -44,26 +42,26 @@ fn time(
 }
 
 fn workloads(criterion: &mut Criterion) {
-    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter()) {
+    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter() && !workload.is_coupled()) {
         let mut group = criterion.benchmark_group(workload.name());
         group.sampling_mode(SamplingMode::Flat);
         let is_fountain = workload.name().starts_with("fountain");
-        // A million bodies over all pairs would take minutes for each step.
+        // A million of some would take many minutes.
         let sizes = if is_fountain {
             4
-        } else if workload == Workload::GalaxyDirect {
+        } else if matches!(workload, Workload::GalaxyDirect | Workload::RollingPile | Workload::Sparks) {
             2
         } else {
             3
         };
         for count in [10_000, 100_000, 1_000_000, 10_000_000].into_iter().take(sizes) {
-            time(&mut group, &count.to_string(), (workload, count), LONG, ALL_CORES);
+            time(&mut group, &count.to_string(), (workload, count), FRAME, ALL_CORES);
             for (pass, batch) in PASSES.into_iter().filter(|_| is_fountain && count >= 1_000_000) {
                 time(&mut group, &format!("{count}, {pass}"), (workload, count), batch, ALL_CORES);
             }
         }
         let count = if workload == Workload::GalaxyDirect { 10_000 } else { 100_000 };
-        time(&mut group, &format!("{count}, one thread"), (workload, count), LONG, 1);
+        time(&mut group, &format!("{count}, one thread"), (workload, count), FRAME, 1);
     }
 }
 
@@ -72,10 +70,26 @@ fn matter(criterion: &mut Criterion) {
     for (workload, count) in [(Workload::Cloth, 128 * 128), (Workload::Liquid, 20_000), (Workload::Gas, 64 * 64 * 64)] {
         let mut group = criterion.benchmark_group(workload.name());
         group.sampling_mode(SamplingMode::Flat).bench_function(format!("{count}, a second"), |bencher| {
-            bencher.iter_custom(|repeats| workload.start(count).time(240, LONG).elapsed * repeats as u32);
+            bencher.iter_custom(|repeats| workload.start(count).time(240, FRAME).elapsed * repeats as u32);
         });
         for count in [count, 10 * count] {
-            time(&mut group, &count.to_string(), (workload, count), LONG, ALL_CORES);
+            time(&mut group, &count.to_string(), (workload, count), FRAME, ALL_CORES);
+        }
+    }
+}
+
+/// A simulated second of bodies in matter, and of the same passing through each other; then with ten times as much of both.
+fn coupled(criterion: &mut Criterion) {
+    for (workload, count) in [(Workload::Rafts, 20_000), (Workload::Craters, 20_000), (Workload::Hammock, 1024)] {
+        let mut group = criterion.benchmark_group(workload.name());
+        group.sampling_mode(SamplingMode::Flat);
+        for (count, are_apart) in [(count, false), (count, true), (10 * count, false)] {
+            let once = || {
+                let run = workload.start(count);
+                if are_apart { run.apart() } else { run }.time(workload.steps(), FRAME).elapsed
+            };
+            let name = if are_apart { format!("{count}, apart") } else { count.to_string() };
+            group.bench_function(name, |bencher| bencher.iter_custom(|repeats| once() * repeats as u32));
         }
     }
 }
@@ -110,19 +124,25 @@ fn bare_pass(criterion: &mut Criterion) {
 
 /// The fountain as one would first write it: an array of structs, glam, one thread and a pass for each step.
 fn plain_loop(criterion: &mut Criterion) {
-    const STEPS: u32 = 240;
-    let (count, mut random, mut group) = (100_000, Random::new(1), criterion.benchmark_group("plain loop"));
+    const STEPS: u32 = 480;
+    const SECONDS: f32 = 1.0 / 240.0;
+    let count = 100_000;
+    let mut random = Random::new(1);
+    let mut group = criterion.benchmark_group("plain loop");
     let particle =
         |_| ((random.in_cube() + Vec3::Y) * 0.5, random.in_cube().with_y(5.0 * random.unit()), 1.0f32, 0.02f32);
     let start: Vec<_> = (0..count).map(particle).collect();
     let once = || {
-        let (mut particles, began) = (start.clone(), Instant::now());
+        let mut particles = start.clone();
+        let began = Instant::now();
         for _ in 0..STEPS {
             for (position, velocity, mass, radius) in black_box(&mut particles) {
-                *velocity += (Vec3::NEG_Y * 9.8 - *velocity * (0.1 / *mass)) * (1.0 / STEPS as f32);
-                *position += *velocity * (1.0 / STEPS as f32);
+                *velocity += (Vec3::NEG_Y * 9.8 - *velocity * (0.1 / *mass)) * SECONDS;
+                *position += *velocity * SECONDS;
                 if position.y < *radius {
-                    (position.y, velocity.y) = (2.0 * *radius - position.y, velocity.y.abs());
+                    let kick = -1.3 * velocity.y.min(0.0);
+                    *velocity += Vec3::Y * kick - velocity.with_y(0.0).clamp_length_max(0.3 * kick);
+                    position.y = *radius;
                 }
             }
         }
@@ -137,6 +157,6 @@ fn plain_loop(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_nanos(1)).measurement_time(Duration::from_millis(500));
-    targets = workloads, matter, bare_pass, plain_loop
+    targets = workloads, matter, coupled, bare_pass, plain_loop
 }
 criterion_main!(benches);

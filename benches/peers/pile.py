@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -22,10 +22,13 @@ class Pile:
     steps: int
     stiffness: float
     skin: float
+    # LAMMPS's spheres always spin.
+    spins: bool = False
 
 
 SMALL = Pile(10_000, 0.01, steps=700, stiffness=7e4, skin=0.6)
 LARGE = Pile(100_000, 0.005, steps=1800, stiffness=3.5e5, skin=0.8)
+SPINNING = replace(LARGE, spins=True)
 
 
 def lattice(pile: Pile) -> Array:
@@ -85,9 +88,8 @@ def lammps(pile: Pile, start: Array, folder: Path, threads: int) -> tuple[float,
 def race(pile: Pile, folder: Path, threads: int) -> Result:
     start, material = lattice(pile), f"restitution = {RESTITUTION}\nfriction = {FRICTION}\n"
     box = f'[collider.box]\nkind = "box"\nmin = [-0.5, -0.5, -0.5]\nmax = [0.5, 0.5, 0.5]\ninside = true\n{material}'
-    shot = Shot.of_particles(
-        folder, threads, start, 1, f"radius = {pile.radius}\ncollide = true\n{material}{GRAVITY}{box}"
-    )
+    keys = f"radius = {pile.radius}\ncollide = true\n" + ("rolling_friction = 0\n" if pile.spins else "")
+    shot = Shot.of_particles(folder, threads, start, 1, f"{keys}{material}{GRAVITY}{box}")
     frames = list(shot.states([frame / SNAPSHOTS for frame in range(1, SNAPSHOTS + 1)])[:, :, :3])
     own, (peer, peer_frames) = shot.seconds_to(1), lammps(pile, start, folder, threads)
     quality = f"overlap {overlap(frames, pile.radius)}; the peer's {overlap(peer_frames, pile.radius)}"

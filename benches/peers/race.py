@@ -10,6 +10,7 @@ from pathlib import Path
 import cloth
 import fountain
 import galaxy
+import grains
 import pile
 import raster
 from shot import Result
@@ -19,6 +20,9 @@ RACES: dict[str, Callable[[Path, int], Result]] = {
     "fountain-rk4": partial(fountain.race, "rk4"),
     "pile-10k": partial(pile.race, pile.SMALL),
     "pile-100k": partial(pile.race, pile.LARGE),
+    "pile-spinning": partial(pile.race, pile.SPINNING),
+    **{f"heap-{rolling}": partial(grains.race, grains.heap(rolling)) for rolling in (0, 0.05, 0.2)},
+    "drum": partial(grains.race, grains.drum()),
     "galaxy-tree": partial(galaxy.race, 100_000, "tree"),
     "galaxy-direct": partial(galaxy.race, 16_384, "direct"),
     "cloth": cloth.race,

@@ -55,9 +55,11 @@ class Shot:
         return table[:, 2:].reshape(len(times), -1, 6)
 
     def seconds_to(self, end: float) -> float:
-        """A run to `end` less a run to 0, so that reading and printing cancel."""
+        """A run to `end` less a run to 0. Each writes one binary frame, so that reading and writing cancel."""
 
-        def run_to(at: float) -> float:
-            return seconds(lambda: subprocess.run(self._command([at]), stdout=subprocess.DEVNULL, check=True))
+        def run_to(frame: int) -> float:
+            command = ["animator", "particles", str(self.file), f"--threads={self.threads}", f"--frames={frame}"]
+            command += [f"--set=fps={1 / end}", f"--set=duration={2 * end}", f"--output={self.file.parent / 'ply'}"]
+            return seconds(lambda: subprocess.run(command, stderr=subprocess.DEVNULL, check=True))
 
-        return run_to(end) - run_to(0)
+        return run_to(1) - run_to(0)

@@ -54,11 +54,13 @@ fn bright(random: &mut Random) -> Vec3 {
 
 /// A million separate triangles of 4 square pixels, at random places and depths.
 fn soup() -> Workload {
-    let (mut random, mut places) = (Random::new(1), Vec::new());
+    let mut random = Random::new(1);
+    let mut places = Vec::new();
     // From the centre of such a triangle to a corner.
     let reach = (16.0 / 27f32.sqrt()).sqrt() * 2.0 / FULL_HD;
     for _ in 0..MILLION {
-        let (center, angle) = (random.in_cube(), random.unit() * TAU);
+        let center = random.in_cube();
+        let angle = random.unit() * TAU;
         let corner = |third: f32| Rotation::from_axis_angle(Vec3::Z, angle + third * TAU / 3.0) * Vec3::X;
         places.extend([0.0, 1.0, 2.0].map(|third| center + corner(third) * reach.extend(0.0)));
     }
@@ -68,9 +70,11 @@ fn soup() -> Workload {
 
 /// A wavy sheet of 1000 by 500 quads that fills the picture.
 fn mesh() -> Workload {
-    let (mut places, mut normals) = (Vec::new(), Vec::new());
+    let mut places = Vec::new();
+    let mut normals = Vec::new();
     for (row, column) in (0..=500).flat_map(|row| (0..=1000).map(move |column| (row, column))) {
-        let (x, y) = (column as f32 / 500.0 - 1.0, row as f32 / 250.0 - 1.0);
+        let x = column as f32 / 500.0 - 1.0;
+        let y = row as f32 / 250.0 - 1.0;
         let [across, up] = [x, y].map(|place| Rotation::from_axis_angle(Vec3::Z, 9.0 * place) * Vec3::X);
         places.push(Vec3::new(x, y, 0.1 * across.y * up.y));
         normals.push(Vec3::new(-0.9 * across.x * up.y, -0.9 * across.y * up.x, 1.0));
@@ -85,7 +89,8 @@ fn mesh() -> Workload {
 
 /// A million opaque points of 2 by 2 pixels, each of its own colour.
 fn points() -> Workload {
-    let (mut stage, mut random) = (stage(), Random::new(1));
+    let mut stage = stage();
+    let mut random = Random::new(1);
     let particles =
         (0..MILLION).map(|_| Particle::new(stage.point(random.in_cube()), 0.0, Color(bright(&mut random)))).collect();
     stage.list.swarms.push(Swarm::new(Look::Point { pixels: 2.0 }, particles));
@@ -108,8 +113,8 @@ fn demo() -> Workload {
 
 /// 100,000 lit spheres about 5 pixels across, in a block over a floor, with the default lights and their shadows.
 fn spheres() -> Workload {
-    let (mut stage, mut random) =
-        (of_scene("format = 1\nduration = 1\nnode.floor.shape.kind = 'plane'", 0.0), Random::new(1));
+    let mut stage = of_scene("format = 1\nduration = 1\nnode.floor.shape.kind = 'plane'", 0.0);
+    let mut random = Random::new(1);
     let sphere =
         |_| Particle::new(random.in_cube() * Vec3::new(2.0, 1.0, 1.0) + Vec3::Y, 0.015, Color(bright(&mut random)));
     stage.list.swarms.push(Swarm::new(Look::Sphere, (0..100_000).map(sphere).collect()));

@@ -64,7 +64,8 @@ impl Bank {
     /// A bank whose channels are the components of `curves`, one curve after another.
     pub fn new<V: Value>(curves: impl IntoIterator<Item = Curve<V>>) -> Self {
         let channels: Vec<Channel> = curves.into_iter().flat_map(|curve| curve.channels).collect();
-        let (mut changes, mut unlisted) = (Vec::new(), Vec::new());
+        let mut changes = Vec::new();
+        let mut unlisted = Vec::new();
         for (index, channel) in channels.iter().enumerate() {
             if channel.repeats() || !channel.is_even() {
                 unlisted.push((index, 0));
@@ -133,11 +134,14 @@ impl Group {
 /// What [`Span::value`] does for an even piece, operation for operation.
 #[inline(always)]
 fn evaluate<S: Simd>(simd: S, groups: &[Group], time: f64, values: &mut [[f64; GROUP]]) {
-    let (zero, one, time) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0), f64x8::splat(simd, time));
+    let zero = f64x8::splat(simd, 0.0);
+    let one = f64x8::splat(simd, 1.0);
+    let time = f64x8::splat(simd, time);
     for (Group { start, rate, cubic: [a, b, c, d] }, values) in groups.iter().zip(values) {
         let share = (time - f64x8::load_array_ref(simd, start)) * f64x8::load_array_ref(simd, rate);
         let share = share.simd_gt(zero).select(share, zero);
-        let (share, mut value) = (share.simd_lt(one).select(share, one), f64x8::load_array_ref(simd, d));
+        let share = share.simd_lt(one).select(share, one);
+        let mut value = f64x8::load_array_ref(simd, d);
         for coefficient in [c, b, a] {
             value = f64x8::load_array_ref(simd, coefficient) + share * value;
         }

@@ -149,7 +149,8 @@ impl Span {
 
     /// The first and second derivatives by time.
     pub(crate) fn derivatives(&self, time: f64) -> [f64; 2] {
-        let (mut at, clock) = (self.parameter(time), self.timing.cubic());
+        let mut at = self.parameter(time);
+        let clock = self.timing.cubic();
         // Time stands still at a handle of zero length, so the quotients are taken just beside it.
         if clock.derivative(at) < 1e-7 {
             at = at.clamp(1e-7, 1.0 - 1e-7);

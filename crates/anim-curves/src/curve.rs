@@ -82,7 +82,7 @@ impl<V: Value> Curve<V> {
         self.wrap
     }
 
-    /// From the first key to the last; where it repeats, to one period after the first.
+    /// The times from the first key to the last; where it repeats, to one period after the first.
     pub fn key_times(&self) -> RangeInclusive<f64> {
         self.key_times.clone()
     }

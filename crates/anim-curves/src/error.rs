@@ -1,6 +1,11 @@
 //! Why keys do not make a curve.
 
-use crate::keys::{LARGEST, MOST_POINTS};
+/// The largest time or value, and the smallest gap between keys. Every finite `f32` passes, and no slope or second
+/// derivative overflows.
+pub(crate) const LARGEST: f64 = 1e40;
+
+/// The most points that subdivision or flattening may make.
+pub(crate) const MOST_POINTS: usize = 1 << 22;
 
 /// Why a curve cannot be built or edited. A `key` is an index into the keys as they were given.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

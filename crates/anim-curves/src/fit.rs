@@ -19,7 +19,8 @@ impl<V: Value> HandleCurve<V> {
         let mut segments = cover(&samples, tolerance);
         // Greedy segments use all of the tolerance and leave a stub at the end. The tightest tolerance that needs no
         // more of them spreads the error evenly, which leaves room to align the keys.
-        let (mut too_tight, mut enough) = (0.0, tolerance);
+        let mut too_tight = 0.0;
+        let mut enough = tolerance;
         for _ in 0..6 {
             let trial = 0.5 * (too_tight + enough);
             match cover(&samples, trial) {
@@ -36,7 +37,8 @@ impl<V: Value> HandleCurve<V> {
         for index in 0..segments.len() {
             let is_aligned =
                 segments[index..].first_chunk_mut().is_some_and(|[this, next]| align(this, next, tolerance));
-            let (segment, end) = (&segments[index], segments[index].end());
+            let segment = &segments[index];
+            let end = segments[index].end();
             keys[index].after = Some(segment.handle(0, 1.0));
             let continuity = if is_aligned { Continuity::Aligned } else { Continuity::Broken };
             keys.push(HandleKey {
@@ -54,14 +56,15 @@ impl<V: Value> HandleCurve<V> {
 #[derive(Clone)]
 struct Segment<'a, V> {
     samples: &'a [Key<V>],
-    /// At each end.
+    /// The slope at each end.
     slopes: [V; 2],
 }
 
 fn cover<V: Value>(mut samples: &[Key<V>], tolerance: f64) -> Vec<Segment<'_, V>> {
     let mut segments = Vec::new();
     while samples.len() > 1 {
-        let (mut best, mut too_many) = (Segment::fitted(&samples[..2]), samples.len() + 1);
+        let mut best = Segment::fitted(&samples[..2]);
+        let mut too_many = samples.len() + 1;
         // Doubles the reach until it fails, then bisects.
         while best.samples.len() + 1 < too_many {
             let reached = best.samples.len();
@@ -81,13 +84,15 @@ fn cover<V: Value>(mut samples: &[Key<V>], tolerance: f64) -> Vec<Segment<'_, V>
 /// Gives two segments one slope where they meet, if both then stay within `tolerance`.
 fn align<V: Value>(before: &mut Segment<'_, V>, after: &mut Segment<'_, V>, tolerance: f64) -> bool {
     let share = after.span() / (before.span() + after.span());
-    let (arriving, leaving) = (before.slopes[1], after.slopes[0]);
+    let arriving = before.slopes[1];
+    let leaving = after.slopes[0];
     let slope = V::from_components(|i| arriving.component(i) + (leaving.component(i) - arriving.component(i)) * share);
     let (mut first, mut second) = (before.clone(), after.clone());
     (first.slopes[1], second.slopes[0]) = (slope, slope);
     let fits = first.is_within(tolerance) && second.is_within(tolerance);
     if fits {
-        (*before, *after) = (first, second);
+        *before = first;
+        *after = second;
     }
     fits
 }
@@ -97,9 +102,17 @@ impl<'a, V: Value> Segment<'a, V> {
         let mut segment = Self { samples, slopes: [samples[0].value; 2] };
         let slope = |end: usize, component: usize| {
             // The ridge settles a segment with under two inner samples on its chord.
-            let (mut aa, mut ab, mut bb, mut ay, mut by) = (1e-12, 0.0, 1e-12, 0.0, 0.0);
+            let mut aa = 1e-12;
+            let mut ab = 0.0;
+            let mut bb = 1e-12;
+            let mut ay = 0.0;
+            let mut by = 0.0;
             for ([a, b], y) in segment.departures(component) {
-                (aa, ab, bb, ay, by) = (aa + a * a, ab + a * b, bb + b * b, ay + a * y, by + b * y);
+                aa += a * a;
+                ab += a * b;
+                bb += b * b;
+                ay += a * y;
+                by += b * y;
             }
             let excess = [ay * bb - by * ab, by * aa - ay * ab][end] / (aa * bb - ab * ab);
             (segment.change(component) + excess) / segment.span()
@@ -122,7 +135,9 @@ impl<'a, V: Value> Segment<'a, V> {
 
     /// For each inner sample, the two Hermite slope functions there and its height above the chord.
     fn departures(&self, component: usize) -> impl Iterator<Item = ([f64; 2], f64)> {
-        let (first, span, change) = (self.samples[0], self.span(), self.change(component));
+        let first = self.samples[0];
+        let span = self.span();
+        let change = self.change(component);
         self.samples[1..self.samples.len() - 1].iter().map(move |sample| {
             let u = (sample.time - first.time) / span;
             let height = sample.value.component(component) - first.value.component(component) - u * change;

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::keys::{MOST_POINTS, chord_slope};
+use crate::error::MOST_POINTS;
+use crate::keys::chord_slope;
 use crate::piece::{Piece, split};
 use crate::value::components;
 use crate::{Curve, CurveError, Key, Value};
@@ -11,12 +12,12 @@ use crate::{Curve, CurveError, Key, Value};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Flattening {
-    /// By de Casteljau subdivision, with more points where the curve bends.
+    /// Points are placed by de Casteljau subdivision, with more points where the curve bends.
     Adaptive {
         /// The most by which any component of the polyline may differ from the curve at the same time.
         flatness: f64,
     },
-    /// At even steps of time.
+    /// Points are placed at even steps of time.
     Fixed {
         /// How many; there is one more point than this.
         steps: usize,
@@ -44,7 +45,8 @@ impl<V: Value> Curve<V> {
 
     fn flatten_adaptively(&self, start: f64, end: f64, flatness: f64) -> Result<Vec<Key<V>>, CurveError> {
         let mut polyline = Polyline { points: vec![Key::new(start, self.value(start))], flatness };
-        let (mut time, mut hint) = (start, 0);
+        let mut time = start;
+        let mut hint = 0;
         while time < end {
             let spans: Vec<_> = self.channels.iter().map(|channel| channel.locate(time, &mut hint)).collect();
             let until = spans[0].until.max(time.next_up()).min(end);

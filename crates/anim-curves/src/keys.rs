@@ -1,15 +1,10 @@
 //! Keys, and their checking, sorting and continuation past the ends.
 
+use crate::error::LARGEST;
 use crate::value::components;
 use crate::{CurveError, Value};
 
-/// The largest time or value, and the smallest gap between keys. Every finite `f32` passes, and no slope or second
-/// derivative overflows.
-pub(crate) const LARGEST: f64 = 1e40;
 const SMALLEST_GAP: f64 = 1e-46;
-
-/// The most points that subdivision or flattening may make.
-pub(crate) const MOST_POINTS: usize = 1 << 22;
 
 /// A value at a time.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,12 +77,14 @@ impl Timeline {
     }
 
     fn close(&mut self, period: f64) -> Result<(), CurveError> {
-        let (first, last) = (self.times[0], self.times[self.segments()]);
+        let first = self.times[0];
+        let last = self.times[self.segments()];
         if !((SMALLEST_GAP..=LARGEST).contains(&period) && first + period > first) {
             return Err(CurveError::BadPeriod { period });
         }
         // Decimal times such as 0.1 and 4.1 are a period apart only to within rounding.
-        let (span, slack) = (last - first, period * 1e-9 + first.abs() * 1e-15);
+        let span = last - first;
+        let slack = period * 1e-9 + first.abs() * 1e-15;
         if span > period + slack {
             return Err(CurveError::LongerThanPeriod { span, period });
         }
@@ -130,11 +127,13 @@ impl Points {
 
     /// The key `offset` places from key `index`. Past the ends, keys are doubled, repeated or mirrored.
     pub(crate) fn near(&self, index: usize, offset: isize) -> Key {
-        let (index, count) = (index as isize + offset, self.segments() as isize);
+        let index = index as isize + offset;
+        let count = self.segments() as isize;
         let (first, last) = (self.first(), self.last());
         match self.wrap {
             Wrap::Repeat { period } if !(0..=count).contains(&index) => {
-                let (cycles, key) = (index.div_euclid(count) as f64, self.keys[index.rem_euclid(count) as usize]);
+                let cycles = index.div_euclid(count) as f64;
+                let key = self.keys[index.rem_euclid(count) as usize];
                 Key::new(key.time + cycles * period, key.value + cycles * (last.value - first.value))
             }
             Wrap::PingPong if !(0..=count).contains(&index) => {

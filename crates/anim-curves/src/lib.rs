@@ -16,13 +16,14 @@
 //! | edit keys and their handles, or fit them to samples | [`HandleCurve`] |
 //! | play rotations | [`RotationCurve`]; [`unwrap_euler`] for Euler angles |
 //! | draw a curve | [`Curve::flatten`] |
-//! | move without keys | [`Expression`], [`Ramp`] |
+//! | move without keys | [`Expression`], [`Ramp`], [`Easing`] |
 //!
 //! Sampling never allocates, and gives the same bits on every machine and by every route.
 
 mod bank;
 mod channel;
 mod curve;
+mod easing;
 mod error;
 mod expression;
 mod fit;
@@ -39,6 +40,7 @@ mod value;
 
 pub use bank::Bank;
 pub use curve::{Cursor, Curve};
+pub use easing::Easing;
 pub use error::CurveError;
 pub use expression::{Expression, ExpressionError, ExpressionFault, Variable};
 pub use flatten::Flattening;

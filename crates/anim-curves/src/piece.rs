@@ -38,9 +38,12 @@ impl Piece {
     }
 
     pub(crate) fn control_points(&self) -> [Key; 4] {
-        let (span, [leaving, arriving]) = (self.end - self.start, self.timing.0);
+        let span = self.end - self.start;
+        let [leaving, arriving] = self.timing.0;
         let times = [self.start, self.start + leaving * span, self.end - arriving * span, self.end];
-        let (from, to, rises) = (self.cubic.value(0.0), self.cubic.value(1.0), self.cubic.rises());
+        let from = self.cubic.value(0.0);
+        let to = self.cubic.value(1.0);
+        let rises = self.cubic.rises();
         let values = [from, from + rises[0], to - rises[1], to];
         std::array::from_fn(|index| Key::new(times[index], values[index]))
     }
@@ -67,8 +70,11 @@ pub(crate) fn split(points: [Key; 4], parameter: f64) -> [[Key; 4]; 2] {
     let mix =
         |a: Key, b: Key| Key::new(a.time + (b.time - a.time) * parameter, a.value + (b.value - a.value) * parameter);
     let [a, b, c, d] = points;
-    let (ab, bc, cd) = (mix(a, b), mix(b, c), mix(c, d));
-    let (abc, bcd) = (mix(ab, bc), mix(bc, cd));
+    let ab = mix(a, b);
+    let bc = mix(b, c);
+    let cd = mix(c, d);
+    let abc = mix(ab, bc);
+    let bcd = mix(bc, cd);
     let middle = mix(abc, bcd);
     [[a, ab, abc, middle], [middle, bcd, cd, d]]
 }
@@ -150,7 +156,10 @@ impl Timing {
 
     /// Newton's method, kept inside a shrinking bracket.
     fn solve(self, share: f64) -> f64 {
-        let (time, mut low, mut high, mut guess) = (self.cubic(), 0.0, 1.0, share);
+        let time = self.cubic();
+        let mut low = 0.0;
+        let mut high = 1.0;
+        let mut guess = share;
         for _ in 0..80 {
             let miss = time.value(guess) - share;
             if miss.abs() <= 2.0 * f64::EPSILON * share {

@@ -8,10 +8,10 @@ use crate::{Curve, CurveError, Key, Kind, Wrap};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RotationKind {
-    /// About a fixed axis at a steady rate (Shoemake 1985).
+    /// Turns about a fixed axis at a steady rate (Shoemake 1985).
     Slerp,
-    /// With continuous angular velocity: the Hermite quaternion curve of Kim, Kim and Shin (1995), with Catmull-Rom
-    /// velocities that take the keys' times into account.
+    /// Turns with continuous angular velocity: the Hermite quaternion curve of Kim, Kim and Shin (1995), with
+    /// Catmull-Rom velocities that take the keys' times into account.
     Spline,
 }
 
@@ -19,7 +19,7 @@ pub enum RotationKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct RotationCurve {
     kind: RotationKind,
-    /// From time to the number of segments passed, which does the searching and the wrapping.
+    /// A map from time to the number of segments passed, which does the searching and the wrapping.
     progress: Curve,
     arcs: Vec<Arc>,
     /// The rotation that a repeating curve gains in each cycle.
@@ -40,7 +40,8 @@ impl RotationCurve {
         let unit = |&key: &usize| Quaternion::try_normalize(keys[key].value).ok_or(CurveError::ZeroQuaternion { key });
         let rotations = sources.iter().map(unit).collect::<Result<Vec<_>, _>>()?;
         let chords: Vec<Turn> = rotations.windows(2).map(|pair| (pair[0].inverse() * pair[1]).to_turn()).collect();
-        let (count, repeats) = (chords.len(), matches!(wrap, Wrap::Repeat { .. }));
+        let count = chords.len();
+        let repeats = matches!(wrap, Wrap::Repeat { .. });
         let span = |segment: usize| times[segment + 1] - times[segment];
 
         // A chord's axis is the same in the frames of both its ends, so the chords on each side of a key can be added.
@@ -58,7 +59,8 @@ impl RotationCurve {
             let turns = match kind {
                 RotationKind::Slerp => [[0.0; 3], chords[segment], [0.0; 3]],
                 RotationKind::Spline => {
-                    let (leaving, arriving) = (handle(segment), handle(segment + 1));
+                    let leaving = handle(segment);
+                    let arriving = handle(segment + 1);
                     let whole = Quaternion::from_turn(chords[segment], 1.0);
                     let middle = Quaternion::from_turn(leaving, -1.0) * whole * Quaternion::from_turn(arriving, -1.0);
                     [leaving, middle.to_turn(), arriving]
@@ -79,10 +81,12 @@ impl RotationCurve {
 
     /// The unit quaternion at `time`.
     pub fn value(&self, time: f64) -> [f64; 4] {
-        let (progress, count) = (self.progress.value(time), self.arcs.len() - 1);
+        let progress = self.progress.value(time);
+        let count = self.arcs.len() - 1;
         let cycles = if self.drift.is_some() { (progress / count as f64).floor() } else { 0.0 };
         let within = (progress - cycles * count as f64).clamp(0.0, count as f64);
-        let (Arc { start, turns }, u) = (self.arcs[within as usize], within.fract());
+        let Arc { start, turns } = self.arcs[within as usize];
+        let u = within.fract();
         let rotation = match self.kind {
             RotationKind::Slerp => start * Quaternion::from_turn(turns[1], u),
             RotationKind::Spline => {

@@ -15,7 +15,8 @@ pub fn unwrap_angles(radians: &mut [f64]) {
 /// `middle` is the index of the angle that is the middle factor of the rotation order; 1 for XYZ and ZYX.
 pub fn unwrap_euler(radians: &mut [[f64; 3]], middle: usize) {
     for index in 1..radians.len() {
-        let (previous, given) = (radians[index - 1], radians[index]);
+        let previous = radians[index - 1];
+        let given = radians[index];
         let flipped = std::array::from_fn(|axis| if axis == middle { PI - given[axis] } else { given[axis] + PI });
         let wound = |angles: [f64; 3]| std::array::from_fn(|axis| nearest_winding(angles[axis], previous[axis]));
         let distance = |angles: [f64; 3]| (0..3).map(|axis| (angles[axis] - previous[axis]).abs()).sum::<f64>();

@@ -1,13 +1,12 @@
 //! The whole interface: where its parts go, and what each action does.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anim_raster::{Image, Size};
-use anim_scene::Cache;
 use anim_scene::edit::{Command, Editor};
 use egui::{CentralPanel, Context, Panel, PlatformOutput, RawInput, Ui};
 
+use crate::Options;
 use crate::files::Files;
 use crate::graph::Graph;
 use crate::paint::Painter;
@@ -18,32 +17,14 @@ use crate::shortcuts::{Action, Asked};
 use crate::sound::Sound;
 use crate::viewport::Viewport;
 
-/// Where an [`App`] keeps things.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// For bakes. By default, each scene file's own folder.
-    pub cache: Option<PathBuf>,
-    /// The most that a bake may take, in bytes.
-    pub cache_size: u64,
-    /// For copies of unsaved work. With none, none are kept.
-    pub recovery: Option<PathBuf>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { cache: None, cache_size: Cache::DEFAULT_BUDGET, recovery: None }
-    }
-}
-
 /// One look of the interface.
 #[non_exhaustive]
 pub struct Frame {
     /// Its pixels.
     pub image: Image,
-    /// For the window system: the pointer's shape, and copied text.
+    /// Requests for the window system: the pointer's shape, and copied text.
     pub platform: PlatformOutput,
-    /// For the window.
+    /// The window's title.
     pub title: String,
     /// When to ask for the next, if nothing happens before then.
     pub next_after: Duration,
@@ -75,7 +56,9 @@ pub struct App {
 impl App {
     /// It starts as a viewer, playing.
     pub fn new(editor: Editor, options: Options) -> Self {
-        let (context, waker, session) = (Context::default(), Waker::default(), Session::new(editor));
+        let context = Context::default();
+        let waker = Waker::default();
+        let session = Session::new(editor);
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| style.interaction.selectable_labels = false);
         Self {
@@ -113,7 +96,7 @@ impl App {
         self.pictures.is_busy()
     }
 
-    /// As when the window's close button is pressed. Unsaved work is asked about first.
+    /// Closes as when the window's close button is pressed. Unsaved work is asked about first.
     pub fn ask_to_close(&mut self) {
         self.asked.0.push(Action::Close);
     }
@@ -122,7 +105,8 @@ impl App {
     pub fn frame(&mut self, mut input: RawInput, size: Size) -> Frame {
         // egui takes this off every delay, and would then redraw without rest just before each frame is due.
         input.predicted_dt = 0.0;
-        let (output, mut image) = (self.context.clone().run_ui(input, |ui| self.show(ui)), Image::new(size));
+        let output = self.context.clone().run_ui(input, |ui| self.show(ui));
+        let mut image = Image::new(size);
         let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
         self.painter.paint(&mut image, &primitives, output.textures_delta, output.pixels_per_point);
         let next_after =
@@ -239,7 +223,9 @@ impl App {
 
     fn carry_out(&mut self, action: Action) {
         let Self { session, viewport, graph, .. } = self;
-        let (frame, last, time) = (session.frame(), session.scene().frames() - 1, session.time());
+        let frame = session.frame();
+        let last = session.scene().frames() - 1;
+        let time = session.time();
         match action {
             Action::ShowPanels => {
                 self.is_editing ^= true;
@@ -280,8 +266,8 @@ impl App {
             }
             Action::Delete => {}
             Action::RemoveCameraKey | Action::RemoveCameraKeys => {
-                let (paths, time) =
-                    (session.scene().camera_paths(time), Some(time).filter(|_| action == Action::RemoveCameraKey));
+                let paths = crate::outline::camera_paths(session.scene(), time);
+                let time = Some(time).filter(|_| action == Action::RemoveCameraKey);
                 session.apply(&Command::RemoveKeys { paths, time });
             }
             Action::Fit | Action::Snap | Action::SelectAll => graph.carry_out(action),

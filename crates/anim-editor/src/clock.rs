@@ -10,7 +10,7 @@ const LONGEST_SKIP: f64 = 0.1;
 pub(crate) struct Clock {
     pub(crate) is_playing: bool,
     pub(crate) loops: bool,
-    /// In frames, with a fraction.
+    /// The playhead, in frames, with a fraction.
     place: f64,
     /// When it last moved.
     ticked: f64,
@@ -29,7 +29,8 @@ impl Clock {
 
     /// Stops there.
     pub(crate) fn go_to(&mut self, frame: u32) {
-        (self.place, self.is_playing) = (frame.into(), false);
+        self.place = frame.into();
+        self.is_playing = false;
     }
 
     /// Plays or pauses. At the end, it plays from the start.
@@ -44,7 +45,8 @@ impl Clock {
     /// Moves on to `now`, and returns the seconds until the next frame is due, if one is.
     pub(crate) fn tick(&mut self, scene: &Scene, now: f64) -> Option<f64> {
         let passed = (now - std::mem::replace(&mut self.ticked, now)).clamp(0.0, LONGEST_SKIP.max(1.0 / scene.fps()));
-        let (place, frames) = (self.place + passed * scene.fps(), f64::from(scene.frames()));
+        let place = self.place + passed * scene.fps();
+        let frames = f64::from(scene.frames());
         if self.is_playing && place >= frames && !self.loops {
             self.go_to(scene.frames() - 1);
         }

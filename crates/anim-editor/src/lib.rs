@@ -18,6 +18,8 @@ mod app;
 mod clock;
 mod files;
 mod graph;
+mod options;
+mod outline;
 mod paint;
 mod panels;
 mod pictures;
@@ -28,8 +30,10 @@ mod sound;
 mod speaker;
 #[cfg(test)]
 mod tests;
+mod tool;
 mod viewport;
 mod widgets;
 
-pub use app::{App, Frame, Options};
+pub use app::{App, Frame};
 pub use egui;
+pub use options::Options;

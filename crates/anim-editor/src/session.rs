@@ -51,7 +51,10 @@ impl Session {
     }
 
     pub(crate) fn replace(&mut self, editor: Editor) {
-        (self.editor, self.opened, self.selected, self.message) = (editor, self.opened + 1, String::new(), None);
+        self.editor = editor;
+        self.opened += 1;
+        self.selected = String::new();
+        self.message = None;
         self.clock.go_to(0);
     }
 
@@ -72,7 +75,8 @@ impl Session {
     }
 
     pub(crate) fn select(&mut self, group: &str, name: &str) {
-        let thing = self.editor.outline().into_iter().find(|thing| thing.group == group && thing.name == name);
+        let thing =
+            crate::outline::outline(&self.editor).into_iter().find(|thing| thing.group == group && thing.name == name);
         self.selected = thing.map(|thing| thing.table).unwrap_or_default();
     }
 
@@ -93,7 +97,7 @@ impl Session {
         outcome.ok()
     }
 
-    /// At the current time. If that makes keys, playback stops, or they would be strewn along the curve.
+    /// Sets numbers at the current time. If that makes keys, playback stops, or they would be strewn along the curve.
     pub(crate) fn set_numbers(&mut self, numbers: Vec<(String, f64)>, keying: Keying) {
         let is_keyed =
             |(path, _): &(String, f64)| self.scene().property(path).is_ok_and(|id| self.scene().is_animated(id));
@@ -103,7 +107,8 @@ impl Session {
 
     /// Keys every number at or under `paths` with the value that it has now.
     pub(crate) fn key(&mut self, paths: &[String]) {
-        let (scene, state) = (self.scene(), self.scene().keyed_at(self.time()));
+        let scene = self.scene();
+        let state = self.scene().keyed_at(self.time());
         let ids = paths.iter().filter_map(|path| scene.components(path).ok()).flatten();
         let numbers = state
             .iter()

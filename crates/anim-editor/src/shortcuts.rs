@@ -2,7 +2,7 @@
 
 use egui::{Button, Key, KeyboardShortcut, Modifiers, Sense, Ui};
 
-use crate::viewport::Tool;
+use crate::tool::Tool;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Action {

@@ -45,12 +45,14 @@ impl Sound {
         self.track = session.scene().soundtrack();
         let file = self.track.as_ref().map(|track| track.path().to_owned());
         if self.file != file {
-            (self.file, self.decoded, self.decoding) =
-                (file, None, self.track.clone().map(|track| decode(track, self.waker.clone())));
+            self.file = file;
+            self.decoded = None;
+            self.decoding = self.track.clone().map(|track| decode(track, self.waker.clone()));
         }
         if let Some(outcome) = self.decoding.as_ref().and_then(|decoding| decoding.try_recv().ok()) {
             session.message = outcome.as_ref().err().map(Diagnostic::to_string).or(session.message.take());
-            (self.decoded, self.decoding) = (outcome.ok(), None);
+            self.decoded = outcome.ok();
+            self.decoding = None;
             self.waker.wake();
         }
         #[cfg(feature = "audio")]

@@ -37,10 +37,8 @@ impl Speaker {
         let (Some(device), rate) = (self.device.get_or_init(open), f64::from(samples.rate)) else { return };
         self.playing.take_if(|(_, tape)| !Arc::ptr_eq(&tape.samples, samples));
         let (player, tape) = self.playing.get_or_insert_with(|| {
-            let (player, tape) = (
-                Player::connect_new(device.mixer()),
-                Tape { samples: samples.clone(), place: Arc::new(((time * rate) as i64).into()) },
-            );
+            let player = Player::connect_new(device.mixer());
+            let tape = Tape { samples: samples.clone(), place: Arc::new(((time * rate) as i64).into()) };
             player.append(tape.clone());
             (player, tape)
         });

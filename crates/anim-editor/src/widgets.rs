@@ -1,16 +1,17 @@
 //! Small parts that several panels use.
 
-use anim_scene::edit::{Command, Setting};
+use anim_scene::edit::Command;
 use egui::{
-    Color32, ComboBox, DragValue, Key, Pos2, Response, Role, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2,
+    Color32, ComboBox, DragValue, Key, Pos2, Response, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, WidgetType, vec2,
 };
 
+use crate::outline::Setting;
 use crate::session::Session;
 
-/// Of keys, and of what is selected.
+/// The colour of keys, and of what is selected.
 pub(crate) const GOLD: Color32 = Color32::from_rgb(255, 196, 64);
 
-/// Of X, Y and Z.
+/// The colours of X, Y and Z.
 pub(crate) const AXES: [Color32; 3] =
     [Color32::from_rgb(240, 90, 90), Color32::from_rgb(110, 210, 90), Color32::from_rgb(90, 155, 255)];
 
@@ -23,22 +24,22 @@ pub(crate) fn diamond(center: Pos2, radius: f32, fill: Color32, outline: Color32
 /// A button that its caller paints. The fonts have no signs for playing or keying.
 pub(crate) fn painted_button(ui: &mut Ui, width: f32, label: &str) -> Response {
     let (_, response) = ui.allocate_exact_size(vec2(width, ui.spacing().interact_size.y), Sense::CLICK);
-    named(&response, Role::Button, label);
+    named(&response, WidgetType::Button, label);
     response
 }
 
 /// Gives a widget that shows no name one for screen readers.
-pub(crate) fn named(response: &Response, kind: Role, label: &str) {
+pub(crate) fn named(response: &Response, kind: WidgetType, label: &str) {
     response.widget_info(|| WidgetInfo::labeled(kind, true, label));
 }
 
 /// A line of text that gives what was typed once that is entered or left. Escape takes it back.
 pub(crate) fn entry(ui: &mut Ui, label: &str, current: &str, hint: &str) -> Option<String> {
-    let id = ui.scope_id().with(label);
+    let id = ui.id().with(label);
     let mut text = ui.data(|data| data.get_temp::<String>(id)).unwrap_or_else(|| current.to_owned());
     let response =
         ui.add(TextEdit::singleline(&mut text).id(id).hint_text(hint).desired_width(ui.available_width() - 8.0));
-    response.widget_info(|| WidgetInfo { label: Some(label.to_owned()), ..WidgetInfo::new(Role::TextInput) });
+    response.widget_info(|| WidgetInfo { label: Some(label.to_owned()), ..WidgetInfo::new(WidgetType::TextEdit) });
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text));
         return None;
@@ -71,7 +72,7 @@ pub(crate) fn number_field(value: &mut f64, speed: f64) -> DragValue<'_> {
 /// A field to filter a list by.
 pub(crate) fn search(ui: &mut Ui, text: &mut String, label: &str) {
     let response = ui.add(TextEdit::singleline(text).hint_text(label).desired_width(f32::INFINITY));
-    response.widget_info(|| WidgetInfo { label: Some(label.to_owned()), ..WidgetInfo::new(Role::TextInput) });
+    response.widget_info(|| WidgetInfo { label: Some(label.to_owned()), ..WidgetInfo::new(WidgetType::TextEdit) });
 }
 
 /// A drop-down list, and the place in `choices` of any that was chosen.
@@ -94,7 +95,7 @@ pub(crate) fn choose<'a>(
                 .last()
                 .map(|(place, _)| place)
         });
-    named(&list.response, Role::ComboBox, label);
+    named(&list.response, WidgetType::ComboBox, label);
     list.inner.flatten()
 }
 
@@ -114,13 +115,14 @@ fn on_one_line(value: &str) -> String {
 /// The control for a setting that is not made of numbers: a box to tick, a list, or its text.
 pub(crate) fn word_setting(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let Setting { path, written, default, choices, form, .. } = setting;
-    let (value, is_optional) = (written.as_ref().or(default.as_ref()), default.is_none());
+    let value = written.as_ref().or(default.as_ref());
+    let is_optional = default.is_none();
     let new = match &choices[..] {
         [] => entry(ui, path, &on_one_line(written.as_deref().unwrap_or_default()), default.as_ref().unwrap_or(form)),
         [no, _] if no.value == "false" => {
             let mut is_on = value.is_some_and(|value| value == "true");
             let response = ui.checkbox(&mut is_on, "");
-            named(&response, Role::CheckBox, path);
+            named(&response, WidgetType::Checkbox, path);
             response.changed().then(|| is_on.to_string())
         }
         _ => {

@@ -1,21 +1,12 @@
 //! Columns of `f32` in one aligned allocation.
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::simd::LANES;
-
-/// One cache line of a column: the values that a kernel takes at once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C, align(64))]
-#[doc(hidden)]
-pub struct Block(pub [f32; LANES]);
+use crate::simd::{Block, LANES};
 
 /// A table of `f32` stored column by column.
 ///
 /// Each column is a whole number of [`Block`]s, so kernels need no remainder loop. The rows past [`Columns::len`] in
 /// the last block hold arbitrary values.
 #[derive(Clone, Debug, Default)]
-#[doc(hidden)]
 pub struct Columns {
     blocks: Vec<Block>,
     width: usize,
@@ -75,7 +66,8 @@ impl Columns {
             let old = self.blocks(column);
             place[..old.len()].copy_from_slice(old);
         }
-        (self.blocks, self.stride) = (grown, stride);
+        self.blocks = grown;
+        self.stride = stride;
     }
 
     /// One column's values. Panics if there is no such column.

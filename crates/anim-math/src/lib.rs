@@ -14,18 +14,21 @@
 
 mod bounds;
 mod columns;
+mod content;
 mod euler;
+mod memory;
 mod random;
 mod rotation;
-#[doc(hidden)]
 pub mod simd;
 mod transform;
 
 pub use bounds::Bounds;
-pub use columns::{Block, Columns};
+pub use columns::Columns;
+pub use content::Content;
 pub use euler::EulerOrder;
 pub use glam::{self, Affine3, DVec2, DVec3, Mat3, Vec2, Vec3};
-pub use random::{Random, hash_bytes};
+pub use memory::can_allocate;
+pub use random::{Random, RandomLanes, hash_bytes};
 pub use rotation::Rotation;
-pub use simd::SimdLevel;
+pub use simd::{Block, SimdLevel};
 pub use transform::{Placement, Transform};

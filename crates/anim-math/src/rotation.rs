@@ -25,6 +25,11 @@ impl Rotation {
         [self.vector.x, self.vector.y, self.vector.z, self.scalar]
     }
 
+    /// Undoes [`Rotation::to_xyzw`], bit for bit.
+    pub fn from_unit_xyzw([x, y, z, w]: [f32; 4]) -> Self {
+        Self { vector: Vec3::new(x, y, z), scalar: w }
+    }
+
     /// A turn of `radians` about the unit vector `axis`, anticlockwise when the axis points at the viewer.
     pub fn from_axis_angle(axis: Vec3, radians: f32) -> Self {
         let (sin, cos) = libm::sincosf(radians * 0.5);

@@ -36,7 +36,9 @@ impl Transform {
     #[inline]
     pub fn to_affine(&self) -> Affine3 {
         let turn = self.rotation.to_matrix();
-        let (x, y, z) = (turn.x_axis * self.scale.x, turn.y_axis * self.scale.y, turn.z_axis * self.scale.z);
+        let x = turn.x_axis * self.scale.x;
+        let y = turn.y_axis * self.scale.y;
+        let z = turn.z_axis * self.scale.z;
         Affine3::from_cols(x, y, z, self.translation)
     }
 
@@ -62,7 +64,7 @@ impl Default for Transform {
 /// of the chain's rotations is kept beside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    /// From the local frame to the world.
+    /// The map from the local frame to the world.
     pub affine: Affine3,
     /// The product of the chain's rotations.
     pub rotation: Rotation,

@@ -34,7 +34,8 @@ proptest! {
     fn euler_angles_round_trip_even_at_gimbal_lock(angles in prop::array::uniform3(-3f64..3.0), lock in 0..9) {
         let theirs = [EulerRot::XYZ, EulerRot::XZY, EulerRot::YXZ, EulerRot::YZX, EulerRot::ZXY, EulerRot::ZYX];
         for (order, theirs) in EulerOrder::ALL.into_iter().zip(theirs) {
-            let ([i, j, k], mut angles) = (order.axes(), DVec3::from(angles));
+            let [i, j, k] = order.axes();
+            let mut angles = DVec3::from(angles);
             if lock > 2 {
                 angles[j] = std::f64::consts::FRAC_PI_2 - libm::exp10(-f64::from(lock));
             }

@@ -15,12 +15,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let creased = smooth.with_creases(&rim, &[])?;
 
     // A subdivision is worked out once, and then takes any positions of its cage.
-    let (ball, dome) = (smooth.mesh(cage.positions()), creased.mesh(cage.positions()));
+    let ball = smooth.mesh(cage.positions());
+    let dome = creased.mesh(cage.positions());
     for (name, mesh) in [("cage", &cage), ("smooth", &ball), ("creased", &dome)] {
         println!("{name:8}{:4} triangles, volume {:.3}", mesh.triangles().len(), mesh.volume());
     }
 
-    let (path, mut file) = (std::env::temp_dir().join("rounded_box.obj"), Vec::new());
+    let path = std::env::temp_dir().join("rounded_box.obj");
+    let mut file = Vec::new();
     write_obj(&mut file, [("dome", &dome, Affine3::IDENTITY)])?;
     std::fs::write(&path, file)?;
     println!("wrote {}", path.display());

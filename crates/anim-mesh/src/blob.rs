@@ -15,6 +15,11 @@ use crate::normals::Normals;
 const CELL: f32 = 0.7;
 const REACH: f32 = 1.9;
 
+/// A stream draws its particles apart as it falls, and would look like a rope. So a bump is longer along its velocity, by its
+/// speed over this many spacings a second, and at most so many times.
+const STREAMING: f32 = 75.0;
+const LONGEST: f32 = 2.6;
+
 /// Where the skin is. A full lattice sums to 4.4, and a lone point to 1.
 const LEVEL: f32 = 0.8;
 
@@ -34,29 +39,46 @@ impl Mesh {
     /// The surface of a liquid whose particles are at `points`, and `spacing` apart where it is at rest. It is
     /// watertight, but vertices are repeated along some seams.
     pub fn around_points(points: &[Vec3], spacing: f32) -> Self {
-        let (cell, reach) = (CELL * spacing, REACH / CELL);
+        Self::around_confined_points(points, &[], spacing, |_, vertex| vertex)
+    }
+
+    /// The same for points that may have `velocities`, within walls. `confine` is given the index of a vertex's nearest point, and the vertex and its normal,
+    /// and returns those as they are on that point's side of the walls.
+    pub fn around_confined_points(
+        points: &[Vec3],
+        velocities: &[Vec3],
+        spacing: f32,
+        confine: impl Fn(usize, [Vec3; 2]) -> [Vec3; 2] + Sync,
+    ) -> Self {
+        let cell = CELL * spacing;
+        let bump = |number: u32| {
+            let velocity = velocities.get(number as usize).copied().unwrap_or_default();
+            Bump::new(points[number as usize] / cell, velocity / spacing)
+        };
         let mut members: Vec<([i32; 3], u32)> = Vec::new();
-        for (point, number) in points
-            .iter()
-            .map(|&point| point / cell)
-            .zip(0..)
-            .filter(|own| own.0.abs().cmplt(Vec3::splat(FARTHEST)).all())
-        {
-            let [low, high] = [-reach - 1.0, reach + BEFORE as f32]
-                .map(|margin| ((point + margin) / BRICK as f32).floor().as_ivec3());
+        for number in 0..points.len() as u32 {
+            let Bump { center, extent, .. } = bump(number);
+            if !center.abs().cmplt(Vec3::splat(FARTHEST)).all() {
+                continue;
+            }
+            let [low, high] = [-extent - 1.0, extent + BEFORE as f32]
+                .map(|margin| ((center + margin) / BRICK as f32).floor().as_ivec3());
             members.extend(cells(low, high).map(|brick| (brick.to_array(), number)));
         }
         members.par_sort_unstable();
         let bricks: Vec<_> = members.chunk_by(|a, b| a.0 == b.0).collect();
         let skin = |members: &[([i32; 3], u32)]| {
             let origin = IVec3::from(members[0].0) * BRICK - BEFORE;
-            Net::new(&sum_of_bumps(members.iter().map(|own| points[own.1 as usize] / cell), origin), origin)
+            let field = Field::of(members.iter().map(|own| (own.1, bump(own.1))), origin);
+            Net::new(&field, origin, |point, [place, normal]| confine(point as usize, [place * cell, normal]))
         };
-        let (mut positions, mut triangles, mut vectors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut positions = Vec::new();
+        let mut triangles = Vec::new();
+        let mut vectors = Vec::new();
         for net in bricks.into_par_iter().map(skin).collect::<Vec<_>>() {
             triangles.extend(net.triangles.iter().map(|corners| corners.map(|vertex| vertex + positions.len() as u32)));
-            vectors.extend(net.vertices.iter().map(|vertex| vertex.1));
-            positions.extend(net.vertices.iter().map(|vertex| vertex.0 * cell));
+            vectors.extend(net.vertices.iter().map(|vertex| vertex[1]));
+            positions.extend(net.vertices.iter().map(|vertex| vertex[0]));
         }
         let triangles: Arc<[[u32; 3]]> = triangles.into();
         Self::from_parts(positions, triangles.clone(), Normals::Shared { vectors, corners: triangles })
@@ -68,38 +90,91 @@ fn cells(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
         .flat_map(move |z| (low.y..=high.y).flat_map(move |y| (low.x..=high.x).map(move |x| IVec3::new(x, y, z))))
 }
 
-/// Less the level. Points are in cells.
-fn sum_of_bumps(points: impl Iterator<Item = Vec3>, origin: IVec3) -> Vec<f32> {
-    let (mut field, reach) = (vec![-LEVEL; SIDE.pow(3) as usize], REACH / CELL);
-    for point in points {
-        let low = ((point - reach).ceil().as_ivec3() - origin).max(IVec3::ZERO);
-        let high = ((point + reach).floor().as_ivec3() - origin).min(IVec3::splat(SIDE - 1));
-        cells(low, high).for_each(|sample| {
-            let height = (1.0 - (origin + sample).as_vec3().distance_squared(point) / (reach * reach)).max(0.0);
-            field[index(sample)] += height * height * height;
-        });
+/// The ellipsoid round a point, in cells.
+struct Bump {
+    center: Vec3,
+    /// Half of the box round it.
+    extent: Vec3,
+    axis: Vec3,
+    /// The inverse squares of its radii along that axis and across it.
+    along: f32,
+    across: f32,
+}
+
+impl Bump {
+    /// The `velocity` is in spacings a second.
+    fn new(center: Vec3, velocity: Vec3) -> Self {
+        let (axis, speed) = velocity.normalize_and_length();
+        let stretch = (speed / STREAMING).clamp(1.0, LONGEST);
+        let round = (REACH / CELL) * (REACH / CELL);
+        let [long, wide] = [round * stretch * stretch, round / stretch.sqrt()];
+        let extent = (axis * axis * (long - wide) + wide).map(f32::sqrt);
+        Self { center, extent, axis, along: 1.0 / long, across: 1.0 / wide }
     }
-    field
+
+    /// From 1 at its centre to 0 at its surface.
+    #[inline]
+    fn depth(&self, point: Vec3) -> f32 {
+        let offset = point - self.center;
+        let ahead = offset.dot(self.axis);
+        (1.0 - offset.length_squared() * self.across - ahead * ahead * (self.along - self.across)).max(0.0)
+    }
+}
+
+/// The samples of one brick.
+struct Field {
+    /// The sum of the bumps, less the level.
+    heights: Vec<f32>,
+    /// The highest bump, and the number of its point.
+    nearest: Vec<(f32, u32)>,
+}
+
+impl Field {
+    /// Each bump comes with the number of its point.
+    fn of(bumps: impl Iterator<Item = (u32, Bump)>, origin: IVec3) -> Self {
+        let mut heights = vec![-LEVEL; SIDE.pow(3) as usize];
+        let mut nearest = vec![(0.0, 0); heights.len()];
+        for (number, bump) in bumps {
+            let low = ((bump.center - bump.extent).ceil().as_ivec3() - origin).max(IVec3::ZERO);
+            let high = ((bump.center + bump.extent).floor().as_ivec3() - origin).min(IVec3::splat(SIDE - 1));
+            cells(low, high).for_each(|sample| {
+                let height = bump.depth((origin + sample).as_vec3());
+                heights[index(sample)] += height * height * height;
+                if height > nearest[index(sample)].0 {
+                    nearest[index(sample)] = (height, number);
+                }
+            });
+        }
+        Self { heights, nearest }
+    }
+
+    /// The number of the point that is nearest to a corner of a cell.
+    fn point_near(&self, cell: IVec3) -> u32 {
+        let corners = cells(cell, cell + 1).map(|corner| self.nearest[index(corner)]);
+        corners.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |own| own.1)
+    }
 }
 
 /// The skin within one brick.
 #[derive(Default)]
 struct Net {
     /// Each with its normal.
-    vertices: Vec<(Vec3, Vec3)>,
+    vertices: Vec<[Vec3; 2]>,
     triangles: Vec<[u32; 3]>,
 }
 
 impl Net {
-    fn new(field: &[f32], origin: IVec3) -> Self {
-        let (mut net, mut made) = (Self::default(), vec![None; field.len()]);
+    fn new(samples: &Field, origin: IVec3, finish: impl Fn(u32, [Vec3; 2]) -> [Vec3; 2]) -> Self {
+        let field = &samples.heights[..];
+        let mut net = Self::default();
+        let mut made = vec![None; field.len()];
         cells(IVec3::splat(BEFORE), IVec3::splat(BEFORE + BRICK - 1)).for_each(|sample| {
             let is_inside = field[index(sample)] > 0.0;
             for axis in (0..3).filter(|&axis| is_inside != (field[index(sample + IVec3::AXES[axis])] > 0.0)) {
                 let [u, v] = [1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
                 let [a, b, c, d] = [sample - u - v, sample - v, sample, sample - u].map(|cell| {
                     *made[index(cell)].get_or_insert_with(|| {
-                        net.vertices.push(vertex(field, cell, origin));
+                        net.vertices.push(finish(samples.point_near(cell), vertex(field, cell, origin)));
                         net.vertices.len() as u32 - 1
                     })
                 });
@@ -111,8 +186,10 @@ impl Net {
 }
 
 /// The mean of where the skin cuts a cell's edges, and the normal there.
-fn vertex(field: &[f32], cell: IVec3, origin: IVec3) -> (Vec3, Vec3) {
-    let (mut place, mut normal, mut cuts) = (Vec3::ZERO, Vec3::ZERO, 0.0);
+fn vertex(field: &[f32], cell: IVec3, origin: IVec3) -> [Vec3; 2] {
+    let mut place = Vec3::ZERO;
+    let mut normal = Vec3::ZERO;
+    let mut cuts = 0.0;
     let fall = |at: IVec3| Vec3::from(IVec3::AXES.map(|step| field[index(at - step)] - field[index(at + step)]));
     for corner in cells(IVec3::ZERO, IVec3::ONE) {
         for step in IVec3::AXES.into_iter().filter(|step| step.dot(corner) == 0) {
@@ -121,9 +198,10 @@ fn vertex(field: &[f32], cell: IVec3, origin: IVec3) -> (Vec3, Vec3) {
             if (first > 0.0) != (second > 0.0) {
                 let share = first / (first - second);
                 place += corner.as_vec3() + step.as_vec3() * share;
-                (normal, cuts) = (normal + fall(from) * (1.0 - share) + fall(to) * share, cuts + 1.0);
+                normal = normal + fall(from) * (1.0 - share) + fall(to) * share;
+                cuts += 1.0;
             }
         }
     }
-    ((origin + cell).as_vec3() + place / cuts, normal.normalize_or(Vec3::Y))
+    [(origin + cell).as_vec3() + place / cuts, normal.normalize_or(Vec3::Y)]
 }

@@ -8,6 +8,7 @@
 
 mod blob;
 mod mapping;
+mod material;
 mod measures;
 mod mesh;
 mod normals;
@@ -21,10 +22,15 @@ mod tree;
 mod triangle;
 mod triangulate;
 
+pub use anim_math::{Affine3, Bounds, Vec2, Vec3};
 pub use mapping::Mapping;
+pub use material::{
+    AlphaMode, Anisotropy, Clearcoat, Filter, Iridescence, Material, Phong, Sampler, Sheen, Slot, TextureMap,
+    TextureMaps, TextureTransform, Volume,
+};
 pub use mesh::{Mesh, MeshError};
-pub use obj::{Obj, ObjError, ObjFault, parse_obj, write_obj};
-pub use paint::{Material, Paint};
+pub use obj::{MaterialLibrary, Obj, ObjError, ObjFault, parse_obj, write_obj, write_obj_with_materials};
+pub use paint::Paint;
 pub use subdivision::{Crease, Scheme, Subdivision, SubdivisionError};
 pub use texture::{Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;

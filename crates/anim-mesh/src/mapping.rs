@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anim_math::{Vec2, Vec3};
 
-use crate::{Material, Mesh, Paint, Texture, Triangle};
+use crate::{Material, Mesh, Paint, Slot, Texture, TextureMap, Triangle};
 
 /// How a picture is laid on a mesh. It reads the right way round from outside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,7 @@ pub enum Mapping {
     Box,
     /// Once around Y, as a label, with its middle towards +Z; and once on each flat end.
     Cylinder,
-    /// As a map of the world, by longitude and latitude.
+    /// Wraps the picture as a map of the world, by longitude and latitude.
     Globe,
 }
 
@@ -24,7 +24,9 @@ impl Mesh {
     /// texture coordinates are used if it has them, and otherwise `mapping`.
     pub fn with_texture(self, texture: Arc<Texture>, mapping: Mapping, repeats: Vec2) -> Self {
         let mut paint = self.coordinates(mapping, repeats);
-        paint.materials = vec![Material { texture: Some(texture), ..Material::new(Vec3::ONE) }];
+        let mut material = Material::new(Vec3::ONE);
+        material.maps.insert(Slot::Color, TextureMap::new(texture));
+        paint.materials = vec![material];
         paint.choices.clear();
         self.with_paint(paint)
     }
@@ -38,7 +40,8 @@ impl Mesh {
     fn coordinates(&self, mapping: Mapping, repeats: Vec2) -> Paint {
         let mut paint = self.paint().cloned().unwrap_or_default();
         if paint.coordinates.is_empty() {
-            let (center, size) = (self.bounds().center(), self.bounds().size().max(Vec3::splat(f32::MIN_POSITIVE)));
+            let center = self.bounds().center();
+            let size = self.bounds().size().max(Vec3::splat(f32::MIN_POSITIVE));
             let in_unit_box = |index: usize| Triangle(self.triangle(index).0.map(|corner| (corner - center) / size));
             paint.coordinates =
                 (0..self.triangles().len()).map(|index| mapping.coordinates(in_unit_box(index))).collect();

@@ -1,5 +1,9 @@
 //! A mesh's area, its volume, and whether it has one.
 
+use std::collections::BTreeMap;
+
+use anim_math::Vec3;
+
 use crate::Mesh;
 
 impl Mesh {
@@ -17,10 +21,25 @@ impl Mesh {
         (0..self.triangles().len()).map(cone).sum::<f64>() as f32
     }
 
-    /// An edge along which more faces run one way than back. A closed mesh whose faces agree has none.
+    /// For each vertex, the first that is at the same place. Files repeat vertices along the seams of textures and normals.
+    pub fn welds(&self) -> Vec<u32> {
+        let bounds = self.bounds();
+        let cells = 1e6 / f64::from(bounds.size().max_element().max(f32::MIN_POSITIVE));
+        let mut firsts = BTreeMap::new();
+        let cell = |point: &Vec3| ((*point - bounds.center()).as_dvec3() * cells).round().as_i64vec3().to_array();
+        (0..).zip(self.positions()).map(|(vertex, point)| *firsts.entry(cell(point)).or_insert(vertex)).collect()
+    }
+
+    /// Its triangles by their corners' [`welds`](Self::welds), without those that then have a corner twice.
+    pub fn welded_triangles(&self, welds: &[u32]) -> Vec<[u32; 3]> {
+        let welded = self.triangles().iter().map(|corners| corners.map(|vertex| welds[vertex as usize]));
+        welded.filter(|[a, b, c]| a != b && b != c && c != a).collect()
+    }
+
+    /// An edge along which more faces run one way than back, once it is welded. A closed mesh whose faces agree has none.
     pub fn open_edge(&self) -> Option<[u32; 2]> {
-        let mut sides: Vec<[u32; 2]> =
-            self.triangles().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
+        let triangles = self.welded_triangles(&self.welds());
+        let mut sides: Vec<[u32; 2]> = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).collect();
         let edge = |&[a, b]: &[u32; 2]| [a.min(b), a.max(b)];
         sides.sort_unstable_by_key(|side| (edge(side), *side));
         let balance = |sides: &&[[u32; 2]]| sides.iter().map(|[a, b]| a.cmp(b) as i64).sum::<i64>();

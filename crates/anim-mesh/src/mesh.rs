@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use anim_math::{Bounds, Vec3, hash_bytes};
+use anim_math::{Affine3, Bounds, Vec3, hash_bytes};
 
-use crate::normals::{Normals, corner_normals, smooth_normals};
+use crate::normals::{Normals, corner_normals, flat_normals, smooth_normals};
 use crate::triangulate::{MOST_CORNERS, triangulate};
 use crate::{Paint, Triangle};
 
@@ -15,6 +15,7 @@ pub struct Mesh {
     positions: Vec<Vec3>,
     triangles: Arc<[[u32; 3]]>,
     normals: Normals,
+    is_flat: bool,
     bounds: OnceLock<Bounds>,
     digest: OnceLock<u64>,
     paint: Option<Arc<Paint>>,
@@ -75,9 +76,11 @@ impl Mesh {
         if let Some(vertex) = positions.iter().position(|position| !position.is_finite()) {
             return Err(MeshError::NotFinite { vertex });
         }
-        let (mut triangles, mut polygons) = (Vec::new(), Polygons::default());
+        let mut triangles = Vec::new();
+        let mut polygons = Polygons::default();
         for (face, corners) in faces.into_iter().enumerate() {
-            let (corners, count) = (corners.as_ref(), positions.len());
+            let corners = corners.as_ref();
+            let count = positions.len();
             if !(3..=MOST_CORNERS).contains(&corners.len()) {
                 return Err(MeshError::CornerCount { face, corners: corners.len() });
             }
@@ -120,6 +123,7 @@ impl Mesh {
             positions,
             triangles,
             normals,
+            is_flat: false,
             bounds: OnceLock::new(),
             digest: OnceLock::new(),
             paint: None,
@@ -127,7 +131,7 @@ impl Mesh {
         }
     }
 
-    /// As [`Mesh::with_positions`], but shaded smoothly across every edge, which is several times quicker.
+    /// The same as [`Mesh::with_positions`], but shaded smoothly across every edge, which is several times quicker.
     pub fn smoothly_moved(&self, positions: Vec<Vec3>) -> Self {
         assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
         Self {
@@ -140,16 +144,49 @@ impl Mesh {
     /// The same faces and paint on other vertices. Panics unless there are as many as before.
     pub fn with_positions(&self, positions: Vec<Vec3>) -> Self {
         assert_eq!(positions.len(), self.positions.len(), "a deformed mesh keeps its vertices");
-        let normals = corner_normals(&positions, &self.triangles);
+        let normals = if self.is_flat { flat_normals } else { corner_normals }(&positions, &self.triangles);
+        self.reshaped(positions, normals)
+    }
+
+    /// The same with its positions and its normals mapped by `affine`, which must not mirror it.
+    pub fn transformed(&self, affine: Affine3) -> Self {
+        // The cofactors take normals to normals, and exist where the inverse does not.
+        let [x, y, z] = [0, 1, 2].map(|axis| affine.matrix3.col(axis));
+        let cofactors = anim_math::Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let mut normals = self.normals.clone();
+        let vectors = match &mut normals {
+            Normals::Own(corners) => corners.as_flattened_mut(),
+            Normals::Shared { vectors, .. } => vectors,
+        };
+        vectors.iter_mut().for_each(|normal| *normal = (cofactors * *normal).normalize_or(*normal));
+        self.reshaped(self.positions.iter().map(|&position| affine.transform_point3(position)).collect(), normals)
+    }
+
+    fn reshaped(&self, positions: Vec<Vec3>, normals: Normals) -> Self {
         Self {
+            is_flat: self.is_flat,
             paint: self.paint.clone(),
             polygons: self.polygons.clone(),
             ..Self::from_parts(positions, self.triangles.clone(), normals)
         }
     }
 
+    /// The same with each triangle shaded as a plane, now and after [`Mesh::with_positions`].
+    pub fn flat(self) -> Self {
+        Self { normals: flat_normals(&self.positions, &self.triangles), is_flat: true, ..self }
+    }
+
+    /// Whether it was made [flat](Mesh::flat), and has been given no normals since.
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
+    }
+
     /// The same, shaded by a normal for each vertex. One that is missing or zero is left as it was.
     pub fn with_normals(mut self, normals: &[Vec3]) -> Self {
+        if normals.is_empty() {
+            return self;
+        }
+        self.is_flat = false;
         let given = |vertex: u32| normals.get(vertex as usize).and_then(|normal| normal.try_normalize());
         // A soup has nothing to share.
         if self.positions.len() < 2 * self.triangles.len()
@@ -212,12 +249,25 @@ impl PartialEq for Mesh {
     }
 }
 
-/// Short, but different for different shapes.
+impl Mesh {
+    /// A hash of its positions and triangles, which is worked out once.
+    pub fn digest(&self) -> u64 {
+        *self.digest.get_or_init(|| {
+            hash_bytes(bytemuck::cast_slice(&self.positions)) ^ hash_bytes(bytemuck::cast_slice(&self.triangles))
+        })
+    }
+}
+
+/// Its shape alone counts, and not its normals or its paint.
+impl anim_math::Content for Mesh {
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        self.digest().append_to(bytes);
+    }
+}
+
+/// Short.
 impl fmt::Debug for Mesh {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digest = self.digest.get_or_init(|| {
-            hash_bytes(bytemuck::cast_slice(&self.positions)) ^ hash_bytes(bytemuck::cast_slice(&self.triangles))
-        });
-        write!(formatter, "Mesh({} triangles, {digest:016x})", self.triangles.len())
+        write!(formatter, "Mesh({} triangles, {:016x})", self.triangles.len(), self.digest())
     }
 }

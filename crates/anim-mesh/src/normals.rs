@@ -36,9 +36,34 @@ impl Normals {
     }
 }
 
-/// Smooth across gentle edges, and split at sharp ones. They are weighted by the angle at each corner (Thürmer and
-/// Wüthrich 1998), so that how a face was split does not show.
+/// Which of its neighbours a face is shaded smoothly with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Smoothing {
+    /// Those that it meets at less than 40 degrees.
+    #[default]
+    ByAngle,
+    Flat,
+    /// Those of the same smoothing group.
+    Group(u32),
+}
+
+/// Smooth across gentle edges, and split at sharp ones.
 pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Normals {
+    Normals::Own(grouped_normals(positions, triangles, |_| Smoothing::ByAngle))
+}
+
+/// Each triangle's own, at all its corners.
+pub(crate) fn flat_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Normals {
+    let normal = |corners: &[u32; 3]| Triangle(corners.map(|vertex| positions[vertex as usize])).normal_or_zero();
+    Normals::Own(triangles.iter().map(|corners| [normal(corners).normalize_or(Vec3::Y); 3]).collect())
+}
+
+/// Faces are weighted by the angle at each corner (Thürmer and Wüthrich 1998), so that how one was split does not show.
+pub(crate) fn grouped_normals(
+    positions: &[Vec3],
+    triangles: &[[u32; 3]],
+    smoothing: impl Fn(usize) -> Smoothing,
+) -> Vec<[Vec3; 3]> {
     let corners_of = |triangle: usize| triangles[triangle].map(|vertex| positions[vertex as usize]);
     let flat: Vec<Vec3> =
         (0..triangles.len()).map(|triangle| Triangle(corners_of(triangle)).normal_or_zero()).collect();
@@ -55,12 +80,16 @@ pub(crate) fn corner_normals(positions: &[Vec3], triangles: &[[u32; 3]]) -> Norm
     let mut normals: Vec<[Vec3; 3]> = flat.iter().map(|normal| [normal.normalize_or(Vec3::Y); 3]).collect();
     for fan in corners.chunk_by(|&a, &b| vertices[a] == vertices[b]).filter(|fan| fan.len() <= MOST_AROUND_VERTEX) {
         for &corner in fan {
-            let alike = fan.iter().filter(|&&other| flat[other / 3].dot(flat[corner / 3]) > SMOOTH);
+            let alike = fan.iter().filter(|&&other| match smoothing(corner / 3) {
+                Smoothing::ByAngle => flat[other / 3].dot(flat[corner / 3]) > SMOOTH,
+                Smoothing::Flat => false,
+                group => smoothing(other / 3) == group,
+            });
             let normal = &mut normals[corner / 3][corner % 3];
             *normal = alike.map(|&other| weighted[other]).sum::<Vec3>().normalize_or(*normal);
         }
     }
-    Normals::Own(normals)
+    normals
 }
 
 /// One normal to a vertex, weighted by area.

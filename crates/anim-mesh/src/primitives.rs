@@ -47,7 +47,9 @@ impl Mesh {
     /// A round tube through `points`, which comes to a point beyond each end. It is empty with fewer than two.
     pub fn tube(points: &[Vec3], radius: f32) -> Self {
         const AROUND: u32 = 8;
-        let (mut positions, mut side, mut along) = (Vec::new(), Vec3::ZERO, Vec3::Y);
+        let mut positions = Vec::new();
+        let mut side = Vec3::ZERO;
+        let mut along = Vec3::Y;
         for index in (0..points.len()).filter(|_| points.len() > 1) {
             along = (points[(index + 1).min(points.len() - 1)] - points[index.saturating_sub(1)]).normalize_or(along);
             // Each ring is turned as little as it can be from the last, so that the tube does not twist.
@@ -121,7 +123,8 @@ fn lathe(profile: &[Vec2]) -> Mesh {
         let around = (0..count).map(|side| on_circle(TAU * side as f32 / SIDES as f32) * point.x);
         positions.extend(around.map(|plan| Vec3::new(plan.x, point.y, -plan.y)));
     }
-    let (mut triangles, mut faces) = (Vec::new(), Vec::new());
+    let mut triangles = Vec::new();
+    let mut faces = Vec::new();
     for (pair, side) in rings.windows(2).flat_map(|pair| (0..SIDES).map(move |side| (pair, side))) {
         let [a, b, c, d] =
             [(0, 0), (0, 1), (1, 1), (1, 0)].map(|(ring, next)| pair[ring].0 + (side + next) % pair[ring].1);

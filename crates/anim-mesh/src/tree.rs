@@ -18,6 +18,13 @@ pub struct TriangleTree {
     triangles: Vec<Triangle>,
 }
 
+/// Its nodes follow from its mesh.
+impl anim_math::Content for TriangleTree {
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        self.mesh.append_to(bytes);
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Node {
     bounds: Bounds,
@@ -43,7 +50,7 @@ impl TriangleTree {
 
     /// Calls `visit` with every triangle whose box `is_near`, always in the same order. `is_near` must also hold for
     /// any box around one for which it holds.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&self, is_near: impl Fn(Bounds) -> bool, mut visit: impl FnMut(&Triangle)) {
         let mut index = 0;
         while let Some(node) = self.nodes.get(index) {
@@ -52,7 +59,11 @@ impl TriangleTree {
                 continue;
             }
             let leaf = &self.triangles[node.triangles.0 as usize..node.triangles.1 as usize];
-            leaf.iter().filter(|triangle| is_near(triangle.bounds())).for_each(&mut visit);
+            for triangle in leaf {
+                if is_near(triangle.bounds()) {
+                    visit(triangle);
+                }
+            }
             index += 1;
         }
     }

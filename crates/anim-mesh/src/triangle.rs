@@ -27,7 +27,8 @@ impl Triangle {
     ///
     /// Over the face it lies exactly along the normal, so that things slide on a large triangle without jitter.
     pub fn offset_to(&self, point: Vec3) -> Vec3 {
-        let (normal, [a, b, c]) = (self.twice_area_normal(), self.0);
+        let normal = self.twice_area_normal();
+        let [a, b, c] = self.0;
         let edges = [(b - a, point - a), (c - b, point - b), (a - c, point - c)];
         if edges.iter().all(|(edge, reach)| edge.cross(*reach).dot(normal) > 0.0) {
             return normal * (edges[0].1.dot(normal) / normal.length_squared());

@@ -29,7 +29,9 @@ pub(crate) fn triangulate(positions: &[Vec3], corners: &[u32], triangles: &mut V
         };
         turn(a, b, c) > 0.0 && !reflex.iter().any(is_inside)
     };
-    let (mut place, mut misses, mut patience) = (1, 0, 64 * ring.len());
+    let mut place = 1;
+    let mut misses = 0;
+    let mut patience = 64 * ring.len();
     while ring.len() > 3 {
         let ear = around(&ring, place);
         if misses >= ring.len() || patience == 0 || is_ear(ear) {
@@ -37,7 +39,9 @@ pub(crate) fn triangulate(positions: &[Vec3], corners: &[u32], triangles: &mut V
             ring.remove(place);
             misses = 0;
         } else {
-            (place, misses, patience) = (place + 1, misses + 1, patience - 1);
+            place += 1;
+            misses += 1;
+            patience -= 1;
         }
         place %= ring.len();
     }

@@ -40,7 +40,8 @@ fn normals(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
 
 #[test]
 fn normals_are_smooth_on_a_sphere_and_split_on_a_box() {
-    let (sphere, cube) = (Mesh::sphere(1.0), Mesh::cuboid(Vec3::ONE));
+    let sphere = Mesh::sphere(1.0);
+    let cube = Mesh::cuboid(Vec3::ONE);
     assert!(
         triangles(&sphere).zip(normals(&sphere)).all(|(triangle, normals)| triangle.0[0].distance(normals[0]) < 0.02)
     );

@@ -140,7 +140,8 @@ proptest! {
 
     #[test]
     fn a_surface_is_affine_in_its_cage_stays_in_its_hull_and_keeps_its_euler_characteristic(seed: u64, shape in 0..5usize, is_loop: bool, levels in 1..3u32) {
-        let (mut random, scheme) = (Random::new(seed), if is_loop { Scheme::Loop } else { Scheme::CatmullClark });
+        let mut random = Random::new(seed);
+        let scheme = if is_loop { Scheme::Loop } else { Scheme::CatmullClark };
         let house = || parse_obj("v 0 0 0\nv 1 0 0\nv 1 1 0\nv .5 2 0\nv 0 1 0\nv 2 0 0\nf 1 2 3 4 5\nf 2 6 3").unwrap();
         let cage = [cube(), Mesh::torus(1.0, 0.3), Mesh::cone(1.0, 1.0), Mesh::grid(Vec3::ZERO, [Vec3::X, Vec3::Y], [4, 3]), house()][shape].clone();
         let points: Vec<Vec3> = cage.positions().iter().map(|&point| point + random.in_cube()).collect();

@@ -1,5 +1,5 @@
-//! The library in a game: a variable frame time, spawning and killing by id, a column of the game's own, columns
-//! borrowed for drawing, and the game's thread pool.
+//! The library in a game: a variable frame time, spawning, throwing and killing by id, hits, a column of the game's own,
+//! columns borrowed for drawing, and the game's thread pool.
 
 use anim_particles::{Collider, Force, Material, Particle, Shape, Simulation, Surroundings, System, Vec3};
 
@@ -9,9 +9,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let world = Surroundings::default().with_force(Force::Gravity(Vec3::new(0.0, -9.8, 0.0))).with_collider(floor);
 
     let mut simulation = Simulation::new(240);
-    let embers = simulation.add_system(System::colliding());
+    let embers = simulation.add_system(System::colliding().recording_hits());
     let heat = simulation.particles_mut(embers).add_column();
     let mut thrown = std::collections::VecDeque::new();
+    let mut loudest = 0f32;
 
     for frame_time in [0.016, 0.021, 0.009, 0.033].into_iter().cycle().take(200) {
         let id = simulation.spawn(embers, Particle::new(Vec3::Y, Vec3::new(3.0, 4.0, 0.0)))?;
@@ -24,10 +25,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             particles.kill(thrown.pop_front().ok_or("there are a hundred")?);
         }
         pool.install(|| simulation.update(&world, frame_time))?;
+
+        // The hardest landing of this frame pops back up.
+        let hardest = simulation.hits(embers).iter().max_by(|a, b| a.impulse.y.total_cmp(&b.impulse.y)).copied();
+        if let Some(hit) = hardest {
+            loudest = loudest.max(hit.impulse.length());
+            simulation.particles_mut(embers).set_velocity(hit.particle, hit.normal * 3.0);
+        }
     }
 
     let particles = simulation.particles(embers);
-    let ([x, y, _], heats) = (particles.positions(), particles.column(heat));
+    let [x, y, _] = particles.positions();
+    let heats = particles.column(heat);
     println!("{} embers; the first is at ({:.2}, {:.2}) with heat {:.2}", particles.len(), x[0], y[0], heats[0]);
+    println!("the hardest hit was {loudest:.1} N s");
     Ok(())
 }

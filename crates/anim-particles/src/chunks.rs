@@ -1,7 +1,7 @@
 //! Parallel work over columns, in chunks whose boundaries and order of merging never depend on the threads.
 
-use anim_math::Block;
-use anim_math::simd::{LANES, Mask};
+use anim_math::simd::{HalfBlock, LANES, Mask, OCTET, OctetMask, Vec3Octet};
+use anim_math::{Block, Columns};
 use fearless_simd::prelude::*;
 
 /// Work that can be cut at a block.
@@ -13,14 +13,14 @@ pub(crate) trait Divisible: Sized + Send {
 /// Some rows of the first `N` columns of a table.
 pub(crate) struct Rows<'a, const N: usize> {
     pub(crate) columns: [&'a mut [Block]; N],
-    /// In the whole table.
+    /// The first block's place in the whole table.
     pub(crate) first_block: usize,
-    /// Of the whole table.
+    /// The length of the whole table.
     table_len: usize,
 }
 
 impl<'a, const N: usize> Rows<'a, N> {
-    pub(crate) fn of(table: &'a mut anim_math::Columns) -> Self {
+    pub(crate) fn of(table: &'a mut Columns) -> Self {
         Self { table_len: table.len(), columns: table.blocks_mut(), first_block: 0 }
     }
 
@@ -51,14 +51,56 @@ impl<'a, const N: usize> Rows<'a, N> {
 
     /// The three columns from `first`, at one block.
     #[inline(always)]
-    pub(crate) fn vector(&self, first: usize, block: usize) -> [&Block; 3] {
-        [&self.columns[first][block], &self.columns[first + 1][block], &self.columns[first + 2][block]]
-    }
-
-    #[inline(always)]
     pub(crate) fn vector_mut(&mut self, first: usize, block: usize) -> [&mut Block; 3] {
         let [x, y, z] = self.columns[first..].first_chunk_mut().expect("a vector has three columns");
         [&mut x[block], &mut y[block], &mut z[block]]
+    }
+}
+
+/// The same rows, eight at a time.
+impl<const N: usize> Rows<'_, N> {
+    /// How many octets hold a row.
+    #[inline(always)]
+    pub(crate) fn octets(&self) -> usize {
+        (self.table_len - self.first_row(0)).min(self.blocks() * LANES).div_ceil(OCTET)
+    }
+
+    /// The place of its first octet in the whole table.
+    #[inline(always)]
+    pub(crate) fn first_octet(&self) -> usize {
+        self.first_row(0) / OCTET
+    }
+
+    /// How many of an octet's lanes hold a row.
+    #[inline(always)]
+    pub(crate) fn used_in_octet(&self, octet: usize) -> usize {
+        (self.table_len - self.first_row(0) - octet * OCTET).min(OCTET)
+    }
+
+    #[inline(always)]
+    pub(crate) fn halves(&self, column: usize) -> &[HalfBlock] {
+        bytemuck::cast_slice(self.columns[column])
+    }
+
+    #[inline(always)]
+    pub(crate) fn halves_mut(&mut self, column: usize) -> &mut [HalfBlock] {
+        bytemuck::cast_slice_mut(self.columns[column])
+    }
+
+    /// The three columns from `first`, at one octet.
+    #[inline(always)]
+    pub(crate) fn load_octet<S: Simd>(&self, simd: S, first: usize, octet: usize) -> Vec3Octet<S> {
+        Vec3Octet::load_halves(
+            simd,
+            [&self.halves(first)[octet], &self.halves(first + 1)[octet], &self.halves(first + 2)[octet]],
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_octet<S: Simd>(&mut self, first: usize, octet: usize, vectors: Vec3Octet<S>) {
+        self.halves_mut(first)[octet].store(vectors.x);
+        self.halves_mut(first + 1)[octet].store(vectors.y);
+        self.halves_mut(first + 2)[octet].store(vectors.z);
     }
 }
 
@@ -106,4 +148,23 @@ pub(crate) fn in_chunks<W: Divisible, R: Send>(
 #[inline(always)]
 pub(crate) fn first_lanes<S: Simd>(simd: S, count: usize) -> Mask<S> {
     Mask::from_bitmask(simd, (1 << count.min(LANES)) - 1)
+}
+
+/// The lowest `count` lanes of an octet.
+#[inline(always)]
+pub(crate) fn first_of_octet<S: Simd>(simd: S, count: usize) -> OctetMask<S> {
+    OctetMask::from_bitmask(simd, (1 << count.min(OCTET)) - 1)
+}
+
+/// A column of `table`, octet by octet.
+#[inline(always)]
+pub(crate) fn halves(table: &Columns, column: usize) -> &[HalfBlock] {
+    bytemuck::cast_slice(table.blocks(column))
+}
+
+/// The three columns of `table` from `first`, at one octet.
+#[inline(always)]
+pub(crate) fn vector_at<S: Simd>(simd: S, table: &Columns, first: usize, octet: usize) -> Vec3Octet<S> {
+    let halves = [&halves(table, first)[octet], &halves(table, first + 1)[octet], &halves(table, first + 2)[octet]];
+    Vec3Octet::load_halves(simd, halves)
 }

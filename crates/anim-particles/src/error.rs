@@ -11,6 +11,8 @@ pub enum SimulationError {
     BlowUp { system: SystemId, time: f64 },
     #[error("a system would pass the limit of {MOST_PARTICLES} particles")]
     TooManyParticles { system: SystemId },
+    #[error("there is not enough memory for {count} particles")]
+    OutOfMemory { system: SystemId, count: usize },
     #[error("a liquid has passed the limit of {MOST_MATTER_PARTICLES} particles")]
     TooMuchLiquid { system: SystemId },
     #[error("a strand, a cloth or a soft body has gained or lost particles")]

@@ -5,7 +5,7 @@ use anim_text::{Column, Remark, read_spreadsheet};
 
 use crate::{MOST_PARTICLES, Particle};
 
-/// The rows of a CSV with the columns `x,y,z`, and optionally `vx,vy,vz,mass,radius`.
+/// The rows of a CSV with the columns `x,y,z`, and optionally `vx,vy,vz,mass,radius` and the spin `wx,wy,wz`.
 ///
 /// ```
 /// use anim_particles::{InitialState, Particle, Simulation, System, Vec3};
@@ -20,7 +20,7 @@ use crate::{MOST_PARTICLES, Particle};
 #[derive(Clone, Debug, Default)]
 pub struct InitialState {
     /// What a row leaves out is NaN.
-    rows: Vec<[f32; 8]>,
+    rows: Vec<[f32; 11]>,
     warnings: Vec<Remark>,
 }
 
@@ -29,8 +29,9 @@ impl InitialState {
     pub fn from_csv(text: &str) -> Result<Self, Remark> {
         let [x, y, z] = ["x", "y", "z"].map(|name| Column::required(name).in_unit("m"));
         let [vx, vy, vz] = ["vx", "vy", "vz"].map(|name| Column::optional(name).in_unit("m/s"));
-        let columns =
-            [x, y, z, vx, vy, vz, Column::optional("mass").in_unit("kg"), Column::optional("radius").in_unit("m")];
+        let [wx, wy, wz] = ["wx", "wy", "wz"].map(|name| Column::optional(name).in_unit("rad/s"));
+        let [mass, radius] = [Column::optional("mass").in_unit("kg"), Column::optional("radius").in_unit("m")];
+        let columns = [x, y, z, vx, vy, vz, mass, radius, wx, wy, wz];
         let mut rows = Vec::new();
         let warnings = read_spreadsheet(text, &columns, |numbers, _| match (numbers[6], numbers[7]) {
             (Some(mass), _) if mass < 1e-30 => Err(format!("`mass` must be above 0, but is {mass}")),
@@ -56,6 +57,16 @@ impl InitialState {
         self.rows.is_empty()
     }
 
+    /// Whether any row has a mass.
+    pub fn has_mass(&self) -> bool {
+        self.rows.iter().any(|row| !row[6].is_nan())
+    }
+
+    /// Whether any row has a spin.
+    pub fn has_spin(&self) -> bool {
+        self.rows.iter().flat_map(|row| &row[8..]).any(|part| part.abs() > 0.0)
+    }
+
     /// Columns that were passed over, but look like ones that are read.
     pub fn warnings(&self) -> &[Remark] {
         &self.warnings
@@ -63,15 +74,25 @@ impl InitialState {
 
     /// A particle for each row. What a row leaves out is taken from `usual`.
     pub fn particles(&self, usual: Particle) -> impl ExactSizeIterator<Item = Particle> {
+        self.particles_of_density(usual, None)
+    }
+
+    /// The same, but with a `density` in kg/m³, a row that gives no mass has that of a solid sphere.
+    pub fn particles_of_density(
+        &self,
+        usual: Particle,
+        density: Option<f32>,
+    ) -> impl ExactSizeIterator<Item = Particle> {
         self.rows.iter().map(move |row| {
             let given = |index: usize, usual: f32| if row[index].is_nan() { usual } else { row[index] };
-            let velocity = Vec3::from([0, 1, 2].map(|axis| given(3 + axis, usual.velocity[axis])));
+            let vector = |first: usize, usual: Vec3| Vec3::from([0, 1, 2].map(|axis| given(first + axis, usual[axis])));
+            let sized = usual.with_radius(given(7, usual.radius));
             Particle {
                 position: Vec3::from_slice(row),
-                velocity,
-                mass: given(6, usual.mass),
-                radius: given(7, usual.radius),
-                ..usual
+                velocity: vector(3, usual.velocity),
+                mass: given(6, density.map_or(usual.mass, |density| sized.with_density(density).mass)),
+                spin: vector(8, usual.spin),
+                ..sized
             }
         })
     }

@@ -6,6 +6,12 @@ use anim_math::{Transform, Vec3};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Sampled<T>(pub [T; 3]);
 
+impl<T: anim_math::Content> anim_math::Content for Sampled<T> {
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        self.0.append_to(bytes);
+    }
+}
+
 impl<T: Clone> From<T> for Sampled<T> {
     fn from(value: T) -> Self {
         Self([value.clone(), value.clone(), value])
@@ -15,19 +21,9 @@ impl<T: Clone> From<T> for Sampled<T> {
 impl Sampled<Vec3> {
     /// The parabola through the three samples, at a `share` of the step.
     pub(crate) fn at(&self, share: f32) -> Vec3 {
-        let (slope, bend) = self.coefficients();
-        self.0[0] + (slope + bend * share) * share
-    }
-
-    /// The parabola's rate of change, per step.
-    pub(crate) fn rate(&self, share: f32) -> Vec3 {
-        let (slope, bend) = self.coefficients();
-        slope + bend * (2.0 * share)
-    }
-
-    fn coefficients(&self) -> (Vec3, Vec3) {
-        let (first, second) = (self.0[1] - self.0[0], self.0[2] - self.0[1]);
-        (first * 3.0 - second, (second - first) * 2.0)
+        let first = self.0[1] - self.0[0];
+        let second = self.0[2] - self.0[1];
+        self.0[0] + (first * 3.0 - second + (second - first) * 2.0 * share) * share
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// A list that threads share. The order of its items depends on the threads, so they must be alike, or be sorted before they are used.
+/// A list that threads share. The order of its items depends on the threads, so they must be alike, or be sorted before
+/// they are used.
 #[derive(Debug)]
 pub(crate) struct Pool<T>(Mutex<Vec<T>>);
 
@@ -29,10 +30,16 @@ impl<T> Clone for Pool<T> {
     }
 }
 
-/// Grows by an eighth at a time. Doubling would waste up to half of the memory.
-pub(crate) fn resize_gently<T: Clone>(list: &mut Vec<T>, len: usize, filler: T) {
+/// Makes room for `len` items in all. It grows by an eighth at a time, since doubling would waste up to half of the
+/// memory, and by a few more, so that a short list settles soon.
+pub(crate) fn reserve_gently<T>(list: &mut Vec<T>, len: usize) {
     if list.capacity() < len {
-        list.reserve_exact((len - list.len()).max(list.len() / 8));
+        list.reserve_exact(len.max(list.capacity() + list.capacity() / 8 + 16) - list.len());
     }
+}
+
+/// Resizes `list`, making room as [`reserve_gently`] does.
+pub(crate) fn resize_gently<T: Clone>(list: &mut Vec<T>, len: usize, filler: T) {
+    reserve_gently(list, len);
     list.resize(len, filler);
 }

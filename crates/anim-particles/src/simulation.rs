@@ -5,19 +5,24 @@ use std::ops::Range;
 
 use anim_math::Columns;
 use anim_math::simd::SimdLevel;
+use rayon::prelude::*;
 
+use crate::baths;
 use crate::checkpoint::{Reader, Writer};
-use crate::contacts::{self, ContactSolver};
-use crate::emitters::{Births, Incident, Occasion, Progress, Witness};
-use crate::flight::{Flight, Plan};
-use crate::forces::MutualSolver;
-use crate::matter::{Solver, Step};
-use crate::particles::column;
+use crate::contacts::ContactSolver;
+use crate::coupling::Coupler;
+use crate::emitters::{Births, EventRecord, EventSink, Occasion, Progress};
+use crate::flight::{Flight, Tile};
+use crate::frames::FrameClock;
+use crate::matter::Solver;
+use crate::mutual::MutualSolver;
+use crate::plan::{Plan, Precedent, Turn};
 use crate::pool::Pool;
-use crate::system::Population;
+use crate::population::{Context, Population};
+use crate::touches::Observers;
 use crate::{
-    BadCheckpoint, Burst, Emitter, Event, GasField, MOST_PARTICLES, Matter, Particle, ParticleId, Particles,
-    SimulationError, Snapshot, Surroundings, System, SystemId,
+    Affects, BadCheckpoint, Burst, Correction, Emitter, Event, GasField, Hit, Integrator, Load, MOST_PARTICLES, Matter,
+    Particle, ParticleId, Particles, SimulationError, Snapshot, Surroundings, System, SystemId,
 };
 
 /// Longer batches save no more memory traffic, and their plans would crowd the cache.
@@ -26,26 +31,23 @@ const LONGEST_BATCH: usize = 120;
 /// The dead fly on until a batch ends, so it is shorter where particles come and go.
 const LONGEST_BATCH_WITH_BIRTHS: usize = 32;
 
-/// After a longer pause, [`Simulation::update`] lets the rest go, so that one slow frame cannot cause another.
-const LONGEST_CATCH_UP: f64 = 0.25;
-
 /// Particle systems that step together at a fixed rate. It works in whichever rayon pool it is called from.
 #[derive(Clone, Debug)]
 pub struct Simulation {
     steps_per_second: u32,
     step: i64,
-    /// The part of a step that [`Simulation::update`] has been given but has not taken.
-    spare_steps: f64,
+    clock: FrameClock,
     level: SimdLevel,
     systems: Vec<Population>,
     emitters: Vec<Progress>,
     contacts: ContactSolver,
     mutual: MutualSolver,
+    coupler: Coupler,
     matter_substeps: u64,
     nursery: Particles,
-    incidents: Vec<Incident>,
-    /// The steps of the last [`Simulation::update`], for their memory.
-    parts: Vec<Surroundings>,
+    events: Vec<EventRecord>,
+    loads: Vec<Load>,
+    tiles: Pool<Box<Tile>>,
 }
 
 impl Simulation {
@@ -54,16 +56,18 @@ impl Simulation {
         Self {
             steps_per_second: steps_per_second.max(1),
             step: 0,
-            spare_steps: 0.0,
+            clock: FrameClock::default(),
             level: SimdLevel::best(),
             systems: Vec::new(),
             emitters: Vec::new(),
             contacts: ContactSolver::default(),
             mutual: MutualSolver::default(),
+            coupler: Coupler::default(),
             matter_substeps: 0,
-            nursery: Particles::new(column::COUNT),
-            incidents: Vec::new(),
-            parts: Vec::new(),
+            nursery: Particles::new(System::default()),
+            events: Vec::new(),
+            loads: Vec::new(),
+            tiles: Pool::default(),
         }
     }
 
@@ -80,27 +84,45 @@ impl Simulation {
     /// Adds a system with no particles.
     pub fn add_system(&mut self, system: System) -> SystemId {
         let id = SystemId(self.systems.len() as u32);
-        let particles = Particles::new(if system.collides { contacts::column::COUNT } else { column::COUNT });
         self.systems.push(Population {
+            assured: 0,
+            affects: Affects::All,
             id,
             system,
-            particles,
+            particles: Particles::new(system),
             matter: None,
             plans: Vec::new(),
             mutual: Columns::new(3),
-            hits: Pool::default(),
-            strikes: Pool::default(),
-            reports_hits: false,
+            precedent: Precedent::default(),
+            touches: Pool::default(),
+            reports_touches: false,
+            hits: Vec::new(),
         });
         id
     }
 
     /// Adds a system of matter, with the particles that it starts with.
     pub fn add_matter(&mut self, matter: &Matter) -> SystemId {
-        let (id, now) = (self.add_system(System::default()), self.time());
+        let id = self.add_system(System::default());
+        let now = self.time();
         let population = &mut self.systems[id.index()];
         population.matter = Some(Solver::new(matter, &mut population.particles, now));
         id
+    }
+
+    /// Lets a system push, and be pushed by, only the matter and particles that it `affects`. Colliding particles meet each
+    /// other regardless. Panics if this simulation has no such system.
+    pub fn set_affects(&mut self, system: SystemId, affects: Affects) {
+        let population = &mut self.systems[system.index()];
+        population.affects = affects;
+        if let Some(Solver::Liquid(liquid)) = &mut population.matter {
+            liquid.leader = None;
+        }
+    }
+
+    /// What the last step made of the trial of each of [`Surroundings::bodies`].
+    pub fn corrections(&self) -> &[Correction] {
+        &self.coupler.corrections
     }
 
     /// The air of a system that is a gas.
@@ -138,6 +160,18 @@ impl Simulation {
         Snapshot::of(self.particles(system), self.time())
     }
 
+    /// The hits of a system that [records them](System::records_hits), in the steps of the last call to
+    /// [`Simulation::advance`] or [`Simulation::update`]. They are in order of step. Panics if there is no such system.
+    pub fn hits(&self, system: SystemId) -> &[Hit] {
+        &self.systems[system.index()].hits
+    }
+
+    /// What the systems that [record loads](System::records_loads) gave each collider in those steps, by its place in
+    /// [`Surroundings::colliders`]. It is empty if there were no steps, or no system records loads.
+    pub fn loads(&self) -> &[Load] {
+        &self.loads
+    }
+
     /// Adds a particle, born now.
     pub fn spawn(&mut self, system: SystemId, particle: Particle) -> Result<ParticleId, SimulationError> {
         self.spawn_all(system, [particle].into_iter())?;
@@ -165,7 +199,7 @@ impl Simulation {
             let births = Births::new(&emitter, *progress, Occasion::Schedule, times, self.steps_per_second);
             let population = with_room(&mut self.systems, emitter.system, births.count())?;
             self.nursery.clear();
-            *progress = births.deliver(&mut self.nursery);
+            *progress = births.deliver(self.level, &mut self.nursery);
             population.particles.adopt(&mut self.nursery, [times[0]; 2], |_, _| ());
         }
         Ok(())
@@ -173,38 +207,38 @@ impl Simulation {
 
     /// Takes one step for each of `steps`. Many at once are quicker than one at a time, and give the same bits.
     pub fn advance(&mut self, steps: &[impl Borrow<Surroundings> + Sync]) -> Result<(), SimulationError> {
-        let is_coupled = self.systems.iter().any(|population| {
-            population.system.collides || population.system.dies_on_hit || population.matter.is_some()
-        }) || steps.iter().any(|step| step.borrow().couples_particles());
-        if is_coupled {
-            // Entering the pool once spares each of the many parallel passes a wake-up.
-            rayon::scope(|_| steps.chunks(1).try_for_each(|step| self.advance_batch(step)))
-        } else {
-            let has_births = steps.iter().any(|step| !step.borrow().emitters.is_empty());
-            let longest = if has_births { LONGEST_BATCH_WITH_BIRTHS } else { LONGEST_BATCH };
-            steps.chunks(longest).try_for_each(|batch| self.advance_batch(batch))
-        }
+        self.loads.clear();
+        self.systems.iter_mut().for_each(|population| population.hits.clear());
+        let is_coupled =
+            self.systems.iter().any(|Population { system, matter, .. }| {
+                system.collides || system.dies_on_hit || system.records_hits || system.records_loads || matter.is_some()
+            }) || steps.iter().any(|step| step.borrow().couples_particles() || !step.borrow().bodies.is_empty());
+        let has_births = steps.iter().any(|step| !step.borrow().emitters.is_empty());
+        let longest = match (is_coupled, has_births) {
+            (true, _) => 1,
+            (false, true) => LONGEST_BATCH_WITH_BIRTHS,
+            (false, false) => LONGEST_BATCH,
+        };
+        // Entering the pool once spares each of the many parallel passes a wake-up.
+        rayon::scope(|_| {
+            steps.chunks(longest).try_for_each(|batch| self.advance_batch(batch))?;
+            self.contacts.publish(self.level, &mut self.systems);
+            Ok(())
+        })
     }
 
     /// For a game loop: takes as many whole steps as have come due after `seconds` more, up to a quarter of a second's
     /// worth, and returns how many.
     ///
-    /// The motions of emitters and colliders are spread over all of those steps, and bursts are made at once.
+    /// `surroundings` describes those `seconds`: what moves in it has its true velocity in every step, however the
+    /// frames and the steps fall. Bursts are made at once.
     pub fn update(&mut self, surroundings: &Surroundings, seconds: f64) -> Result<usize, SimulationError> {
-        if seconds > 0.0 {
-            self.spare_steps += seconds.min(LONGEST_CATCH_UP) * f64::from(self.steps_per_second);
-        }
-        let count = (self.spare_steps + 1e-9) as usize;
-        self.spare_steps -= count as f64;
         self.burst_now(surroundings)?;
-        let mut parts = std::mem::take(&mut self.parts);
-        parts.resize_with(parts.len().max(count), Surroundings::default);
-        for (index, part) in parts[..count].iter_mut().enumerate() {
-            part.become_part_of(surroundings, [index, index + 1].map(|end| end as f32 / count as f32));
-        }
-        let outcome = self.advance(&parts[..count]);
-        self.parts = parts;
-        outcome.map(|()| count)
+        let mut clock = std::mem::take(&mut self.clock);
+        let steps = clock.cut(surroundings, seconds, self.steps_per_second);
+        let outcome = self.advance(steps).map(|()| steps.len());
+        self.clock = clock;
+        outcome
     }
 
     /// All of the solver's state, from which [`Simulation::restore`] goes on with the same bits.
@@ -214,10 +248,12 @@ impl Simulation {
     pub fn checkpoint(&self) -> Vec<u8> {
         let mut writer = Writer::default();
         writer.value([self.step, self.steps_per_second.into()]);
-        writer.value(self.spare_steps);
+        self.clock.save(&mut writer);
         writer.list(&self.emitters);
         self.systems.iter().for_each(|population| population.particles.save(&mut writer));
+        self.systems.iter().for_each(|population| population.precedent.save(&mut writer));
         self.contacts.save(&mut writer);
+        self.coupler.save(&mut writer);
         self.systems.iter().flat_map(|population| &population.matter).for_each(|matter| matter.save(&mut writer));
         writer.finish()
     }
@@ -230,20 +266,31 @@ impl Simulation {
 
     fn try_restore(&mut self, checkpoint: &[u8]) -> Option<()> {
         let mut reader = Reader::new(checkpoint)?;
-        let ([step, rate], spare_steps, emitters) = (reader.value::<[i64; 2]>()?, reader.value()?, reader.list()?);
+        let [step, rate] = reader.value::<[i64; 2]>()?;
+        let clock = FrameClock::restored(&mut reader)?;
+        let emitters = reader.list()?;
         let restored = self.systems.iter().map(|population| population.particles.restored(&mut reader));
         let particles = restored.collect::<Option<Vec<_>>>()?;
+        let precedents = self.systems.iter().map(|_| Precedent::restored(&mut reader)).collect::<Option<Vec<_>>>()?;
         let contacts = ContactSolver::restored(&mut reader)?;
+        let coupler = Coupler::restored(&mut reader)?;
         let matter =
             self.systems.iter().flat_map(|population| &population.matter).map(|matter| matter.restored(&mut reader));
         let matter = matter.collect::<Option<Vec<_>>>()?;
-        let fits =
-            self.systems.iter().zip(&particles).all(|(old, new)| {
-                !old.matter.as_ref().is_some_and(Solver::is_woven) || old.particles.len() == new.len()
-            });
+        let fits = self
+            .systems
+            .iter()
+            .zip(&particles)
+            .all(|(old, new)| old.woven().is_none() || old.particles.len() == new.len());
         (fits && reader.is_finished() && rate == i64::from(self.steps_per_second)).then(|| {
-            (self.step, self.spare_steps, self.emitters, self.contacts) = (step, spare_steps, emitters, contacts);
-            self.systems.iter_mut().zip(particles).for_each(|(population, particles)| population.particles = particles);
+            self.step = step;
+            self.clock = clock;
+            self.emitters = emitters;
+            self.contacts = contacts;
+            self.coupler = coupler;
+            for ((population, particles), precedent) in self.systems.iter_mut().zip(particles).zip(precedents) {
+                (population.particles, population.precedent) = (particles, precedent);
+            }
             self.systems
                 .iter_mut()
                 .flat_map(|population| &mut population.matter)
@@ -259,61 +306,67 @@ impl Simulation {
 
     /// Where particles are coupled, `steps` is one step.
     fn advance_batch(&mut self, steps: &[impl Borrow<Surroundings>]) -> Result<(), SimulationError> {
-        let (first, last_step) = (steps[0].borrow(), [self.time_after(steps.len() - 1), self.time_after(steps.len())]);
+        let first = steps[0].borrow();
+        let last_step = [self.time_after(steps.len() - 1), self.time_after(steps.len())];
         self.plan(steps);
-        for Population { id, system, particles, hits, reports_hits, .. } in &mut self.systems {
-            *reports_hits = system.dies_on_hit || first.watches(*id, Event::Hit);
-            hits.items().clear();
+        for Population { id, system, particles, touches, reports_touches, .. } in &mut self.systems {
+            *reports_touches = system.dies_on_hit
+                || system.records_hits
+                || system.records_loads
+                || Event::Hit.is_watched(&first.emitters, *id);
+            touches.items().clear();
             particles.departures.clear();
+            if system.records_loads {
+                self.loads.resize(self.loads.len().max(first.colliders.len()), Load::default());
+            }
         }
+        let seconds = 1.0 / self.steps_per_second as f32;
+        let context = Context { level: self.level, surroundings: first, number: self.step, seconds };
+        let has_exchange = Coupler::is_needed(first, &self.systems);
+        if first.couples_particles() || has_exchange {
+            self.contacts.publish(self.level, &mut self.systems);
+        }
+        Coupler::make_room(context, &mut self.systems);
         self.mutual.solve(self.level, first, &mut self.systems);
+        self.coupler.begin(context, &mut self.systems);
         self.contacts.step(self.level, first, &mut self.systems)?;
+        let is_read = |own: &Population| has_exchange || own.reports_touches || own.particles.may_die_by(last_step[1]);
+        if self.systems.iter().any(|own| own.system.collides && is_read(own)) {
+            self.contacts.publish(self.level, &mut self.systems);
+        }
 
-        self.incidents.clear();
+        let count = steps.len();
+        let take_steps = |population: &mut Population| match take_own_steps(population, context, count, &self.tiles) {
+            Ok(substeps) => (substeps, Ok(())),
+            Err(error) => (0, Err(error)),
+        };
         // The rest of the batch is still flown after a blow-up, in case something else blows up sooner.
-        let mut outcome = Ok(());
-        for Population { id, system, particles, matter, plans, mutual, hits, reports_hits, .. } in &mut self.systems {
-            let mutual = (!mutual.is_empty()).then_some(&*mutual);
-            if let Some(solver) = matter {
-                let step = Step {
-                    level: self.level,
-                    surroundings: first,
-                    system: *id,
-                    plan: &plans[0],
-                    mutual,
-                    number: self.step,
-                };
-                self.matter_substeps += u64::from(solver.step(&step, particles)?);
-            } else if !system.collides {
-                let flight = Flight {
-                    level: self.level,
-                    integrator: system.integrator,
-                    plans: &plans[..steps.len()],
-                    mutual,
-                    are_newborn: false,
-                    hits: reports_hits.then_some(hits),
-                };
-                outcome = earlier(outcome, flight.run(*id, particles));
-            }
-            let mut witness = Witness::new(first, *id, &mut self.incidents);
-            for (row, contact) in hits.items().drain(..) {
-                witness.sees(Event::Hit, particles.ids()[row], Particle { position: contact, ..particles.at(row) });
-                if system.dies_on_hit {
-                    particles.expire(row, contact);
-                }
-            }
-            particles.remove_dead(last_step, |id, particle| witness.sees(Event::Death, id, particle));
+        let all = self.systems.par_iter_mut().map(take_steps);
+        let (substeps, mut outcome) = all.reduce(|| (0, Ok(())), |a, b| (a.0 + b.0, earlier(a.1, b.1)));
+        self.matter_substeps += u64::from(substeps);
+        if outcome.is_ok() {
+            self.matter_substeps += u64::from(baths::step(context, &mut self.systems)?);
+            self.matter_substeps += self.coupler.finish(context, &mut self.systems, &mut self.contacts)?;
+        }
+
+        self.events.clear();
+        for Population { id, system, particles, touches, hits, .. } in &mut self.systems {
+            let mut sink = EventSink::new(&first.emitters, *id, &mut self.events);
+            let observers =
+                Observers { system: *system, time: last_step[1], sink: &mut sink, hits, loads: &mut self.loads };
+            observers.see(touches.items(), particles, 0, |_, _| ());
+            particles.remove_dead(last_step, |id, particle| sink.sees(Event::Death, id, particle));
         }
 
         for (index, step) in steps.iter().enumerate() {
             outcome = earlier(outcome, self.emit(step.borrow(), index..steps.len(), Occasion::Schedule));
         }
         outcome?;
-        if !self.incidents.is_empty() {
-            let mut incidents = std::mem::take(&mut self.incidents);
-            incidents.sort_unstable_by_key(|incident| (incident.id, incident.system, incident.event == Event::Death));
-            self.emit(first, 0..1, Occasion::Incidents(&incidents))?;
-            self.incidents = incidents;
+        if !self.events.is_empty() {
+            let mut events = std::mem::take(&mut self.events);
+            events.sort_unstable_by_key(|record| (record.id, record.system, record.event == Event::Death));
+            self.emit(first, 0..1, Occasion::Incidents(&events))?;
+            self.events = events;
         }
         self.step += steps.len() as i64;
         Ok(())
@@ -323,12 +376,17 @@ impl Simulation {
         let seconds = 1.0 / self.steps_per_second as f32;
         for (index, step) in steps.iter().enumerate() {
             let times = [self.time_after(index), self.time_after(index + 1)];
-            for Population { id, plans, matter, .. } in &mut self.systems {
+            for Population { id, system, plans, matter, precedent, .. } in &mut self.systems {
                 plans.resize_with(plans.len().max(index + 1), Plan::default);
-                plans[index].prepare(step.borrow(), (*id, matter.is_some()), times, seconds);
-                if let [.., before, plan] = &mut plans[..=index] {
-                    plan.follow(before);
-                }
+                let turn =
+                    Turn { system: *id, is_matter: matter.is_some(), may_sleep: !system.records_loads, times, seconds };
+                plans[index].prepare(step.borrow(), &turn, precedent);
+            }
+            for &(system, substance) in &step.borrow().substances {
+                self.systems
+                    .get_mut(system.index())
+                    .into_iter()
+                    .for_each(|own| own.plans[index].substance = Some(substance));
             }
         }
     }
@@ -346,38 +404,68 @@ impl Simulation {
         let mut outcome = Ok(());
         for (emitter, progress) in surroundings.emitters.iter().zip(&mut self.emitters) {
             let births = Births::new(emitter, *progress, occasion, times, self.steps_per_second);
-            let Population { system, particles, plans, hits, .. } =
-                with_room(&mut self.systems, emitter.system, births.count())?;
+            let population = with_room(&mut self.systems, emitter.system, births.count())?;
+            let births = if let Some(liquid) = population.liquid() { births.of_liquid(liquid.spacing) } else { births };
+            let Population { system, particles, plans, touches, hits, .. } = population;
             self.nursery.clear();
-            *progress = births.deliver(&mut self.nursery);
+            *progress = births.deliver(self.level, &mut self.nursery);
+            if self.nursery.is_empty() {
+                continue;
+            }
             let flight = Flight {
                 level: self.level,
-                integrator: if system.collides { crate::Integrator::SymplecticEuler } else { system.integrator },
+                integrator: if system.collides { Integrator::SymplecticEuler } else { system.integrator },
                 plans: &plans[steps.clone()],
-                mutual: None,
+                mutual: &Columns::default(),
                 are_newborn: true,
-                hits: Some(hits),
+                may_sleep: !system.collides,
+                touches: Some(touches),
+                reports_resting: system.records_loads,
+                tiles: &self.tiles,
             };
             outcome = earlier(outcome, flight.run(emitter.system, &mut self.nursery));
-            let mut witness = Witness::new(surroundings, emitter.system, &mut self.incidents);
+            let mut sink = EventSink::new(&surroundings.emitters, emitter.system, &mut self.events);
             if let Occasion::Incidents(_) = occasion {
                 // These are born as the step ends. Were they watched, a trigger could feed on itself for ever.
-                witness.looks_away();
+                sink.looks_away();
             }
-            for (row, contact) in hits.items().drain(..) {
-                let id = ParticleId(particles.next_id().0 + row as u64);
-                witness.sees(Event::Hit, id, Particle { position: contact, ..self.nursery.at(row) });
-                if system.dies_on_hit {
-                    self.nursery.expire(row, contact);
-                } else {
-                    // Snapshots trace a newborn back along its velocity, which would now lead into the collider.
-                    self.nursery.delay_birth(row, times[1]);
-                }
-            }
-            particles.adopt(&mut self.nursery, last_step, |id, particle| witness.sees(Event::Death, id, particle));
+            let observers =
+                Observers { system: *system, time: times[1], sink: &mut sink, hits, loads: &mut self.loads };
+            // Snapshots trace a newborn back along its velocity, which would now lead into the collider.
+            observers.see(touches.items(), &mut self.nursery, particles.next_id().0, |nursery, row| {
+                nursery.delay_birth(row, times[1])
+            });
+            particles.adopt(&mut self.nursery, last_step, |id, particle| sink.sees(Event::Death, id, particle));
         }
         outcome
     }
+}
+
+/// Takes free particles through a batch of `steps`, or a gas through one. Returns the substeps of those.
+fn take_own_steps(
+    population: &mut Population,
+    context: Context<'_>,
+    steps: usize,
+    tiles: &Pool<Box<Tile>>,
+) -> Result<u32, SimulationError> {
+    match population.solver(context) {
+        Some((Solver::Gas(field), step, particles)) => return field.step(&step, particles),
+        Some((Solver::Woven(_) | Solver::Liquid(_), ..)) => return Ok(0),
+        None => {}
+    }
+    let Population { id, system, particles, plans, mutual, touches, reports_touches, .. } = population;
+    let flight = Flight {
+        level: context.level,
+        integrator: system.integrator,
+        plans: &plans[..steps],
+        mutual,
+        are_newborn: false,
+        may_sleep: true,
+        touches: reports_touches.then_some(touches),
+        reports_resting: system.records_loads,
+        tiles,
+    };
+    if system.collides { Ok(0) } else { flight.run(*id, particles).map(|()| 0) }
 }
 
 /// The earlier of two failures, and of two blow-ups at one time, that of the first system.
@@ -394,5 +482,8 @@ fn earlier(first: Result<(), SimulationError>, second: Result<(), SimulationErro
 fn with_room(systems: &mut [Population], system: SystemId, count: u64) -> Result<&mut Population, SimulationError> {
     let population = systems.get_mut(system.index()).ok_or(SimulationError::NoSuchSystem { system })?;
     let has_room = count <= (MOST_PARTICLES - population.particles.len()) as u64;
-    if has_room { Ok(population) } else { Err(SimulationError::TooManyParticles { system }) }
+    if !has_room {
+        return Err(SimulationError::TooManyParticles { system });
+    }
+    population.check_memory(count as usize).map(|()| population)
 }

@@ -2,10 +2,12 @@
 
 use std::ops::{Add, Mul};
 
-use anim_math::Vec3;
+use anim_math::{Rotation, Vec3};
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
-use crate::{ParticleId, Particles};
+use crate::particles::Departure;
+use crate::{Particle, ParticleId, Particles};
 
 /// What can be seen of a particle.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -22,8 +24,12 @@ pub struct SnapshotParticle {
     pub velocity: Vec3,
     /// Its radius.
     pub radius: f32,
-    /// From birth to death; may be infinite.
+    /// The seconds from birth to death; may be infinite.
     pub lifetime: f32,
+    /// Its mass.
+    pub mass: f32,
+    /// Its angular velocity, in radians a second.
+    pub spin: Vec3,
 }
 
 impl SnapshotParticle {
@@ -32,18 +38,10 @@ impl SnapshotParticle {
     pub fn over_life<T: Copy + Add<Output = T> + Mul<f32, Output = T>>(&self, stops: &[T], time: f64) -> Option<T> {
         let (last, others) = stops.split_last()?;
         let place = ((time - self.birth) as f32 / self.lifetime).clamp(0.0, 1.0) * others.len() as f32;
-        let (index, rest) = (place as usize, place.fract());
+        let index = place as usize;
+        let rest = place.fract();
         Some(stops.get(index + 1).map_or(*last, |&next| stops[index] * (1.0 - rest) + next * rest))
     }
-}
-
-/// Where a particle's last step ended.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Departure {
-    pub(crate) id: ParticleId,
-    pub(crate) position: Vec3,
-    pub(crate) velocity: Vec3,
 }
 
 /// A copy of a system's living particles, in order of id.
@@ -52,35 +50,49 @@ pub(crate) struct Departure {
 pub struct Snapshot {
     /// Seconds.
     pub time: f64,
-    /// In order of id.
+    /// The particles, in order of id.
     pub particles: Vec<SnapshotParticle>,
+    /// How each of `particles` has turned since its birth. It is empty unless the system spins.
+    pub orientations: Vec<Rotation>,
     /// Those that died in the step before, in order of id, with only their id, position and velocity.
     /// [`Snapshot::interpolate`] shows them on their way there.
-    #[doc(hidden)]
     pub departed: Vec<SnapshotParticle>,
 }
 
 impl Snapshot {
     /// A snapshot of `particles`, which are in order of id.
     pub fn new(time: f64, particles: Vec<SnapshotParticle>) -> Self {
-        Self { time, particles, departed: Vec::new() }
+        Self { time, particles, orientations: Vec::new(), departed: Vec::new() }
     }
 
     pub(crate) fn of(source: &Particles, time: f64) -> Self {
-        let seen = source.iter().zip(source.births()).map(|((id, particle), &birth)| SnapshotParticle {
-            id,
-            birth,
-            position: particle.position,
-            velocity: particle.velocity,
-            radius: particle.radius,
-            lifetime: particle.lifetime,
-        });
+        let mut rows: Vec<(ParticleId, u32)> = source.ids().iter().copied().zip(0..).collect();
+        rows.par_sort_unstable();
+        let seen = |&(id, row): &(ParticleId, u32)| {
+            let Particle { position, velocity, mass, radius, lifetime, spin } = source.at(row as usize);
+            SnapshotParticle {
+                id,
+                birth: source.births()[row as usize],
+                position,
+                velocity,
+                radius,
+                lifetime,
+                mass,
+                spin,
+            }
+        };
+        let mut snapshot = Self::new(time, rows.par_iter().with_min_len(8192).map(seen).collect());
+        if let Some(columns) = source.orientations() {
+            let turn = |&(_, row): &(ParticleId, u32)| {
+                Rotation::from_xyzw_or_identity(columns.map(|column| column[row as usize]))
+            };
+            snapshot.orientations = rows.iter().map(turn).collect();
+        }
         let gone =
             |&Departure { id, position, velocity }| SnapshotParticle { id, position, velocity, ..Zeroable::zeroed() };
-        let mut lists: [Vec<_>; 2] = [seen.collect(), source.departures.iter().map(gone).collect()];
-        lists.iter_mut().for_each(|list| list.sort_unstable_by_key(|particle| particle.id));
-        let [particles, departed] = lists;
-        Self { time, particles, departed }
+        snapshot.departed = source.departures.iter().map(gone).collect();
+        snapshot.departed.sort_unstable_by_key(|particle| particle.id);
+        snapshot
     }
 
     /// The system at a `time` between this snapshot and the `next`, with the particles that are alive then.
@@ -96,6 +108,7 @@ impl Snapshot {
         let blend = |before: &SnapshotParticle, after: &SnapshotParticle| SnapshotParticle {
             position: before.position + (after.position - before.position) * share,
             velocity: before.velocity + (after.velocity - before.velocity) * share,
+            spin: before.spin + (after.spin - before.spin) * share,
             ..*before
         };
         let mut later = next.particles.iter().peekable();
@@ -108,6 +121,20 @@ impl Snapshot {
         };
         let mut particles: Vec<_> = self.particles.iter().filter_map(survivor).collect();
         particles.extend(later.filter(|newborn| is_alive(newborn)).map(|newborn| coasted(newborn, next.time)));
-        Self::new(time, particles)
+        // A sphere may turn right round between snapshots, so it is turned from the nearer by its spin.
+        let order = if share < 0.5 { [self, next] } else { [next, self] };
+        let turn = |particle: &SnapshotParticle| {
+            order.iter().find_map(|own| {
+                let place = own.particles.binary_search_by_key(&particle.id, |other| other.id).ok()?;
+                Some(
+                    Rotation::from_scaled_axis(particle.spin * (time - own.time) as f32)
+                        * *own.orientations.get(place)?,
+                )
+            })
+        };
+        let spins = order.iter().any(|own| !own.orientations.is_empty());
+        let orientations =
+            particles.iter().take_while(|_| spins).map(|own| turn(own).unwrap_or(Rotation::IDENTITY)).collect();
+        Self { orientations, ..Self::new(time, particles) }
     }
 }

@@ -1,16 +1,10 @@
 //! Systems: sets of particles that are stepped in one way.
 
-use anim_math::{Columns, Vec3};
-
-use crate::Particles;
-use crate::contacts::Strike;
-use crate::flight::Plan;
-use crate::matter::Solver;
-use crate::pool::Pool;
-
 /// A system's place in its simulation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SystemId(pub(crate) u32);
+
+anim_math::content!(newtype SystemId);
 
 impl SystemId {
     /// How many systems were added before this one.
@@ -32,6 +26,14 @@ pub enum Integrator {
     Rk4,
 }
 
+anim_math::content!(
+    enum Integrator {
+        Euler,
+        SymplecticEuler,
+        Rk4,
+    }
+);
+
 /// What is fixed about a system for its whole life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -42,7 +44,18 @@ pub struct System {
     pub collides: bool,
     /// Whether a particle dies when it hits a collider.
     pub dies_on_hit: bool,
+    /// Whether its particles are solid spheres that friction can turn. It is not used unless the system collides.
+    pub spins: bool,
+    /// Whether [`Simulation::hits`](crate::Simulation::hits) lists its hits.
+    pub records_hits: bool,
+    /// Whether its particles count in [`Simulation::loads`](crate::Simulation::loads). They then never sleep.
+    pub records_loads: bool,
+    /// Whether its particles are an effect, like sparks. They then bounce off cloth and soft bodies, pass through strands
+    /// and fluids, and push none of those.
+    pub is_effect: bool,
 }
+
+anim_math::content!(struct System { integrator, collides, dies_on_hit, spins, records_hits, records_loads, is_effect });
 
 impl System {
     /// Particles that pass through each other.
@@ -54,24 +67,19 @@ impl System {
     pub fn colliding() -> Self {
         Self { collides: true, ..Self::default() }
     }
-}
 
-/// A system with its particles, and its working memory for the steps in hand.
-#[derive(Clone, Debug)]
-pub(crate) struct Population {
-    pub(crate) id: SystemId,
-    pub(crate) system: System,
-    pub(crate) particles: Particles,
-    /// None for free or colliding particles.
-    pub(crate) matter: Option<Solver>,
-    /// One for each step of the batch.
-    pub(crate) plans: Vec<Plan>,
-    /// Accelerations by mutual forces, three columns to a stage; no rows where there are none.
-    pub(crate) mutual: Columns,
-    /// The particles that hit a collider in this step, by row, and where.
-    pub(crate) hits: Pool<(usize, Vec3)>,
-    /// The same in the making, for a colliding system.
-    pub(crate) strikes: Pool<Strike>,
-    /// Whether anything asks for this step's hits.
-    pub(crate) reports_hits: bool,
+    /// Solid spheres that collide, spin and roll.
+    pub fn rolling() -> Self {
+        Self { spins: true, ..Self::colliding() }
+    }
+
+    /// The same, with its hits listed.
+    pub fn recording_hits(self) -> Self {
+        Self { records_hits: true, ..self }
+    }
+
+    /// The same, with its loads on the colliders summed.
+    pub fn recording_loads(self) -> Self {
+        Self { records_loads: true, ..self }
+    }
 }

@@ -55,14 +55,17 @@ impl<T: Copy + Send, E: Default + Send> Bins<T, E> {
         counts: &[usize],
         add: impl Fn(usize, Range<usize>, &mut Share<T, E>) + Sync,
     ) {
-        let (total, across) = (counts.iter().sum::<usize>(), size.width().div_ceil(TILE[0]));
+        let total = counts.iter().sum::<usize>();
+        let across = size.width().div_ceil(TILE[0]);
         let used = total.div_ceil(SMALLEST_SHARE).min(2 * rayon::current_num_threads()).min(MOST_SHARES);
         self.shares.resize_with(used, || Share { tiles: Vec::new(), across, wide: Vec::new(), extra: E::default() });
         self.shares.par_iter_mut().enumerate().with_max_len(1).for_each(|(index, share)| {
             share.clear(across, size.height().div_ceil(TILE[1]));
-            let (own, mut start) = (total * index / used..total * (index + 1) / used, 0);
+            let own = total * index / used..total * (index + 1) / used;
+            let mut start = 0;
             for (group, &count) in counts.iter().enumerate() {
-                let (from, to) = (own.start.max(start), own.end.min(start + count));
+                let from = own.start.max(start);
+                let to = own.end.min(start + count);
                 if from < to {
                     add(group, from - start..to - start, share);
                 }
@@ -118,7 +121,8 @@ impl<T: Copy, E> Share<T, E> {
     /// `rect` is within the image.
     #[inline(always)]
     pub(crate) fn push(&mut self, rect: Rect, thing: T) {
-        let (columns, rows) = (rect.cells(0, TILE[0]), rect.cells(1, TILE[1]));
+        let columns = rect.cells(0, TILE[0]);
+        let rows = rect.cells(1, TILE[1]);
         match columns.len() * rows.len() {
             1 => self.tiles[(rows.start * self.across + columns.start) as usize].push(thing),
             count if count > 12 + self.tiles.len() / 256 => self.wide.push((rect, thing)),

@@ -8,7 +8,7 @@ use anim_math::{Rotation, Vec2, Vec3};
 pub struct Camera {
     /// Where it is.
     pub position: Vec3,
-    /// From its frame to the world's.
+    /// The rotation from its frame to the world's.
     pub rotation: Rotation,
     /// The vertical field of view, in radians.
     pub fov: f32,

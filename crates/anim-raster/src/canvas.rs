@@ -71,3 +71,43 @@ pub(crate) fn encode<S: Simd>(simd: S, canvas: &Canvas, scale: f32, rows: &mut [
         write_block(rows, block, &pixels);
     }
 }
+
+/// One pixel at a time, by the exact sRGB curve.
+#[cfg(test)]
+mod plain {
+    use anim_math::simd::SimdLevel;
+    use anim_math::{Random, Vec3};
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::Color;
+    use crate::tile::{BLOCKS_ACROSS, TILE};
+
+    #[test]
+    fn a_tile_is_encoded_as_each_of_its_pixels_would_be() {
+        let [width, height] = TILE.map(|side| side as usize);
+        let mut random = Random::new(1);
+        let wanted: Vec<(Vec3, f32)> =
+            (0..width * height).map(|_| (random.in_cube().abs(), random.between(0.1, 1.0))).collect();
+        let across = BLOCKS_ACROSS as usize;
+        let pixel =
+            |block: usize, lane: usize| wanted[(block / across * 4 + lane / 4) * width + block % across * 4 + lane % 4];
+        for level in SimdLevel::available() {
+            let mut canvas = Canvas::new(false);
+            let mut bytes = vec![[0; 4]; wanted.len()];
+            dispatch!(level.token(), simd => {
+                for block in 0..BLOCKS {
+                    let alpha = Lanes::from_fn(simd, |lane| pixel(block, lane).1);
+                    let color = Vec3Lanes::from_fn(simd, |lane| pixel(block, lane).0) * alpha;
+                    canvas.store(block, Rgba { color, alpha });
+                }
+                encode(simd, &canvas, 1.0, &mut bytes.chunks_mut(width).collect::<Vec<_>>());
+            });
+            for (got, &(color, alpha)) in bytes.iter().zip(&wanted) {
+                let [r, g, b] = Color(color).to_srgb8();
+                let want = [r, g, b, (alpha * 255.0).round() as u8];
+                assert!(got.iter().zip(want).all(|(got, want)| got.abs_diff(want) <= 1), "{got:?} {want:?}");
+            }
+        }
+    }
+}

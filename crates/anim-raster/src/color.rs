@@ -14,12 +14,12 @@ impl Color {
     /// Full light.
     pub const WHITE: Self = Self(Vec3::ONE);
 
-    /// From sRGB components between 0 and 1.
+    /// A colour from sRGB components between 0 and 1.
     pub fn from_srgb(components: Vec3) -> Self {
         Self(components.map(anim_mesh::linear_from_srgb))
     }
 
-    /// From sRGB bytes. Drawn unlit, it gives exactly those bytes back.
+    /// A colour from sRGB bytes. Drawn unlit, it gives exactly those bytes back.
     pub fn from_srgb8(bytes: [u8; 3]) -> Self {
         Self::from_srgb(Vec3::from(bytes.map(f32::from)) / 255.0)
     }
@@ -48,7 +48,8 @@ const BYTES: [f32; 7] = [-241.674, 871.834, -1275.907, 994.172, -484.39, 401.698
 /// The sRGB byte for each lane of `light`. NaN is black.
 #[inline(always)]
 pub(crate) fn srgb_bytes<S: Simd>(light: Lanes<S>) -> i32x16<S> {
-    let (light, [a, b, c, d, e, f, g]) = (clamp_unit(light), BYTES);
+    let light = clamp_unit(light);
+    let [a, b, c, d, e, f, g] = BYTES;
     let root = light.sqrt();
     let curve = (((light * a + c) * light + e) * light + g) + ((light * b + d) * light + f) * root;
     (light.simd_le(TOE).select(light * (255.0 * TOE_SLOPE), curve) + 0.5).to_int()

@@ -1,7 +1,7 @@
 //! A CPU rasterizer: a draw list in, an image out, with the same pixels on any thread count and instruction set.
 //!
 //! ```text
-//! list --> shadow --> solids --> shading --> veils --> canvas --> image
+//! list --> shadow --> visibility --> shading --> transparent --> canvas --> image
 //!          (a map for  (what is   (light, once (sprites and (linear
 //!          each light)  nearest)   a pixel)     lines)       light)
 //! ```
@@ -25,22 +25,26 @@ mod camera;
 mod canvas;
 mod color;
 mod image;
-mod lens;
 mod list;
 mod placed;
+mod projection;
+mod quality;
 mod renderer;
 mod rows;
 mod shading;
 mod shadow;
-mod solids;
 mod tile;
-mod veils;
+mod transparent;
+mod visibility;
 
+pub use anim_math::{Affine3, Mat3, Rotation, SimdLevel, Vec2, Vec3};
+pub use anim_mesh::{Mesh, Texture};
 pub use camera::Camera;
 pub use color::Color;
 pub use image::{Image, ObjectMap, Size, SizeError};
 pub use list::{
-    Background, Blend, Checker, Cone, DrawList, Finish, Fog, Instance, Light, LightKind, Line, Look, ObjectId,
-    Particle, Shadows, Sprite, Swarm,
+    Background, Blend, Checker, Cone, DrawList, Fog, Instance, Light, LightKind, Line, Look, ObjectId, Particle,
+    Shadows, Sprite, SurfaceMaterial, Swarm,
 };
-pub use renderer::{Exposure, Quality, Renderer};
+pub use quality::Quality;
+pub use renderer::{Exposure, Renderer};

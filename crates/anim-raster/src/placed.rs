@@ -3,14 +3,14 @@
 use anim_math::{Affine3, Mat3, Rotation, Vec3};
 use anim_mesh::Mesh;
 
-use crate::{Checker, Color, DrawList, Finish, Look, ObjectId, Particle};
+use crate::{Checker, Color, DrawList, Look, ObjectId, Particle, SurfaceMaterial};
 
 pub(crate) struct Placed<'a> {
     pub(crate) mesh: &'a Mesh,
-    /// From its frame to the world.
+    /// The map from its frame to the world.
     pub(crate) affine: Affine3,
     pub(crate) color: Color,
-    pub(crate) finish: &'a Finish,
+    pub(crate) material: &'a SurfaceMaterial,
     pub(crate) checker: Option<&'a Checker>,
     pub(crate) object: Option<ObjectId>,
 }
@@ -19,16 +19,23 @@ impl<'a> Placed<'a> {
     pub(crate) fn all(list: &'a DrawList) -> Vec<Self> {
         let mut all = Vec::new();
         for instance in &list.meshes {
-            let crate::Instance { mesh, affine, color, finish, checker, object } = instance;
-            all.push(Self { mesh, affine: *affine, color: *color, finish, checker: checker.as_ref(), object: *object });
+            let crate::Instance { mesh, affine, color, material, checker, object } = instance;
+            all.push(Self {
+                mesh,
+                affine: *affine,
+                color: *color,
+                material,
+                checker: checker.as_ref(),
+                object: *object,
+            });
         }
         for swarm in &list.swarms {
-            let (Look::Mesh(mesh), finish, object) = (&swarm.look, &swarm.finish, swarm.object) else { continue };
+            let (Look::Mesh(mesh), material, object) = (&swarm.look, &swarm.material, swarm.object) else { continue };
             let place = |particle: &Particle| Self {
                 mesh,
                 affine: heading(particle),
                 color: particle.color,
-                finish,
+                material,
                 checker: None,
                 object,
             };
@@ -39,8 +46,8 @@ impl<'a> Placed<'a> {
 }
 
 fn heading(particle: &Particle) -> Affine3 {
-    let ahead = particle.velocity.normalize_or(Vec3::Z);
-    let turn: Mat3 =
-        (Rotation::looking(-ahead, Vec3::Y) * Rotation::from_axis_angle(Vec3::Z, particle.turn)).to_matrix();
+    let facing =
+        particle.orientation.unwrap_or_else(|| Rotation::looking(-particle.velocity.normalize_or(Vec3::Z), Vec3::Y));
+    let turn: Mat3 = (facing * Rotation::from_axis_angle(Vec3::Z, particle.turn)).to_matrix();
     Affine3::from_mat3_translation(turn * particle.radius, particle.center)
 }

@@ -6,24 +6,14 @@ use rayon::prelude::*;
 
 use crate::bins::Bins;
 use crate::canvas::{Canvas, encode};
-use crate::lens::Lens;
 use crate::placed::Placed;
+use crate::projection::Projection;
 use crate::shading::{Lighting, Stage, name_objects, resolve};
 use crate::shadow::Shadow;
-use crate::solids::{Items, Solids, View};
 use crate::tile::{Samples, Tile, write_block};
-use crate::veils::{self, Veil};
-use crate::{DrawList, Image, Light, LightKind, ObjectMap, Size};
-
-/// The trade between time and looks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quality {
-    /// One sample a pixel, and coarser shadows whose edges are all alike; for a window.
-    Draft,
-    /// Four samples a pixel, on a rotated grid, and shadows that soften with distance.
-    Final,
-}
+use crate::transparent::{self, Overlay};
+use crate::visibility::{Items, View, Visibility};
+use crate::{DrawList, Image, Light, LightKind, ObjectMap, Quality, Size};
 
 /// Draws pictures in the current rayon pool. It keeps only working memory from one to the next.
 ///
@@ -31,11 +21,11 @@ pub enum Quality {
 #[derive(Debug)]
 pub struct Renderer {
     level: SimdLevel,
-    /// For each light.
+    /// The shadow maps of each light.
     shadows: Vec<Option<Shadow>>,
-    casters: Solids,
-    solids: Solids,
-    veils: Bins<Veil>,
+    casters: Visibility,
+    visibility: Visibility,
+    overlays: Bins<Overlay>,
 }
 
 /// The light of several pictures, summed as film sums it while a shutter is open.
@@ -60,13 +50,14 @@ impl Renderer {
 
     /// A renderer that uses another. The pixels do not change.
     pub fn with_simd_level(level: SimdLevel) -> Self {
-        let (shadows, casters, solids, veils) = Default::default();
-        Self { level, shadows, casters, solids, veils }
+        let (shadows, casters, visibility, overlays) = Default::default();
+        Self { level, shadows, casters, visibility, overlays }
     }
 
     /// Draws `list`.
     pub fn render(&mut self, list: &DrawList, size: Size, quality: Quality) -> Image {
-        let (mut image, level) = (Image::new(size), self.level);
+        let mut image = Image::new(size);
+        let level = self.level;
         self.draw(list, (size, quality), false, Tile::split(image.pixels_mut(), size), |canvas, mut rows| {
             dispatch!(level.token(), simd => encode(simd, canvas, 1.0, &mut rows));
         });
@@ -75,7 +66,9 @@ impl Renderer {
 
     /// Draws `list`, and says what each pixel shows.
     pub fn render_with_objects(&mut self, list: &DrawList, size: Size, quality: Quality) -> (Image, ObjectMap) {
-        let (mut image, mut objects, level) = (Image::new(size), vec![None; size.area()], self.level);
+        let mut image = Image::new(size);
+        let mut objects = vec![None; size.area()];
+        let level = self.level;
         let tiles = Tile::split(image.pixels_mut(), size).into_iter().zip(Tile::split(&mut objects, size)).collect();
         self.draw(list, (size, quality), true, tiles, |canvas, (mut rows, mut named)| {
             dispatch!(level.token(), simd => encode(simd, canvas, 1.0, &mut rows));
@@ -106,29 +99,36 @@ impl Renderer {
         targets: Vec<T>,
         finish: impl Fn(&Canvas, T) + Sync,
     ) {
-        let (lens, meshes) = (Lens::new(&list.camera, size), Placed::all(list));
+        let projection = Projection::new(&list.camera, size);
+        let meshes = Placed::all(list);
         let samples = if quality == Quality::Final { Samples::ROTATED_GRID } else { Samples::CENTER };
-        let view =
-            View { level: self.level, lens: &lens, samples, meshes: &meshes, swarms: &list.swarms, is_of_light: false };
-        // A thread that sleeps can take a millisecond to wake in a virtual machine. So there is one trip into the pool for
-        // all of the passes, and a thread that waits on the shadows has the picture to bin.
+        let view = View {
+            level: self.level,
+            projection: &projection,
+            samples,
+            meshes: &meshes,
+            swarms: &list.swarms,
+            is_of_light: false,
+        };
+        // A thread that sleeps can take a millisecond to wake in a virtual machine. So there is one trip into the pool
+        // for all of the passes, and a thread that waits on the shadows has the picture to bin.
         rayon::scope(|_| {
-            let Self { shadows, casters, solids, veils, .. } = self;
+            let Self { shadows, casters, visibility, overlays, .. } = self;
             rayon::join(
                 || draw_shadows(list, &view, quality, casters, shadows),
-                || veils::bin(veils, &view, &solids.bin(&view), &list.lines),
+                || transparent::bin(overlays, &view, &visibility.bin(&view), &list.lines),
             );
 
-            let lighting = Lighting::new(&list.lights, &lens, &self.shadows);
+            let lighting = Lighting::new(&list.lights, &projection, &self.shadows);
             let stage = Stage { view, lighting, background: list.background, fog: list.fog };
             Tile::origins(size).zip(targets).par_bridge().for_each_init(
-                || Desk {
+                || Scratch {
                     tile: Tile::new(samples),
                     items: Items::default(),
-                    veils: Vec::new(),
+                    overlays: Vec::new(),
                     canvas: Canvas::new(has_objects),
                 },
-                |desk, (origin, target)| finish(self.draw_tile(&stage, list, origin, desk), target),
+                |scratch, (origin, target)| finish(self.draw_tile(&stage, list, origin, scratch), target),
             );
         });
     }
@@ -138,17 +138,18 @@ impl Renderer {
         stage: &Stage<'_>,
         list: &DrawList,
         origin: [u32; 2],
-        desk: &'b mut Desk<'a>,
+        scratch: &'b mut Scratch<'a>,
     ) -> &'b Canvas {
-        let (Desk { tile, items, veils, canvas }, level) = (desk, self.level.token());
-        dispatch!(level, simd => self.solids.draw(simd, &stage.view, origin, tile, items));
+        let Scratch { tile, items, overlays, canvas } = scratch;
+        let level = self.level.token();
+        dispatch!(level, simd => self.visibility.draw(simd, &stage.view, origin, tile, items));
         dispatch!(level, simd => resolve(simd, stage, tile, items, canvas));
         if let Some(objects) = &mut canvas.objects {
             name_objects(&stage.view, tile, items, objects);
         }
-        veils.clear();
-        self.veils.gather(origin, veils);
-        dispatch!(level, simd => veils::blend(simd, stage, &list.lines, veils, tile, canvas));
+        overlays.clear();
+        self.overlays.gather(origin, overlays);
+        dispatch!(level, simd => transparent::blend(simd, stage, &list.lines, overlays, tile, canvas));
         canvas
     }
 }
@@ -157,7 +158,7 @@ fn draw_shadows(
     list: &DrawList,
     view: &View<'_>,
     quality: Quality,
-    casters: &mut Solids,
+    casters: &mut Visibility,
     shadows: &mut Vec<Option<Shadow>>,
 ) {
     shadows.resize_with(list.lights.len(), || None);
@@ -173,10 +174,10 @@ fn draw_shadows(
 }
 
 /// A thread's working memory.
-struct Desk<'a> {
+struct Scratch<'a> {
     tile: Box<Tile>,
     items: Items<'a>,
-    veils: Vec<&'a Veil>,
+    overlays: Vec<&'a Overlay>,
     canvas: Canvas,
 }
 
@@ -188,7 +189,9 @@ impl Exposure {
 
     /// The mean of its pictures, taken in linear light.
     pub fn develop(&self) -> Image {
-        let (mut image, scale, level) = (Image::new(self.size), 1.0 / self.pictures.max(1) as f32, SimdLevel::best());
+        let mut image = Image::new(self.size);
+        let scale = 1.0 / self.pictures.max(1) as f32;
+        let level = SimdLevel::best();
         Tile::split(image.pixels_mut(), self.size).into_par_iter().zip(&self.tiles).for_each(|(mut rows, canvas)| {
             dispatch!(level.token(), simd => encode(simd, canvas, scale, &mut rows));
         });

@@ -18,8 +18,10 @@ pub(crate) fn to_columns<S: Simd>(simd: S, row: impl Fn(usize) -> [f32; 4]) -> [
             low.combine(f32x4::load_array(simd, row(first + 2)).combine(f32x4::load_array(simd, row(first + 3))));
     }
     let [a, b, c, d] = quarters;
-    let ((xz, yw), (more_xz, more_yw)) = (a.deinterleave(b), c.deinterleave(d));
-    let ((x, z), (y, w)) = (xz.deinterleave(more_xz), yw.deinterleave(more_yw));
+    let (xz, yw) = a.deinterleave(b);
+    let (more_xz, more_yw) = c.deinterleave(d);
+    let (x, z) = xz.deinterleave(more_xz);
+    let (y, w) = yw.deinterleave(more_yw);
     [x, y, z, w]
 }
 
@@ -30,7 +32,8 @@ pub(crate) fn corners_to_columns<S: Simd>(
     count: usize,
     corners: impl Fn(usize) -> [Vec3; 3],
 ) -> [Vec3Lanes<S>; 3] {
-    let (mut rows, mut columns) = ([[[0.0; 4]; LANES]; 3], [Vec3Lanes::splat(simd, Vec3::ZERO); 3]);
+    let mut rows = [[[0.0; 4]; LANES]; 3];
+    let mut columns = [Vec3Lanes::splat(simd, Vec3::ZERO); 3];
     for lane in 0..count.min(LANES) {
         rows.iter_mut().zip(corners(lane)).for_each(|(rows, vector)| rows[lane] = vector.extend(0.0).to_array());
     }
@@ -44,8 +47,11 @@ pub(crate) fn corners_to_columns<S: Simd>(
 /// The reverse of [`to_columns`].
 #[inline(always)]
 pub(crate) fn to_rows<S: Simd>([x, y, z, w]: [Lanes<S>; 4]) -> [[f32; 4]; LANES] {
-    let ((xz, more_xz), (yw, more_yw)) = (x.interleave(z), y.interleave(w));
-    let ((a, b), (c, d), mut rows) = (xz.interleave(yw), more_xz.interleave(more_yw), [[0.0; 4]; LANES]);
+    let (xz, more_xz) = x.interleave(z);
+    let (yw, more_yw) = y.interleave(w);
+    let (a, b) = xz.interleave(yw);
+    let (c, d) = more_xz.interleave(more_yw);
+    let mut rows = [[0.0; 4]; LANES];
     for (numbers, quarter) in rows.as_flattened_mut().chunks_exact_mut(LANES).zip([a, b, c, d]) {
         quarter.store_slice(numbers);
     }

@@ -50,7 +50,7 @@ impl Samples {
         self.spread() as f32 * 0.125 + 0.004
     }
 
-    /// In pixels.
+    /// A sample's offset in pixels.
     #[inline(always)]
     pub(crate) fn offset(self, sample: usize) -> Vec2 {
         Vec2::new(self.0[sample][0] as f32, self.0[sample][1] as f32) * 0.125
@@ -69,11 +69,10 @@ impl Rect {
     #[inline(always)]
     pub(crate) fn covering(low: Vec2, high: Vec2, samples: Samples, size: Size) -> Option<Self> {
         let margin = samples.margin();
-        let (low, high) = (low + (0.5 - margin), high + (0.5 + margin));
-        let (min, max) = (
-            [low.x as u16, low.y as u16],
-            [(high.x as u16).min(size.width() as u16), (high.y as u16).min(size.height() as u16)],
-        );
+        let low = low + (0.5 - margin);
+        let high = high + (0.5 + margin);
+        let min = [low.x as u16, low.y as u16];
+        let max = [(high.x as u16).min(size.width() as u16), (high.y as u16).min(size.height() as u16)];
         (min[0] < max[0] && min[1] < max[1]).then_some(Self { min, max })
     }
 
@@ -91,10 +90,11 @@ pub(crate) struct Rects<S: Simd> {
 }
 
 impl<S: Simd> Rects<S> {
-    /// As [`Rect::covering`].
+    /// The same as [`Rect::covering`].
     #[inline(always)]
     pub(crate) fn covering(low: [Lanes<S>; 2], high: [Lanes<S>; 2], samples: Samples, size: Size) -> Self {
-        let (margin, zero) = (samples.margin(), Lanes::splat(low[0].simd, 0.0));
+        let margin = samples.margin();
+        let zero = Lanes::splat(low[0].simd, 0.0);
         let mut rects = Self { min: [zero.to_int(); 2], max: [zero.to_int(); 2] };
         for (axis, side) in [zero + size.width() as f32, zero + size.height() as f32].into_iter().enumerate() {
             rects.min[axis] = min(max(low[axis] + (0.5 - margin), zero), side).to_int();
@@ -110,7 +110,8 @@ impl<S: Simd> Rects<S> {
 
     #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Rect {
-        let (Self { min, max }, lane) = (self, lane % LANES);
+        let Self { min, max } = self;
+        let lane = lane % LANES;
         Rect { min: [min[0][lane] as u16, min[1][lane] as u16], max: [max[0][lane] as u16, max[1][lane] as u16] }
     }
 }
@@ -123,21 +124,21 @@ pub(crate) struct Tile {
     /// The x of the pixels' centres in each column of blocks, and their y in each row.
     columns: [Block; BLOCKS_ACROSS as usize],
     rows: [Block; BLOCKS_DOWN as usize],
-    /// By sample, and then by block.
-    pub(crate) nearness: [[Block; BLOCKS]; MOST_SAMPLES],
+    /// The depth buffer, by sample, and then by block.
+    pub(crate) reversed_depth: [[Block; BLOCKS]; MOST_SAMPLES],
     pub(crate) items: [[[u32; LANES]; BLOCKS]; MOST_SAMPLES],
 }
 
 impl Tile {
     pub(crate) fn new(samples: Samples) -> Box<Self> {
-        let (nearness, items) =
-            ([[Block::default(); BLOCKS]; MOST_SAMPLES], [[[NOTHING; LANES]; BLOCKS]; MOST_SAMPLES]);
+        let reversed_depth = [[Block::default(); BLOCKS]; MOST_SAMPLES];
+        let items = [[[NOTHING; LANES]; BLOCKS]; MOST_SAMPLES];
         Box::new(Self {
             origin: [0; 2],
             samples,
             columns: Default::default(),
             rows: Default::default(),
-            nearness,
+            reversed_depth,
             items,
         })
     }
@@ -169,16 +170,20 @@ impl Tile {
                 centers.0.iter_mut().zip(steps).for_each(|(center, step)| *center = (first + step) as f32 + 0.5);
             }
         }
-        self.nearness[..self.samples.count()].as_flattened_mut().fill(Block([farthest; LANES]));
+        self.reversed_depth[..self.samples.count()].as_flattened_mut().fill(Block([farthest; LANES]));
         self.items[..self.samples.count()].as_flattened_mut().fill([NOTHING; LANES]);
     }
 
     /// Its blocks that `rect` touches.
     #[inline(always)]
     pub(crate) fn blocks_in(&self, rect: Rect) -> Blocks {
-        let (columns, rows, [left, top]) = (rect.cells(0, 4), rect.cells(1, 4), self.origin.map(|pixel| pixel / 4));
-        let (first, end) = (columns.start.saturating_sub(left), columns.end.saturating_sub(left).min(BLOCKS_ACROSS));
-        let (row, last_row) = (rows.start.saturating_sub(top), rows.end.saturating_sub(top).min(BLOCKS_DOWN));
+        let columns = rect.cells(0, 4);
+        let rows = rect.cells(1, 4);
+        let [left, top] = self.origin.map(|pixel| pixel / 4);
+        let first = columns.start.saturating_sub(left);
+        let end = columns.end.saturating_sub(left).min(BLOCKS_ACROSS);
+        let row = rows.start.saturating_sub(top);
+        let last_row = rows.end.saturating_sub(top).min(BLOCKS_DOWN);
         let width = end.saturating_sub(first);
         Blocks { next: row * BLOCKS_ACROSS + first, width, in_row: width, count: width * last_row.saturating_sub(row) }
     }
@@ -186,7 +191,8 @@ impl Tile {
     /// The x and y in the image of the centres of a block's pixels.
     #[inline(always)]
     pub(crate) fn pixel_centers<S: Simd>(&self, simd: S, block: usize) -> [Lanes<S>; 2] {
-        let (column, row) = (block % BLOCKS_ACROSS as usize, block % BLOCKS / BLOCKS_ACROSS as usize);
+        let column = block % BLOCKS_ACROSS as usize;
+        let row = block % BLOCKS / BLOCKS_ACROSS as usize;
         [self.columns[column].load(simd), self.rows[row].load(simd)]
     }
 
@@ -203,15 +209,18 @@ impl Tile {
         &mut self,
         (block, sample): (usize, usize),
         covered: Mask<S>,
-        nearness: Lanes<S>,
+        reversed_depth: Lanes<S>,
         item: u32,
     ) {
-        let (simd, block, sample) = (nearness.simd, block % BLOCKS, sample % MOST_SAMPLES);
-        let (old, items) = (self.nearness[sample][block].load(simd), &mut self.items[sample][block]);
+        let simd = reversed_depth.simd;
+        let block = block % BLOCKS;
+        let sample = sample % MOST_SAMPLES;
+        let old = self.reversed_depth[sample][block].load(simd);
+        let items = &mut self.items[sample][block];
         // As a choice between the old and the new, this becomes a masked store, which is very slow on AMD's processors.
-        let new = max(covered.select(nearness, Lanes::splat(simd, f32::MIN)), old);
+        let new = max(covered.select(reversed_depth, Lanes::splat(simd, f32::MIN)), old);
         let wins = new.simd_gt(old);
-        self.nearness[sample][block].store(new);
+        self.reversed_depth[sample][block].store(new);
         wins.select(u32x16::splat(simd, item), u32x16::load_array_ref(simd, items)).store_array(items);
     }
 }
@@ -230,7 +239,8 @@ impl Iterator for Blocks {
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         self.count = self.count.checked_sub(1)?;
-        let (block, ends_row) = (self.next, u32::from(self.in_row == 1));
+        let block = self.next;
+        let ends_row = u32::from(self.in_row == 1);
         self.next += 1 + ends_row * (BLOCKS_ACROSS - self.width);
         self.in_row = self.in_row - 1 + ends_row * self.width;
         Some(block as usize % BLOCKS)

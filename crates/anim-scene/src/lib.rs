@@ -20,32 +20,20 @@
 //! # Ok::<(), anim_scene::Diagnostic>(())
 //! ```
 
-mod bake;
-mod diagnostic;
-mod document;
 mod draw;
 pub mod edit;
 pub mod export;
-mod files;
 mod film;
-mod property;
-mod rigid;
+mod player;
 mod scene;
-mod simulate;
-mod solve;
-mod tables;
+mod stamp;
 
-pub use bake::{Baked, Cache};
-pub use diagnostic::{Cause, Diagnostic};
-pub use document::Document;
-pub use draw::Subject;
-pub use files::{Samples, Soundtrack};
+pub use anim_document::{Cause, Diagnostic, Document, Protected, Result};
+pub use anim_media::sound::Samples;
+pub use anim_model::tables::{reference, schema};
+pub use anim_model::{Model, ParticleSystemId, Property, PropertyId, State};
+pub use anim_playback::{Baked, Cache, Solved};
+pub use draw::{Simulated, Subject};
 pub use film::{Film, ShotSummary};
-pub use property::{Property, PropertyId};
-pub use scene::{CurveSummary, FigureSummary, Scene, State, Summary, SystemSummary};
-pub use simulate::{ParticleSystemId, Player, Simulated};
-pub use solve::Solved;
-pub use tables::{reference, schema};
-
-/// A value, or what is wrong.
-pub type Result<T> = std::result::Result<T, Diagnostic>;
+pub use player::Player;
+pub use scene::{CurveSummary, FigureSummary, Scene, Soundtrack, Summary, SystemSummary};

@@ -5,7 +5,8 @@ use anim_skeleton::{Clip, Joint, Skeleton, TwoBone, write_bvh};
 
 fn main() -> std::io::Result<()> {
     // Each joint's rest transform is in its parent's frame.
-    let (mut arm, bone) = (Skeleton::new(), Transform::from_translation(Vec3::X * 0.3));
+    let mut arm = Skeleton::new();
+    let bone = Transform::from_translation(Vec3::X * 0.3);
     let shoulder = arm.push(Joint::new("Shoulder", None, Transform::IDENTITY));
     let elbow = arm.push(Joint::new("Elbow", Some(shoulder), bone));
     let hand = arm.push(Joint::new("Hand", Some(elbow), bone));
@@ -17,7 +18,8 @@ fn main() -> std::io::Result<()> {
     });
 
     // A clip plays at any time, between its frames too. These two lists serve for every pose.
-    let (mut local, mut world) = (arm.rest_pose(), Vec::new());
+    let mut local = arm.rest_pose();
+    let mut world = Vec::new();
     for time in [0.0, 0.25, 0.5, 0.75, 1.0] {
         clip.sample(time, &mut local);
         arm.place(&local, &mut world);
@@ -25,7 +27,8 @@ fn main() -> std::io::Result<()> {
         println!("{time:.2} s: elbow at {elbow:.2}, hand at {hand:.2}");
     }
 
-    let (path, mut file) = (std::env::temp_dir().join("reach.bvh"), Vec::new());
+    let path = std::env::temp_dir().join("reach.bvh");
+    let mut file = Vec::new();
     write_bvh(&mut file, &arm, &clip)?;
     std::fs::write(&path, file)?;
     println!("wrote {}", path.display());

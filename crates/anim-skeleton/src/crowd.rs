@@ -38,7 +38,8 @@ struct PackedJoint {
 impl Crowd {
     /// Packs the clip's frames. There are no figures until [`Crowd::pose`].
     pub fn new(skeleton: &Skeleton, clip: &Clip) -> Self {
-        let (mut width, start) = (0, clip.locate(0.0));
+        let mut width = 0;
+        let start = clip.locate(0.0);
         let pack = |(id, joint): (JointId, &crate::Joint)| {
             let sizes = [
                 clip.translation(id, start).map(|_| 3),
@@ -54,8 +55,8 @@ impl Crowd {
             for (joint, local) in joints.iter().zip(clip.pose(skeleton, frame as f64 * clip.frame_time())) {
                 rows.extend(joint.places[0].iter().flat_map(|_| local.translation.to_array()));
                 // On the side of the frame before, so that a blend takes the short way.
-                let (own, before) =
-                    (local.rotation.to_xyzw(), &rows[rows.len().checked_sub(width).unwrap_or(rows.len())..]);
+                let own = local.rotation.to_xyzw();
+                let before = &rows[rows.len().checked_sub(width).unwrap_or(rows.len())..];
                 let side = 1f32.copysign(own.iter().zip(before).map(|(a, b)| a * b).sum::<f32>() + 0.0);
                 rows.extend(joint.places[1].iter().flat_map(|_| own.map(|part| part * side)));
                 rows.extend(joint.places[2].iter().flat_map(|_| local.scale.to_array()));
@@ -66,7 +67,8 @@ impl Crowd {
 
     /// Samples the clip and places every joint, for a figure at each of `seconds`, in the current rayon pool.
     pub fn pose(&mut self, seconds: &[f64]) {
-        let (mut world, level) = (std::mem::take(&mut self.world), SimdLevel::best());
+        let mut world = std::mem::take(&mut self.world);
+        let level = SimdLevel::best();
         world.resize(seconds.len().div_ceil(LANES) * self.joints.len(), Frames::default());
         let blocks = world.par_chunks_mut(self.joints.len().max(1)).zip(seconds.par_chunks(LANES)).with_min_len(4);
         blocks.for_each_init(
@@ -76,7 +78,7 @@ impl Crowd {
         self.world = world;
     }
 
-    /// From a joint's frame to its figure's, as last posed. Panics if there is no such figure or joint.
+    /// The map from a joint's frame to its figure's, as last posed. Panics if there is no such figure or joint.
     #[inline]
     pub fn frame(&self, figure: usize, joint: JointId) -> Affine3 {
         let frames = &self.world[figure / LANES * self.joints.len()..][..self.joints.len()][joint.index()];
@@ -90,7 +92,8 @@ impl Crowd {
 fn pose_block<S: Simd>(simd: S, crowd: &Crowd, seconds: &[f64], row: &mut [Block], world: &mut [Frames]) {
     for (lane, seconds) in seconds.iter().enumerate().take(LANES) {
         let place = (seconds / crowd.frame_time).clamp(0.0, (crowd.frames - 1) as f64);
-        let (frame, share) = (place as usize, (place - (place as usize) as f64) as f32);
+        let frame = place as usize;
+        let share = (place - (place as usize) as f64) as f32;
         let [from, to] =
             [frame, (frame + 1).min(crowd.frames - 1)].map(|frame| &crowd.rows[frame * crowd.width..][..crowd.width]);
         for (own, (from, to)) in row.iter_mut().zip(from.iter().zip(to)) {
@@ -98,17 +101,17 @@ fn pose_block<S: Simd>(simd: S, crowd: &Crowd, seconds: &[f64], row: &mut [Block
         }
     }
     for (index, &PackedJoint { parent, rest, places }) in crowd.joints.iter().enumerate() {
-        let (translation, scale) =
-            (vector(simd, row, places[0], rest.translation), vector(simd, row, places[2], rest.scale));
+        let translation = vector(simd, row, places[0], rest.translation);
+        let scale = vector(simd, row, places[2], rest.scale);
         let [x, y, z, w] = rest.rotation.to_xyzw();
-        let (v, w) = (
-            vector(simd, row, places[1], [x, y, z].into()),
-            places[1].map_or(Lanes::splat(simd, w), |place| row[place + 3].load(simd)),
-        );
+        let v = vector(simd, row, places[1], [x, y, z].into());
+        let w = places[1].map_or(Lanes::splat(simd, w), |place| row[place + 3].load(simd));
         // The matrix of a quaternion of any length.
-        let (twice, one) = (v * (Lanes::splat(simd, 2.0) / (v.dot(v) + w * w)), Lanes::splat(simd, 1.0));
-        let ([xx, yy, zz], [xy, yz, zx], turn) =
-            ([v.x * twice.x, v.y * twice.y, v.z * twice.z], [v.x * twice.y, v.y * twice.z, v.z * twice.x], twice * w);
+        let twice = v * (Lanes::splat(simd, 2.0) / (v.dot(v) + w * w));
+        let one = Lanes::splat(simd, 1.0);
+        let [xx, yy, zz] = [v.x * twice.x, v.y * twice.y, v.z * twice.z];
+        let [xy, yz, zx] = [v.x * twice.y, v.y * twice.z, v.z * twice.x];
+        let turn = twice * w;
         let local = [
             Vec3Lanes { x: one - yy - zz, y: xy + turn.z, z: zx - turn.y } * scale.x,
             Vec3Lanes { x: xy - turn.z, y: one - xx - zz, z: yz + turn.x } * scale.y,

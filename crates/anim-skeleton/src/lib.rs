@@ -24,14 +24,20 @@ mod bvh;
 mod clip;
 mod crowd;
 mod edit;
+#[cfg(feature = "gltf")]
 mod gltf;
 mod ik;
 mod model;
+mod refine;
 mod skeleton;
 mod skin;
+mod stage;
 mod upright;
 
-pub use self::gltf::GltfError;
+#[cfg(feature = "gltf")]
+pub use self::gltf::{GltfError, Resource};
+pub use anim_math::{Affine3, DVec3, EulerOrder, Placement, Rotation, Transform, Vec2, Vec3};
+pub use anim_mesh::{Mesh, Subdivision};
 pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels, write_bvh};
 pub use clip::{Clip, ClipTime};
 pub use crowd::Crowd;
@@ -40,4 +46,5 @@ pub use ik::{Freedom, Goal, MOST_UNKNOWNS, Miss, Solution, TooManyUnknowns, TwoB
 pub use model::Model;
 pub use skeleton::{Joint, JointId, Skeleton, Visit};
 pub use skin::{Bone, Morph, Part, Skin, SkinError, Skinning};
+pub use stage::{Beam, Camera, Light, Projection};
 pub use upright::{likely_unit, up_axis};

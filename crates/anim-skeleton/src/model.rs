@@ -2,7 +2,7 @@
 
 use anim_math::{Affine3, Rotation, Transform, Vec3};
 
-use crate::{Clip, JointId, Part, Skeleton};
+use crate::{Camera, Clip, JointId, Light, Part, Skeleton};
 
 /// What a glTF file holds. Every node of the file is a joint.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,12 +12,22 @@ pub struct Model {
     pub skeleton: Skeleton,
     /// Its joints in the order of the file.
     pub listed: Vec<JointId>,
-    /// In the order of the file.
+    /// The clips, in the order of the file.
     pub clips: Vec<Clip>,
     /// Those of the file's default scene.
     pub parts: Vec<Part>,
+    /// Likewise.
+    pub cameras: Vec<Camera>,
+    /// Likewise.
+    pub lights: Vec<Light>,
+    /// Empty where the file gives none.
+    pub copyright: String,
+    /// The program that a written file is to name as its maker; "Animator" if this is empty.
+    pub generator: String,
     /// What could not be read, and is left out.
     pub warnings: Vec<String>,
+    /// What the file holds that a model has no place for, such as "its other scenes".
+    pub unread: Vec<String>,
 }
 
 impl Model {
@@ -33,7 +43,7 @@ impl Model {
     }
 
     /// The same figure and motion in other axes and units: every vector is turned by `turn`, which takes axes to axes,
-    /// and every length is multiplied by `factor`. Clips become evenly spaced frames.
+    /// and every length is multiplied by `factor`.
     pub fn converted(&self, turn: Rotation, factor: f32) -> Self {
         let matrix = anim_math::Mat3::from_cols_array(&turn.to_matrix().to_cols_array().map(f32::round));
         let convert = |local: Transform| Transform {
@@ -49,28 +59,16 @@ impl Model {
             let joint = skeleton.joint_mut(id);
             (joint.rest, joint.tip) = (convert(joint.rest), joint.tip.map(|tip| matrix * tip * factor));
         }
-        let clip = |clip: &Clip| {
-            let mut converted = Clip::record(&skeleton, clip.frame_time(), clip.frames(), |time, pose| {
-                pose.copy_from_slice(&self.skeleton.rest_pose());
-                clip.sample(time, pose);
-                pose.iter_mut().for_each(|local| *local = convert(*local));
-            });
-            converted
-                .tracks
-                .iter_mut()
-                .zip(&clip.tracks)
-                .for_each(|(track, old)| track.weights.clone_from(&old.weights));
-            converted.name.clone_from(&clip.name);
-            converted
-        };
-        let parts =
-            self.parts.iter().map(|part| part.moved(|joint| joint, Affine3::from_mat3(matrix * factor))).collect();
         Self {
-            clips: self.clips.iter().map(clip).collect(),
-            parts,
             skeleton,
             listed: self.listed.clone(),
-            warnings: Vec::new(),
+            clips: self.clips.iter().map(|clip| clip.converted(matrix, factor)).collect(),
+            parts: Part::all_moved(&self.parts, |joint| joint, Affine3::from_mat3(matrix * factor)),
+            cameras: self.cameras.iter().map(|camera| camera.converted(turn, factor)).collect(),
+            lights: self.lights.iter().map(|light| light.converted(turn, factor)).collect(),
+            copyright: self.copyright.clone(),
+            generator: self.generator.clone(),
+            ..Self::default()
         }
     }
 }

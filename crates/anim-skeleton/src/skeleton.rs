@@ -12,6 +12,8 @@ pub(crate) const MOST_LEVELS: usize = 10_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct JointId(u32);
 
+anim_math::content!(newtype JointId);
+
 impl JointId {
     /// The joint's index in the skeleton's joints and poses.
     #[inline]
@@ -28,13 +30,15 @@ pub struct Joint {
     pub name: String,
     /// None for a root.
     pub parent: Option<JointId>,
-    /// From the joint's frame to its parent's, where nothing moves it.
+    /// The transform from the joint's frame to its parent's, where nothing moves it.
     pub rest: Transform,
     /// The order in which its rotation is written as Euler angles.
     pub order: EulerOrder,
     /// Where a last bone ends, in the joint's frame: a BVH file's end site.
     pub tip: Option<Vec3>,
 }
+
+anim_math::content!(struct Joint { name, parent, rest, order, tip });
 
 impl Joint {
     /// A joint with no tip.
@@ -50,13 +54,15 @@ pub struct Skeleton {
     children: Vec<Vec<JointId>>,
 }
 
+anim_math::content!(struct Skeleton { joints, children });
+
 /// A step of [`Skeleton::walk`]. A root's depth is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the fields are a joint and its depth")]
 pub enum Visit {
-    /// Before a joint's children.
+    /// Comes before a joint's children.
     Enter { joint: JointId, depth: usize },
-    /// After them.
+    /// Comes after a joint's children.
     Leave { joint: JointId, depth: usize },
 }
 

@@ -1,5 +1,6 @@
 //! Meshes that joints carry and bend.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anim_math::{Affine3, Placement, Rotation, Vec3};
@@ -24,7 +25,7 @@ pub enum Skinning {
 pub struct Bone {
     /// The joint.
     pub joint: JointId,
-    /// From the mesh's frame to the joint's, in the pose in which they were bound.
+    /// The map from the mesh's frame to the joint's, in the pose in which they were bound.
     pub inverse_bind: Affine3,
 }
 
@@ -90,12 +91,18 @@ impl Skin {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Part {
+    /// Empty where the file gives none.
+    pub name: String,
     /// What carries it, unless it has a skin, and whose morph weights it takes.
     pub joint: JointId,
-    /// At rest.
+    /// The mesh at rest.
     pub mesh: Arc<Mesh>,
     /// One for each vertex, or none, and then they follow from the faces.
     pub normals: Vec<Vec3>,
+    /// One for each vertex, or none: the way across its normal map, and 1 or -1 for the side that is up.
+    pub tangents: Vec<(Vec3, f32)>,
+    /// The places of its copies in the joint's frame. With none, there is one copy, at the joint.
+    pub instances: Vec<Affine3>,
     /// What bends it.
     pub skin: Option<Skin>,
     /// Its other shapes.
@@ -106,10 +113,14 @@ pub struct Part {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Morph {
+    /// Empty where the file gives none.
+    pub name: String,
     /// What it adds to each position at a weight of 1.
     pub offsets: Vec<Vec3>,
     /// The same for normals; may be empty.
     pub normal_offsets: Vec<Vec3>,
+    /// The same for tangents; may be empty.
+    pub tangent_offsets: Vec<Vec3>,
     /// Where no clip sets it.
     pub weight: f32,
 }
@@ -117,32 +128,67 @@ pub struct Morph {
 impl Morph {
     /// One with a weight of 0.
     pub fn new(offsets: Vec<Vec3>) -> Self {
-        Self { offsets, normal_offsets: Vec::new(), weight: 0.0 }
+        Self { name: String::new(), offsets, normal_offsets: Vec::new(), tangent_offsets: Vec::new(), weight: 0.0 }
     }
 }
 
 impl Part {
     /// A rigid mesh on a joint.
     pub fn new(joint: JointId, mesh: Arc<Mesh>) -> Self {
-        Self { joint, mesh, normals: Vec::new(), skin: None, morphs: Vec::new() }
+        let (normals, tangents, instances, morphs) = Default::default();
+        Self { name: String::new(), joint, mesh, normals, tangents, instances, skin: None, morphs }
     }
 
-    /// The same part on the joints that `joint` gives for its own, whose frames are its own joints' mapped by `change`.
-    #[doc(hidden)]
-    pub fn moved(&self, joint: impl Fn(JointId) -> JointId, change: Affine3) -> Self {
-        let mut part = Self { joint: joint(self.joint), ..self.clone() };
-        if let Some(skin) = &mut part.skin {
-            skin.bones
+    /// The same parts on the joints that `joint` gives for their own, whose frames are their own joints' mapped by
+    /// `change`. That may turn and scale evenly. Parts that shared a mesh still do.
+    pub fn all_moved(parts: &[Self], joint: impl Fn(JointId) -> JointId, change: Affine3) -> Vec<Self> {
+        let mut meshes = BTreeMap::new();
+        let moved = |part: &Self| {
+            let mut part = Self { joint: joint(part.joint), ..part.clone() };
+            if let Some(skin) = &mut part.skin {
+                let moved = |bone: &Bone| Bone { joint: joint(bone.joint), inverse_bind: change * bone.inverse_bind };
+                skin.bones = skin.bones.iter().map(moved).collect();
+            } else if change != Affine3::IDENTITY {
+                part.change_vectors(change);
+                let mesh =
+                    meshes.entry(Arc::as_ptr(&part.mesh)).or_insert_with(|| Arc::new(part.mesh.transformed(change)));
+                part.mesh = Arc::clone(mesh);
+            }
+            part
+        };
+        parts.iter().map(moved).collect()
+    }
+
+    /// All but its mesh.
+    fn change_vectors(&mut self, change: Affine3) {
+        let turn = change.matrix3 * change.matrix3.x_axis.length_recip();
+        for morph in &mut self.morphs {
+            morph.offsets.iter_mut().for_each(|offset| *offset = change.matrix3 * *offset);
+            morph
+                .normal_offsets
                 .iter_mut()
-                .for_each(|bone| *bone = Bone { joint: joint(bone.joint), inverse_bind: change * bone.inverse_bind });
-        } else if change != Affine3::IDENTITY {
-            let morphs =
-                part.morphs.iter_mut().flat_map(|morph| morph.offsets.iter_mut().chain(&mut morph.normal_offsets));
-            morphs.chain(&mut part.normals).for_each(|vector| *vector = change.transform_vector3(*vector));
-            let positions = self.mesh.positions().iter().map(|&position| change.transform_point3(position));
-            part.mesh = Arc::new(self.mesh.with_positions(positions.collect()).with_normals(&part.normals));
+                .chain(&mut morph.tangent_offsets)
+                .for_each(|offset| *offset = turn * *offset);
         }
-        part
+        let directions = self.normals.iter_mut().chain(self.tangents.iter_mut().map(|tangent| &mut tangent.0));
+        directions.for_each(|direction| *direction = turn * *direction);
+        self.instances.iter_mut().for_each(|place| *place = change * *place * change.inverse());
+    }
+
+    /// Each vertex's strongest joint, and its place in that joint's frame.
+    pub fn bound_vertices(&self) -> impl Iterator<Item = (JointId, Vec3)> {
+        self.mesh.positions().iter().enumerate().map(|(vertex, &position)| {
+            let strongest = self.skin.as_ref().and_then(|skin| {
+                let influences = skin.influences.get(vertex * skin.width..(vertex + 1) * skin.width)?;
+                Some(skin.bones[usize::from(influences.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0)])
+            });
+            strongest.map_or((self.joint, position), |bone| (bone.joint, bone.inverse_bind.transform_point3(position)))
+        })
+    }
+
+    /// The mapping to the world of each of its copies, given the one that [`Part::posed`] returns.
+    pub fn copies(&self, affine: Affine3) -> impl Iterator<Item = Affine3> {
+        self.instances.iter().map(move |&place| affine * place).chain(self.instances.is_empty().then_some(affine))
     }
 
     /// The mesh in a pose, and the mapping from it to the world. `world` gives a joint's frame, and `weight` the
@@ -156,7 +202,8 @@ impl Part {
         if self.skin.is_none() && self.morphs.is_empty() {
             return (self.mesh.clone(), world(self.joint));
         }
-        let (mut positions, mut normals) = (self.mesh.positions().to_vec(), self.normals.clone());
+        let mut positions = self.mesh.positions().to_vec();
+        let mut normals = self.normals.clone();
         for (target, morph) in self.morphs.iter().enumerate() {
             let weight = weight(target).unwrap_or(morph.weight);
             let offsets = positions.iter_mut().zip(&morph.offsets).chain(normals.iter_mut().zip(&morph.normal_offsets));
@@ -202,8 +249,8 @@ struct Screw {
 
 impl Screw {
     fn of(affine: &Affine3) -> Self {
-        let (rotation, shift) =
-            (Placement { affine: *affine, rotation: Rotation::IDENTITY }.without_shear().rotation, affine.translation);
+        let rotation = Placement { affine: *affine, rotation: Rotation::IDENTITY }.without_shear().rotation;
+        let shift = affine.translation;
         let [x, y, z, scalar] = rotation.to_xyzw();
         let vector = Vec3::new(x, y, z);
         let dual = ((shift * scalar + shift.cross(vector)) * 0.5, shift.dot(vector) * -0.5);
@@ -215,7 +262,8 @@ impl Screw {
 
     fn blend(screws: &[Self], influences: &[(u16, f32)]) -> Affine3 {
         let strongest = influences.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |influence| influence.0);
-        let (pivot, mut sums) = (screws[usize::from(strongest)].parts[0], [(Vec3::ZERO, 0.0); 2]);
+        let pivot = screws[usize::from(strongest)].parts[0];
+        let mut sums = [(Vec3::ZERO, 0.0); 2];
         for &(bone, weight) in influences {
             let parts = screws[usize::from(bone)].parts;
             // A quaternion and its negative are one rotation, and would cancel.

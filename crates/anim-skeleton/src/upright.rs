@@ -14,8 +14,10 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
     let named = |part: &str| skeleton.joints().iter().position(|joint| joint.name.to_lowercase().contains(part));
     let hips = named("hip").or_else(|| named("pelvis")).unwrap_or(0);
     let ends = [["head", "neck"], ["foot", "ankle"], ["hand", "wrist"]].map(|[a, b]| named(a).or_else(|| named(b)));
-    let (mut local, mut world) = (skeleton.rest_pose(), Vec::new());
-    let (mut ways, mut extent) = ([Vec3::ZERO; 3], Vec3::ZERO);
+    let mut local = skeleton.rest_pose();
+    let mut world = Vec::new();
+    let mut ways = [Vec3::ZERO; 3];
+    let mut extent = Vec3::ZERO;
     for sample in 0..=SAMPLES {
         clip.sample(clip.duration() * f64::from(sample) / f64::from(SAMPLES), &mut local);
         skeleton.place(&local, &mut world);
@@ -24,7 +26,8 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
             *way += end.map_or(Vec3::ZERO, |end| world[end].position() - world[hips].position());
         }
     }
-    let ([head, foot, hand], down) = (ways, ways[1].abs().max_position());
+    let [head, foot, hand] = ways;
+    let down = ways[1].abs().max_position();
     let upwards = if foot[down] != 0.0 && hand[down] / foot[down] > 0.7 { -foot } else { head };
     match upwards.abs().max_position() {
         axis if upwards[axis] != 0.0 && upwards.is_finite() => Vec3::AXES[axis] * upwards[axis].signum(),
@@ -38,7 +41,9 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
 pub fn likely_unit(skeleton: &Skeleton, clip: &Clip) -> Option<f32> {
     /// Metres, decimetres, the CMU library's own unit, inches, centimetres and millimetres.
     const UNITS: [f32; 6] = [1.0, 0.1, 0.0254 / 0.45, 0.0254, 0.01, 0.001];
-    let (mut local, mut world, mut reaches) = (skeleton.rest_pose(), Vec::new(), Vec::new());
+    let mut local = skeleton.rest_pose();
+    let mut world = Vec::new();
+    let mut reaches = Vec::new();
     clip.sample(0.0, &mut local);
     skeleton.place(&local, &mut world);
     let mut longest = 0f32;

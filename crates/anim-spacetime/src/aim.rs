@@ -1,4 +1,12 @@
 //! Aiming: the launch velocity with which a simulated particle reaches a point.
+//!
+//! It is a shooting method from many starts, each with the steps of Levenberg and Marquardt (Marquardt 1963):
+//!
+//! ```text
+//! (JᵀJ + λ I) step = -Jᵀ e
+//! ```
+//!
+//! `e` is the miss at the time of arrival, `J` its derivative by the launch velocity, and `λ` the damping.
 
 use anim_math::glam::DMat3;
 use anim_math::{Random, Vec3};
@@ -9,7 +17,7 @@ use crate::{Constraint, Knots, Solution, SolveError, Violation};
 const STARTS: usize = 64;
 const MOST_ROUNDS: usize = 30;
 
-/// Of the distance that the usual speed covers.
+/// The largest miss, as a share of the distance that the usual speed covers.
 const TOLERANCE: f32 = 1e-4;
 
 /// A shot. Its effort is the launch speed.
@@ -27,6 +35,8 @@ pub struct Aim {
     /// How long the particle flies.
     pub seconds: f32,
 }
+
+anim_math::content!(struct Aim { target, time, preferred, speed, seconds });
 
 #[derive(Clone, Copy)]
 struct Search {
@@ -50,11 +60,12 @@ impl Aim {
         }
     }
 
-    /// `fly` is given launch velocities, and says where each particle is at the time; one that is lost may be anywhere far
-    /// off. Bounces have no derivatives to speak of, so slopes are by differences between flights.
+    /// `fly` is given launch velocities, and says where each particle is at the time; one that is lost may be anywhere
+    /// far off. Bounces have no derivatives to speak of, so slopes are by differences between flights.
     pub fn solve(&self, mut fly: impl FnMut(&[Vec3]) -> Vec<Vec3>) -> Result<Solution, SolveError> {
         crate::outcome::require(self.seconds > 0.0 && self.speed.is_finite(), "it must arrive after it is launched")?;
-        let (mut random, nudge) = (Random::new(1), 1e-3 * self.speed);
+        let mut random = Random::new(1);
+        let nudge = 1e-3 * self.speed;
         let tolerance = TOLERANCE * self.speed * self.seconds + 1e-6 * self.target.length();
         let start = |index: usize| {
             let trial = self.preferred + random.in_cube() * (self.speed * 3.0 * index as f32 / STARTS as f32);
@@ -110,8 +121,10 @@ impl Search {
     fn learn(&mut self, miss: Vec3, slopes: [Vec3; 3], seconds: f64) {
         if miss.length() < self.miss.length() && slopes.iter().all(|slope| slope.is_finite()) {
             let [x, y, z] = slopes.map(|slope| slope.as_dvec3());
-            (self.best, self.miss, self.slopes, self.damping) =
-                (self.trial, miss, DMat3::from_cols(x, y, z), 0.2 * self.damping);
+            self.best = self.trial;
+            self.miss = miss;
+            self.slopes = DMat3::from_cols(x, y, z);
+            self.damping *= 0.2;
         } else {
             self.damping = 8.0 * self.damping.max(1e-3);
         }

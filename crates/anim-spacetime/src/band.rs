@@ -125,15 +125,16 @@ impl Descent {
     ) -> bool {
         for _ in 0..most {
             self.band.clear();
-            let (value, mut growth) = (objective.evaluate(unknowns, Some(&mut self.band)), 2.0);
+            let value = objective.evaluate(unknowns, Some(&mut self.band));
+            let mut growth = 2.0;
             loop {
                 if let Some((step, fall)) = self.band.step(self.damping) {
                     let trial: Vec<f64> = unknowns.iter().zip(step).map(|(unknown, step)| unknown + step).collect();
                     let gain = (value - objective.evaluate(&trial, None)) / fall;
                     if gain > 0.0 {
                         let poorness = 1.0 - 2.0 * gain.min(1.0);
-                        (*unknowns, self.damping) =
-                            (trial, (self.damping * (1.0 + poorness * poorness * poorness).max(0.2)).max(1e-9));
+                        *unknowns = trial;
+                        self.damping = (self.damping * (1.0 + poorness * poorness * poorness).max(0.2)).max(1e-9);
                     }
                     match (fall < enough, gain > 0.0) {
                         (true, _) => return true,
@@ -141,7 +142,8 @@ impl Descent {
                         _ => {}
                     }
                 }
-                (self.damping, growth) = (self.damping * growth, 2.0 * growth);
+                self.damping *= growth;
+                growth *= 2.0;
                 if self.damping > 1e18 {
                     self.damping = 1.0;
                     return false;

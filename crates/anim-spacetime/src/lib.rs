@@ -30,6 +30,8 @@ mod world;
 
 pub use adjustment::{Adjustment, Displacement, Move, Place};
 pub use aim::Aim;
+pub use anim_math::{DVec2, DVec3, Transform, Vec3};
+pub use anim_skeleton::{JointId, Skeleton};
 pub use flight::{Flight, FlightState, Waypoint};
 pub use jumper::{Contact, Jump, JumpState, Link};
 pub use outcome::{Constraint, Knots, Solution, SolveError, Violation};

@@ -43,7 +43,8 @@ impl Knots {
 
     /// The last knot that is not after `time`, or else the first.
     pub(crate) fn before(&self, time: f64) -> usize {
-        let (mut low, mut high) = (0, self.len());
+        let mut low = 0;
+        let mut high = self.len();
         while high - low > 1 {
             let middle = low.midpoint(high);
             *(if self.time(middle) <= time { &mut low } else { &mut high }) = middle;
@@ -53,8 +54,7 @@ impl Knots {
 }
 
 impl Solution {
-    /// For a cache on this machine. It is not a storage format.
-    #[doc(hidden)]
+    /// Its bytes, for a cache on this machine. It is not a storage format.
     pub fn to_bytes(&self) -> Vec<u8> {
         let worst = self.worst.map_or([-1.0, 0.0, 0.0, 0.0], |worst| {
             let kind = KINDS.iter().position(|kind| *kind == worst.constraint).unwrap_or_default();
@@ -65,7 +65,6 @@ impl Solution {
     }
 
     /// Reads what [`Solution::to_bytes`] wrote.
-    #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let numbers: Vec<f64> = bytemuck::pod_collect_to_vec(bytes);
         let (&[kind, part, time, amount, effort, width], numbers) = numbers.split_first_chunk()?;
@@ -126,7 +125,7 @@ pub struct Violation {
     pub part: Option<usize>,
     /// When it is worst.
     pub time: f64,
-    /// In metres, newtons, newton metres or radians.
+    /// How far it is from being met, in metres, newtons, newton metres or radians.
     pub amount: f64,
 }
 

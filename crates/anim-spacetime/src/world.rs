@@ -4,7 +4,7 @@ use anim_math::DVec3;
 
 /// Gravity and obstacles.
 pub trait World {
-    /// In m/s².
+    /// Gravity, in m/s².
     fn gravity(&self, time: f64) -> DVec3;
 
     /// Calls `visit` for each obstacle that is within `reach` of `point` at `time`.
@@ -26,7 +26,7 @@ pub struct Clearance {
 }
 
 impl Clearance {
-    /// From an obstacle that there is a way round.
+    /// The clearance from an obstacle that there is a way round.
     pub const fn new(obstacle: usize, distance: f64, normal: DVec3) -> Self {
         Self { obstacle, distance, normal, is_endless: false }
     }
@@ -36,12 +36,12 @@ impl Clearance {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OpenSpace {
-    /// In m/s².
+    /// Gravity, in m/s².
     pub gravity: DVec3,
 }
 
 impl OpenSpace {
-    /// With steady `gravity`, in m/s².
+    /// Open space with steady `gravity`, in m/s².
     pub const fn new(gravity: DVec3) -> Self {
         Self { gravity }
     }

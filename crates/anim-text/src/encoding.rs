@@ -1,24 +1,26 @@
 //! Text, however an editor saved it.
 
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
 
-/// Reads UTF-8; UTF-16, with or without a byte-order mark; and failing those, Windows-1252.
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// Reads UTF-8, UTF-16 with its byte-order mark, Windows-1252 and the other encodings of old programs.
 /// In the result every line ends in `\n`, and there is no byte-order mark or end-of-file mark.
 pub fn decode(bytes: Vec<u8>) -> String {
-    tidy(match marked(&bytes) {
-        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| WINDOWS_1252.decode(error.as_bytes()).0.into_owned()),
-    })
+    tidy(to_text(&bytes).0.into_owned())
 }
 
-/// What the first bytes say it is.
-fn marked(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    let unmarked = match bytes {
-        [1..=255, 0, _, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, ..] => Some(UTF_16BE),
-        _ => None,
-    };
-    encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(unmarked)
+/// Where a few bytes could be of several encodings, they are taken to be Western European.
+fn to_text(bytes: &[u8]) -> (Cow<'_, str>, &'static encoding_rs::Encoding, bool) {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // Guessing is slow, and a capture's rows of numbers would tell it nothing.
+    bytes
+        .split_inclusive(|&byte| byte == b'\n')
+        .filter(|line| !line.is_ascii())
+        .for_each(|line| _ = detector.feed(line, false));
+    detector.feed(&[], true);
+    detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes)
 }
 
 /// How a file was encoded, so that it can be written back the same way. By default, plain UTF-8.
@@ -37,17 +39,17 @@ impl Default for Encoding {
 }
 
 impl Encoding {
-    /// As [`decode`], but a line that ends in `\r\n` still does.
+    /// Decodes as [`decode`], but a line that ends in `\r\n` still does.
     pub fn decode(bytes: &[u8]) -> (String, Self) {
-        let scheme = marked(bytes).unwrap_or(if std::str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 });
-        let (text, has_mark) = (scheme.decode(bytes).0, encoding_rs::Encoding::for_bom(bytes).is_some());
+        let (text, scheme, _) = to_text(bytes);
+        let has_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
         let (text, has_returns) =
             (text.trim_end_matches(['\u{1a}', '\0']), text.contains('\r') && !text.contains('\n'));
         let lines: Vec<String> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
         (lines.join("\r\n"), Self { scheme, has_mark, has_returns })
     }
 
-    /// In UTF-8 instead, if `text` has a letter that this cannot hold.
+    /// Encodes `text`, in UTF-8 instead if it has a letter that this encoding cannot hold.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let mark = if self.has_mark { "\u{feff}" } else { "" };
         let text = format!("{mark}{}", if self.has_returns { text.replace('\n', "\r") } else { text.to_owned() });
@@ -61,9 +63,28 @@ impl Encoding {
 }
 
 /// Makes every line end `\n`, and drops a byte-order mark and end-of-file marks.
-#[doc(hidden)]
 pub fn tidy(text: String) -> String {
     let trimmed = text.trim_start_matches('\u{feff}').trim_end_matches(['\u{1a}', '\0']);
     let is_clean = trimmed.len() == text.len() && !text.contains('\r');
     if is_clean { text } else { trimmed.replace("\r\n", "\n").replace('\r', "\n") }
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1252};
+
+    use super::*;
+
+    #[test]
+    fn old_encodings_are_read_and_written_back() {
+        let western = "Hüfte Épaule señor 90° µs Fuß ø Å coração tête_é ©2004 m² città þ € “a” œil ± ½ ¡ ì ð";
+        let words = western.split(' ').map(|word| (WINDOWS_1252, word));
+        for (scheme, word) in words.chain([(WINDOWS_1252, western), (SHIFT_JIS, "センター 上半身 右ひじ")]) {
+            let text = format!("JOINT {word}\r\n{{\r\n");
+            let bytes = scheme.encode(&text).0;
+            let (read, encoding) = Encoding::decode(&bytes);
+            assert_eq!(read, text);
+            assert_eq!(encoding.encode(&read), *bytes);
+        }
+    }
 }

@@ -11,9 +11,11 @@
 //! ```
 
 mod encoding;
+#[cfg(feature = "spreadsheet")]
 mod spreadsheet;
 mod words;
 
 pub use encoding::{Encoding, decode, tidy};
+#[cfg(feature = "spreadsheet")]
 pub use spreadsheet::{Column, Remark, read_spreadsheet};
 pub use words::{lines, parse_finite_f32, read_decimals};

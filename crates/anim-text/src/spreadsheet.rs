@@ -66,7 +66,8 @@ pub fn read_spreadsheet(
     mut take: impl FnMut(&[Option<f64>], usize) -> Result<(), String>,
 ) -> Result<Vec<Remark>, Remark> {
     let header = find_header(text, columns)?;
-    let (mut reader, mut record) = (reader(&text[header.end..], header.delimiter), StringRecord::new());
+    let mut reader = reader(&text[header.end..], header.delimiter);
+    let mut record = StringRecord::new();
     let mut numbers = vec![None; columns.len()];
     loop {
         let row = text[header.end + reader.position().byte() as usize..].trim_start_matches(LINE_ENDS);
@@ -100,7 +101,7 @@ pub fn read_spreadsheet(
 struct Header {
     delimiter: u8,
     titles: Vec<String>,
-    /// Of each wanted column among the titles.
+    /// The place of each wanted column among the titles.
     places: Vec<Option<usize>>,
     /// The byte after it.
     end: usize,

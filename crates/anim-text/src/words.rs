@@ -7,29 +7,31 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> + Clone {
 
 /// The finite number that `word` spells, with a decimal point or a decimal comma.
 #[inline]
-#[doc(hidden)]
 pub fn parse_finite_f32(word: &str) -> Option<f32> {
     word.parse().or_else(|_| word.replace(',', ".").parse()).ok().filter(|number: &f32| number.is_finite())
 }
 
 /// Adds the plain decimals that `row` starts with, such as `-12.5`, to `numbers`, and returns the rest of it.
-/// It is several times quicker than parsing word by word.
-#[doc(hidden)]
+/// It is quicker than parsing word by word; the `characters` benchmark times both.
 pub fn read_decimals<'a>(row: &'a str, numbers: &mut Vec<f32>) -> &'a str {
     /// Up to this many digits, they and their power of ten are exact in an `f64`.
     const MOST_DIGITS: usize = 15;
     const POWERS: [f64; MOST_DIGITS + 1] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let (byte, mut at) = (|at: usize| row.as_bytes().get(at).copied().unwrap_or(b'\n'), 0);
+    let byte = |at: usize| row.as_bytes().get(at).copied().unwrap_or(b'\n');
+    let mut at = 0;
     loop {
         while matches!(byte(at), b' ' | b'\t') {
             at += 1;
         }
-        let (start, is_negative, mut digits) = (at, byte(at) == b'-', 0u64);
+        let start = at;
+        let is_negative = byte(at) == b'-';
+        let mut digits = 0u64;
         let mut run = |at: &mut usize| {
             let first = *at;
             while byte(*at).is_ascii_digit() {
-                (digits, *at) = (digits.wrapping_mul(10).wrapping_add(u64::from(byte(*at) - b'0')), *at + 1);
+                digits = digits.wrapping_mul(10).wrapping_add(u64::from(byte(*at) - b'0'));
+                *at += 1;
             }
             *at - first
         };
@@ -51,7 +53,8 @@ mod tests {
 
     #[test]
     fn decimals_are_those_of_the_standard_library_and_anything_else_is_left() {
-        let (plain, mut numbers) = ("0 -0.0 12. .5\t-179.9999  16777217 0.12345678901234", Vec::new());
+        let plain = "0 -0.0 12. .5\t-179.9999  16777217 0.12345678901234";
+        let mut numbers = Vec::new();
         for rest in ["", "1e3 2", "1,5", "- 1", "1.2.3", "0.1234567890123456", "é"] {
             numbers.clear();
             assert_eq!(read_decimals(&format!("{plain} {rest}"), &mut numbers), rest);

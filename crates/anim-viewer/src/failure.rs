@@ -1,10 +1,13 @@
-//! How a command ends badly.
+//! How a command ends badly, and what it says on the way.
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anim_scene::{Cause, Diagnostic};
+
+/// More warnings than this would bury the first.
+const MOST_WARNINGS: usize = 20;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -36,6 +39,13 @@ impl Failure {
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub(crate) fn say(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{message}");
+}
+
+pub(crate) fn warn(warnings: &[Diagnostic]) {
+    warnings.iter().take(MOST_WARNINGS).for_each(say);
+    if let Some(more @ 1..) = warnings.len().checked_sub(MOST_WARNINGS) {
+        say(format_args!("warning: and {more} more"));
+    }
 }
 
 /// Such as "1 frame" or "2 frames".

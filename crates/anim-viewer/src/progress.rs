@@ -9,7 +9,7 @@ pub(crate) fn bar(action: &'static str, length: u64) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-/// For work whose length is not known.
+/// A progress display for work whose length is not known.
 pub(crate) fn spinner() -> ProgressBar {
     ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear)
 }

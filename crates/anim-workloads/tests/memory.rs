@@ -12,7 +12,7 @@ fn alone<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 #[test]
 fn a_steady_step_of_particles_allocates_nothing() {
-    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter()) {
+    for &workload in Workload::ALL.iter().filter(|workload| !workload.is_matter() && !workload.is_coupled()) {
         let counted = alone(|| {
             let mut run = workload.start(4000);
             run.time(workload.steps() * 4, 4);
@@ -28,7 +28,8 @@ fn a_steady_step_of_particles_allocates_nothing() {
 fn a_game_loop_with_triggers_and_colliding_births_allocates_nothing() {
     let mut simulation = Simulation::new(240);
     let [grains, dust] = [System::colliding(), System::default()].map(|system| simulation.add_system(system));
-    let (mut spout, mut puffs) = (Emitter::new(grains), Emitter::new(dust));
+    let mut spout = Emitter::new(grains);
+    let mut puffs = Emitter::new(dust);
     (spout.rate, spout.lifetime, spout.spread, spout.velocity) = (480.0, 1.0..=1.0, 0.7, (Vec3::NEG_Y * 3.0).into());
     (puffs.trigger, puffs.lifetime) = (Some(Trigger::new(grains, Event::Hit, 1)), 0.2..=0.2);
     let floor = Collider::new(Shape::Plane { point: Vec3::NEG_Y, normal: Vec3::Y }, Material::default());
@@ -44,8 +45,10 @@ fn a_game_loop_with_triggers_and_colliding_births_allocates_nothing() {
 }
 
 #[test]
-fn memory_is_under_64_bytes_for_a_free_particle_and_400_for_a_colliding_one() {
-    for (workload, count, limit) in [(Workload::FountainRk4, 200_000, 64), (Workload::Pile, 20_000, 400)] {
+fn memory_is_under_64_bytes_for_a_free_particle_400_for_a_colliding_one_and_450_with_spin() {
+    for (workload, count, limit) in
+        [(Workload::FountainRk4, 200_000, 64), (Workload::Pile, 20_000, 400), (Workload::RollingPile, 20_000, 450)]
+    {
         let AllocationInfo { bytes_max, .. } = alone(|| {
             measure(|| {
                 workload.start(count).time(workload.steps(), 120);

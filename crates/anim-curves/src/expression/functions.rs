@@ -96,7 +96,8 @@ fn smoothstep(from: f64, to: f64, x: f64) -> f64 {
 
 /// A cubic B-spline of random values at the whole numbers: C2, and between -1 and 1.
 fn noise(x: f64, stream: f64, seed: u64) -> f64 {
-    let (cell, key) = (x.floor(), scramble(scramble(seed) ^ (stream + 0.0).to_bits()));
+    let cell = x.floor();
+    let key = scramble(scramble(seed) ^ (stream + 0.0).to_bits());
     let [a, b, c, d] = [-1, 0, 1, 2].map(|offset| {
         let bits = scramble(key.wrapping_add((cell as i64).wrapping_add(offset) as u64));
         (bits >> 11) as f64 / (1u64 << 52) as f64 - 1.0

@@ -27,7 +27,7 @@ const MOST_DEPTH: usize = 100;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Expression {
-    /// In reverse Polish order.
+    /// The operations, in reverse Polish order.
     operations: Vec<Operation>,
     variables: Vec<Variable>,
     seed: u64,
@@ -37,7 +37,7 @@ pub struct Expression {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Variable {
-    /// As it was written.
+    /// Its name, as it was written.
     pub name: String,
     /// The bytes of the text where it stands.
     pub span: Range<usize>,
@@ -103,7 +103,8 @@ impl Expression {
     /// The value at `time`. `variable` is asked for values by their index in [`Expression::variables`].
     /// As in any arithmetic, `1 / 0` and `sqrt(-1)` are not finite.
     pub fn value(&self, time: f64, mut variable: impl FnMut(usize) -> f64) -> f64 {
-        let (mut stack, mut height) = ([0.0; MOST_DEPTH], 0);
+        let mut stack = [0.0; MOST_DEPTH];
+        let mut height = 0;
         for operation in &self.operations {
             let result = match *operation {
                 Operation::Number(number) => number,

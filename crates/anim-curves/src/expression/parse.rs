@@ -179,7 +179,8 @@ impl<'a> Parser<'a> {
 
 /// The length of the dotted name that `text` starts with; anything may stand between quotes.
 fn name_length(text: &str) -> usize {
-    let (mut open_quote, mut is_escaped) = (None, false);
+    let mut open_quote = None;
+    let mut is_escaped = false;
     let ends_name = |c: char| {
         match (open_quote, c) {
             (Some('"'), _) if is_escaped || c == '\\' => is_escaped = !is_escaped,

@@ -8,7 +8,8 @@ impl<V: Value> Curve<V> {
     /// The same shape as editable keys, one where each piece starts or ends. Keys at which the curve is smooth come
     /// out aligned. Fails only where a handle would be past the limit on numbers.
     pub fn to_handles(&self) -> Result<HandleCurve<V>, CurveError> {
-        let (pieces, end) = (&self.channels[0].pieces, *self.key_times().end());
+        let pieces = &self.channels[0].pieces;
+        let end = *self.key_times().end();
         let count = match self.wrap() {
             Wrap::PingPong => pieces.partition_point(|piece| piece.start < end),
             _ => pieces.len(),
@@ -58,7 +59,8 @@ pub(super) fn tie<V: Value>(key: &HandleKey<V>) -> Continuity {
     let has_length = key.before.iter().chain(&key.after).all(|handle| handle.time != 0.0);
     let slopes_agree = key.before.zip(key.after).is_none_or(|(before, after)| {
         components(before.value).zip(components(after.value)).all(|(back, forth)| {
-            let (arriving, leaving) = (back / before.time, forth / after.time);
+            let arriving = back / before.time;
+            let leaving = forth / after.time;
             (arriving - leaving).abs() <= 1e-9 * arriving.abs().max(leaving.abs()) + 1e-13
         })
     });

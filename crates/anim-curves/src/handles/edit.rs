@@ -45,7 +45,8 @@ impl<V: Value> HandleCurve<V> {
 
     /// Applies presets to many keys, in linear time.
     pub fn ease_many(&mut self, eases: impl IntoIterator<Item = (usize, Ease)>) -> Result<(), CurveError> {
-        let (mut keys, resolved) = (self.keys.clone(), self.resolved_keys());
+        let mut keys = self.keys.clone();
+        let resolved = self.resolved_keys();
         let flat = |handle: Option<Handle<V>>| handle.map(|h| Handle { value: V::from_components(|_| 0.0), ..h });
         for (index, ease) in eases {
             let key = *resolved.get(index).ok_or(CurveError::NoSuchKey { key: index })?;
@@ -64,8 +65,10 @@ impl<V: Value> HandleCurve<V> {
     /// Adds a key on the curve without changing its shape, and returns its index. Where the curve wraps, the key
     /// goes to the matching time among the others. If a key is already there, that is the one returned.
     pub fn insert(&mut self, time: f64) -> Result<usize, CurveError> {
-        let (times, resolved) = (&self.timeline.times, self.resolved_keys());
-        let (start, end) = (times[0], times[times.len() - 1]);
+        let times = &self.timeline.times;
+        let resolved = self.resolved_keys();
+        let start = times[0];
+        let end = times[times.len() - 1];
         let time = match self.timeline.wrap {
             _ if !time.is_finite() => return Err(CurveError::BadRange),
             _ if (start..=end).contains(&time) => time,
@@ -77,7 +80,8 @@ impl<V: Value> HandleCurve<V> {
         if times[place] == time {
             return Ok(self.timeline.sources[place]);
         }
-        let (curve, mut keys) = (self.curve(), self.with_shortening_applied(&resolved));
+        let curve = self.curve();
+        let mut keys = self.with_shortening_applied(&resolved);
         let halves: Vec<_> = (curve.channels.iter())
             .map(|channel| &channel.pieces[place])
             .map(|piece| split(piece.control_points(), piece.parameter(time)))
@@ -85,7 +89,8 @@ impl<V: Value> HandleCurve<V> {
         let handle = |half: usize, key: usize, point: usize| {
             Some(handle_between(|component| [halves[component][half][key], halves[component][half][point]]))
         };
-        let (previous, next) = (self.timeline.sources[place], self.timeline.sources[place + 1]);
+        let previous = self.timeline.sources[place];
+        let next = self.timeline.sources[place + 1];
         let mut added = HandleKey::new(time, V::from_components(|component| halves[component][1][0].value));
         (added.before, added.after, added.hold) = (handle(0, 3, 2), handle(1, 0, 1), resolved[previous].hold);
         added.continuity = tie(&added);

@@ -20,9 +20,9 @@ pub struct Handle<V = f64> {
 /// One of a key's two handles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
-    /// Towards the previous key.
+    /// The handle towards the previous key.
     Before,
-    /// Towards the next key.
+    /// The handle towards the next key.
     After,
 }
 

@@ -12,7 +12,8 @@ impl<V: Value> HandleCurve<V> {
     pub fn curve(&self) -> Curve<V> {
         Curve::from_channels(&self.timeline, &plain(&self.keys), |points, component| {
             let piece = |(segment, arms): (usize, &Arms)| {
-                let (from, to) = (points.keys[segment], points.keys[segment + 1]);
+                let from = points.keys[segment];
+                let to = points.keys[segment + 1];
                 if self.key_at(segment).hold { Piece::hold(from, to.time) } else { arms.piece(from, to) }
             };
             Channel::new(self.arms(points, component).iter().enumerate().map(piece).collect(), points)
@@ -22,7 +23,8 @@ impl<V: Value> HandleCurve<V> {
     /// The keys with the handles that the curve really has: chosen, aligned, solved and shortened. A side with no
     /// segment has no handle.
     pub fn resolved_keys(&self) -> Vec<HandleKey<V>> {
-        let (keys, count) = (plain(&self.keys), self.timeline.segments());
+        let keys = plain(&self.keys);
+        let count = self.timeline.segments();
         let arms: Vec<_> =
             (0..V::COMPONENTS).map(|index| self.arms(&self.timeline.points(&keys, index), index)).collect();
         let handle = |segment: usize, end: usize, sign: f64| Handle {
@@ -61,7 +63,8 @@ impl<V: Value> HandleCurve<V> {
         let segment_arms = |segment: usize| {
             let span = points.keys[segment + 1].time - points.keys[segment].time;
             let arm = |place, side| self.key_at(place).arm(side, component, span, catmull_rom_slope(points, place));
-            let (leaving, arriving) = (arm(segment, Side::After), arm(segment + 1, Side::Before));
+            let leaving = arm(segment, Side::After);
+            let arriving = arm(segment + 1, Side::Before);
             let lengths = [leaving.time / span, arriving.time / span];
             let factor = Timing(lengths).shortening();
             let timing = Timing::new(lengths.map(|length| length * factor));

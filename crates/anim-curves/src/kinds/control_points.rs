@@ -25,7 +25,8 @@ pub(super) fn b_spline(points: &Points) -> Vec<Piece> {
         return inner.collect();
     }
     // The piece that a tripled end point adds is straight.
-    let (lead_in, lead_out) = (Piece::line(points.first(), knots[0]), Piece::line(knots[count], points.last()));
+    let lead_in = Piece::line(points.first(), knots[0]);
+    let lead_out = Piece::line(knots[count], points.last());
     [lead_in].into_iter().chain(inner).chain([lead_out]).collect()
 }
 

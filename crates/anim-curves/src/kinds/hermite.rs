@@ -32,7 +32,8 @@ pub(crate) fn c2(points: &Points, end_slopes: [Option<f64>; 2]) -> Vec<Piece> {
 pub(super) fn monotone(points: &Points) -> Vec<Piece> {
     let count = points.segments();
     let chord = |index: usize, offset: isize| {
-        let (from, to) = (points.near(index, offset), points.near(index, offset + 1));
+        let from = points.near(index, offset);
+        let to = points.near(index, offset + 1);
         Chord { length: to.time - from.time, slope: chord_slope(from, to) }
     };
     with_slopes(points, |index| match points.wrap {

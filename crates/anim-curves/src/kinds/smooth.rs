@@ -16,7 +16,7 @@ use crate::{Key, Wrap};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arms {
     pub(crate) timing: Timing,
-    /// As [`Piece::with_handles`] takes them.
+    /// The handles' rises, as [`Piece::with_handles`] takes them.
     pub(crate) rises: [f64; 2],
 }
 
@@ -46,7 +46,8 @@ pub(crate) fn solve_smooth_keys(points: &Points, is_smooth: &[bool], arms: &mut 
         // The far handle of the segment before is its handle 0, and that of the segment after is its handle 1.
         for (far, segment) in [before, after].into_iter().enumerate() {
             let Some(segment) = segment else { continue };
-            let (Arms { timing: Timing(lengths), rises }, span) = (arms[segment], length(segment));
+            let Arms { timing: Timing(lengths), rises } = arms[segment];
+            let span = length(segment);
             let weight = 1.0 / (lengths[1 - far] * lengths[1 - far] * span);
             row.diagonal += weight * (1.0 - lengths[far]);
             row.constant += weight * chord_slope(points.keys[segment], points.keys[segment + 1]);
@@ -92,7 +93,8 @@ fn solve_cyclic(rows: &[Row]) -> Vec<f64> {
     for (index, &Row { neighbours: [lower, upper], diagonal, constant }) in rows.iter().enumerate().skip(1) {
         let previous = terms[index - 1];
         let pivot = diagonal + lower * previous.per_next;
-        let (fixed, per_first) = (constant - lower * previous.fixed, -lower * previous.per_first);
+        let fixed = constant - lower * previous.fixed;
+        let per_first = -lower * previous.per_first;
         terms.push(Term { fixed: fixed / pivot, per_first: per_first / pivot, per_next: -upper / pivot });
     }
     let mut next = first;
@@ -101,7 +103,8 @@ fn solve_cyclic(rows: &[Row]) -> Vec<f64> {
         term.per_first += term.per_next * next.per_first;
         next = *term;
     }
-    let (Row { neighbours: [lower, upper], diagonal, constant }, last) = (rows[0], terms[rows.len() - 1]);
+    let Row { neighbours: [lower, upper], diagonal, constant } = rows[0];
+    let last = terms[rows.len() - 1];
     let first_value = (constant - lower * last.fixed - upper * next.fixed)
         / (diagonal + lower * last.per_first + upper * next.per_first);
     terms.iter().map(|term| term.fixed + term.per_first * first_value).collect()

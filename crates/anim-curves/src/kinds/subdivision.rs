@@ -3,7 +3,8 @@
 use super::mask::convolve;
 use super::{Mask, hermite};
 use crate::channel::Channel;
-use crate::keys::{MOST_POINTS, Points, chord_slope};
+use crate::error::MOST_POINTS;
+use crate::keys::{Points, chord_slope};
 use crate::piece::Piece;
 use crate::{CurveError, Key, Wrap};
 
@@ -39,7 +40,8 @@ pub(super) fn channel(points: &Points, mask: &Mask, levels: u32) -> Channel {
 /// doubled key at no time but at once, so there the end segments are carried straight on.
 fn padded(points: &Points, mask: &Mask, place: isize) -> Key {
     let beyond = place - place.clamp(0, points.segments() as isize);
-    let (end, inner) = (points.near(0, place), points.near(0, place - beyond - beyond.signum()));
+    let end = points.near(0, place);
+    let inner = points.near(0, place - beyond - beyond.signum());
     if points.wrap != Wrap::Hold || !mask.has_negative_weights() {
         return end;
     }
@@ -50,7 +52,8 @@ fn padded(points: &Points, mask: &Mask, place: isize) -> Key {
 /// The limit positions of the points of the last level, without those that depend on anything past the ends.
 fn refine(mut values: Vec<f64>, mask: &Mask, levels: u32) -> Vec<f64> {
     let fully_covered = |values: &[f64], kernel: &[f64], spacing: usize| {
-        let (all, margin) = (convolve(values, kernel, spacing), kernel.len() - spacing);
+        let all = convolve(values, kernel, spacing);
+        let margin = kernel.len() - spacing;
         all[margin..all.len() - margin].to_vec()
     };
     for _ in 0..levels {
@@ -67,7 +70,8 @@ fn refine_times(times: Vec<f64>, mask: &Mask, levels: u32) -> Vec<f64> {
     }
     let numbered = times.iter().enumerate().map(|(number, &time)| Key::new(number as f64, time));
     let points = Points { keys: numbered.collect(), wrap: Wrap::Hold };
-    let (clock, mut hint) = (Channel::new(hermite::monotone(&points), &points), 0);
+    let clock = Channel::new(hermite::monotone(&points), &points);
+    let mut hint = 0;
     let numbers = refine(points.keys.iter().map(|key| key.time).collect(), mask, levels);
     numbers.into_iter().map(|number| clock.locate(number, &mut hint).value(number)).collect()
 }

@@ -12,13 +12,15 @@ proptest! {
 
     #[test]
     fn a_polyline_is_within_its_flatness(case in cases(), decades in -3.0..1.0) {
-        let (flatness, times) = (libm::exp10(decades), case.times().collect::<Vec<_>>());
+        let flatness = libm::exp10(decades);
+        let times = case.times().collect::<Vec<_>>();
         for curve in every_kind().iter().map(|kind| case.curve(kind)) {
             let points = curve.flatten(times[0]..=times[299], Flattening::Adaptive { flatness }).unwrap();
             prop_assert!(points.is_sorted_by_key(|point| point.time));
             for &time in &times[..299] {
                 let next = points.partition_point(|point| point.time <= time);
-                let (a, b) = (points[next - 1], points[next]);
+                let a = points[next - 1];
+                let b = points[next];
                 assert_near(a.value + (b.value - a.value) * (time - a.time) / (b.time - a.time), curve.value(time), flatness * 1.001);
             }
         }

@@ -50,7 +50,8 @@ proptest! {
     ) {
         let mut handles = editable(&case, Continuity::C2);
         for (key, time, value, breaks) in drags {
-            let (key, side) = (key % case.keys.len(), if time < 0.0 { Side::Before } else { Side::After });
+            let key = key % case.keys.len();
+            let side = if time < 0.0 { Side::Before } else { Side::After };
             if breaks {
                 handles.set_continuity(key, Continuity::Broken).unwrap();
             }

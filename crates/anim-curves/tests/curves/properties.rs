@@ -100,7 +100,8 @@ proptest! {
 
     #[test]
     fn wrapped_curves_repeat_or_mirror(case in cases()) {
-        let (first, last) = (case.keys[0], case.keys[case.keys.len() - 1]);
+        let first = case.keys[0];
+        let last = case.keys[case.keys.len() - 1];
         for curve in every_kind().iter().map(|kind| case.curve(kind)) {
             for time in case.times() {
                 match case.wrap {
@@ -149,7 +150,8 @@ proptest! {
     fn a_vector_curve_is_its_components_in_any_key_order(case in cases()) {
         let pairs: Vec<_> = case.keys.iter().rev().map(|key| Key::new(key.time, [1.0, key.value])).collect();
         for kind in every_kind() {
-            let (vector, scalar) = (Curve::new(&kind, &pairs, case.wrap).unwrap(), case.curve(&kind));
+            let vector = Curve::new(&kind, &pairs, case.wrap).unwrap();
+            let scalar = case.curve(&kind);
             prop_assert!(case.times().all(|time| vector.value(time) == [1.0, scalar.value(time)]));
         }
     }
@@ -172,7 +174,8 @@ fn sampling_allocates_nothing() {
     let wrap = Wrap::Repeat { period: 4.0 };
     let curves: Vec<Curve> =
         every_kind().iter().map(|kind| curve(kind, &[(0.0, 1.0), (1.0, 5.0), (1.5, 2.0), (3.0, 4.0)], wrap)).collect();
-    let (mut bank, formula) = (Bank::new(curves.clone()), anim_curves::Expression::parse("sin(t) + noise(t)").unwrap());
+    let mut bank = Bank::new(curves.clone());
+    let formula = anim_curves::Expression::parse("sin(t) + noise(t)").unwrap();
     let counted = allocation_counter::measure(|| {
         for time in [0.5, 2.0, 9.0, -1.0] {
             let singly: f64 = curves.iter().map(|curve| curve.value(time) + curve.cursor().derivative(time)).sum();

@@ -41,7 +41,8 @@ impl Case {
 
     /// Rising times from well before the keys to well after them, none of them on a key.
     pub(crate) fn times(&self) -> impl Iterator<Item = f64> + use<> {
-        let (first, span) = (self.keys[0].time, self.keys[self.keys.len() - 1].time - self.keys[0].time + 0.5);
+        let first = self.keys[0].time;
+        let span = self.keys[self.keys.len() - 1].time - self.keys[0].time + 0.5;
         (0..300).map(move |index| first + span * (f64::from(index) * 0.017_320_508 - 2.013))
     }
 }
@@ -75,7 +76,8 @@ pub(crate) fn assert_near(got: f64, want: f64, tolerance: f64) {
 #[track_caller]
 pub(crate) fn assert_continuous(function: impl Fn(f64) -> f64, time: f64) {
     let at = |steps: f64| function(time + steps * 1e-8);
-    let (before, after) = (2.0 * at(-1.0) - at(-2.0), 2.0 * at(1.0) - at(2.0));
+    let before = 2.0 * at(-1.0) - at(-2.0);
+    let after = 2.0 * at(1.0) - at(2.0);
     assert_near(
         before,
         after,

@@ -1,16 +1,18 @@
 //! New, open, import, save and close, with the questions that keep work from being lost.
 
-mod browser;
+mod chooser;
 mod movie;
+mod recovery;
 mod watch;
 
 use std::path::{Path, PathBuf};
 
-use anim_scene::edit::{Command, DiskChange, Editor, Recovered, Recovery, Saved};
+use anim_scene::edit::{Command, DiskChange, Editor, Saved};
 use anim_scene::{Cause, Diagnostic};
 use egui::{Id, Modal, Ui};
+use recovery::{Recovered, Recovery};
 
-use browser::{Browser, Purpose};
+use chooser::{Choice, Chooser, Purpose};
 use movie::Export;
 use watch::Watch;
 
@@ -24,6 +26,7 @@ pub(crate) struct Files {
     pub(crate) wants_to_close: bool,
     pub(crate) export: Option<Export>,
     dialog: Option<Dialog>,
+    chooser: Option<Chooser>,
     /// What is to be done once the work is saved.
     after_saving: Option<Leaving>,
     /// What is wrong with the files on disk, until they change again.
@@ -45,7 +48,6 @@ enum Leaving {
 
 enum Dialog {
     Unsaved(Leaving),
-    Browse(Browser),
     /// A file is there already.
     Replace(Purpose, PathBuf),
     /// Something else has changed the scene's file.
@@ -60,12 +62,14 @@ enum Trouble {
 
 impl Files {
     pub(crate) fn new(session: &Session, options: &Options, waker: &Waker) -> Self {
-        let (recovery, waker) = (options.recovery.as_ref().map(Recovery::new), waker.clone());
+        let recovery = options.recovery.as_ref().map(Recovery::new);
+        let waker = waker.clone();
         let dialog = recovery.as_ref().and_then(|recovery| recovery.find(&session.editor)).map(Dialog::Recover);
         Self {
             wants_to_close: false,
             export: None,
             dialog,
+            chooser: None,
             after_saving: None,
             trouble: None,
             recovery,
@@ -76,7 +80,7 @@ impl Files {
     }
 
     pub(crate) fn is_asking(&self) -> bool {
-        self.dialog.is_some()
+        self.dialog.is_some() || self.chooser.is_some()
     }
 
     /// Brings the copy of unsaved work and the list of watched files up to date.
@@ -85,14 +89,14 @@ impl Files {
         if self.kept.replace(state) != Some(state) && !self.wants_to_close {
             self.watch.set(session.editor.files());
             if let Some(Err(error)) = self.recovery.as_mut().map(|recovery| recovery.keep(&session.editor)) {
-                (session.message, self.recovery) =
-                    (Some(format!("No copy of unsaved work can be kept: {}", error.message())), None);
+                session.message = Some(format!("No copy of unsaved work can be kept: {}", error.message()));
+                self.recovery = None;
             }
         }
     }
 
     pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session) {
-        let browse = |purpose: Purpose| Some(Dialog::Browse(Browser::new(purpose, session.editor.path())));
+        let choose = |purpose: Purpose| Some(Chooser::new(purpose, session.editor.path()));
         match action {
             Action::New => self.ask_to_leave(Leaving::New, session),
             Action::Close => self.ask_to_leave(Leaving::Close, session),
@@ -102,10 +106,10 @@ impl Files {
                 self.leave(Leaving::New, session);
                 import(&file, session);
             }
-            Action::Import => self.dialog = browse(Purpose::Import),
-            Action::Open => self.dialog = browse(Purpose::Open),
-            Action::SaveAs => self.dialog = browse(Purpose::Save),
-            Action::SaveMovie if self.export.is_none() => self.dialog = browse(Purpose::Movie),
+            Action::Import => self.chooser = choose(Purpose::Import),
+            Action::Open => self.chooser = choose(Purpose::Open),
+            Action::SaveAs => self.chooser = choose(Purpose::Save),
+            Action::SaveMovie if self.export.is_none() => self.chooser = choose(Purpose::Movie),
             _ => {}
         }
     }
@@ -134,7 +138,8 @@ impl Files {
                 .as_ref()
                 .filter(|_| matches!(leaving, Leaving::Open(_)))
                 .and_then(|recovery| recovery.find(&editor));
-            (self.dialog, self.trouble) = (left.map(Dialog::Recover), None);
+            self.dialog = left.map(Dialog::Recover);
+            self.trouble = None;
             session.replace(editor);
         }
     }
@@ -142,9 +147,7 @@ impl Files {
     fn save(&mut self, session: &mut Session) {
         let outcome = session.editor.save();
         match session.report(outcome) {
-            Some(Saved::NeedsName) => {
-                self.dialog = Some(Dialog::Browse(Browser::new(Purpose::Save, session.editor.path())))
-            }
+            Some(Saved::NeedsName) => self.carry_out(Action::SaveAs, session),
             Some(Saved::WouldOverwrite) => self.dialog = Some(Dialog::Changed),
             saved => self.after_save(saved.is_some(), session),
         }
@@ -189,7 +192,17 @@ impl Files {
         self.export.take_if(|export| !export.show(ui, session));
         if let Some(dialog) = self.dialog.take() {
             self.show_dialog(ui, dialog, session);
-            self.after_saving.take_if(|_| self.dialog.is_none());
+        } else if let Some(mut chooser) = self.chooser.take() {
+            match chooser.show(ui.ctx()) {
+                Choice::Undecided => return self.chooser = Some(chooser),
+                Choice::Cancelled => {}
+                Choice::File(path) => self.take_file(chooser.purpose, path, session),
+                Choice::Taken(path) => self.dialog = Some(Dialog::Replace(chooser.purpose, path)),
+            }
+            ui.ctx().request_repaint();
+        }
+        if !self.is_asking() {
+            self.after_saving = None;
         }
     }
 
@@ -218,10 +231,9 @@ impl Files {
         self.trouble = stays.then_some(trouble);
     }
 
-    fn show_dialog(&mut self, ui: &Ui, mut dialog: Dialog, session: &mut Session) {
-        let modal = Modal::new(Id::unique("files")).show(ui.ctx(), |ui| {
-            let (question, answers): (String, &[&str]) = match &mut dialog {
-                Dialog::Browse(browser) => return browser.show(ui),
+    fn show_dialog(&mut self, ui: &Ui, dialog: Dialog, session: &mut Session) {
+        let modal = Modal::new(Id::new("files")).show(ui.ctx(), |ui| {
+            let (question, answers): (String, &[&str]) = match &dialog {
                 Dialog::Unsaved(_) => ("Save your changes first?".to_owned(), &["Save", "Don't save", "Cancel"]),
                 Dialog::Replace(_, path) => (format!("{} is there already.", path.display()), &["Replace", "Cancel"]),
                 Dialog::Changed => (
@@ -239,10 +251,6 @@ impl Files {
         let is_escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
         match (dialog, modal.inner) {
             (dialog, None) if !is_escaped => return self.dialog = Some(dialog),
-            (Dialog::Browse(browser), Some(0)) if browser.would_replace() => {
-                self.dialog = Some(Dialog::Replace(browser.purpose, browser.path()))
-            }
-            (Dialog::Browse(browser), Some(0)) => self.take_file(browser.purpose, browser.path(), session),
             (Dialog::Replace(purpose, path), Some(0)) => self.take_file(purpose, path, session),
             (Dialog::Unsaved(leaving), Some(0)) => {
                 self.after_saving = Some(leaving);
@@ -260,7 +268,7 @@ impl Files {
 
     /// The old copy goes only once there is a new one.
     fn bring_back(&mut self, work: Recovered, session: &mut Session) {
-        let outcome = session.editor.with_recovered(&work).map(|editor| session.replace(editor));
+        let outcome = work.resume(&session.editor).map(|editor| session.replace(editor));
         match outcome.and_then(|()| self.recovery.iter_mut().try_for_each(|recovery| recovery.keep(&session.editor))) {
             Ok(()) => work.discard(),
             Err(error) => session.message = Some(format!("{error}\nThe work is in {}", work.path().display())),
@@ -283,6 +291,6 @@ fn buttons(ui: &mut Ui, labels: &[&str]) -> Option<usize> {
 
 /// A box over the top of the picture, which leaves the rest to be used.
 fn banner<T>(ui: &Ui, name: &str, top: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let area = egui::Area::new(Id::unique(name)).anchor(egui::Align2::CENTER_TOP, [0.0, top]).default_width(600.0);
+    let area = egui::Area::new(Id::new(name)).anchor(egui::Align2::CENTER_TOP, [0.0, top]).default_width(600.0);
     area.show(ui.ctx(), |ui| egui::Frame::popup(ui.style()).show(ui, contents).inner).inner
 }

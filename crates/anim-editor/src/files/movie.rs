@@ -31,7 +31,7 @@ struct Shared {
 }
 
 impl Export {
-    /// Of the scene as it is now.
+    /// Starts a movie of the scene as it is now.
     pub(super) fn start(session: &Session, path: PathBuf, waker: Waker) -> Result<Self, Diagnostic> {
         let format =
             Format::of_extension(&path.extension().unwrap_or_default().to_string_lossy()).unwrap_or(Format::Mp4);
@@ -39,7 +39,9 @@ impl Export {
             session.scene().clone(),
             &Cache::read_only(Cache::folder_for(session.editor.path())),
         )?);
-        let (frames, shared, (sender, outcome)) = (film.frames(), Arc::new(Shared::default()), channel());
+        let frames = film.frames();
+        let shared = Arc::new(Shared::default());
+        let (sender, outcome) = channel();
         let (own_path, own) = (path.clone(), shared.clone());
         let thread = spawn_apart(move || {
             let written = Movie::new(&film, format).write(&mut film, &own_path, |progress| {

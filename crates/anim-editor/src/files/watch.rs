@@ -23,7 +23,8 @@ impl Watch {
     /// Its thread ends when it is dropped.
     pub(super) fn start(waker: Waker) -> Self {
         let watch = Self(Arc::default());
-        let (shared, mut is_settling) = (Arc::downgrade(&watch.0), false);
+        let shared = Arc::downgrade(&watch.0);
+        let mut is_settling = false;
         std::thread::spawn(move || {
             while let Some(watch) = shared.upgrade().map(Self) {
                 let is_changing = watch.known().stamps.iter_mut().fold(false, |any, (path, known)| {

@@ -11,9 +11,9 @@ const SPANS: [f64; 2] = [1e-4, 1e7];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Axes {
     pub(crate) rect: Rect,
-    /// At the left and the right.
+    /// The times at the left and the right.
     pub(crate) times: [f64; 2],
-    /// At the bottom and the top.
+    /// The values at the bottom and the top.
     pub(crate) levels: [f64; 2],
 }
 
@@ -40,7 +40,8 @@ pub(super) fn between([from, to]: [f64; 2], share: f64) -> f64 {
 
 impl Axes {
     pub(super) fn fit(&mut self, times: [f64; 2]) {
-        (self.times, self.levels) = ([between(times, -0.06), between(times, 1.03)], [-0.15, 1.15]);
+        self.times = [between(times, -0.06), between(times, 1.03)];
+        self.levels = [-0.15, 1.15];
     }
 
     fn sides(&self) -> [[f64; 2]; 2] {
@@ -90,7 +91,8 @@ pub(super) fn ticks(range: [f64; 2], most: f32) -> impl Iterator<Item = (f64, St
     let power = libm::exp10(libm::log10(rough).floor());
     let step =
         [1.0, 2.0, 5.0].into_iter().map(|factor| factor * power).find(|&step| step >= rough).unwrap_or(10.0 * power);
-    let (first, decimals) = ((range[0] / step).ceil(), (-libm::log10(step)).ceil().clamp(0.0, 9.0) as usize);
+    let first = (range[0] / step).ceil();
+    let decimals = (-libm::log10(step)).ceil().clamp(0.0, 9.0) as usize;
     let values = (0..=most as u32).map(move |index| (first + f64::from(index)) * step + 0.0);
     values.filter(move |&value| value <= range[1]).map(move |value| (value, format!("{value:.decimals$}")))
 }

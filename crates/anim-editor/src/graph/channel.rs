@@ -28,13 +28,13 @@ pub(crate) struct Channel {
     pub(super) keys: Vec<Keyframe>,
     /// This number at each of those.
     pub(crate) points: Vec<Key>,
-    /// With their handles, where it has them.
+    /// The keys, with their handles, where it has them.
     pub(super) handles: Vec<HandleKey>,
     /// The values at levels 0 and 1.
     pub(super) range: [f64; 2],
     /// The values that the number may have.
     pub(super) limits: [f64; 2],
-    /// Across the scene.
+    /// The curve's values across the scene.
     samples: Vec<Key>,
     seen: Option<Revision>,
     /// Counts its changes.
@@ -64,7 +64,8 @@ impl Channel {
             }
             return true;
         }
-        let (scene, is_new) = (session.scene(), self.seen.replace(session.revision()).is_none());
+        let scene = session.scene();
+        let is_new = self.seen.replace(session.revision()).is_none();
         let Ok(id) = scene.property(&self.path) else { return false };
         let curve = scene.curve_of(id);
         if curve == self.curve && curve.as_ref().is_some_and(CurveOf::has_keys) {
@@ -86,7 +87,9 @@ impl Channel {
         let times = (0..=STEPS).map(|step| scene.duration() * f64::from(step) / f64::from(STEPS));
         let was_flat = self.extent().is_none_or(|[low, high]| low == high);
         self.samples = times.map(|time| Key::new(time, value_at(time))).filter(|key| key.value.is_finite()).collect();
-        (self.curve, self.limits, self.version) = (curve, scene[id].range().into_inner().into(), self.version + 1);
+        self.curve = curve;
+        self.limits = scene[id].range().into_inner().into();
+        self.version += 1;
         if is_new || (was_flat && !is_held) {
             self.fit();
         }
@@ -135,7 +138,8 @@ impl Channel {
 
     /// `flatness` is a share of its range.
     pub(super) fn trace(&mut self, axes: Axes, flatness: f64) -> &Trace {
-        let (range, shape) = (self.range, self.curve.as_ref().and_then(CurveOf::shape));
+        let range = self.range;
+        let shape = self.curve.as_ref().and_then(CurveOf::shape);
         self.trace.get((self.version, axes, flatness), || {
             let places = |keys: &[Key]| {
                 keys.iter()

@@ -17,7 +17,8 @@ const LABELS: Color32 = Color32::from_gray(150);
 
 impl Graph {
     pub(super) fn draw(&mut self, painter: &Painter, session: &Session) {
-        let (axes, rect) = (self.axes, self.axes.rect);
+        let axes = self.axes;
+        let rect = self.axes.rect;
         let x_of = |time: f64| axes.place(Spot { time, level: 0.0 }).x;
         painter.rect_filled(rect, 0.0, Color32::from_gray(12));
         painter.rect_filled(
@@ -27,7 +28,8 @@ impl Graph {
         );
         self.draw_grid(painter);
 
-        let (mut traces, mut foremost) = (Vec::new(), None);
+        let mut traces = Vec::new();
+        let mut foremost = None;
         for channel in &mut self.channels {
             let trace = channel.trace(axes, self.flatness).clone();
             match channel.path == self.active {
@@ -67,7 +69,9 @@ impl Graph {
 
     /// Values are those of the active curve.
     fn draw_grid(&self, painter: &Painter) {
-        let (axes, rect, font) = (self.axes, self.axes.rect, FontId::proportional(11.0));
+        let axes = self.axes;
+        let rect = self.axes.rect;
+        let font = FontId::proportional(11.0);
         painter.rect_filled(rect.with_max_y(rect.top() + RULER), 0.0, GRID);
         for (time, label) in ticks(axes.times, rect.width() / 55.0) {
             let x = axes.place(Spot { time, level: 0.0 }).x;

@@ -9,7 +9,7 @@ use super::selection::{Held, Selection};
 use super::{Channel, Graph};
 use crate::session::Session;
 
-/// In points: how near the pointer must be to take hold, and how far it must then go to move anything.
+/// These are in points: how near the pointer must be to take hold, and how far it must then go to move anything.
 const NEAR: f32 = 7.0;
 const SLACK: f32 = 3.0;
 
@@ -28,7 +28,7 @@ pub(super) struct Gesture {
 pub(super) enum Kind {
     Scrub,
     Move(Vec<Held>),
-    /// Along one axis, about the opposite side of the box.
+    /// Scales along one axis, about the opposite side of the box.
     Scale {
         held: Vec<Held>,
         axis: usize,
@@ -137,7 +137,8 @@ impl Graph {
 
     /// Close to the curve, the key goes on it.
     fn add_key(&mut self, session: &mut Session, pointer: Pos2) -> Option<()> {
-        let (channel, spot) = (self.active_channel()?, self.axes.spot(pointer));
+        let channel = self.active_channel()?;
+        let spot = self.axes.spot(pointer);
         let time = self.snapped(session, spot.time);
         let on_curve = channel
             .value_at(time)
@@ -153,9 +154,11 @@ impl Graph {
 
     fn go_on(&mut self, session: &mut Session, pointer: Pos2) {
         let Some(mut gesture) = self.gesture.take() else { return };
-        let (step, axes) = (pointer - gesture.last, self.axes);
+        let step = pointer - gesture.last;
+        let axes = self.axes;
         if step != Vec2::ZERO && (gesture.last != gesture.start || step.length() > SLACK) {
-            let (from, to) = (axes.spot(gesture.start), axes.spot(pointer));
+            let from = axes.spot(gesture.start);
+            let to = axes.spot(pointer);
             match &gesture.kind {
                 Kind::Scrub => self.scrub(session, pointer),
                 Kind::Move(held) => drop(self.move_keys(session, held, |key| Spot {
@@ -163,10 +166,9 @@ impl Graph {
                     level: key.level + (to.level - from.level),
                 })),
                 Kind::Scale { held, axis, side, opposite } => {
-                    let (factor, pivot) = (
-                        f64::from((*side - *opposite + (pointer - gesture.start))[*axis] / (*side - *opposite)[*axis]),
-                        axes.spot(*opposite),
-                    );
+                    let factor =
+                        f64::from((*side - *opposite + (pointer - gesture.start))[*axis] / (*side - *opposite)[*axis]);
+                    let pivot = axes.spot(*opposite);
                     let _ = self.move_keys(session, held, |key| match axis {
                         0 => Spot { time: pivot.time + (key.time - pivot.time) * factor, ..key },
                         _ => Spot { level: pivot.level + (key.level - pivot.level) * factor, ..key },

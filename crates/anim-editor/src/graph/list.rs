@@ -1,7 +1,7 @@
 //! The list of numbers to show.
 
 use anim_scene::{PropertyId, Scene};
-use egui::{Button, RichText, Role, ScrollArea, Sense, Ui};
+use egui::{Button, RichText, ScrollArea, Sense, Ui, WidgetType};
 
 use super::{Channel, Graph};
 use crate::session::{Revision, Session};
@@ -41,10 +41,13 @@ fn rows(scene: &Scene, table: &str, search: &str) -> Vec<(String, bool)> {
 impl Graph {
     /// Selecting a thing shows its curves, and so does giving it one.
     pub(super) fn follow_selection(&mut self, session: &Session) {
-        let (scene, followed) = (session.scene(), (session.revision().file, session.selected.clone()));
+        let scene = session.scene();
+        let followed = (session.revision().file, session.selected.clone());
         if self.list.followed != followed {
             (self.channels, self.selection, self.gesture, self.fitted) = Default::default();
-            (self.list.followed, self.list.curved, self.list.seen) = (followed, Vec::new(), Revision::default());
+            self.list.followed = followed;
+            self.list.curved = Vec::new();
+            self.list.seen = Revision::default();
         }
         if std::mem::replace(&mut self.list.seen, session.revision()) == session.revision() {
             return;
@@ -84,9 +87,9 @@ impl Graph {
                     ui.horizontal(|ui| {
                         ui.spacing_mut().item_spacing.x = 0.0;
                         let was_shown = channels.iter().any(|channel| channel.path == *path);
-                        let (mut is_shown, name) =
-                            (was_shown, within(path, &session.selected).or(path.strip_prefix("node.")).unwrap_or(path));
-                        named(&ui.checkbox(&mut is_shown, ""), Role::CheckBox, &format!("Show {path}"));
+                        let mut is_shown = was_shown;
+                        let name = within(path, &session.selected).or(path.strip_prefix("node.")).unwrap_or(path);
+                        named(&ui.checkbox(&mut is_shown, ""), WidgetType::Checkbox, &format!("Show {path}"));
                         let text = if *has_curve {
                             RichText::new(name).color(Channel::color_of(path))
                         } else {
@@ -94,7 +97,7 @@ impl Graph {
                         };
                         let button = ui
                             .add(Button::new(text).frame_when_inactive(active == path).truncate().sense(Sense::CLICK));
-                        named(&button, Role::Button, &format!("Edit {path}"));
+                        named(&button, WidgetType::Button, &format!("Edit {path}"));
                         match (was_shown, is_shown || button.clicked()) {
                             (true, false) => channels.retain(|channel| channel.path != *path),
                             (false, true) => channels.push(Channel::new(path)),

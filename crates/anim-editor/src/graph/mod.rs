@@ -8,7 +8,6 @@ mod list;
 mod options;
 mod selection;
 
-use anim_scene::edit::Setting;
 use egui::{Panel, Sense, Ui};
 
 pub(crate) use axes::Axes;
@@ -17,6 +16,7 @@ use gestures::Gesture;
 use list::List;
 use selection::{Copied, Selection};
 
+use crate::outline::Setting;
 use crate::session::{Revision, Session};
 use crate::shortcuts::{Action, Asked};
 use crate::widgets::Memo;
@@ -90,7 +90,8 @@ impl Graph {
 
     /// Brings the channels up to date with the scene.
     fn refresh(&mut self, session: &Session) {
-        let (is_held, duration) = (self.gesture.is_some(), session.scene().duration());
+        let is_held = self.gesture.is_some();
+        let duration = session.scene().duration();
         self.channels.retain_mut(|channel| channel.refresh(session, is_held));
         if self.active_channel().is_none() {
             self.active = self.channels.first().map(|channel| channel.path.clone()).unwrap_or_default();

@@ -1,11 +1,12 @@
 //! The column beside the curves: the selected key's numbers, and the active curve's options.
 
 use anim_curves::{Continuity, Ease};
-use anim_scene::edit::{Command, CurveOf, Editor, Setting};
-use egui::{Role, ScrollArea, Slider, Ui};
+use anim_scene::edit::{Command, CurveOf};
+use egui::{ScrollArea, Slider, Ui, WidgetType};
 
 use super::Graph;
 use super::axes::Spot;
+use crate::outline::Setting;
 use crate::session::Session;
 use crate::shortcuts::{Action, Asked};
 use crate::widgets::{choose, named, number_field, word_setting};
@@ -50,7 +51,7 @@ impl Graph {
             row(ui, "flatness", |ui| {
                 named(
                     &ui.add(Slider::new(&mut self.flatness, 1e-4..=0.2).logarithmic(true).max_decimals(4)),
-                    Role::Slider,
+                    WidgetType::Slider,
                     "Flatness",
                 )
             });
@@ -63,18 +64,20 @@ impl Graph {
         });
     }
 
-    /// With several selected, the others move as the first does.
+    /// The selected key's fields. With several selected, the others move as the first does.
     fn key_fields(&mut self, ui: &mut Ui, session: &mut Session) {
         let Some((channel, key)) = self.selected().next() else { return };
-        let (old, span) = (channel.points[key], channel.range[1] - channel.range[0]);
+        let old = channel.points[key];
+        let span = channel.range[1] - channel.range[0];
         let (mut time, mut value) = (old.time, old.value);
         row(ui, "key", |ui| {
-            named(&ui.add(number_field(&mut time, 0.01).suffix(" s")), Role::SpinButton, "Key time");
-            named(&ui.add(number_field(&mut value, span / 200.0)), Role::SpinButton, "Key value");
+            named(&ui.add(number_field(&mut time, 0.01).suffix(" s")), WidgetType::DragValue, "Key time");
+            named(&ui.add(number_field(&mut value, span / 200.0)), WidgetType::DragValue, "Key value");
         });
         if (time - old.time).abs() > 1e-6 || (value - old.value).abs() > 1e-6 {
             // What is typed is taken as it is.
-            let (held, snaps) = (self.hold(), std::mem::replace(&mut self.snaps, false));
+            let held = self.hold();
+            let snaps = std::mem::replace(&mut self.snaps, false);
             let outcome = self.move_keys(session, &held, |key| Spot {
                 time: key.time + (time - old.time),
                 level: key.level + (value - old.value) / span,
@@ -117,11 +120,13 @@ impl Graph {
     }
 
     fn curve_options(&mut self, ui: &mut Ui, session: &mut Session, curve: &CurveOf) {
-        let (table, kinds) = (session.editor.table_of(curve), Editor::curve_kinds());
+        let table = session.editor.table_of(curve);
+        let kinds = crate::outline::curve_kinds();
         if let Some(place) = row(ui, "kind", |ui| choose(ui, "Kind", curve.kind(), kinds.iter().copied())) {
             session.apply(&Command::SetKind { curve: curve.path().to_owned(), kind: kinds[place].to_owned() });
         }
-        let settings = self.options.get((session.revision(), table.clone()), || session.editor.settings(&table));
+        let settings =
+            self.options.get((session.revision(), table.clone()), || crate::outline::settings(&session.editor, &table));
         let repeats = settings.iter().any(|setting| {
             setting.label == "wrap"
                 && setting.written.as_deref().is_some_and(|wrap| wrap == "true" || wrap.contains("repeat"))
@@ -158,7 +163,7 @@ fn wrap(ui: &mut Ui, session: &mut Session, setting: &Setting, table: &str) {
 fn tension(ui: &mut Ui, session: &mut Session, setting: &Setting) {
     let mut tension = setting.written.as_deref().and_then(|written| written.parse().ok()).unwrap_or(0.0);
     let response = ui.add(Slider::new(&mut tension, -1.0..=1.0).clamping(egui::SliderClamping::Edits).max_decimals(2));
-    named(&response, Role::Slider, "Tension");
+    named(&response, WidgetType::Slider, "Tension");
     if response.changed() {
         session.apply(&Command::Set { path: setting.path.clone(), value: f64::to_string(&tension) });
     }

@@ -65,7 +65,7 @@ impl Graph {
         (places.len() > 1).then(|| Rect::from_points(&places))
     }
 
-    /// By their places on the screen.
+    /// Selects keys by their places on the screen.
     pub(super) fn select_where(&mut self, is_wanted: impl Fn(Pos2) -> bool) {
         let times = |channel: &Channel| {
             channel
@@ -85,8 +85,10 @@ impl Graph {
                 channel.curve.as_ref()?,
                 self.selection.among(channel).map(|key| (key, channel.points[key])).collect(),
             );
-            let (path, component, range, limits) =
-                (channel.path.clone(), curve.component(), channel.range, channel.limits);
+            let path = channel.path.clone();
+            let component = curve.component();
+            let range = channel.range;
+            let limits = channel.limits;
             (!picked.is_empty()).then(|| Held {
                 path,
                 curve: curve.path().to_owned(),

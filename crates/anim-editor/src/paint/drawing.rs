@@ -8,7 +8,7 @@ use egui::{Color32, PaintCallback, Pos2, Rect, Shape};
 use super::blend;
 
 pub(crate) enum Drawing {
-    /// From the top left, pixel for pixel, on black.
+    /// A picture, drawn from the top left, pixel for pixel, on black.
     Picture(Option<Arc<Image>>),
     /// Many traces that seldom change, and so are painted once.
     Backdrop(Vec<Trace>),
@@ -18,7 +18,7 @@ pub(crate) enum Drawing {
 /// The last backdrop, on clear pixels.
 #[derive(Default)]
 pub(super) struct Layer {
-    /// With their area and scale.
+    /// The curves, with their area and scale.
     traces: Option<(Vec<Trace>, Rect, f32)>,
     pixels: Vec<[u8; 4]>,
 }
@@ -26,7 +26,7 @@ pub(super) struct Layer {
 /// A curve of the graph, with its keys as small squares. Places are in points.
 #[derive(Clone)]
 pub(crate) struct Trace {
-    /// From left to right.
+    /// Its points, from left to right.
     pub(crate) line: Arc<[Pos2]>,
     pub(crate) keys: Arc<[Pos2]>,
     pub(crate) color: Color32,
@@ -41,10 +41,8 @@ impl Drawing {
     /// `area` is in pixels, and within the image.
     pub(super) fn paint(&self, image: &mut Image, area: Rect, scale: f32, backdrop: &mut Layer) {
         let width = image.size().width() as usize;
-        let ([left, right], [top, bottom]) = (
-            [area.left(), area.right()].map(|x| x.round() as usize),
-            [area.top(), area.bottom()].map(|y| y.round() as usize),
-        );
+        let [left, right] = [area.left(), area.right()].map(|x| x.round() as usize);
+        let [top, bottom] = [area.top(), area.bottom()].map(|y| y.round() as usize);
         if left >= right || top >= bottom {
             return;
         }
@@ -70,7 +68,8 @@ impl Drawing {
 impl Layer {
     /// Lays `traces` over `rows`, which are all the pixels of `area`.
     fn paint(&mut self, traces: &[Trace], rows: &mut [&mut [[u8; 4]]], area: Rect, scale: f32) {
-        let (wanted, width) = (Some((traces.to_vec(), area, scale)), rows[0].len());
+        let wanted = Some((traces.to_vec(), area, scale));
+        let width = rows[0].len();
         if self.traces != wanted {
             *self = Self { traces: wanted, pixels: vec![[0; 4]; width * rows.len()] };
             let mut clear: Vec<_> = self.pixels.chunks_mut(width).collect();
@@ -82,7 +81,7 @@ impl Layer {
     }
 }
 
-/// By identity: a channel keeps its points until it changes.
+/// Traces are compared by identity: a channel keeps its points until it changes.
 impl PartialEq for Trace {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.line, &other.line)
@@ -94,10 +93,12 @@ impl PartialEq for Trace {
 impl Trace {
     /// Each column of pixels gets the span of heights that the line passes through there, with soft ends.
     fn paint(&self, rows: &mut [&mut [[u8; 4]]], corner: Pos2, scale: f32) {
-        let (width, height, color, half) =
-            (rows[0].len(), rows.len() as f32, self.color.to_array(), 0.5 * self.width * scale);
-        let (place, mut spans) =
-            (|point: &Pos2| (*point * scale - corner).to_pos2(), vec![(f32::MAX, f32::MIN); width]);
+        let width = rows[0].len();
+        let height = rows.len() as f32;
+        let color = self.color.to_array();
+        let half = 0.5 * self.width * scale;
+        let place = |point: &Pos2| (*point * scale - corner).to_pos2();
+        let mut spans = vec![(f32::MAX, f32::MIN); width];
         for pair in self.line.windows(2) {
             let (from, to) = (place(&pair[0]), place(&pair[1]));
             let slope = (to.y - from.y) / (to.x - from.x).max(1e-4);
@@ -109,11 +110,13 @@ impl Trace {
             }
         }
         for (column, (low, high)) in spans.into_iter().enumerate() {
-            let (top, bottom) = ((low - half).max(0.0), (high + half).min(height));
+            let top = (low - half).max(0.0);
+            let bottom = (high + half).min(height);
             if top >= bottom {
                 continue;
             }
-            let (first, last) = (top as i32 as usize, (bottom as i32 as usize).min(rows.len() - 1));
+            let first = top as i32 as usize;
+            let last = (bottom as i32 as usize).min(rows.len() - 1);
             let faint = |cover: f32| color.map(|part| (f32::from(part) * cover) as u8);
             blend(&mut rows[first][column], faint(bottom.min(first as f32 + 1.0) - top));
             if last > first {

@@ -35,7 +35,7 @@ impl Painter {
         for (id, deltas) in changes.set.drain() {
             for delta in deltas {
                 let ImageData::Color(patch) = &delta.image;
-                self.textures.entry(id).or_default().update(patch.resolution(), patch.pixels(), delta.pos);
+                self.textures.entry(id).or_default().update(patch.size, &patch.pixels, delta.pos);
             }
         }
         let whole =
@@ -44,7 +44,6 @@ impl Painter {
             let clip = (*clip_rect * pixels_per_point).intersect(whole);
             let mesh = match primitive {
                 Primitive::Mesh(mesh) => mesh,
-                Primitive::Clear(_) => continue,
                 Primitive::Callback(own) => {
                     if let Some(drawing) = own.callback.downcast_ref::<Drawing>() {
                         let area = (own.rect * pixels_per_point).intersect(clip);

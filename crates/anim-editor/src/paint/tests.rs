@@ -15,7 +15,8 @@ fn black() -> Image {
 
 #[test]
 fn triangles_cover_each_pixel_once_with_the_colour_at_its_centre() {
-    let (texture, mut random) = (Texture { size: [1, 1], texels: vec![Color32::WHITE] }, Random::new(1));
+    let texture = Texture { size: [1, 1], texels: vec![Color32::WHITE] };
+    let mut random = Random::new(1);
     // With no alpha, colours add, so a pixel that is painted twice shows.
     let vertex = |pos: Pos2| Vertex {
         pos,
@@ -25,7 +26,8 @@ fn triangles_cover_each_pixel_once_with_the_colour_at_its_centre() {
     let outline = [pos2(-5.0, -5.0), pos2(45.0, -5.0), pos2(45.0, 45.0), pos2(-5.0, 45.0)];
     for _ in 0..50 {
         let mut half_pixels = || (random.unit() * 80.0).round() / 2.0;
-        let (middle, mut image) = (pos2(half_pixels(), half_pixels()), black());
+        let middle = pos2(half_pixels(), half_pixels());
+        let mut image = black();
         for side in 0..4 {
             triangle::fill(&mut image, WHOLE, [outline[side], outline[(side + 1) % 4], middle].map(vertex), &texture);
         }
@@ -43,8 +45,11 @@ fn a_backdrop_follows_its_traces_its_area_and_its_scale() {
         color: Color32::RED,
         width: 1.0,
     };
-    let (first, moved, mut layer) = (trace(5.0), trace(11.0), Layer::default());
-    let (tinted, inner) = (Trace { color: Color32::GREEN, ..moved.clone() }, WHOLE.shrink2(vec2(3.0, 2.0)));
+    let first = trace(5.0);
+    let moved = trace(11.0);
+    let mut layer = Layer::default();
+    let tinted = Trace { color: Color32::GREEN, ..moved.clone() };
+    let inner = WHOLE.shrink2(vec2(3.0, 2.0));
     for (trace, area, scale) in [
         (&first, WHOLE, 1.0),
         (&first, WHOLE, 1.0),

@@ -16,7 +16,9 @@ struct Ramp<const N: usize> {
 
 impl<const N: usize> Ramp<N> {
     fn new([a, b, c]: [Vertex; 3], of: impl Fn(Vertex) -> [f32; N]) -> Self {
-        let (to_b, to_c, [at_a, at_b, at_c]) = (b.pos - a.pos, c.pos - a.pos, [of(a), of(b), of(c)]);
+        let to_b = b.pos - a.pos;
+        let to_c = c.pos - a.pos;
+        let [at_a, at_b, at_c] = [of(a), of(b), of(c)];
         let per_area = 1.0 / (to_b.x * to_c.y - to_b.y * to_c.x);
         let slope = |of_b: f32, of_c: f32| {
             std::array::from_fn(|part| ((at_b[part] - at_a[part]) * of_b + (at_c[part] - at_a[part]) * of_c) * per_area)
@@ -83,15 +85,18 @@ fn each_row(image: &mut Image, clip: Rect, mut places: [Pos2; 3], paint: impl Fn
             places.swap(upper, lower);
         }
     }
-    let ([a, b, c], width, pixels) = (places, image.size().width() as usize, image.pixels_mut());
+    let [a, b, c] = places;
+    let width = image.size().width() as usize;
+    let pixels = image.pixels_mut();
     let slope = |from: Pos2, to: Pos2| (from, (to.x - from.x) / (to.y - from.y));
     let (long, upper, lower) = (slope(a, c), slope(a, b), slope(b, c));
     for y in first_center(a.y.max(clip.top()))..first_center(c.y.min(clip.bottom())) {
         let middle = y as f32 + 0.5;
         let x_on = |(from, slope): (Pos2, f32)| from.x + slope * (middle - from.y);
-        let (one, other) = (x_on(long), x_on(if middle < b.y { upper } else { lower }));
-        let (left, right) =
-            (first_center(one.min(other).max(clip.left())), first_center(one.max(other).min(clip.right())));
+        let one = x_on(long);
+        let other = x_on(if middle < b.y { upper } else { lower });
+        let left = first_center(one.min(other).max(clip.left()));
+        let right = first_center(one.max(other).min(clip.right()));
         let start = y as usize * width;
         if left < right
             && let Some(row) = pixels.get_mut(start + left as usize..start + right as usize)

@@ -39,7 +39,7 @@ pub(crate) fn help(ui: &Ui) -> bool {
         ui.label(meaning);
         ui.end_row();
     };
-    let modal = Modal::new(Id::unique("help")).show(ui.ctx(), |ui| {
+    let modal = Modal::new(Id::new("help")).show(ui.ctx(), |ui| {
         let size = (ui.ctx().content_rect().size() - Vec2::splat(40.0)).clamp(Vec2::ZERO, vec2(810.0, 680.0));
         ui.set_width(size.x);
         ScrollArea::both().min_scrolled_height(size.y).max_height(size.y).show(ui, |ui| {

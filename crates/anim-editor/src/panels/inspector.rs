@@ -1,9 +1,10 @@
 //! A control for every key of the selected table.
 
-use anim_scene::edit::{Command, Keying, Setting, Thing};
+use anim_scene::edit::{Command, Keying};
 use anim_scene::{Property, PropertyId};
-use egui::{Color32, Label, Response, Role, ScrollArea, Slider, SliderClamping, Ui, vec2};
+use egui::{Color32, Label, Response, ScrollArea, Slider, SliderClamping, Ui, WidgetType, vec2};
 
+use crate::outline::{OutlineItem, Setting};
 use crate::session::{Revision, Session};
 use crate::shortcuts::{Action, Asked};
 use crate::widgets::{
@@ -20,7 +21,7 @@ const FOREMOST: [&str; 4] = ["position", "rotation", "scale", "parent"];
 
 #[derive(Default)]
 pub(crate) struct Inspector {
-    contents: Memo<(Revision, String), (Vec<Thing>, Vec<Setting>)>,
+    contents: Memo<(Revision, String), (Vec<OutlineItem>, Vec<Setting>)>,
 }
 
 impl Inspector {
@@ -32,16 +33,17 @@ impl Inspector {
         }
         let revision = session.revision();
         let (things, settings) = self.contents.get((revision, session.selected.clone()), || {
-            let mut settings = session.editor.settings(&session.selected);
+            let mut settings = crate::outline::settings(&session.editor, &session.selected);
             settings.retain(|setting| setting.path != "include");
             settings
                 .sort_by_key(|setting| FOREMOST.iter().position(|key| *key == setting.label).unwrap_or(FOREMOST.len()));
-            (session.editor.outline(), settings)
+            (crate::outline::outline(&session.editor), settings)
         });
         let Some(thing) = things.iter().find(|thing| thing.table == session.selected) else {
             return session.selected.clear();
         };
-        let (scene, time) = (session.scene().clone(), session.time());
+        let scene = session.scene().clone();
+        let time = session.time();
         let state = scene.keyed_at(time).ok();
         ui.horizontal(|ui| heading(ui, session, thing));
         ui.separator();
@@ -82,7 +84,7 @@ struct Number<'a> {
     value: f64,
 }
 
-fn heading(ui: &mut Ui, session: &mut Session, thing: &Thing) {
+fn heading(ui: &mut Ui, session: &mut Session, thing: &OutlineItem) {
     if thing.group.is_empty() {
         ui.strong(&thing.name);
         return;
@@ -121,7 +123,8 @@ fn label(ui: &mut Ui, session: &mut Session, setting: &Setting, width: f32) {
 
 /// Hollow, it has no curve; gold, it has a key at this time, which a click removes.
 fn key_button(ui: &mut Ui, session: &mut Session, setting: &Setting, scene: &anim_scene::Scene) {
-    let (curves, time) = (setting.numbers.iter().map(|&id| scene.curve_of(id)), session.time());
+    let curves = setting.numbers.iter().map(|&id| scene.curve_of(id));
+    let time = session.time();
     let is_on_key = curves
         .clone()
         .all(|curve| curve.is_some_and(|curve| curve.key_times().iter().any(|key| (key - time).abs() < 1e-5)));
@@ -166,7 +169,7 @@ fn fields(ui: &mut Ui, session: &mut Session, setting: &Setting, numbers: &[Numb
     }
     for (number, value) in numbers.iter().zip(&mut values) {
         let response = field(ui, value, number.property, setting, numbers.len());
-        named(&response, Role::SpinButton, number.property.path());
+        named(&response, WidgetType::DragValue, number.property.path());
         if response.changed() && *value != number.value {
             let keying = if number.property.is_keyable() { session.keying() } else { Keying::IfKeyed };
             session.set_numbers(vec![(number.property.path().to_owned(), *value)], keying);
@@ -190,7 +193,7 @@ fn field(ui: &mut Ui, value: &mut f64, property: &Property, setting: &Setting, c
     ui.add_sized(vec2(56.0, ui.spacing().interact_size.y), field)
 }
 
-fn parent(ui: &mut Ui, session: &mut Session, thing: &Thing, setting: &Setting, things: &[Thing]) {
+fn parent(ui: &mut Ui, session: &mut Session, thing: &OutlineItem, setting: &Setting, things: &[OutlineItem]) {
     let nodes: Vec<&str> = things
         .iter()
         .filter(|other| other.group == "node" && other.table != thing.table)

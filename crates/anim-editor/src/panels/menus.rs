@@ -5,7 +5,8 @@ use egui::{MenuBar, Ui};
 
 use crate::session::Session;
 use crate::shortcuts::{Action, Asked};
-use crate::viewport::{Tool, Viewport};
+use crate::tool::Tool;
+use crate::viewport::Viewport;
 
 pub(crate) fn menus(ui: &mut Ui, session: &mut Session, asked: &mut Asked, viewport: &Viewport) {
     MenuBar::new().ui(ui, |ui| {
@@ -62,8 +63,8 @@ fn add_menu(ui: &mut Ui, session: &mut Session) {
     for templates in Template::ALL.chunk_by(|a, b| a.group() == b.group()) {
         ui.menu_button(templates[0].group(), |ui| {
             for &template in templates.iter().filter(|template| ui.button(template.name()).clicked()) {
-                let (name, things) =
-                    (session.editor.free_name(template.group(), template.name()), session.editor.outline());
+                let name = session.editor.free_name(template.group(), template.name());
+                let things = crate::outline::outline(&session.editor);
                 let node = things
                     .into_iter()
                     .find(|thing| thing.table == session.selected && thing.group == "node")

@@ -1,7 +1,7 @@
 //! The transport, and the time slider with its bake, its sound and its keys.
 
 use anim_scene::edit::Keying;
-use egui::{Color32, Rect, Role, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Color32, Rect, Sense, Shape, Stroke, Ui, WidgetType, pos2, vec2};
 
 use crate::pictures::Pictures;
 use crate::session::Session;
@@ -26,7 +26,8 @@ pub(crate) struct Timeline {
 
 impl Timeline {
     pub(crate) fn camera_keys(session: &Session) -> Vec<f64> {
-        let (scene, paths) = (session.scene(), session.scene().camera_paths(session.time()));
+        let scene = session.scene();
+        let paths = crate::outline::camera_paths(session.scene(), session.time());
         let mut times: Vec<f64> = paths
             .iter()
             .filter_map(|path| scene.curve_of(scene.property(path).ok()?))
@@ -74,8 +75,9 @@ impl Timeline {
     fn slider(&mut self, ui: &mut Ui, session: &Session, cameras: &[f64]) -> Rect {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 28.0), Sense::CLICK | Sense::DRAG);
-        named(&response, Role::Slider, "Time");
-        let (track, scene) = (*self.track.insert(rect.shrink2(vec2(5.0, 0.0))), session.scene());
+        named(&response, WidgetType::Slider, "Time");
+        let track = *self.track.insert(rect.shrink2(vec2(5.0, 0.0)));
+        let scene = session.scene();
         if let Some(pointer) = response.interact_pointer_pos() {
             let seconds_per_point = scene.duration() / f64::from(track.width());
             let time = f64::from(pointer.x - track.left()) * seconds_per_point;
@@ -94,7 +96,8 @@ fn paint(
     (pictures, sound): (&Pictures, &Sound),
     [keys, cameras]: [&[f64]; 2],
 ) {
-    let (painter, duration) = (ui.painter(), session.scene().duration());
+    let painter = ui.painter();
+    let duration = session.scene().duration();
     let x_of = |time: f64| track.left() + (time / duration) as f32 * track.width();
     painter.rect_filled(track, 2.0, ui.visuals().extreme_bg_color);
     for column in 0..track.width() as u32 {
@@ -123,7 +126,7 @@ fn paint(
 fn length(ui: &mut Ui, session: &mut Session) {
     let mut seconds = session.scene().duration();
     let response = ui.add(number_field(&mut seconds, 0.05).range(0.01..=1e6).prefix("of ").suffix(" s"));
-    named(&response, Role::SpinButton, "Length");
+    named(&response, WidgetType::DragValue, "Length");
     if response.on_hover_text("The scene's length").changed() {
         session.set_numbers(vec![("duration".to_owned(), seconds)], Keying::IfKeyed);
     }
@@ -131,7 +134,8 @@ fn length(ui: &mut Ui, session: &mut Session) {
 
 fn transport_button(ui: &mut Ui, action: Action, is_playing: bool) -> bool {
     let response = painted_button(ui, 20.0, action.label());
-    let (middle, color) = (response.rect.center(), ui.style().interact(&response).fg_stroke.color);
+    let middle = response.rect.center();
+    let color = ui.style().interact(&response).fg_stroke.color;
     let bar =
         |x: f32, size: egui::Vec2| Shape::rect_filled(Rect::from_center_size(middle + vec2(x, 0.0), size), 0.0, color);
     let arrow = |size: f32| {

@@ -1,8 +1,9 @@
 //! The scene as a tree.
 
-use anim_scene::edit::{Command, Thing};
+use anim_scene::edit::Command;
 use egui::{Button, Color32, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui};
 
+use crate::outline::OutlineItem;
 use crate::session::{Revision, Session};
 use crate::widgets::{GOLD, Memo, search};
 
@@ -12,7 +13,7 @@ const DEEPEST: usize = 8;
 #[derive(Default)]
 pub(crate) struct Tree {
     search: String,
-    rows: Memo<(Revision, String, String), Vec<Thing>>,
+    rows: Memo<(Revision, String, String), Vec<OutlineItem>>,
 }
 
 impl Tree {
@@ -35,8 +36,10 @@ impl Tree {
 }
 
 /// A figure's joints are listed only while it or one of them is selected, or they are searched for.
-fn rows(session: &Session, search: &str) -> Vec<Thing> {
-    let (things, mut rows, mut index) = (session.editor.outline(), Vec::new(), 0);
+fn rows(session: &Session, search: &str) -> Vec<OutlineItem> {
+    let things = crate::outline::outline(&session.editor);
+    let mut rows = Vec::new();
+    let mut index = 0;
     while let Some(thing) = things.get(index) {
         let under =
             things[index + 1..].iter().take_while(|other| thing.group == "figure" && other.depth > thing.depth).count();
@@ -49,7 +52,7 @@ fn rows(session: &Session, search: &str) -> Vec<Thing> {
 }
 
 /// A row that is dragged onto a node's hangs from that, and one that is dragged onto the scene's from nothing.
-fn row(ui: &mut Ui, session: &mut Session, thing: &Thing) {
+fn row(ui: &mut Ui, session: &mut Session, thing: &OutlineItem) {
     ui.add_space(10.0 * thing.depth.min(DEEPEST) as f32);
     let name = thing.name.split_once('/').filter(|_| thing.depth > 0).map_or(&*thing.name, |(_, joint)| joint);
     let text = if thing.group == "node" || thing.group.is_empty() {

@@ -16,12 +16,14 @@ pub(super) struct Request {
 }
 
 pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, Diagnostic>>) {
-    let ((requests, inbox), (outbox, pictures)) = (channel::<Request>(), channel());
+    let (requests, inbox) = channel::<Request>();
+    let (outbox, pictures) = channel();
     std::thread::spawn(move || {
-        let (mut renderer, mut last) = (Renderer::new(), None);
+        let mut renderer = Renderer::new();
+        let mut last = None::<Scene>;
         for mut request in inbox {
             if let Some(earlier) = last.take().filter(|_| request.order.shot.is_preview) {
-                request.scene = request.scene.previewing(&earlier);
+                request.scene = request.scene.map_playback(|playback| playback.previewing(earlier.playback()));
             }
             if outbox.send(draw(&mut renderer, &request)).is_ok() {
                 waker.wake();
@@ -33,7 +35,8 @@ pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, 
 }
 
 fn draw(renderer: &mut Renderer, Request { order, scene, particles }: &Request) -> Result<Picture, Diagnostic> {
-    let (shot, time) = (&order.shot, scene.time_of(order.moment.frame));
+    let shot = &order.shot;
+    let time = scene.time_of(order.moment.frame);
     let mut list = scene.draw_list(time, shot.size, particles)?;
     list.camera = shot.camera.unwrap_or(list.camera);
     let (image, objects) = match shot.overlays {

@@ -71,7 +71,7 @@ pub(crate) struct Pictures {
     awaited: Option<f64>,
     particles: Option<(Moment, Simulated)>,
     options: Options,
-    /// For the bake of a scene that has no file.
+    /// A temporary folder for the bake of a scene that has no file.
     scratch: Option<tempfile::TempDir>,
 }
 

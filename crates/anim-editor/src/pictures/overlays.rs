@@ -40,13 +40,13 @@ impl Overlays {
             add_path(list, scene, order)?;
         }
         list.lines.extend(
-            scene
-                .solved_path(&order.selected)?
+            solved_path(scene, &order.selected)?
                 .windows(2)
                 .map(|ends| Line::new([ends[0], ends[1]], Color::from_srgb8(LATER))),
         );
         let (mut image, objects) = renderer.render_with_objects(list, order.shot.size, order.shot.quality);
-        let (selected, width) = (scene.objects_under(&order.selected), order.shot.size.width());
+        let selected = crate::outline::objects_under(scene, &order.selected);
+        let width = order.shot.size.width();
         let is_selected =
             |object: Option<ObjectId>| object.is_some_and(|object| selected.binary_search(&object).is_ok());
         if selected.is_empty() {
@@ -103,10 +103,12 @@ fn add_grid(list: &mut DrawList) {
     }
 }
 
-/// With a dot at each frame, whose spacing shows the speed.
+/// Draws the motion path, with a dot at each frame, whose spacing shows the speed.
 fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Diagnostic> {
-    let (reach, mut dots) = ((PATH_SECONDS * scene.fps()) as u32, Vec::<Particle>::new());
-    let (stride, now) = ((f64::from(reach) / PATH_POINTS).ceil().max(1.0) as u32, order.moment.frame);
+    let reach = (PATH_SECONDS * scene.fps()) as u32;
+    let mut dots = Vec::<Particle>::new();
+    let stride = (f64::from(reach) / PATH_POINTS).ceil().max(1.0) as u32;
+    let now = order.moment.frame;
     for frame in
         (now.saturating_sub(reach).next_multiple_of(stride)..=scene.frames().min(now + reach)).step_by(stride as usize)
     {
@@ -125,4 +127,17 @@ fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Dia
     }
     list.swarms.push(Swarm::new(Look::Point { pixels: 4.0 }, dots));
     Ok(())
+}
+
+/// The path through the world of what the table of a trajectory or a jumper moves; empty for any other.
+fn solved_path(scene: &Scene, table: &str) -> Result<Vec<Vec3>, Diagnostic> {
+    const SEGMENTS: u32 = 200;
+    let mut tasks =
+        scene.tasks().motions.iter().filter(|task| !matches!(task.kind, anim_model::tasks::Kind::Adjust(_)));
+    let Some(node) = tasks.find(|task| task.table() == table).map(|task| task.nodes()[0]) else {
+        return Ok(Vec::new());
+    };
+    let solved = scene.playback().solved()?;
+    let time_of = |point: u32| scene.duration() * f64::from(point) / f64::from(SEGMENTS);
+    (0..=SEGMENTS).map(|point| Ok(scene.pose(time_of(point), &solved)?.world(node).position())).collect()
 }

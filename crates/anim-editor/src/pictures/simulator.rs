@@ -1,15 +1,19 @@
 //! The thread that simulates: the frame that is asked for first, and the rest of the bake while nothing is.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anim_scene::{Cache, Cause, Diagnostic, Player, Scene, Simulated};
 
 use super::{Moment, spawn_apart};
 use crate::session::{Revision, Waker};
 
-/// It bakes ahead only after this long with no request. During playback that would make it seek to and fro.
+/// It bakes far ahead only after this long with no request, since that takes time from the pictures.
 const LULL: Duration = Duration::from_millis(80);
+
+/// While a frame is drawn, it bakes this many seconds past it. It cannot where the cache leaves frames out, because it
+/// would then seek to and fro.
+const LEAD: f64 = 0.3;
 
 pub(super) enum Request {
     Scene(Revision, Scene, Option<Cache>),
@@ -28,6 +32,8 @@ struct Job {
     player: Player,
     /// Whether there may be more to bake.
     is_unfinished: bool,
+    /// The time of the last frame that it gave, and when it gave it.
+    shown: Option<(f64, Instant)>,
 }
 
 pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Report>) {
@@ -37,7 +43,10 @@ pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Report>) {
 }
 
 fn run(inbox: &Receiver<Request>, send: impl Fn(Report)) {
-    let (mut job, mut wanted, mut wait, mut told) = (None::<Job>, None, Duration::MAX, None);
+    let mut job = None::<Job>;
+    let mut wanted = None;
+    let mut wait = Duration::MAX;
+    let mut told = None;
     loop {
         let first = match inbox.recv_timeout(wait) {
             Err(RecvTimeoutError::Disconnected) => return,
@@ -59,7 +68,7 @@ fn run(inbox: &Receiver<Request>, send: impl Fn(Report)) {
 
         // A far frame is reached a little at a time, so that a newer request is not kept waiting.
         let mut tell = |job: &mut Job| {
-            let baked = job.player.baked_until().unwrap_or(0.0);
+            let baked = job.player.simulator().baked_until().unwrap_or(0.0);
             if told.replace((job.revision, baked)) != Some((job.revision, baked)) {
                 send(Report::Baked(job.revision, baked));
             }
@@ -70,15 +79,17 @@ fn run(inbox: &Receiver<Request>, send: impl Fn(Report)) {
         {
             Some(frame) => {
                 let particles = job.particles(frame);
-                tell(job);
+                let baked = tell(job);
                 send(Report::Particles(Moment { revision: job.revision, frame }, particles));
-                (wanted, wait) = (None, if job.is_unfinished { LULL } else { Duration::MAX });
+                job.shown = Some((job.player.scene().time_of(frame), Instant::now()));
+                wanted = None;
+                wait = job.pause(baked);
             }
             None => {
                 // A failure is reported when a frame that it spoils is asked for.
-                job.is_unfinished = job.is_unfinished && job.player.bake_some().unwrap_or(false);
-                tell(job);
-                wait = if job.is_unfinished || wanted.is_some() { Duration::ZERO } else { Duration::MAX };
+                job.is_unfinished = job.is_unfinished && job.player.simulator().bake_some().unwrap_or(false);
+                let baked = tell(job);
+                wait = if wanted.is_some() { Duration::ZERO } else { job.pause(baked) };
             }
         }
     }
@@ -89,7 +100,18 @@ impl Job {
         let player = cache
             .and_then(|cache| Player::with_cache(scene.clone(), &cache).ok())
             .unwrap_or_else(|| Player::new(scene));
-        Self { revision, player, is_unfinished: true }
+        Self { revision, player, is_unfinished: true, shown: None }
+    }
+
+    /// How long to wait for a request before baking on from the time `baked`.
+    fn pause(&mut self, baked: f64) -> Duration {
+        match self.shown {
+            _ if !self.is_unfinished => Duration::MAX,
+            Some((time, since)) if baked >= time + LEAD || !self.player.simulator().keeps_every_frame() => {
+                LULL.saturating_sub(since.elapsed())
+            }
+            _ => Duration::ZERO,
+        }
     }
 
     /// It plays on without a cache that cannot be written.
@@ -99,7 +121,7 @@ impl Job {
             if error.cause() != Cause::Io {
                 return Err(error);
             }
-            self.player = Player::new(self.player.scene().clone().without_cache());
+            self.player = Player::new(self.player.scene().clone().map_playback(|playback| playback.with_cache(None)));
             self.player.simulated(time)
         })
     }

@@ -1,4 +1,5 @@
 use egui::{Event, Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 
 use super::rig::*;
 
@@ -78,7 +79,10 @@ fn a_field_that_is_left_changes_only_what_was_typed_and_at_its_own_time() {
     let body = "node.ball.position = [1.23456, 0, 0]\ncurve.'node.ball.scale.x' = { kind = 'linear', keys = [[0, 1], [4, 2]] }\n";
     let mut rig = Rig::editor(body, "ball");
     rig.go_to(0.1);
-    rig.clicks(["node.ball.position.x", "node.ball.scale.x", "node.ball.specular"]);
+    rig.clicks(["node.ball.position.x", "node.ball.scale.x"]);
+    let slider = rig.harness.get_by_label("node.ball.specular").rect();
+    rig.click_at(slider.right_center() - vec2(10.0, 0.0), PLAIN);
+    assert!(rig.harness.ctx.text_edit_focused(), "the click is on the slider's number");
     rig.go_to(1.0);
     assert_eq!(rig.body(), body);
     rig.click("node.ball.scale.x");

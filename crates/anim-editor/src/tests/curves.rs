@@ -23,7 +23,8 @@ fn assert_keys(rig: &Rig, path: &str, want: &[[f64; 2]]) {
 }
 
 fn band(rig: &mut Rig, from: [f64; 2], to: [f64; 2]) {
-    let (from, to) = (rig.on_graph(X, from[0], from[1]), rig.on_graph(X, to[0], to[1]));
+    let from = rig.on_graph(X, from[0], from[1]);
+    let to = rig.on_graph(X, to[0], to[1]);
     rig.drag(LEFT, Modifiers::ALT, from, to - from);
 }
 
@@ -93,7 +94,9 @@ fn keys_are_copied_pasted_at_the_time_and_typed() {
 #[test]
 fn the_view_zooms_pans_and_fits_again() {
     let mut rig = rig();
-    let (home, pivot, unit) = (rig.app().graph.axes, rig.on_graph(X, 1.5, 5.0), way(&rig, 1.0, 1.0));
+    let home = rig.app().graph.axes;
+    let pivot = rig.on_graph(X, 1.5, 5.0);
+    let unit = way(&rig, 1.0, 1.0);
     let check = |rig: &mut Rig, shift: Vec2, factor: Vec2| {
         assert!(
             (rig.on_graph(X, 1.5, 5.0) - pivot - shift).length() < 0.5
@@ -115,7 +118,6 @@ fn the_view_zooms_pans_and_fits_again() {
         unit: MouseWheelUnit::Point,
         delta: vec2(0.0, 200.0),
         phase: TouchPhase::Move,
-        source: egui::MouseWheelSource::Trackpad,
         modifiers: PLAIN,
     });
     rig.harness.run_steps(50);

@@ -38,14 +38,14 @@ fn a_scene_is_saved_begun_anew_named_and_opened() {
     assert_eq!(on_disk(&rig, "shot.toml"), BALL.replace("[0, 1", "[7, 1"));
     rig.clicks(["File", "New Ctrl+N", "Add", "node", "empty"]);
     rig.press_with(Modifiers::COMMAND, Key::S);
-    rig.enter("File name", "shot");
+    rig.name_file("shot");
     assert!(rig.shows("is there already"));
     rig.click("Cancel");
     rig.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
-    rig.enter("File name", "other");
+    rig.name_file("other");
     assert_eq!(on_disk(&rig, "other.toml"), "format = 1\nduration = 4\n\n[node.empty]\n");
     rig.press_with(Modifiers::COMMAND, Key::O);
-    rig.clicks(["shot.toml", "Open"]);
+    rig.clicks(["🗋 shot.toml", "🗀  Open"]);
     rig.assert_has("[7, 1, 0]");
 }
 
@@ -68,7 +68,7 @@ fn a_dropped_model_is_imported_and_a_dropped_scene_is_opened() {
     assert_eq!(rig.body(), BALL);
     write(rig.path("sway.bvh"), include_str!("../../../../examples/sway.bvh")).unwrap();
     rig.press_with(Modifiers::COMMAND, Key::I);
-    rig.clicks(["sway.bvh", "Import"]);
+    rig.clicks(["🗋 sway.bvh", "🗀  Open"]);
     rig.assert_has("[figure.sway]\nfile = \"sway.bvh\"\nscale = 0.01");
 }
 
@@ -124,13 +124,13 @@ fn neither_side_of_a_conflict_is_lost_without_a_question() {
 fn a_movie_is_saved_or_cancelled_while_the_editor_goes_on() {
     let mut rig = Rig::editor(BALL, "scene");
     rig.press_with(Modifiers::COMMAND, Key::M);
-    rig.enter("File name", "short.gif");
+    rig.name_file("short.gif");
     rig.until(|rig| rig.app().files.export.is_none());
     assert!(std::fs::read(rig.path("short.gif")).unwrap().starts_with(b"GIF89a"));
 
     rig.enter("Length", "900000");
     rig.press_with(Modifiers::COMMAND, Key::M);
-    rig.enter("File name", "long.gif");
+    rig.name_file("long.gif");
     rig.press(Key::ArrowRight);
     assert_eq!(rig.app().session.frame(), 1);
     rig.click("Cancel");

@@ -1,5 +1,6 @@
 //! The interface, driven by input events and judged by the scene's text and by its pictures.
 
+mod commands;
 mod controls;
 mod curves;
 mod files;

@@ -22,7 +22,7 @@ pub(super) struct Rig {
 }
 
 impl Rig {
-    /// As it opens, on a file of `body`.
+    /// The viewer as it opens, on a file of `body`.
     pub(super) fn viewer(body: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("shot.toml"), format!("{HEADER}{body}")).unwrap();
@@ -33,17 +33,13 @@ impl Rig {
         let options = Options { recovery: Some(folder.path().join("state")), ..Options::default() };
         let mut app = App::new(Editor::open(folder.path().join("shot.toml")).unwrap(), options);
         app.session.clock.go_to(0);
-        let builder = Harness::builder()
-            .with_size(vec2(1200.0, 900.0))
-            .with_step_dt(0.02)
-            .with_accessibility_check(false)
-            .with_max_steps(1000);
+        let builder = Harness::builder().with_size(vec2(1200.0, 900.0)).with_step_dt(0.02).with_max_steps(1000);
         let mut rig = Self { harness: builder.build_ui_state(|ui, app: &mut App| app.show(ui), app), folder };
         rig.settle();
         rig
     }
 
-    /// With its panels up, and the row called `selected` clicked.
+    /// The editor with its panels up, and the row called `selected` clicked.
     pub(super) fn editor(body: &str, selected: &str) -> Self {
         let mut rig = Self::viewer(body);
         rig.press(Key::E);
@@ -115,12 +111,14 @@ impl Rig {
         self.harness.query_all_by_label_contains(label).next().is_some()
     }
 
-    /// Of the last widget with that label, which is the one in a menu if one is open.
+    /// The centre of the last widget with that label, which is the one in a menu if one is open.
     #[track_caller]
     pub(super) fn center(&self, label: &str) -> Pos2 {
+        let submenu = format!("{label} ⏵");
         self.harness
             .query_all_by_label(label)
             .next_back()
+            .or_else(|| self.harness.query_by_label(&submenu))
             .unwrap_or_else(|| panic!("there is no `{label}`"))
             .rect()
             .center()
@@ -142,7 +140,7 @@ impl Rig {
         self.drag(LEFT, modifiers, place, Vec2::ZERO);
     }
 
-    /// In three moves.
+    /// Drags in three moves.
     pub(super) fn drag(&mut self, button: PointerButton, modifiers: Modifiers, from: Pos2, by: Vec2) {
         let press = |pos: Pos2, pressed: bool| Event::PointerButton { pos, button, pressed, modifiers };
         let moves =
@@ -164,7 +162,14 @@ impl Rig {
         self.press(Key::Enter);
     }
 
-    /// By the time slider.
+    /// Replaces the name that the file dialog suggests, and presses Enter.
+    pub(super) fn name_file(&mut self, name: &str) {
+        self.press_with(Modifiers::COMMAND, Key::A);
+        self.send(Event::Text(name.to_owned()));
+        self.press(Key::Enter);
+    }
+
+    /// Moves the playhead by the time slider.
     pub(super) fn go_to(&mut self, time: f64) {
         self.click_at(self.on_slider(time), PLAIN);
     }
@@ -184,12 +189,12 @@ impl Rig {
     }
 
     pub(super) fn on_screen(&self, point: impl Into<Vec3>) -> Pos2 {
-        let (camera, rect) =
-            (self.app().pictures.latest.as_ref().unwrap().camera, self.app().viewport.place.unwrap().0);
+        let camera = self.app().pictures.latest.as_ref().unwrap().camera;
+        let rect = self.app().viewport.place.unwrap().0;
         Screen { camera, rect }.of(point.into()).unwrap().0
     }
 
-    /// Of the picture, at a place in the window.
+    /// The colour of the picture, at a place in the window.
     pub(super) fn pixel(&self, place: Pos2) -> [u8; 4] {
         let pixel = place - self.app().viewport.place.unwrap().0.min;
         self.app().pictures.latest.as_ref().unwrap().image.pixel(pixel.x as u32, pixel.y as u32)

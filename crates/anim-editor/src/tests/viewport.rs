@@ -9,7 +9,8 @@ const BOX: &str = "node.crate = { shape.kind = 'box', position = [0, 1, 0], colo
 #[test]
 fn dragging_frees_the_camera_and_a_key_gives_it_back() {
     let mut rig = Rig::viewer(&format!("{FRONT}{BOX}"));
-    let (middle, white) = (rig.on_screen([0.0, 1.0, 0.0]), [255; 4]);
+    let middle = rig.on_screen([0.0, 1.0, 0.0]);
+    let white = [255; 4];
     rig.drag(RIGHT, PLAIN, middle, vec2(300.0, 0.0));
     assert!(rig.pixel(middle) != white && rig.pixel(middle + vec2(300.0, 0.0)) == white);
     rig.press(Key::C);
@@ -58,7 +59,8 @@ fn a_dragged_hand_takes_its_arm_or_its_goal_along() {
     for goal in ["", "goal.grip = { node = 'hand', chain = 2, position = [1.5, 1.5, 0] }"] {
         let mut rig = Rig::editor(&format!("{FRONT}{ARM}{goal}"), "scene");
         rig.press(Key::H);
-        let (from, want) = (rig.on_screen(rig.place("node.hand", 0.0)), Vec3::new(0.8, 2.0, 0.0));
+        let from = rig.on_screen(rig.place("node.hand", 0.0));
+        let want = Vec3::new(0.8, 2.0, 0.0);
         rig.drag(LEFT, PLAIN, from, rig.on_screen(want) - from);
         assert!(rig.place("node.hand", 0.0).abs_diff_eq(want, 0.01), "{}", rig.body());
         assert_eq!(rig.body().contains(ARM), !goal.is_empty());
@@ -73,7 +75,8 @@ fn dragging_a_captured_pose_warps_the_clip_around_that_time() {
     rig.go_to(1.0);
     rig.clicks(["RightHand", "Reach"]);
     let hand = |rig: &Rig| [0.3, 0.9, 1.0, 1.7].map(|time| rig.place("node.\"f/RightHand\"", time));
-    let (before, shoulder) = (hand(&rig), rig.place("node.\"f/RightArm\"", 1.0));
+    let before = hand(&rig);
+    let shoulder = rig.place("node.\"f/RightArm\"", 1.0);
     let want = before[2].lerp(shoulder, 0.3).with_z(before[2].z);
     rig.drag(LEFT, PLAIN, rig.on_screen(before[2]), rig.on_screen(want) - rig.on_screen(before[2]));
     let after = hand(&rig);

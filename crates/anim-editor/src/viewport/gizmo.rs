@@ -8,40 +8,20 @@ use egui::{Color32, Painter, Pos2, Rect, Stroke, Vec2, vec2};
 
 use super::Screen;
 use crate::session::Session;
+use crate::tool::Tool;
 use crate::widgets::{AXES, GOLD};
 
-/// In points: the length of an axis, and how near the pointer must be to a part.
+/// These are in points: the length of an axis, and how near the pointer must be to a part.
 const LENGTH: f32 = 70.0;
 const NEAR: f32 = 8.0;
 
 /// A press must move this far to change anything.
 const SLACK: f32 = 2.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Tool {
-    #[default]
-    Move,
-    Rotate,
-    Scale,
-    Reach,
-    Cage,
-}
-
-impl Tool {
-    /// The key of a node's table that it changes.
-    pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::Move | Self::Cage => "position",
-            Self::Rotate | Self::Reach => "rotation",
-            Self::Scale => "scale",
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Part {
     Axis(usize),
-    /// Across the view, or for scaling, along every axis.
+    /// Acts across the view, or for scaling, along every axis.
     Middle,
 }
 
@@ -54,7 +34,7 @@ pub(super) struct Gizmo {
     scale: Vec<(String, f64)>,
     middle: Pos2,
     depth: f32,
-    /// In the world, each as long as it is drawn.
+    /// The axes in the world, each as long as it is drawn.
     axes: [Vec3; 3],
 }
 
@@ -70,7 +50,8 @@ pub(super) struct Drag {
 
 impl Gizmo {
     pub(super) fn of(session: &Session, screen: Screen, tool: Tool) -> Option<Self> {
-        let (scene, state) = (session.scene(), session.scene().keyed_at(session.time()).ok()?);
+        let scene = session.scene();
+        let state = session.scene().keyed_at(session.time()).ok()?;
         let place = state.placement_of(&session.selected).filter(|_| tool != Tool::Cage)?;
         let (middle, depth) = screen.of(place.position())?;
         let length = screen.point(middle + vec2(LENGTH, 0.0), depth).distance(place.position());
@@ -121,7 +102,8 @@ impl Gizmo {
 
     pub(super) fn paint(&self, painter: &Painter, lit: Option<Part>) {
         for (axis, color) in AXES.into_iter().enumerate() {
-            let (outline, color) = (self.outline(axis), if lit == Some(Part::Axis(axis)) { GOLD } else { color });
+            let outline = self.outline(axis);
+            let color = if lit == Some(Part::Axis(axis)) { GOLD } else { color };
             match (self.tool, outline.last()) {
                 (Tool::Move, Some(&tip)) => _ = painter.circle_filled(tip, 5.0, color),
                 (Tool::Scale, Some(&tip)) => {
@@ -150,15 +132,19 @@ impl Drag {
         if pointer == self.last || (self.last == self.start && pointer.distance(self.start) < SLACK) {
             return;
         }
-        let (Gizmo { tool, screen, place, scale, middle, depth, axes }, moved) = (&self.gizmo, pointer - self.start);
+        let Gizmo { tool, screen, place, scale, middle, depth, axes } = &self.gizmo;
+        let moved = pointer - self.start;
         self.turned += ((self.last - *middle).angle() - (pointer - *middle).angle() + PI).rem_euclid(TAU) - PI;
-        (self.last, session.clock.is_playing) = (pointer, false);
+        self.last = pointer;
+        session.clock.is_playing = false;
         // How many of an axis's lengths the pointer has gone along it. One that is seen end on moves slowly, not wildly.
         let along = |axis: usize| {
             let way = screen.of(place.position() + axes[axis]).map_or(Vec2::ZERO, |tip| tip.0 - *middle);
             moved.dot(way) / way.length_sq().max(200.0)
         };
-        let (table, time, keying) = (session.selected.clone(), session.time(), session.keying());
+        let table = session.selected.clone();
+        let time = session.time();
+        let keying = session.keying();
         let position = match self.part {
             Part::Axis(axis) => place.position() + axes[axis] * along(axis),
             Part::Middle => screen.point(*middle + moved, *depth),

@@ -9,7 +9,6 @@ use anim_raster::{Camera, Quality, Size};
 use anim_scene::edit::Command;
 use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
 
-pub(crate) use gizmo::Tool;
 use gizmo::{Drag, Gizmo};
 use points::{Grip, Handle, Handles};
 
@@ -17,6 +16,7 @@ use crate::paint::Drawing;
 use crate::pictures::{Overlays, Picture, Pictures, Shot};
 use crate::session::Session;
 use crate::shortcuts::Action;
+use crate::tool::Tool;
 
 #[derive(Default)]
 pub(crate) struct Viewport {
@@ -26,7 +26,7 @@ pub(crate) struct Viewport {
     free_camera: Option<(Camera, u64)>,
     drag: Option<Drag>,
     grip: Option<Grip>,
-    /// With the table that it is of.
+    /// The picked handle, with the table that it is of.
     picked: Option<(String, Handle)>,
     /// Where it was last shown, and at how many pixels to a point.
     pub(crate) place: Option<(Rect, f32)>,
@@ -96,7 +96,8 @@ impl Viewport {
                 self.picked = Some((session.selected.clone(), edge));
             }
             Some((handle @ (Handle::Point(_) | Handle::Face(_)), at)) if is_pressed => {
-                (self.grip, self.picked) = (handles.grip(handle, at), Some((session.selected.clone(), handle)));
+                self.grip = handles.grip(handle, at);
+                self.picked = Some((session.selected.clone(), handle));
             }
             _ => {}
         }
@@ -112,7 +113,8 @@ impl Viewport {
         match action {
             Action::Use(tool) => {
                 self.tool = tool;
-                if tool == Tool::Cage && session.scene().cage_of(&session.selected).is_none() {
+                if tool == Tool::Cage && anim_scene::edit::CageOutline::of(session.scene(), &session.selected).is_none()
+                {
                     session.message = Some("Select a node with a shape, and press ] to subdivide it.".to_owned());
                 }
             }
@@ -146,9 +148,7 @@ impl Viewport {
                     Some(Handle::Point(index)) => vec![vertex(index)],
                     Some(Handle::Edge(ends)) => sharpness_of(session, ends).into_iter().collect(),
                     Some(Handle::Face(face)) => {
-                        let corners = session
-                            .scene()
-                            .cage_of(&session.selected)
+                        let corners = anim_scene::edit::CageOutline::of(session.scene(), &session.selected)
                             .and_then(|cage| cage.faces.into_iter().nth(face));
                         corners.into_iter().flatten().map(|corner| vertex(corner as usize)).collect()
                     }
@@ -212,14 +212,15 @@ impl Viewport {
     }
 
     fn pose(&mut self, ui: &Ui, session: &mut Session, response: &Response, picture: &Picture) {
-        let (screen, pointer) =
-            (Screen { camera: picture.camera, rect: response.rect }, ui.input(|input| input.pointer.latest_pos()));
+        let screen = Screen { camera: picture.camera, rect: response.rect };
+        let pointer = ui.input(|input| input.pointer.latest_pos());
         if self.use_handles(ui, session, response, screen) {
             return;
         }
         let table_at = |session: &Session, at: Pos2| {
             let pixel = (at - response.rect.min) * ui.pixels_per_point();
-            session.scene().table_of(picture.objects.as_ref()?.at(pixel.x as u32, pixel.y as u32)?)
+            let object = picture.objects.as_ref()?.at(pixel.x as u32, pixel.y as u32)?;
+            Some(session.scene().subject(object)?.table(session.scene()))
         };
         let is_pressed = response.is_pointer_button_down_on()
             && ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
@@ -251,7 +252,7 @@ impl Viewport {
 
 /// The path of the sharpness of an edge of the selected cage, if it has a crease.
 fn sharpness_of(session: &Session, [a, b]: [u32; 2]) -> Option<String> {
-    let creases = session.scene().cage_of(&session.selected)?.creases;
+    let creases = anim_scene::edit::CageOutline::of(session.scene(), &session.selected)?.creases;
     let (_, id) = creases.into_iter().find(|crease| [[a, b], [b, a]].contains(&crease.0))?;
     Some(session.scene()[id].path().to_owned())
 }

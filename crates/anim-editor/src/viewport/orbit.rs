@@ -9,7 +9,8 @@ const RADIANS_PER_HEIGHT: f32 = 4.0;
 
 /// Turns about the target. `drag` is in heights of the picture, right and down.
 pub(super) fn orbit(camera: &mut Camera, drag: Vec2) {
-    let (target, turn) = (camera.target(), drag * -RADIANS_PER_HEIGHT);
+    let target = camera.target();
+    let turn = drag * -RADIANS_PER_HEIGHT;
     // Upside down, the same drag must still move the scene the same way on the screen.
     let up = Vec3::Y * 1f32.copysign((camera.rotation * Vec3::Y).y);
     camera.rotation =
@@ -41,7 +42,8 @@ mod tests {
     #[test]
     fn an_orbit_passes_over_both_poles_at_an_even_rate_and_comes_back() {
         let start = Camera::looking_at(Vec3::new(1.0, 2.0, 5.0), Vec3::new(1.0, 2.0, 0.0));
-        let (mut camera, step) = (start, std::f32::consts::TAU / 40.0);
+        let mut camera = start;
+        let step = std::f32::consts::TAU / 40.0;
         for _ in 0..40 {
             let before = camera.rotation;
             orbit(&mut camera, Vec2::Y * step / RADIANS_PER_HEIGHT);

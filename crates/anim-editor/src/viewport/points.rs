@@ -48,7 +48,8 @@ impl Handles {
             return None;
         }
         let state = session.scene().keyed_at(session.time()).ok()?;
-        let (points, cage) = (state.points_of(&session.selected), session.scene().cage_of(&session.selected));
+        let points = anim_scene::edit::Point::all_of(&state, &session.selected);
+        let cage = anim_scene::edit::CageOutline::of(session.scene(), &session.selected);
         let creases = cage.iter().flat_map(|cage| &cage.creases).filter(|crease| state.number(crease.1) > 0.0);
         let mut handles =
             Self { creases: creases.map(|crease| crease.0).collect(), points, cage, fronts: Vec::new(), screen };
@@ -95,7 +96,7 @@ impl Handles {
         points.chain(edges).chain(faces).filter_map(|(handle, place)| Some((handle, self.screen.of(place)?)))
     }
 
-    /// Of those that are about as near to the pointer, a point before anything else, and then the nearest to the eye.
+    /// The handle under the pointer. Of those about as near, a point comes first, and then the nearest to the eye.
     pub(super) fn at(&self, pointer: Pos2) -> Option<Handle> {
         let rank = |(handle, (seen, depth)): &(Handle, (Pos2, f32))| {
             (!matches!(handle, Handle::Point(_)), (seen.distance(pointer) / 4.0) as u32, depth.to_bits())
@@ -123,7 +124,8 @@ impl Handles {
             painter.extend(seen(a).zip(seen(b)).map(|ends| Shape::line_segment(ends.into(), stroke)));
         }
         for (handle, (place, _)) in self.all() {
-            let (is_lit, radius) = (lit.contains(&Some(handle)), if self.cage.is_some() { 3.5 } else { 6.0 });
+            let is_lit = lit.contains(&Some(handle));
+            let radius = if self.cage.is_some() { 3.5 } else { 6.0 };
             match handle {
                 Handle::Point(_) => {
                     _ = painter.circle(
@@ -156,8 +158,11 @@ impl Grip {
         if session.selected.starts_with("jumper.") {
             shift *= Vec3::X;
         }
-        (self.last, session.clock.is_playing) = (pointer, false);
-        let (table, time, keying) = (&session.selected, session.time(), session.keying());
+        self.last = pointer;
+        session.clock.is_playing = false;
+        let table = &session.selected;
+        let time = session.time();
+        let keying = session.keying();
         let moved = |&(index, from): &(usize, Vec3)| Command::MovePoint {
             table: table.clone(),
             index,

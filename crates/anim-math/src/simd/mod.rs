@@ -3,16 +3,17 @@
 //! Kernels are generic over `fearless_simd::Simd` and always work on [`LANES`] values, in however many registers
 //! that takes. They use only operations that IEEE 754 defines exactly, so every level gives the same bits.
 
+mod octet;
 mod vectors;
 
 use std::fmt;
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
 
+pub use octet::{HalfBlock, OCTET, Octet, OctetMask, Vec3Octet};
 pub use vectors::{Vec3Lanes, Vec3Native, Vec3Of};
-
-use crate::Block;
 
 /// How many values a kernel takes at once, on every machine.
 pub const LANES: usize = 16;
@@ -65,7 +66,6 @@ impl SimdLevel {
 
     /// The token to give to `fearless_simd::dispatch!`.
     #[inline]
-    #[doc(hidden)]
     pub fn token(self) -> Level {
         self.0
     }
@@ -109,8 +109,8 @@ pub fn max<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
 
 /// `value`, held between 0 and 1. NaN becomes 0.
 #[inline(always)]
-pub fn clamp_unit<S: Simd>(value: Lanes<S>) -> Lanes<S> {
-    min(max(value, Lanes::splat(value.simd, 0.0)), Lanes::splat(value.simd, 1.0))
+pub fn clamp_unit<S: Simd, V: Floats<S>>(value: V) -> V {
+    min(max(value, V::splat(value.token(), 0.0)), V::splat(value.token(), 1.0))
 }
 
 /// The sum of all lanes, added in the same order on every machine.
@@ -124,14 +124,39 @@ pub fn sum_of_lanes<S: Simd>(values: Lanes<S>) -> f32 {
 
 /// The lanes that are set in `mask`, lowest first.
 #[inline(always)]
-pub fn set_lanes<S: Simd>(mask: Mask<S>) -> impl Iterator<Item = usize> {
-    let mut bits = mask.to_bitmask();
+pub fn set_lanes<S: Simd>(mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
+    set_bits(mask.to_bitmask() as u32)
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize % 32);
         bits &= bits.wrapping_sub(1);
-        lane
+        place
     })
 }
+
+/// The sine and the cosine of a number of whole `turns`, to within 3e-7.
+#[inline(always)]
+pub fn sin_cos<S: Simd>(turns: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    // Taylor's series are short within a quarter turn of a multiple of a half turn.
+    let halves = (turns * 2.0 + 0.5).floor();
+    let x = (turns - halves * 0.5) * std::f32::consts::TAU;
+    let sign = ((halves * 0.5).floor() * 2.0 - halves) * 2.0 + 1.0;
+    let (mut sin, mut cos) = (Lanes::splat(x.simd, 1.0), Lanes::splat(x.simd, 1.0));
+    for n in [12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
+        sin = sin * (x * x) * (-1.0 / (n * (n + 1.0))) + 1.0;
+        cos = cos * (x * x) * (-1.0 / (n * (n - 1.0))) + 1.0;
+    }
+    (sin * x * sign, cos * sign)
+}
+
+/// One cache line of a column: the values that a kernel takes at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Block(pub [f32; LANES]);
 
 impl Block {
     /// Loads the block into registers.

@@ -5,7 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Range, Sub, SubAssign};
 use fearless_simd::prelude::*;
 use glam::{Affine3, Mat3, Vec3};
 
-use super::{Floats, Lanes, Native};
+use super::{Floats, Lanes, Native, Octet};
 use crate::Block;
 
 /// One vector for each lane of `V`.
@@ -37,40 +37,58 @@ impl<S: Simd> Vec3Lanes<S> {
         y.store(self.y);
         z.store(self.z);
     }
-
-    /// The vector in one lane.
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.x[lane], self.y[lane], self.z[lane])
-    }
-
-    /// Each vector times `matrix`.
-    #[inline(always)]
-    pub fn turned(self, matrix: &Mat3) -> Self {
-        let simd = self.x.simd;
-        Self::splat(simd, matrix.x_axis) * self.x
-            + Self::splat(simd, matrix.y_axis) * self.y
-            + Self::splat(simd, matrix.z_axis) * self.z
-    }
-
-    /// Each point, moved by `affine`.
-    #[inline(always)]
-    pub fn transformed(self, affine: &Affine3) -> Self {
-        self.turned(&affine.matrix3) + Self::splat(self.x.simd, affine.translation)
-    }
-
-    /// Each vector at unit length, or zero if it has none.
-    #[inline(always)]
-    pub fn normalized(self) -> Self {
-        self * (Lanes::splat(self.x.simd, 1.0) / (self.length() + 1e-30))
-    }
-
-    /// Overwrites one lane.
-    #[inline(always)]
-    pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
-        (self.x[lane], self.y[lane], self.z[lane]) = vector.into();
-    }
 }
+
+/// What vectors of either fixed width can do.
+macro_rules! impl_for_width {
+    ($lanes:ident) => {
+        impl<S: Simd> Vec3Of<$lanes<S>> {
+            /// The vector in one lane.
+            #[inline(always)]
+            pub fn lane(&self, lane: usize) -> Vec3 {
+                Vec3::new(self.x[lane], self.y[lane], self.z[lane])
+            }
+
+            /// Each vector times `matrix`.
+            #[inline(always)]
+            pub fn turned(self, matrix: &Mat3) -> Self {
+                let simd = self.x.simd;
+                Self::splat(simd, matrix.x_axis) * self.x
+                    + Self::splat(simd, matrix.y_axis) * self.y
+                    + Self::splat(simd, matrix.z_axis) * self.z
+            }
+
+            /// Each point, moved by `affine`.
+            #[inline(always)]
+            pub fn transformed(self, affine: &Affine3) -> Self {
+                self.turned(&affine.matrix3) + Self::splat(self.x.simd, affine.translation)
+            }
+
+            /// Each vector at unit length, or zero if it has none.
+            #[inline(always)]
+            pub fn normalized(self) -> Self {
+                self * ($lanes::splat(self.x.simd, 1.0) / (self.length() + 1e-30))
+            }
+
+            /// The vector that `vector` gives for each lane.
+            #[inline(always)]
+            pub fn from_fn(simd: S, mut vector: impl FnMut(usize) -> Vec3) -> Self {
+                let mut all = Self::splat(simd, Vec3::ZERO);
+                (0..all.x.as_slice().len()).for_each(|lane| all.set_lane(lane, vector(lane)));
+                all
+            }
+
+            /// Overwrites one lane.
+            #[inline(always)]
+            pub fn set_lane(&mut self, lane: usize, vector: Vec3) {
+                (self.x[lane], self.y[lane], self.z[lane]) = vector.into();
+            }
+        }
+    };
+}
+
+impl_for_width!(Lanes);
+impl_for_width!(Octet);
 
 impl<V: Copy + Add<Output = V> + Sub<Output = V> + Mul<Output = V>> Vec3Of<V> {
     /// The same vector in every lane.
@@ -211,7 +229,7 @@ impl<V: Copy + Sub<Output = V>> SubAssign for Vec3Of<V> {
     }
 }
 
-/// By one factor, or by one for each lane.
+/// Scales by one factor, or by one for each lane.
 impl<V: Mul<F, Output = V>, F: Copy> Mul<F> for Vec3Of<V> {
     type Output = Self;
 

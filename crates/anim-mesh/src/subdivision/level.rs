@@ -50,7 +50,7 @@ pub(super) struct Level {
     pub(super) corners: Vec<u32>,
     pub(super) face_of: Vec<u32>,
     pub(super) edge_of: Vec<u32>,
-    /// In order, each with its lower vertex first.
+    /// The edges in order, each with its lower vertex first.
     pub(super) edges: Vec<[u32; 2]>,
     /// The corners whose side each edge is.
     pub(super) sides: Lists,
@@ -62,7 +62,9 @@ pub(super) struct Level {
 impl Level {
     pub(super) fn new<F: IntoIterator<Item = u32>>(vertices: usize, faces: impl Iterator<Item = F>) -> Self {
         let polygons = Polygons::new(faces);
-        let (corners, mut face_of, mut keys) = (polygons.corners.clone(), Vec::new(), Vec::new());
+        let corners = polygons.corners.clone();
+        let mut face_of = Vec::new();
+        let mut keys = Vec::new();
         for (face, own) in (0..).zip(polygons.iter()) {
             for (index, &from) in own.iter().enumerate() {
                 let to = own[(index + 1) % own.len()];
@@ -71,7 +73,8 @@ impl Level {
             }
         }
         keys.sort_unstable();
-        let (mut edges, mut edge_of) = (Vec::new(), vec![0; corners.len()]);
+        let mut edges = Vec::new();
+        let mut edge_of = vec![0; corners.len()];
         for alike in keys.chunk_by(|a, b| a.0 == b.0) {
             alike.iter().for_each(|&(_, corner)| edge_of[corner as usize] = edges.len() as u32);
             edges.push([(alike[0].0 >> 32) as u32, alike[0].0 as u32]);

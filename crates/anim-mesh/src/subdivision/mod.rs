@@ -74,7 +74,7 @@ struct Topology {
     /// The vertex that stands for each of the cage's.
     welds: Vec<u32>,
     triangles: Arc<[[u32; 3]]>,
-    /// With the cage's own tints.
+    /// The paint, with the cage's own tints.
     paint: Option<Paint>,
 }
 
@@ -147,8 +147,10 @@ impl Subdivision {
     }
 
     fn weigh(topology: Arc<Topology>, creases: &[Crease], corners: &[u32]) -> Result<Self, SubdivisionError> {
-        let (cage, weld) = (&topology.levels[0], |vertex: u32| topology.welds.get(vertex as usize).copied());
-        let (mut sharpness, mut stencils) = (Sharpness::of_boundaries(cage), Stencils::new(cage.vertices));
+        let cage = &topology.levels[0];
+        let weld = |vertex: u32| topology.welds.get(vertex as usize).copied();
+        let mut sharpness = Sharpness::of_boundaries(cage);
+        let mut stencils = Stencils::new(cage.vertices);
         for (index, Crease { edge: [a, b], sharpness: own }) in creases.iter().enumerate() {
             let edge = weld(*a)
                 .zip(weld(*b))
@@ -164,8 +166,16 @@ impl Subdivision {
             sharpness = sharpness.passed_on(topology.scheme, &pair[0], &pair[1]);
         }
         let paint = topology.paint.clone().map(|paint| {
-            let tints = paint.tints.iter().copied().chain(std::iter::repeat(Vec3::ONE));
-            Arc::new(Paint { tints: if paint.tints.is_empty() { Vec::new() } else { stencils.apply(tints) }, ..paint })
+            let spread = |values: Vec<Vec3>| {
+                if values.is_empty() {
+                    values
+                } else {
+                    stencils.apply(values.into_iter().chain(std::iter::repeat(Vec3::ONE)))
+                }
+            };
+            let opacities = spread(paint.opacities.iter().copied().map(Vec3::splat).collect());
+            let opacities = opacities.into_iter().map(|opacity| opacity.x).collect();
+            Arc::new(Paint { tints: spread(paint.tints), opacities, ..paint })
         });
         let shading = Shading::new(&topology.levels[topology.levels.len() - 1], &sharpness).into();
         Ok(Self { topology, stencils: stencils.into(), shading, paint })
@@ -175,7 +185,8 @@ impl Subdivision {
     pub fn points(&self, cage: &[Vec3]) -> Vec<Vec3> {
         let mut points = self.stencils.apply(cage[..self.topology.welds.len()].iter().copied());
         // The cage's own vertices come last. One that was welded away is in no face, and would be left off the surface.
-        let (welds, count) = (&self.topology.welds, points.len());
+        let welds = &self.topology.welds;
+        let count = points.len();
         let own = &mut points[count - welds.len()..];
         welds.iter().enumerate().for_each(|(vertex, &weld)| own[vertex] = own[weld as usize]);
         points
@@ -183,7 +194,8 @@ impl Subdivision {
 
     /// The refined surface, shaded smoothly but for what is still creased. Panics if there are too few positions.
     pub fn mesh(&self, cage: &[Vec3]) -> Mesh {
-        let (points, Topology { levels, triangles, .. }) = (self.points(cage), &*self.topology);
+        let points = self.points(cage);
+        let Topology { levels, triangles, .. } = &*self.topology;
         let last = &levels[levels.len() - 1];
         let normals = self.shading.normals(&points);
         Mesh::from_parts(points, triangles.clone(), normals).sharing(self.paint.clone(), last.polygons.clone())

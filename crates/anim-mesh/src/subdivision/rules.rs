@@ -6,7 +6,7 @@ use super::level::Level;
 use super::stencils::Stencils;
 use super::{Crease, Scheme};
 
-/// Of one level.
+/// The sharpness of one level's edges and corners.
 pub(super) struct Sharpness {
     pub(super) edges: Vec<f32>,
     /// Whether each vertex stays where it is.
@@ -42,7 +42,7 @@ impl Sharpness {
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
     Smooth,
-    /// Along the edges to these two vertices.
+    /// A crease along the edges to these two vertices.
     Crease([u32; 2]),
     Corner,
 }
@@ -79,7 +79,8 @@ impl Step<'_> {
     }
 
     fn edge(&self, edge: usize, stencils: &mut Stencils) {
-        let (level, is_loop) = (self.level, self.scheme == Scheme::Loop);
+        let level = self.level;
+        let is_loop = self.scheme == Scheme::Loop;
         let side = (1.0 - self.sharpness.edges[edge].min(1.0)) * if is_loop { 0.125 } else { 0.25 };
         level.edges[edge].into_iter().for_each(|end| stencils.add(end, 0.5 - side));
         for &corner in level.sides.of(edge) {
@@ -108,7 +109,8 @@ impl Step<'_> {
 
     /// Where creases wear off at this level, the rules before and after are blended by their mean sharpness.
     fn vertex(&self, vertex: usize, stencils: &mut Stencils) {
-        let (before, after) = (self.rule(vertex, |own| own), self.rule(vertex, worn));
+        let before = self.rule(vertex, |own| own);
+        let after = self.rule(vertex, worn);
         let spokes = self.level.spokes.of(vertex).iter().map(|&edge| self.sharpness.edges[edge as usize]);
         let fading = spokes.filter(|&own| own > 0.0 && worn(own) == 0.0);
         let share = if before == after { 1.0 } else { fading.clone().sum::<f32>() / fading.count() as f32 };

@@ -19,7 +19,7 @@ const CHUNK: usize = 4096;
 /// The corners round a vertex fall into wedges, between its creases. Each wedge has one normal.
 #[derive(Debug)]
 pub(super) struct Shading {
-    /// For each, quads of vertices whose areas add up to its normal.
+    /// For each shading vertex, the quads of vertices whose areas add up to its normal.
     quads: Vec<[u32; 4]>,
     /// Where the quads of each start, and where the last ends.
     starts: Vec<u32>,
@@ -29,7 +29,9 @@ pub(super) struct Shading {
 
 impl Shading {
     pub(super) fn new(level: &Level, sharpness: &Sharpness) -> Self {
-        let (mut wedge_of, mut count, mut waiting) = (vec![u32::MAX; level.corners.len()], 0, Vec::new());
+        let mut wedge_of = vec![u32::MAX; level.corners.len()];
+        let mut count = 0;
+        let mut waiting = Vec::new();
         for first in (0..level.vertices).flat_map(|vertex| level.fans.of(vertex)).map(|&corner| corner as usize) {
             if wedge_of[first] != u32::MAX {
                 continue;
@@ -50,7 +52,8 @@ impl Shading {
             count += 1;
         }
         let wedges = Lists::new(count as usize, wedge_of.iter().copied().zip(0..));
-        let (mut quads, mut starts) = (Vec::new(), vec![0]);
+        let mut quads = Vec::new();
+        let mut starts = vec![0];
         for corners in (0..wedges.len()).map(|wedge| wedges.of(wedge)) {
             match (rim(level, corners), rim(level, corners)) {
                 (Some(quad), _) => quads.push(quad),
@@ -80,37 +83,64 @@ impl Shading {
     }
 }
 
-/// The `N` neighbours of a vertex, in order, if its `corners` go right round it. Nearly every vertex has four or six, and
-/// they give its normal in less work than its faces do.
+/// The `N` neighbours of a vertex, in order, if its `corners` go right round it. Nearly every vertex has four or six,
+/// and they give its normal in less work than its faces do.
 fn rim<const N: usize>(level: &Level, corners: &[u32]) -> Option<[u32; N]> {
     let ends = <[u32; N]>::try_from(corners)
         .ok()?
         .map(|corner| [1, -1].map(|step| level.corners[level.turned(corner as usize, step)]));
-    let (mut rim, mut next) = ([0; N], ends[0][0]);
+    let mut rim = [0; N];
+    let mut next = ends[0][0];
     for vertex in &mut rim {
-        (*vertex, next) = (next, ends.iter().find(|own| own[0] == next)?[1]);
+        *vertex = next;
+        next = ends.iter().find(|own| own[0] == next)?[1];
     }
     (next == rim[0] && !rim[1..].contains(&next)).then_some(rim)
 }
 
-/// The paint of a `cage` with these `faces`, on the triangles of the last of its `levels`. Its tints are still the cage's.
+/// The paint of a `cage` with these `faces`, on the triangles of the last of its `levels`. What its vertices have is
+/// still the cage's.
 pub(super) fn refined_paint(cage: &Mesh, paint: &Paint, faces: &[&[u32]], scheme: Scheme, levels: &[Level]) -> Paint {
-    // Each corner's place in the texture, and its material.
-    let (mut corners, mut first) = (Vec::<(Vec2, u32)>::new(), 0);
+    let triangles = |is_wanted: bool| levels[levels.len() - 1].triangle_corners().take_while(move |_| is_wanted);
+    let refined = |set: &[[Vec2; 3]]| refined_corners(cage, set, &paint.choices, faces, scheme, levels);
+    let coordinates = |set: &[[Vec2; 3]], corners: &[(Vec2, u32)]| {
+        triangles(!set.is_empty()).map(|own| own.map(|corner| corners[corner].0)).collect()
+    };
+    let corners = refined(&paint.coordinates);
+    Paint {
+        materials: paint.materials.clone(),
+        choices: triangles(!paint.choices.is_empty()).map(|own| corners[own[0]].1).collect(),
+        coordinates: coordinates(&paint.coordinates, &corners),
+        more_coordinates: paint.more_coordinates.iter().map(|set| coordinates(set, &refined(set))).collect(),
+        tints: paint.tints.clone(),
+        opacities: paint.opacities.clone(),
+    }
+}
+
+/// The texture coordinates and the material of each corner of the last of `levels`.
+fn refined_corners(
+    cage: &Mesh,
+    coordinates: &[[Vec2; 3]],
+    choices: &[u32],
+    faces: &[&[u32]],
+    scheme: Scheme,
+    levels: &[Level],
+) -> Vec<(Vec2, u32)> {
+    let mut corners = Vec::<(Vec2, u32)>::new();
+    let mut first = 0;
     for face in faces {
         let triangles = first..first + face.len() - 2;
         let known = triangles
             .clone()
-            .filter_map(|triangle| Some(cage.triangles()[triangle].into_iter().zip(*paint.coordinates.get(triangle)?)));
+            .filter_map(|triangle| Some(cage.triangles()[triangle].into_iter().zip(*coordinates.get(triangle)?)));
         let mut known: Vec<(u32, Vec2)> = known.flatten().collect();
         known.sort_by_key(|own| own.0);
         let place =
             |vertex: &u32| known.binary_search_by_key(vertex, |own| own.0).map_or(Vec2::ZERO, |found| known[found].1);
-        corners.extend(face.iter().map(|vertex| (place(vertex), paint.choices.get(first).copied().unwrap_or(0))));
+        corners.extend(face.iter().map(|vertex| (place(vertex), choices.get(first).copied().unwrap_or(0))));
         first = triangles.end;
     }
-    let (last, coarser) = (&levels[levels.len() - 1], &levels[..levels.len() - 1]);
-    for level in coarser {
+    for level in &levels[..levels.len() - 1] {
         let centre = |face: usize| {
             let own = &corners[level.corners_of(face)];
             (own.iter().map(|corner| corner.0).sum::<Vec2>() / own.len() as f32, own[0].1)
@@ -120,11 +150,5 @@ pub(super) fn refined_paint(cage: &Mesh, paint: &Paint, faces: &[&[u32]], scheme
             |corner: usize| (corners[corner].0.midpoint(corners[level.turned(corner, 1)].0), corners[corner].1);
         corners = level.split(scheme, |corner| corners[corner], middle, |face| centres[face]);
     }
-    let triangles = |is_wanted: bool| last.triangle_corners().take_while(move |_| is_wanted);
-    Paint {
-        materials: paint.materials.clone(),
-        choices: triangles(!paint.choices.is_empty()).map(|own| corners[own[0]].1).collect(),
-        coordinates: triangles(!paint.coordinates.is_empty()).map(|own| own.map(|corner| corners[corner].0)).collect(),
-        tints: paint.tints.clone(),
-    }
+    corners
 }

@@ -7,9 +7,14 @@ use anim_math::Vec2;
 use super::Wrapping;
 
 /// The linear light of an sRGB component between 0 and 1.
-#[doc(hidden)]
 pub fn linear_from_srgb(component: f32) -> f32 {
     if component <= 0.04045 { component / 12.92 } else { libm::powf((component + 0.055) / 1.055, 2.4) }
+}
+
+/// The inverse of [`linear_from_srgb`], clamped to its range.
+pub(crate) fn srgb_from_linear(light: f32) -> f32 {
+    let light = light.clamp(0.0, 1.0);
+    if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }
 
 static LINEAR: LazyLock<[f32; 256]> =
@@ -18,7 +23,7 @@ static LINEAR: LazyLock<[f32; 256]> =
 #[derive(Clone)]
 pub(super) struct Level {
     pub(super) sides: [usize; 2],
-    /// In sRGB with straight alpha, row by row from the top left.
+    /// The texels in sRGB with straight alpha, row by row from the top left.
     pub(super) texels: Vec<[u8; 4]>,
 }
 
@@ -27,7 +32,8 @@ impl Level {
     pub(super) fn bilinear<const PREMULTIPLIED: bool>(&self, place: Vec2, wrapping: [Wrapping; 2]) -> [f32; 4] {
         let (columns, across) = wrapping[0].neighbours(place.x, self.sides[0]);
         let (rows, down) = wrapping[1].neighbours(place.y, self.sides[1]);
-        let (linear, mut sum) = (&*LINEAR, [0.0; 4]);
+        let linear = &*LINEAR;
+        let mut sum = [0.0; 4];
         for (row, height) in rows.into_iter().zip([1.0 - down, down]) {
             for (column, width) in columns.into_iter().zip([1.0 - across, across]) {
                 let [r, g, b, alpha] = self.texels[row * self.sides[0] + column].map(usize::from);
@@ -42,18 +48,22 @@ impl Level {
 
     /// Averaged in linear light. What is transparent lends next to no colour. None if it is one texel already.
     pub(super) fn halved(&self) -> Option<Self> {
-        let (sides, linear) = (self.sides.map(|side| side.div_ceil(2)), &*LINEAR);
+        let sides = self.sides.map(|side| side.div_ceil(2));
+        let linear = &*LINEAR;
         let sources = |axis: usize, index: usize| {
             index * self.sides[axis] / sides[axis]..((index + 1) * self.sides[axis]).div_ceil(sides[axis])
         };
         let midpoints: Vec<f32> = linear.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
         let texel = |index: usize| {
-            let (mut light, mut alpha, mut count) = ([0.0; 3], 0.0, 0.0);
+            let mut light = [0.0; 3];
+            let mut alpha = 0.0;
+            let mut count = 0.0;
             for row in sources(1, index / sides[0]) {
                 for texel in &self.texels[row * self.sides[0]..][sources(0, index % sides[0])] {
                     let weight = f32::from(texel[3]) + 0.01;
                     light.iter_mut().zip(texel).for_each(|(light, &byte)| *light += linear[usize::from(byte)] * weight);
-                    (alpha, count) = (alpha + weight, count + 1.0);
+                    alpha += weight;
+                    count += 1.0;
                 }
             }
             let [r, g, b] = light.map(|light| midpoints.partition_point(|&point| point < light / alpha) as u8);

@@ -1,28 +1,34 @@
 //! Pictures on surfaces, filtered through a pyramid of halved copies (Williams 1983).
 
+#[cfg_attr(not(feature = "pictures"), path = "no_decoders.rs")]
 mod decode;
 mod level;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::OnceLock;
 
 use anim_math::{Vec2, Vec3};
 
+use decode::Format;
 use level::Level;
 pub use level::linear_from_srgb;
+pub(crate) use level::srgb_from_linear;
 
 const LONGEST_SIDE: usize = 16_384;
 
 /// The most places at which a long, thin footprint is sampled.
 const MOST_PROBES: f32 = 4.0;
 
-/// A PNG or JPEG picture.
+/// A PNG, JPEG, BMP or TGA picture. A JPEG is turned as its EXIF data asks.
 #[derive(Clone)]
 pub struct Texture {
-    whole: Level,
+    whole: OnceLock<Level>,
     /// Each half the size of the one before, down to one texel. Made when it is first drawn small.
     smaller: OnceLock<Vec<Level>>,
     file: Vec<u8>,
+    format: Format,
+    digest: u64,
 }
 
 /// Why bytes are not a [`Texture`].
@@ -30,12 +36,14 @@ pub struct Texture {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum TextureError {
-    #[error("it is neither PNG nor JPEG")]
+    #[error("it is not a PNG, JPEG, BMP or TGA picture")]
     UnknownFormat,
     #[error("it is damaged: {0}")]
     Damaged(String),
     #[error("it is past the limit of {LONGEST_SIDE} pixels a side")]
     TooLarge,
+    #[error("this build of `anim-mesh` lacks the feature `pictures`")]
+    NoDecoders,
 }
 
 /// What lies outside a texture's coordinates of 0 to 1.
@@ -54,9 +62,9 @@ pub enum Wrapping {
 /// What one pixel covers of a texture, in which (0, 0) is the top left corner and (1, 1) the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footprint {
-    /// At the pixel's centre.
+    /// The texture coordinates at the pixel's centre.
     pub center: Vec2,
-    /// From there to the centres of the next pixel across and the next one down.
+    /// Their change from there to the centres of the next pixel across and the next one down.
     pub steps: [Vec2; 2],
 }
 
@@ -70,17 +78,42 @@ impl Footprint {
 impl Texture {
     /// Decodes a file.
     pub fn decode(file: Vec<u8>) -> Result<Self, TextureError> {
-        Ok(Self { whole: decode::decode(&file)?, smaller: OnceLock::new(), file })
+        let texture = Self::open(file)?;
+        Ok(Self { whole: texture.format.decode(&texture.file)?.into(), ..texture })
+    }
+
+    /// Reads a file's header, and leaves its pixels until they are needed. If those turn out damaged, it is white.
+    pub fn open(file: Vec<u8>) -> Result<Self, TextureError> {
+        let format = Format::of(&file)?;
+        let digest = anim_math::hash_bytes(&file);
+        Ok(Self { whole: OnceLock::new(), smaller: OnceLock::new(), file, format, digest })
     }
 
     /// The file that it was decoded from, and that file's media type.
     pub fn file(&self) -> (&[u8], &'static str) {
-        (&self.file, if self.file[0] == 0x89 { "image/png" } else { "image/jpeg" })
+        (&self.file, self.format.media_type())
+    }
+
+    /// [`anim_math::hash_bytes`] of that file.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    /// A file that every program shows alike, and its media type: its own if that is a PNG or an upright JPEG, and
+    /// otherwise a PNG.
+    pub fn portable_file(&self) -> (Cow<'_, [u8]>, &'static str) {
+        self.format.portable(&self.file, || self.whole())
     }
 
     /// Its width and height in texels.
     pub fn size(&self) -> Vec2 {
-        Vec2::from(self.whole.sides.map(|side| side as f32))
+        Vec2::from(self.whole().sides.map(|side| side as f32))
+    }
+
+    #[inline]
+    fn whole(&self) -> &Level {
+        let white = |_| Level { sides: [1; 2], texels: vec![[255; 4]] };
+        self.whole.get_or_init(|| self.format.decode(&self.file).unwrap_or_else(white))
     }
 
     /// The mean linear light over `footprint`, as if the picture were opaque.
@@ -89,7 +122,6 @@ impl Texture {
     }
 
     /// The mean over `footprint` of the linear light times the opacity, and of the opacity.
-    #[doc(hidden)]
     pub fn premultiplied_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> (Vec3, f32) {
         let [r, g, b, alpha] = self.mean::<true>(footprint, wrapping);
         (Vec3::new(r, g, b), alpha)
@@ -104,12 +136,13 @@ impl Texture {
         let lengths = steps.map(|step| (step * self.size()).length());
         let longer = usize::from(lengths[1] > lengths[0]);
         if lengths[longer] <= 1.0 || !lengths[longer].is_finite() {
-            return self.whole.bilinear::<PREMULTIPLIED>(center, wrapping);
+            return self.whole().bilinear::<PREMULTIPLIED>(center, wrapping);
         }
         let probes = (lengths[longer] / lengths[1 - longer].max(1.0) + 0.5).min(MOST_PROBES) as usize;
         // A float's exponent and fraction are its logarithm, drawn straight between powers of two.
         let bits = (lengths[longer] / probes as f32).max(lengths[1 - longer]).max(1.0).to_bits();
-        let (depth, share) = ((bits >> 23) as usize - 127, (bits & 0x7f_ffff) as f32 / 8_388_608.0);
+        let depth = (bits >> 23) as usize - 127;
+        let share = (bits & 0x7f_ffff) as f32 / 8_388_608.0;
         let mut sum = [0.0; 4];
         for probe in 0..probes {
             let place = center + steps[longer] * ((probe as f32 + 0.5) / probes as f32 - 0.5);
@@ -122,19 +155,20 @@ impl Texture {
     }
 
     fn level(&self, depth: usize) -> &Level {
-        let smaller = self.smaller.get_or_init(|| std::iter::successors(self.whole.halved(), Level::halved).collect());
-        depth.min(smaller.len()).checked_sub(1).map_or(&self.whole, |index| &smaller[index])
+        let smaller =
+            self.smaller.get_or_init(|| std::iter::successors(self.whole().halved(), Level::halved).collect());
+        depth.min(smaller.len()).checked_sub(1).map_or(self.whole(), |index| &smaller[index])
     }
 }
 
 impl PartialEq for Texture {
     fn eq(&self, other: &Self) -> bool {
-        self.file == other.file
+        self.digest == other.digest
     }
 }
 
 impl fmt::Debug for Texture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Texture({}x{})", self.whole.sides[0], self.whole.sides[1])
+        write!(formatter, "Texture({:016x})", self.digest)
     }
 }

@@ -8,7 +8,8 @@ use super::{Collider, Shape};
 pub(super) struct Frame {
     pub(super) origin: Vec3,
     pub(super) rotation: Rotation,
-    /// A plane's normal, a mesh's scale, or half the sides of a box. Spheres and capsules are rounded boxes.
+    /// A plane's normal, a mesh's scale, or half the sides of a box or of a cylinder along Y. Spheres and capsules
+    /// are rounded boxes.
     pub(super) size: Vec3,
     pub(super) rounding: f32,
 }
@@ -24,7 +25,8 @@ impl Frame {
     }
 
     fn new(shape: &Shape, place: &Transform) -> Self {
-        let (rotation, stretch) = (place.rotation, place.scale.abs());
+        let rotation = place.rotation;
+        let stretch = place.scale.abs();
         let at = |point: Vec3, size: Vec3| Self { origin: place.transform_point(point), rotation, size, rounding: 0.0 };
         match *shape {
             Shape::Plane { point, normal } => {
@@ -39,6 +41,15 @@ impl Frame {
                     rotation: rotation * Rotation::between(Vec3::Y, half.normalize_or(Vec3::Y)),
                     rounding: radius * stretch.max_element(),
                     ..at(from.midpoint(to), Vec3::Y * half.length())
+                }
+            }
+            Shape::Cylinder { ends: [from, to], radius } | Shape::Drum { ends: [from, to], radius } => {
+                let half = (to - from) * place.scale * 0.5;
+                let across = (to - from).normalize_or(Vec3::Y).any_orthonormal_pair();
+                let radius = radius * (across.0 * stretch).length().max((across.1 * stretch).length());
+                Self {
+                    rotation: rotation * Rotation::between(Vec3::Y, half.normalize_or(Vec3::Y)),
+                    ..at(from.midpoint(to), Vec3::new(radius, half.length(), radius))
                 }
             }
             Shape::Box(bounds) | Shape::Room(bounds) => at(bounds.center(), bounds.size().abs() * stretch * 0.5),
@@ -65,6 +76,13 @@ impl Frame {
 
     pub(super) fn to_world(self, point: Vec3) -> Vec3 {
         self.rotation * point + self.origin
+    }
+
+    pub(super) fn numbers(&self) -> [f32; 11] {
+        let [x, y, z] = self.origin.to_array();
+        let [i, j, k, w] = self.rotation.to_xyzw();
+        let size = self.size;
+        [x, y, z, i, j, k, w, size.x, size.y, size.z, self.rounding]
     }
 
     /// The turn to `end`, as an axis times a small angle.

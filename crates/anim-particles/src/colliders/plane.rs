@@ -1,17 +1,18 @@
 //! Half-spaces.
 
-use anim_math::Vec3;
-use anim_math::simd::{Lanes, Mask, Vec3Lanes, max, min};
+use anim_math::simd::{Octet, OctetMask, Vec3Octet, clamp_unit, min};
+use anim_math::{Bounds, Vec3};
 use fearless_simd::prelude::*;
 
 use super::Wall;
-use super::bounce::{Mover, Touches};
+use super::bounce::Touches;
 use super::frame::Frame;
-use super::solid::{Path, Touch};
+use super::sweep::{Casts, Paths};
+use super::trajectory::Trajectory;
 use crate::Material;
 
 /// A plane at the end of a move.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Plane {
     normal: Vec3,
     offset: f32,
@@ -20,62 +21,20 @@ pub(crate) struct Plane {
     point: Vec3,
     pub(super) velocity: Vec3,
     spin: Vec3,
+    pub(super) is_still: bool,
     pub(super) material: Material,
-}
-
-/// Some of the three axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Axes(u8);
-
-impl Axes {
-    pub(crate) const ALL: Self = Self(0b111);
-
-    /// Those along which the distance to any of `planes` changes.
-    pub(crate) fn faced_by(planes: &[Plane]) -> Self {
-        Self(planes.iter().fold(0, |bits, plane| bits | plane.axis().map_or(Self::ALL.0, |axis| 1 << axis)))
-    }
-
-    /// Those along which a bounce off any of `planes` can change a particle's motion.
-    pub(crate) fn pushed_by(planes: &[Plane]) -> Self {
-        if planes.iter().any(|plane| plane.material.friction > 0.0) { Self::ALL } else { Self::faced_by(planes) }
-    }
-
-    pub(crate) fn others(self) -> Self {
-        Self(self.0 ^ Self::ALL.0)
-    }
-
-    #[inline(always)]
-    pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
-        (0..3).filter(move |axis| self.0 >> axis & 1 == 1)
-    }
-}
-
-/// One component of a block's paths.
-#[derive(Clone, Copy)]
-pub(crate) struct PathAlong<S: Simd> {
-    pub(crate) ends: [Lanes<S>; 2],
-    /// Of velocity.
-    pub(crate) change: Lanes<S>,
+    /// The collider's place in the surroundings.
+    collider: u32,
 }
 
 impl Plane {
-    /// One that nothing touches.
-    pub(crate) const NOWHERE: Self = Self {
-        normal: Vec3::ZERO,
-        offset: f32::NEG_INFINITY,
-        slop: 0.0,
-        point: Vec3::ZERO,
-        velocity: Vec3::ZERO,
-        spin: Vec3::ZERO,
-        material: Material::bouncing(0.0),
-    };
-
     /// The plane through the local point and normal that `local` gives for each frame.
     pub(super) fn new(
         frames: &[Frame; 2],
         local: impl Fn(&Frame) -> [Vec3; 2],
         seconds: f32,
         material: Material,
+        collider: u32,
     ) -> Self {
         let in_world = |frame: &Frame| {
             let [point, normal] = local(frame);
@@ -85,65 +44,92 @@ impl Plane {
         let turn = frames[0].turn_to(&frames[1]);
         // The frame gives the turn about the normal; a normal may also tilt within its frame.
         let turn = first_normal.cross(normal) + normal * turn.dot(normal);
-        let (offset, velocity) = (normal.dot(point), (point - first_point) / seconds);
-        Self { normal, offset, slop: 1e-6 * (1.0 + offset.abs()), point, velocity, spin: turn / seconds, material }
+        let offset = normal.dot(point);
+        let velocity = (point - first_point) / seconds;
+        let slop = 1e-6 * (1.0 + offset.abs());
+        Self {
+            normal,
+            offset,
+            slop,
+            point,
+            velocity,
+            spin: turn / seconds,
+            is_still: velocity == Vec3::ZERO && turn == Vec3::ZERO,
+            material,
+            collider,
+        }
     }
 
+    /// Two planes act alike if these are the same.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = f32> {
+        let vectors = [self.normal, self.point, self.velocity, self.spin].into_iter().flat_map(|own| own.to_array());
+        vectors.chain([self.material.restitution, self.material.friction])
+    }
+
+    /// If it faces along an axis, cuts off the part of `free` that is behind it, and returns true.
+    pub(super) fn narrow(&self, free: &mut Bounds) -> bool {
+        let axis = self.normal.abs().max_position();
+        if self.normal == Vec3::AXES[axis] {
+            free.min[axis] = free.min[axis].max(self.offset);
+        } else if self.normal == -Vec3::AXES[axis] {
+            free.max[axis] = free.max[axis].min(-self.offset);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    /// The distance from the plane to the surface of each sphere.
     #[inline(always)]
-    pub(crate) fn gap<S: Simd>(&self, position: Vec3Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
+    pub(crate) fn gap<S: Simd>(&self, position: Vec3Octet<S>, radius: Octet<S>) -> Octet<S> {
         (position.x * self.normal.x + position.y * self.normal.y) + (position.z * self.normal.z - self.offset) - radius
     }
 
-    /// The same as [`Plane::gap`], for a plane that faces along `axis`.
+    /// True at least for each sphere that touches it somewhere along `path`, or may leave the range of `f32`.
     #[inline(always)]
-    pub(crate) fn gap_along<S: Simd>(&self, axis: usize, coordinate: Lanes<S>, radius: Lanes<S>) -> Lanes<S> {
-        coordinate * self.normal[axis] - self.offset - radius
+    pub(crate) fn may_meet<S: Simd>(&self, path: &Trajectory<S>, radius: Octet<S>) -> OctetMask<S> {
+        let zero = Octet::splat(radius.simd, 0.0);
+        let normal = Vec3Octet::splat(radius.simd, self.normal);
+        let descent = min(path.straight.dot(normal) + min(path.bend.dot(normal), zero), zero);
+        let rounding = path.rounding();
+        !((self.gap(path.start, radius + rounding) + descent).simd_ge(2.0 * self.slop)
+            & rounding.simd_lt(Trajectory::<S>::WILD))
     }
 
-    /// The axis that it faces along, if it does.
-    pub(crate) fn axis(&self) -> Option<usize> {
-        let axis = self.normal.abs().max_position();
-        (self.normal.cmpne(Vec3::ZERO).bitmask() == 1 << axis).then_some(axis)
+    #[inline(always)]
+    pub(super) fn surface_velocity<S: Simd>(&self, simd: S, position: Vec3Octet<S>) -> Vec3Octet<S> {
+        let velocity = Vec3Octet::splat(simd, self.velocity);
+        if self.is_still {
+            return velocity;
+        }
+        velocity + Vec3Octet::splat(simd, self.spin).cross(position - Vec3Octet::splat(simd, self.point))
     }
 
-    /// True at least wherever a path of `seconds` comes within the slop of it. The path is given by its components
-    /// along each of `axes` in which the normal has a part. Its velocity changes steadily, so it sags below its chord
-    /// by at most a quarter of that change times its length in time.
+    /// The gap at the start of a move of `seconds`.
     #[inline(always)]
-    pub(crate) fn may_be_touched<S: Simd, const N: usize>(
+    pub(super) fn earlier_gap<S: Simd>(&self, position: Vec3Octet<S>, radius: Octet<S>, seconds: Octet<S>) -> Octet<S> {
+        if self.is_still {
+            return self.gap(position, radius);
+        }
+        self.gap(position + self.surface_velocity(radius.simd, position) * seconds, radius)
+    }
+
+    #[inline(always)]
+    pub(super) fn touches<S: Simd>(
         &self,
         simd: S,
-        axes: [usize; N],
-        path: [PathAlong<S>; N],
-        radius: Lanes<S>,
-        seconds: f32,
-    ) -> Mask<S> {
-        /// Several times what rounding can add up to over a run of steps, as a share of the coordinates.
-        const ROUNDING: f32 = 4e-6;
-        let zero = Lanes::splat(simd, 0.0);
-        let (mut heights, mut bend) = ([-zero; 2], -zero);
-        for (axis, along) in axes.into_iter().zip(path) {
-            for (height, end) in heights.iter_mut().zip(along.ends) {
-                let part = end * self.normal[axis];
-                // Along one axis, rounding never changes which of two heights is the lower.
-                *height += if N == 1 { part } else { part - part.abs() * ROUNDING };
-            }
-            bend += along.change * (self.normal[axis] * seconds * 0.3);
-        }
-        let clear = radius * (1.0 + ROUNDING) + (self.offset + 2.0 * self.slop) + max(bend, zero);
-        min(heights[0], heights[1]).simd_lt(clear)
-    }
-
-    #[inline(always)]
-    pub(super) fn touches<S: Simd>(&self, simd: S, mover: &Mover<S>, lanes: Mask<S>, gap: Lanes<S>) -> Touches<S> {
-        let arm = mover.position - Vec3Lanes::splat(simd, self.point);
+        position: Vec3Octet<S>,
+        lanes: OctetMask<S>,
+        gap: Octet<S>,
+    ) -> Touches<S> {
         Touches {
             lanes,
-            normal: Vec3Lanes::splat(simd, self.normal),
+            normal: Vec3Octet::splat(simd, self.normal),
             gap,
-            surface_velocity: Vec3Lanes::splat(simd, self.velocity) + Vec3Lanes::splat(simd, self.spin).cross(arm),
-            restitution: Lanes::splat(simd, self.material.restitution),
-            friction: (self.material.friction > 0.0).then_some(Lanes::splat(simd, self.material.friction)),
+            surface_velocity: self.surface_velocity(simd, position),
+            restitution: Octet::splat(simd, self.material.restitution),
+            friction: Octet::splat(simd, self.material.friction),
+            collider: Octet::splat(simd, self.collider as f32),
         }
     }
 
@@ -152,37 +138,37 @@ impl Plane {
         (self.normal.dot(point) - self.offset, self.normal)
     }
 
-    /// As it was at the start of a move of `seconds`, if it was within `reach` of `point`.
+    /// The wall as it was at the start of a move of `seconds`, if it was within `reach` of `point`.
     #[inline(always)]
     pub(super) fn wall(&self, point: Vec3, reach: f32, seconds: f32) -> Option<Wall> {
-        let distance = self.clearance(point + self.velocity * seconds).0;
-        (distance < reach).then(|| {
-            let velocity = self.velocity + self.spin.cross(point - self.point);
-            Wall { distance, normal: self.normal, velocity, friction: self.material.friction, is_thin: false }
+        let velocity = self.velocity + self.spin.cross(point - self.point);
+        let distance = self.clearance(point + velocity * seconds).0;
+        (distance < reach).then_some(Wall {
+            distance,
+            normal: self.normal,
+            velocity,
+            spin: self.spin,
+            friction: self.material.friction,
+            is_thin: false,
+            is_hollow: false,
+            collider: self.collider,
         })
     }
 
-    /// Where `path`, which is part of a move of `seconds`, first touches it.
-    pub(super) fn sweep(&self, path: &Path, seconds: f32) -> Option<Touch> {
-        let gap = self.clearance(path.to).0 - path.radius;
-        if gap >= if path.finds_resting { self.slop } else { -self.slop } {
+    /// Where `paths`, which are part of a move of `seconds`, first touch it.
+    #[inline(always)]
+    pub(super) fn cast<S: Simd>(&self, simd: S, paths: &Paths<S>, seconds: f32) -> Option<Casts<S>> {
+        let zero = Octet::splat(simd, 0.0);
+        let gap = self.gap(paths.to, paths.radius);
+        let lanes = paths.lanes & gap.simd_lt(if paths.finds_resting { self.slop } else { -self.slop });
+        if !lanes.any_true() {
             return None;
         }
-        let surface_velocity = self.velocity + self.spin.cross(path.to - self.point);
-        let still_to_come = surface_velocity.dot(self.normal) * seconds * (1.0 - path.elapsed);
-        let first_gap = self.clearance(path.from).0 - path.radius + still_to_come;
-        let share = if first_gap > 0.0 { (first_gap / (first_gap - gap)).clamp(0.0, 1.0) } else { 0.0 };
-        let point = path.from + (path.to - path.from) * share;
-        let refuge = point - self.normal * (self.clearance(point).0 - path.radius).min(0.0);
-        Some(Touch {
-            share,
-            point,
-            refuge,
-            firmness: f32::NEG_INFINITY,
-            normal: self.normal,
-            gap,
-            surface_velocity,
-            material: self.material,
-        })
+        let first_gap = self.earlier_gap(paths.from, paths.radius, (-paths.elapsed + 1.0) * seconds);
+        let share = first_gap.simd_gt(0.0).select(clamp_unit(first_gap / (first_gap - gap)), zero);
+        let point = paths.from + (paths.to - paths.from) * share;
+        let touches = self.touches(simd, paths.to, lanes, gap);
+        let refuge = point - touches.normal * min(self.gap(point, paths.radius), zero);
+        Some(Casts { touches, share, point, refuge, firmness: Octet::splat(simd, f32::NEG_INFINITY) })
     }
 }

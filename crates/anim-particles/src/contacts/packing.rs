@@ -1,48 +1,44 @@
-//! Packing a region's pairs into batches in which no sphere comes twice.
+//! Packing pairs into batches in which no sphere comes twice, by greedy colouring.
 
-use anim_math::Vec3;
+use anim_math::simd::{OCTET, set_bits};
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use super::batches::{BATCH_PAIRS, Batch, Batches, Pages, set_bits};
-use super::bodies::WIDTH;
-use super::history::Lookup;
+use super::batches::{BATCH_PAIRS, Batches, Pages, lowest_bits};
+use super::history::History;
+use super::law::Impulses;
 use super::neighbours::{self, Search};
-use super::regions::{Region, Span};
+use super::regions::Region;
+use super::spheres::{Span, Split};
 
 const COLOURS: usize = u32::BITS as usize;
 
 /// Odd, so that no two pairs get one product: 2⁶⁴ over the golden ratio.
 const SCRAMBLE: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// What packing keeps for each sphere.
+/// Spheres whose pairs are being packed. Each force that a pair inherits is added to their warm starts.
 pub(super) struct Tallies<'a> {
-    /// A bit for each colour that it is in.
+    pub(super) span: Span<'a>,
+    /// A bit for each colour that a sphere is in.
     pub(super) colours: &'a mut [u32],
-    /// The force of its pairs.
-    pub(super) pushes: &'a mut [Vec3],
-    /// As [`Lookup`] counts them.
-    pub(super) old_slots: &'a [u32],
 }
 
-impl Span for Tallies<'_> {
-    fn split(self, count: usize) -> (Self, Self) {
-        let (colours, pushes) = (self.colours.split_at_mut(count), self.pushes.split_at_mut(count));
-        let old_slots = self.old_slots.split_at(count);
-        (
-            Self { colours: colours.0, pushes: pushes.0, old_slots: old_slots.0 },
-            Self { colours: colours.1, pushes: pushes.1, old_slots: old_slots.1 },
-        )
+impl Split for Tallies<'_> {
+    fn split(self, slots: usize) -> (Self, Self) {
+        let spans = self.span.split(slots);
+        let colours = self.colours.split_at_mut(slots);
+        (Self { span: spans.0, colours: colours.0 }, Self { span: spans.1, colours: colours.1 })
     }
 }
 
 /// What all regions share.
 #[derive(Clone, Copy)]
 pub(super) struct Sources<'a> {
-    pub(super) search: &'a Search<'a>,
-    pub(super) history: Lookup<'a>,
-    pub(super) spare: &'a Pages,
+    pub(super) history: &'a History,
+    /// The slot that each sphere has in the history; none if they have not been sorted since.
+    pub(super) old_slots: Option<&'a [u32]>,
+    pub(super) pages: &'a Pages,
 }
 
 struct Packer<'a, 'b> {
@@ -50,30 +46,41 @@ struct Packer<'a, 'b> {
     tallies: Tallies<'b>,
     batches: &'a mut Batches,
     /// The spheres of the batch that each colour is filling.
-    filling: [[[u32; BATCH_PAIRS]; 2]; COLOURS],
-    counts: [usize; COLOURS],
+    /// Close pairs have batches of their own, so that the solver can pass over whole rows of the others.
+    filling: [[[u32; BATCH_PAIRS]; 2]; 2 * COLOURS],
+    counts: [usize; 2 * COLOURS],
 }
 
-/// Gives each pair the first colour that neither of its spheres is in. Each colour fills one batch at a time. Pairs for
-/// which there are too few colours wait for another round.
+/// Packs the pairs that `search` finds for a region, and those that wait in it.
+///
+/// Each pair gets the first colour that neither of its spheres is in, and each colour fills one batch at a time. Pairs
+/// for which there are too few colours wait for another round.
 #[simd]
-pub(super) fn pack<S: Simd>(simd: S, sources: Sources<'_>, region: &mut Region, tallies: Tallies<'_>) {
+pub(super) fn pack<S: Simd>(
+    simd: S,
+    sources: Sources<'_>,
+    search: Option<Search<'_>>,
+    region: &mut Region,
+    tallies: Tallies<'_>,
+) {
     let Region { slots, batches, waiting } = region;
-    let mut packer = Packer { sources, tallies, batches, filling: Zeroable::zeroed(), counts: [0; COLOURS] };
-    let start = slots.start as u32;
-    packer.tallies.colours.fill(0);
-    neighbours::for_pairs(
-        simd,
-        sources.search,
-        slots.clone(),
-        #[inline(always)]
-        |first, second| {
-            if !packer.add(simd, [first - start, second - start]) {
-                waiting.push([first - start, second - start]);
-            }
-        },
-    );
-    packer.end_round(simd);
+    let mut packer = Packer { sources, tallies, batches, filling: Zeroable::zeroed(), counts: [0; _] };
+    if let Some(search) = search {
+        let start = slots.start as u32;
+        packer.tallies.colours.fill(0);
+        neighbours::for_pairs(
+            simd,
+            search,
+            slots.clone(),
+            #[inline(always)]
+            |first, second, is_close| {
+                if !packer.add(simd, [first - start, second - start], is_close) {
+                    waiting.push([first - start, second - start]);
+                }
+            },
+        );
+        packer.end_round(simd);
+    }
     // A large sphere's pairs take a round for every few, so each round is shown only so many, from all over.
     waiting
         .sort_unstable_by_key(|&[first, second]| (u64::from(first) << 32 | u64::from(second)).wrapping_mul(SCRAMBLE));
@@ -83,7 +90,7 @@ pub(super) fn pack<S: Simd>(simd: S, sources: Sources<'_>, region: &mut Region, 
             let mut left = 0;
             for index in 0..rest.len() {
                 rest[left] = rest[index];
-                left += usize::from(!packer.add(simd, rest[left]));
+                left += usize::from(!packer.add(simd, rest[left], true));
             }
             packer.end_round(simd);
             rest = &mut rest[..left];
@@ -94,28 +101,39 @@ pub(super) fn pack<S: Simd>(simd: S, sources: Sources<'_>, region: &mut Region, 
 
 impl Packer<'_, '_> {
     #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, [first, second]: [u32; 2]) -> bool {
+    fn add<S: Simd>(&mut self, simd: S, [first, second]: [u32; 2], is_close: bool) -> bool {
         let colours = &mut *self.tallies.colours;
         let (own, other) = (colours[first as usize], colours[second as usize]);
         let taken = own | other;
         if taken == u32::MAX {
             return false;
         }
-        let (colour, bit) = (taken.trailing_ones() as usize % COLOURS, !taken & (taken + 1));
+        let colour = taken.trailing_ones() as usize % COLOURS + usize::from(is_close) * COLOURS;
+        let bit = !taken & (taken + 1);
         (colours[first as usize], colours[second as usize]) = (own | bit, other | bit);
-        let (spheres, pair) = (&mut self.filling[colour], self.counts[colour] % BATCH_PAIRS);
-        (spheres[0][pair], spheres[1][pair], self.counts[colour]) = (first, second, pair + 1);
-        if pair + 1 == BATCH_PAIRS {
-            finish_batch(simd, self, colour);
-        }
+        self.put(simd, colour, [first, second]);
         true
     }
 
     #[inline(always)]
+    fn put<S: Simd>(&mut self, simd: S, colour: usize, [first, second]: [u32; 2]) {
+        let spheres = &mut self.filling[colour];
+        let pair = self.counts[colour] % BATCH_PAIRS;
+        (spheres[0][pair], spheres[1][pair], self.counts[colour]) = (first, second, pair + 1);
+        if pair + 1 == BATCH_PAIRS {
+            finish_batch(simd, self, colour);
+        }
+    }
+
+    /// What is left of a colour's two batches shares one.
+    #[inline(always)]
     fn end_round<S: Simd>(&mut self, simd: S) {
-        for colour in 0..COLOURS {
-            if self.counts[colour] > 0 {
-                finish_batch(simd, self, colour);
+        for (far, close) in (0..COLOURS).zip(COLOURS..) {
+            for pair in 0..std::mem::take(&mut self.counts[far]) {
+                self.put(simd, close, [self.filling[far][0][pair], self.filling[far][1][pair]]);
+            }
+            if self.counts[close] > 0 {
+                finish_batch(simd, self, close);
             }
         }
     }
@@ -125,23 +143,42 @@ impl Packer<'_, '_> {
 #[simd]
 #[inline(never)]
 fn finish_batch<S: Simd>(simd: S, packer: &mut Packer<'_, '_>, colour: usize) {
-    let ([first, second], len) = (packer.filling[colour], std::mem::take(&mut packer.counts[colour]).min(BATCH_PAIRS));
-    let (history, Tallies { pushes, old_slots, .. }) = (packer.sources.history, &mut packer.tallies);
-    let (mut batch, mut places, mut found) = (Batch { first, second, force: Zeroable::zeroed() }, [0; BATCH_PAIRS], 0);
+    let len = std::mem::take(&mut packer.counts[colour]).min(BATCH_PAIRS);
+    let Sources { history, old_slots, pages } = packer.sources;
+    let span = &mut packer.tallies.span;
+    for spheres in &mut packer.filling[colour] {
+        for pair in len..len.next_multiple_of(OCTET) {
+            spheres[pair] = spheres[pair / OCTET * OCTET];
+        }
+    }
+    let [first, second] = &packer.filling[colour];
+    let mut batch = packer.batches.push(&packer.filling[colour], lowest_bits(len), pages);
+    let offset = span.first;
+    let mut inherit = |pair: usize, forces: Impulses| {
+        batch.set_forces(pair, forces);
+        span.add_force(first[pair] as usize, -forces.linear);
+        span.add_force(second[pair] as usize, forces.linear);
+    };
+    let Some(old_slots) = old_slots.map(|slots| &slots[offset..]) else {
+        for pair in 0..len {
+            history.loose_forces([first[pair], second[pair]]).into_iter().for_each(|forces| inherit(pair, forces));
+        }
+        return;
+    };
     let old = |pair: usize| [old_slots[first[pair] as usize], old_slots[second[pair] as usize]];
+    let mut places = [0; BATCH_PAIRS];
+    let mut found = 0;
     for (pair, place) in places[..len].iter_mut().enumerate() {
         let is_found;
         (*place, is_found) = history.find(simd, old(pair));
         found |= u32::from(is_found) << pair;
     }
     for pair in set_bits(found) {
-        let force = history.force(places[pair], old(pair));
-        batch.set_force(pair, force);
-        pushes[first[pair] as usize] -= force;
-        pushes[second[pair] as usize] += force;
+        inherit(pair, history.forces(places[pair], old(pair)));
     }
-    for pair in len..len.next_multiple_of(WIDTH) {
-        (batch.first[pair], batch.second[pair]) = (first[pair / WIDTH * WIDTH], second[pair / WIDTH * WIDTH]);
+    if !history.loose_pairs.is_empty() {
+        for pair in set_bits(lowest_bits(len) & !found).filter(|&pair| history.has_loose(old(pair))) {
+            history.loose_forces(old(pair)).into_iter().for_each(|forces| inherit(pair, forces));
+        }
     }
-    packer.batches.push(&batch, len, packer.sources.spare);
 }

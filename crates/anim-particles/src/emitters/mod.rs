@@ -1,7 +1,8 @@
 //! Where particles come from.
 
 mod births;
-mod incidents;
+mod events;
+mod nozzle;
 mod shape;
 
 use std::ops::RangeInclusive;
@@ -9,7 +10,7 @@ use std::ops::RangeInclusive;
 use anim_math::Vec3;
 
 pub(crate) use births::{Births, Occasion, Progress};
-pub(crate) use incidents::{Incident, Witness};
+pub(crate) use events::{EventRecord, EventSink};
 pub use shape::{EmitterShape, MeshSurface};
 
 use crate::{Motion, Particle, Sampled, SystemId};
@@ -44,11 +45,18 @@ pub struct Emitter {
     pub radius: RangeInclusive<f32>,
     /// Each particle's mass is drawn evenly from this.
     pub mass: RangeInclusive<f32>,
+    /// If given, in kg/m³, each particle's mass comes from this and its radius instead.
+    pub density: Option<f32>,
     /// Each particle's lifetime is drawn evenly from this.
     pub lifetime: RangeInclusive<f32>,
     /// Picks its random numbers, which depend only on this and on how many it has emitted. Give each its own.
     pub seed: u64,
 }
+
+anim_math::content!(struct Emitter {
+    system, motion, shape, rate, bursts, trigger, velocity, outward, spread, speed, inherit, radius, mass, density,
+    lifetime, seed,
+});
 
 impl Emitter {
     /// A point at the origin that emits nothing yet, with the defaults of [`Particle::new`].
@@ -68,6 +76,7 @@ impl Emitter {
             inherit: 1.0,
             radius: radius..=radius,
             mass: mass..=mass,
+            density: None,
             lifetime: lifetime..=lifetime,
             seed: 0,
         }
@@ -83,6 +92,8 @@ pub struct Burst {
     /// How many.
     pub count: u32,
 }
+
+anim_math::content!(struct Burst { share, count });
 
 impl Burst {
     /// `count` births, a `share` of the way through the step.
@@ -104,6 +115,8 @@ pub struct Trigger {
     pub count: u32,
 }
 
+anim_math::content!(struct Trigger { source, event, count });
+
 impl Trigger {
     /// `count` births for each `event` in `source`.
     pub fn new(source: SystemId, event: Event, count: u32) -> Self {
@@ -120,3 +133,10 @@ pub enum Event {
     /// A particle strikes a collider. Resting and sliding do not count.
     Hit,
 }
+
+anim_math::content!(
+    enum Event {
+        Death,
+        Hit,
+    }
+);

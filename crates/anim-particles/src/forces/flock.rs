@@ -1,11 +1,19 @@
 //! Flocking (Reynolds 1987).
+//!
+//! ```text
+//! a = -s sum(max(2 w - 1, 0) d / |d|) + (c sum(w d) + l sum(w u)) / max(sum(w), 1),  with w = 1 - |d| / r
+//! ```
+//!
+//! The sums are over neighbours within the radius `r`; `d` and `u` are a neighbour's relative position and velocity.
+//! `s`, `c` and `l` are separation, cohesion and alignment. Cruising, seeking and avoidance are added to that.
 
 use anim_math::{Bounds, Vec3};
 use rayon::prelude::*;
 
-use super::mutual::Member;
+use super::Member;
+use crate::SystemId;
+use crate::colliders::Obstacles;
 use crate::grid::Grid;
-use crate::system::Population;
 
 /// A bird in a denser crowd than this heeds an even sample of it.
 const MOST_CANDIDATES: usize = 256;
@@ -34,6 +42,10 @@ pub struct Flock {
     pub avoid_distance: f32,
 }
 
+anim_math::content!(struct Flock {
+    radius, separation, alignment, cohesion, speed, goal, seeking, avoidance, avoid_distance,
+});
+
 impl Default for Flock {
     fn default() -> Self {
         Self {
@@ -51,26 +63,25 @@ impl Default for Flock {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct FlockSolver {
+pub(crate) struct FlockSolver {
     grid: Grid,
-    /// In the grid's order.
+    /// The members, in the grid's order.
     birds: Vec<Member>,
 }
 
 impl FlockSolver {
-    pub(super) fn accelerate(
+    pub(crate) fn accelerate<'a>(
         &mut self,
         flock: &Flock,
         crowd: &[Member],
-        systems: &[Population],
+        obstacles_of: impl Fn(SystemId) -> &'a Obstacles + Sync,
         accelerations: &mut [Vec3],
     ) {
         self.grid.build(crowd.len(), |index| crowd[index].position, flock.radius);
         self.birds.clear();
         self.birds.extend(self.grid.order().iter().map(|&index| crowd[index as usize]));
         accelerations.par_iter_mut().zip(crowd).with_min_len(128).for_each(|(acceleration, bird)| {
-            let obstacles =
-                systems[bird.system.index()].plans[0].obstacles.clearances(bird.position, flock.avoid_distance);
+            let obstacles = obstacles_of(bird.system).clearances(bird.position, flock.avoid_distance);
             let away: Vec3 =
                 obstacles.map(|(distance, normal)| normal * (1.0 - distance / flock.avoid_distance).min(1.0)).sum();
             let cruising = (bird.velocity.normalize_or_zero() * flock.speed - bird.velocity) * 2.0;
@@ -82,7 +93,10 @@ impl FlockSolver {
     fn steer_by_neighbours(&self, flock: &Flock, bird: &Member) -> Vec3 {
         let rows = self.grid.rows_in(Bounds::around([bird.position]).grown(flock.radius));
         let stride = rows.clone().map(|row| row.len()).sum::<usize>().div_ceil(MOST_CANDIDATES).max(1);
-        let (mut apart, mut centre, mut heading, mut total) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0);
+        let mut apart = Vec3::ZERO;
+        let mut centre = Vec3::ZERO;
+        let mut heading = Vec3::ZERO;
+        let mut total = 0.0;
         for other in rows.flat_map(|row| self.birds[row].iter().step_by(stride)) {
             let towards = other.position - bird.position;
             let squared = towards.length_squared();

@@ -2,10 +2,12 @@
 //!
 //! A new force that depends only on a particle's own state is a variant here and an arm in `local.rs`.
 
+mod air;
 mod flock;
 mod gravitation;
+mod integrate;
 mod local;
-mod mutual;
+mod members;
 mod springs;
 mod turbulence;
 
@@ -17,10 +19,14 @@ use anim_math::Vec3;
 use crate::Particle;
 
 pub use flock::Flock;
+pub(crate) use flock::FlockSolver;
+pub(crate) use gravitation::GravitationSolver;
 pub use gravitation::{Gravitation, GravitationMethod};
-pub(crate) use local::{Field, Linear, Probe};
-pub(crate) use mutual::MutualSolver;
+pub(crate) use integrate::{Forces, Phase, STAGE_REACHES, STAGE_SAMPLES, STAGE_WEIGHTS};
+pub(crate) use local::{Field, Probe};
+pub(crate) use members::{Member, MutualStages};
 pub use springs::{Springs, Tie, Ties};
+pub(crate) use turbulence::NoiseCache;
 pub use turbulence::Turbulence;
 
 /// Something that accelerates particles. Only drag and springs act more on light particles than on heavy ones.
@@ -49,10 +55,24 @@ pub enum Force {
     Custom(Arc<dyn CustomForce>),
 }
 
+anim_math::content!(
+    enum Force {
+        Gravity(own),
+        Drag(own),
+        Attractor(own),
+        Vortex(own),
+        Jet(own),
+        Turbulence(own),
+        Gravitation(own),
+        Flock(own),
+        Springs(own),
+        Custom(own),
+    }
+);
+
 impl Force {
     /// The acceleration of each of `particles` at `time`, for things that are stepped elsewhere. Forces between
     /// particles are left out.
-    #[doc(hidden)]
     pub fn accelerations<'a>(
         forces: impl IntoIterator<Item = &'a Self>,
         time: f64,
@@ -81,6 +101,8 @@ macro_rules! impl_from {
 impl_from!(Drag, Attractor, Vortex, Jet, Turbulence, Gravitation, Flock, Springs);
 
 /// `F = -(linear + quadratic |u|) u`, where `u` is the particle's velocity less the wind's.
+///
+/// It never carries a particle past the wind's velocity, however light the particle is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Drag {
@@ -91,6 +113,8 @@ pub struct Drag {
     /// The air's velocity.
     pub wind: Vec3,
 }
+
+anim_math::content!(struct Drag { linear, quadratic, wind });
 
 impl Drag {
     /// Linear drag in still air.
@@ -121,6 +145,8 @@ pub struct Attractor {
     pub softening: f32,
 }
 
+anim_math::content!(struct Attractor { position, strength, softening });
+
 impl Attractor {
     /// An attractor with a softening of 0.1 m.
     pub fn new(position: Vec3, strength: f32) -> Self {
@@ -144,6 +170,8 @@ pub struct Vortex {
     pub radius: f32,
 }
 
+anim_math::content!(struct Vortex { position, axis, strength, pull, radius });
+
 impl Vortex {
     /// A vortex with a radius of 1 m and no pull.
     pub fn new(position: Vec3, axis: Vec3, strength: f32) -> Self {
@@ -160,13 +188,15 @@ pub struct Jet {
     pub position: Vec3,
     /// The acceleration there, in m/s².
     pub acceleration: Vec3,
-    /// Of the nozzle.
+    /// The radius of the nozzle.
     pub radius: f32,
-    /// Of the cone.
+    /// The length of the cone.
     pub length: f32,
     /// How much the radius grows with each metre along the cone.
     pub widening: f32,
 }
+
+anim_math::content!(struct Jet { position, acceleration, radius, length, widening });
 
 impl Jet {
     /// A straight jet, 0.25 m in radius and 2 m long.
@@ -186,6 +216,11 @@ impl<F: Fn(&ForceInput<'_>, [&mut [f32]; 3]) + Send + Sync> CustomForce for F {
     fn accelerate(&self, input: &ForceInput<'_>, acceleration: [&mut [f32]; 3]) {
         self(input, acceleration);
     }
+}
+
+/// Code has no content, so a cache must be told of a change in it by other means.
+impl anim_math::Content for dyn CustomForce {
+    fn append_to(&self, _: &mut Vec<u8>) {}
 }
 
 impl fmt::Debug for dyn CustomForce {

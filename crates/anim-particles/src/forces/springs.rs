@@ -1,11 +1,19 @@
-//! Springs between any particles.
+//! Springs between any particles, by Hooke's law with a damper (Witkin and Baraff 2001):
+//!
+//! ```text
+//! f = (k (|d| - L) + c u·n) n
+//! ```
+//!
+//! `f` acts on one end and `-f` on the other. `d` runs to the other end, `n` is its direction, and `u` is that end's
+//! relative velocity. `k`, `c` and `L` are the stiffness, the damping and the rest length. `k` and `c` are held to
+//! what is stable in a step. On matter, which takes the force for a whole step, `d` is taken a step ahead, as `d + u dt`.
 
 use std::fmt;
 use std::sync::Arc;
 
-use anim_math::{Vec3, hash_bytes};
+use anim_math::{Content, Vec3};
 
-use super::mutual::Member;
+use super::Member;
 use crate::{ParticleId, SystemId};
 
 /// Springs of one stiffness. They act only while both ends are alive, and in systems that the force affects.
@@ -19,13 +27,15 @@ pub struct Springs {
     pub ties: Ties,
     /// Where the ties that have only one particle end.
     pub point: Vec3,
-    /// Of the ties that have no length of their own.
+    /// The rest length of the ties that have no length of their own.
     pub length: f32,
-    /// In N/m.
+    /// The spring constant, in N/m.
     pub stiffness: f32,
-    /// Along each, in N s/m.
+    /// The damping along each spring, in N s/m.
     pub damping: f32,
 }
+
+anim_math::content!(struct Springs { ties, point, length, stiffness, damping });
 
 impl Springs {
     /// Springs with no damping.
@@ -42,7 +52,7 @@ pub struct Tie {
     pub from: (SystemId, ParticleId),
     /// The other; none for the springs' point.
     pub to: Option<(SystemId, ParticleId)>,
-    /// At rest; none for the springs' own.
+    /// Its length at rest; none for the springs' own.
     pub length: Option<f32>,
 }
 
@@ -57,10 +67,16 @@ impl Tie {
 #[derive(Clone)]
 pub struct Ties(Arc<Indexed>);
 
+impl Content for Ties {
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        self.0.digest.append_to(bytes);
+    }
+}
+
 struct Indexed {
     /// Each particle that is tied, in order, with the number of its ties.
     ends: Vec<((SystemId, ParticleId), f32)>,
-    /// By places in `ends`.
+    /// The ties, by places in `ends`.
     ties: Vec<(usize, Option<usize>, Option<f32>)>,
     digest: u64,
 }
@@ -73,7 +89,8 @@ impl Ties {
         let ends: Vec<_> = all.chunk_by(|a, b| a == b).map(|alike| (alike[0], alike.len() as f32)).collect();
         let place = |end: (SystemId, ParticleId)| ends.partition_point(|other| other.0 < end);
         let indexed = ties.iter().map(|tie| (place(tie.from), tie.to.map(place), tie.length)).collect();
-        Self(Arc::new(Indexed { ends, ties: indexed, digest: hash_bytes(format!("{ties:?}").as_bytes()) }))
+        let digest = (&ends, &indexed).content_hash() as u64;
+        Self(Arc::new(Indexed { ends, ties: indexed, digest }))
     }
 }
 
@@ -85,8 +102,8 @@ impl fmt::Debug for Ties {
 }
 
 impl Springs {
-    /// For steps of `seconds`.
-    pub(super) fn accelerate(&self, crowd: &[Member], seconds: f32, accelerations: &mut [Vec3]) {
+    /// Writes the springs' accelerations, for steps of `seconds`.
+    pub(crate) fn accelerate(&self, crowd: &[Member], seconds: f32, accelerations: &mut [Vec3]) {
         let Indexed { ends, ties, .. } = &*self.ties.0;
         let mut members = vec![None; ends.len()];
         for (index, member) in crowd.iter().enumerate() {
@@ -97,7 +114,8 @@ impl Springs {
         accelerations.fill(Vec3::ZERO);
         for &(from, to, length) in ties {
             let (Some(a), b @ (None | Some(Some(_)))) = (members[from], to.map(|to| members[to])) else { continue };
-            let (b, own) = (b.flatten(), &crowd[a]);
+            let b = b.flatten();
+            let own = &crowd[a];
             let (position, velocity, give) = b.zip(to).map_or((self.point, Vec3::ZERO, 0.0), |(b, to)| {
                 (crowd[b].position, crowd[b].velocity, ends[to].1 / crowd[b].mass)
             });

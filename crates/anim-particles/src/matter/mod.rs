@@ -6,29 +6,31 @@
 mod cloth;
 mod gas;
 mod liquid;
+mod skin;
 mod soft;
 mod step;
 mod strand;
-mod web;
+mod woven;
+mod xpbd;
 
-pub use cloth::{Cloth, Fabric};
-pub use gas::{Gas, GasField, Heater, Smoke};
+pub use cloth::Cloth;
+pub use gas::{Gas, GasField};
 pub use liquid::Liquid;
-pub use soft::{Jelly, SoftBody};
+pub(crate) use liquid::{Member as BathMember, Solver as LiquidSolver, step_bath};
+pub(crate) use skin::{Facet, Hull, Skin};
+pub use soft::SoftBody;
 pub(crate) use step::Step;
-pub use strand::{Fibre, Strand};
+pub use strand::Strand;
+pub(crate) use woven::Woven;
 
 use crate::checkpoint::{Reader, Writer};
-use crate::{Particles, SimulationError};
-
-/// The most particles of a strand, a cloth, a soft body or a liquid.
-pub const MOST_MATTER_PARTICLES: usize = 5_000_000;
+use crate::{AnchorId, MOST_MATTER_PARTICLES, Particles};
 
 /// The most cells of a gas.
 const MOST_GAS_CELLS: usize = 1 << 25;
 
 /// A system that [`Simulation::add_matter`](crate::Simulation::add_matter) can add. None bounces by a collider's
-/// restitution. Its `Debug` text is complete.
+/// restitution.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's type describes it")]
@@ -39,6 +41,16 @@ pub enum Matter {
     Liquid(Liquid),
     Gas(Gas),
 }
+
+anim_math::content!(
+    enum Matter {
+        Strand(own),
+        Cloth(own),
+        SoftBody(own),
+        Liquid(own),
+        Gas(own),
+    }
+);
 
 impl Matter {
     /// How many particles it starts with.
@@ -52,23 +64,6 @@ impl Matter {
         }
     }
 }
-
-/// What some [`Matter`] is made of during one step.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's type describes it")]
-pub enum Substance {
-    Fibre(Fibre),
-    Fabric(Fabric),
-    Jelly(Jelly),
-    /// A liquid's kinematic viscosity, in m²/s.
-    Viscosity(f32),
-    Smoke(Smoke),
-}
-
-/// The place in [`Surroundings::anchors`](crate::Surroundings::anchors) of a frame that something is fixed to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct AnchorId(pub u32);
 
 /// Why some [`Matter`] cannot be made.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -104,9 +99,7 @@ fn within_limit(count: f64) -> Result<usize, MatterError> {
 #[derive(Clone, Debug)]
 #[allow(clippy::large_enum_variant, reason = "there is one to a system")]
 pub(crate) enum Solver {
-    Strand(strand::Solver),
-    Cloth(cloth::Solver),
-    SoftBody(soft::Solver),
+    Woven(Woven),
     Liquid(liquid::Solver),
     Gas(GasField),
 }
@@ -115,56 +108,37 @@ impl Solver {
     /// Adds the first particles too, born at `time`.
     pub(crate) fn new(matter: &Matter, particles: &mut Particles, time: f64) -> Self {
         match matter {
-            Matter::Strand(strand) => Self::Strand(strand::Solver::new(strand, particles, time)),
-            Matter::Cloth(cloth) => Self::Cloth(cloth::Solver::new(cloth, particles, time)),
-            Matter::SoftBody(body) => Self::SoftBody(soft::Solver::new(body, particles, time)),
+            Matter::Strand(strand) => Self::Woven(Woven::Strand(strand::Solver::new(strand, particles, time))),
+            Matter::Cloth(cloth) => Self::Woven(Woven::Cloth(cloth::Solver::new(cloth, particles, time))),
+            Matter::SoftBody(body) => Self::Woven(Woven::SoftBody(soft::Solver::new(body, particles, time))),
             Matter::Liquid(liquid) => Self::Liquid(liquid::Solver::new(liquid, particles, time)),
             Matter::Gas(gas) => Self::Gas(GasField::new(gas)),
         }
     }
 
-    /// Whether it is built on the particles that it starts with, so that none may come or go.
-    pub(crate) fn is_woven(&self) -> bool {
-        matches!(self, Self::Strand(_) | Self::Cloth(_) | Self::SoftBody(_))
-    }
-
-    /// Returns how many substeps it took.
-    pub(crate) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> Result<u32, SimulationError> {
-        if self.is_woven() && particles.rows_changed {
-            return Err(SimulationError::FixedParticles { system: step.system });
-        }
-        let substeps = match self {
-            Self::Strand(solver) => solver.step(step, particles),
-            Self::Cloth(solver) => solver.step(step, particles),
-            Self::SoftBody(solver) => solver.step(step, particles),
-            Self::Liquid(solver) => solver.step(step, particles)?,
-            Self::Gas(field) => field.step(step, particles)?,
-        };
-        step.check_finite(particles).map(|()| substeps)
-    }
-
     /// What it carries from step to step, beside the particles.
     pub(crate) fn save(&self, writer: &mut Writer) {
         match self {
-            Self::SoftBody(solver) => writer.value(solver.rotation),
+            Self::Woven(Woven::SoftBody(solver)) => writer.value(solver.rotation),
             Self::Gas(field) => field.save(writer),
             Self::Liquid(solver) => {
                 writer.value([solver.load, solver.substeps]);
                 writer.value(solver.first_new);
             }
-            Self::Strand(_) | Self::Cloth(_) => {}
+            Self::Woven(_) => {}
         }
     }
 
     pub(crate) fn restored(&self, reader: &mut Reader<'_>) -> Option<Self> {
         let mut restored = self.clone();
         match &mut restored {
-            Self::SoftBody(solver) => solver.rotation = reader.value()?,
+            Self::Woven(Woven::SoftBody(solver)) => solver.rotation = reader.value()?,
             Self::Gas(field) => field.restore(reader)?,
             Self::Liquid(solver) => {
-                ([solver.load, solver.substeps], solver.first_new) = (reader.value()?, reader.value()?)
+                [solver.load, solver.substeps] = reader.value()?;
+                solver.first_new = reader.value()?;
             }
-            Self::Strand(_) | Self::Cloth(_) => {}
+            Self::Woven(_) => {}
         }
         Some(restored)
     }

@@ -163,7 +163,8 @@ proptest! {
 
     #[test]
     fn a_tumbling_mesh_keeps_colliding_particles_inside(seed in any::<u64>()) {
-        let (mut random, drum) = (Random::new(seed), mesh(Mesh::cuboid(Vec3::ONE)));
+        let mut random = Random::new(seed);
+        let drum = mesh(Mesh::cuboid(Vec3::ONE));
         let turn = |time: f32| Rotation::from_axis_angle(Vec3::new(0.6, 0.0, 0.8), 4.0 * time);
         let tumbling = |times: [f32; 3]| {
             let mut collider = Collider::new(drum.clone(), Material::default());
@@ -192,4 +193,59 @@ fn a_press_does_not_push_a_particle_through_a_mesh() {
             );
         }
     }
+}
+
+#[test]
+fn a_cylinder_reflects_from_its_side_its_ends_and_its_rim() {
+    let cylinder = Shape::Cylinder { ends: [Vec3::NEG_X, Vec3::X], radius: 0.9 };
+    let world = Surroundings::default().with_collider(Collider::new(cylinder, Material::bouncing(1.0)));
+    let cases = [
+        (Vec3::new(0.0, 0.5, -2.0), Vec3::new(0.1, 0.0, 3.0), Vec3::new(0.1, 1.5 * 3f32.sqrt(), -1.5)),
+        (Vec3::new(2.0, 0.3, 0.0), Vec3::new(-3.0, 0.0, 0.1), Vec3::new(3.0, 0.0, 0.1)),
+        (Vec3::new(2.0, 1.9, 0.0), Vec3::new(-2.0, -2.0, 0.0), Vec3::new(2.0, 2.0, 0.0)),
+        (Vec3::new(2.0, 1.01, 0.0), Vec3::X * -3.0, Vec3::X * -3.0),
+    ];
+    for (system, (position, velocity, want)) in
+        systems().into_iter().flat_map(|system| cases.map(|case| (system, case)))
+    {
+        assert_close(
+            Rig::new(system, [Particle::new(position, velocity).with_radius(0.1)]).run(&world, 240)[0].velocity,
+            want,
+            2e-3,
+        );
+    }
+}
+
+#[test]
+fn a_drum_holds_fast_particles_and_keeps_their_speed_and_their_swirl() {
+    let mut random = Random::new(3);
+    let start: Vec<_> =
+        (0..200).map(|_| Particle::new(random.in_cube() * 0.3, random.in_cube() * 40.0).with_radius(0.01)).collect();
+    let drum = Shape::Drum { ends: [Vec3::Y * -0.5, Vec3::Y * 0.5], radius: 0.5 };
+    let world = Surroundings::default().with_collider(Collider::new(drum, Material::bouncing(1.0)));
+    for (end, start) in Rig::new(System::default(), start.clone()).run(&world, 240).iter().zip(&start) {
+        assert!(end.position.with_y(0.0).length() < 0.4901 && end.position.y.abs() < 0.4901);
+        assert_near(end.velocity.length() / start.velocity.length(), 1.0, 1e-3);
+        assert_near(end.position.cross(end.velocity).y, start.position.cross(start.velocity).y, 0.05);
+    }
+}
+
+#[test]
+fn a_fill_packs_a_hollow_shape_with_grains_that_touch_nothing() {
+    let ring = TriangleTree::new(Arc::new(Mesh::torus(0.3, 0.1)));
+    let mut fill = Fill::new(0.01..=0.015);
+    let grains = fill.pack(&ring, ball(0.0, Vec3::X)).unwrap();
+    let from_core = |point: Vec3| Vec2::new(point.with_y(0.0).length() - 0.3, point.y).length();
+    assert!(grains.iter().all(|grain| from_core(grain.position) + grain.radius < 0.1 && grain.velocity == Vec3::X));
+    for (index, grain) in grains.iter().enumerate() {
+        assert!(
+            grains[..index].iter().all(|other| other.position.distance(grain.position) > other.radius + grain.radius)
+        );
+    }
+    // A site of the lattice takes 4√2 times the cube of half its spacing.
+    let volume = 2.0 * 9.87 * 0.3 * (0.1f32 - 0.0156) * (0.1 - 0.0156);
+    assert_near(grains.len() as f32 * 5.657 * 0.0156 * 0.0156 * 0.0156 / volume, 1.0, 0.06);
+    fill.count = Some(100);
+    assert!(fill.pack(&ring, ball(0.0, Vec3::X)).unwrap()[..] == grains[..100]);
+    assert_eq!(Fill::new(1e-5..=1e-5).pack(&ring, ball(0.0, Vec3::X)), Err(FillError::TooManyGrains));
 }

@@ -38,7 +38,8 @@ fn the_count_depends_on_time_and_not_on_the_step() {
 
 #[test]
 fn each_is_born_where_a_turning_wheel_is_then_with_its_velocity_and_its_aim() {
-    let (mut rig, turn) = (empty(), |time: f32| Rotation::from_axis_angle(Vec3::Z, TAU * time));
+    let mut rig = empty();
+    let turn = |time: f32| Rotation::from_axis_angle(Vec3::Z, TAU * time);
     let system = rig.system;
     let sparks = rig.run_with(240, |times| {
         let mut emitter = Emitter::new(system);
@@ -52,7 +53,8 @@ fn each_is_born_where_a_turning_wheel_is_then_with_its_velocity_and_its_aim() {
     });
     assert!((349..=350).contains(&sparks.len()));
     for spark in sparks {
-        let (birth, velocity) = (spark.birth as f32, turn(spark.birth as f32) * Vec3::new(1.0, PI, 0.0));
+        let birth = spark.birth as f32;
+        let velocity = turn(spark.birth as f32) * Vec3::new(1.0, PI, 0.0);
         assert_close(spark.velocity, velocity, 2e-3);
         assert_close(spark.position, turn(birth) * Vec3::X * 0.5 + velocity * (1.0 - birth), 1e-3);
     }
@@ -90,7 +92,8 @@ fn spread_and_ranges_are_filled_evenly() {
 #[test]
 fn a_rocket_bursts_where_it_dies_and_rain_splashes_where_it_lands() {
     for (event, lifetime, height) in [(Event::Death, 0.2, 0.6), (Event::Hit, 9.0, 0.02)] {
-        let (mut simulation, mut fragile) = (Simulation::new(240), System::default());
+        let mut simulation = Simulation::new(240);
+        let mut fragile = System::default();
         fragile.dies_on_hit = true;
         let [source, spray] = [fragile, System::default()].map(|system| simulation.add_system(system));
         simulation.spawn(source, Particle::new(Vec3::ONE, Vec3::NEG_Y * 2.0).with_lifetime(lifetime)).unwrap();
@@ -168,7 +171,8 @@ fn a_trigger_sees_what_happens_in_the_step_of_birth_and_fires_where_a_sphere_tou
         for height in [0.025, 0.5] {
             let mut simulation = Simulation::new(240);
             let [source, spray] = [system, System::default()].map(|system| simulation.add_system(system));
-            let (mut gun, mut splash) = (Emitter::new(source), Emitter::new(spray));
+            let mut gun = Emitter::new(source);
+            let mut splash = Emitter::new(spray);
             (gun.velocity, gun.lifetime) = ((Vec3::NEG_Y * 7.0).into(), lifetime..=lifetime);
             gun.motion = anim_math::Transform::from_translation(Vec3::Y * height).into();
             (splash.trigger, splash.inherit) = (Some(Trigger::new(source, event, 3)), 0.0);
@@ -190,10 +194,8 @@ fn a_trigger_sees_what_happens_in_the_step_of_birth_and_fires_where_a_sphere_tou
 #[test]
 fn a_particle_that_dies_in_the_step_of_its_bounce_is_never_shown_inside_the_floor() {
     let start = Particle::new(Vec3::Y * 0.1, Vec3::NEG_Y).with_lifetime(0.95);
-    let (mut rig, world) = (
-        Rig::at_rate(1, System::default(), [start]),
-        Surroundings::default().with_collider(floor(Material::bouncing(0.5))),
-    );
+    let mut rig = Rig::at_rate(1, System::default(), [start]);
+    let world = Surroundings::default().with_collider(floor(Material::bouncing(0.5)));
     let before = rig.simulation.snapshot(rig.system);
     assert!(rig.run(&world, 1).is_empty());
     let shown = before.interpolate(&rig.simulation.snapshot(rig.system), 0.9).particles;

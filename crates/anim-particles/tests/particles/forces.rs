@@ -43,7 +43,8 @@ fn quadratic_drag_gives_the_terminal_speed_relative_to_the_wind() {
 
 #[test]
 fn turbulence_has_its_strength_and_no_divergence() {
-    let (eddies, mut random) = (Turbulence::new(3.0, 2.0), Random::new(1));
+    let eddies = Turbulence::new(3.0, 2.0);
+    let mut random = Random::new(1);
     let places: Vec<_> = (0..4000).map(|_| Particle::new(random.in_cube() * 40.0, Vec3::ZERO)).collect();
     let mean_square = accelerations(eddies, &places).iter().map(|a| a.length_squared()).sum::<f32>() / 4000.0;
     assert_near(mean_square.sqrt(), 3.0, 0.2);
@@ -82,7 +83,8 @@ fn a_force_acts_only_on_the_systems_that_it_lists_and_between_them() {
 
 #[test]
 fn gravitation_works_in_the_metres_and_kilograms_of_the_solar_system() {
-    let (sun, planets) = ((0.0, 1.989e30), [(1.496e11, 5.972e24), (4.495e12, 1.024e26), (2e13, 1.0)]);
+    let sun = (0.0, 1.989e30);
+    let planets = [(1.496e11, 5.972e24), (4.495e12, 1.024e26), (2e13, 1.0)];
     let bodies =
         [sun].into_iter().chain(planets).map(|(x, mass)| Particle::new(Vec3::X * x, Vec3::ZERO).with_mass(mass));
     let bodies: Vec<Particle> = bodies.collect();
@@ -142,7 +144,8 @@ proptest! {
 
     #[test]
     fn flocking_matches_brute_force(seed in any::<u64>(), spread in 2f32..30.0) {
-        let (mut random, mut flock) = (Random::new(seed), Flock::default());
+        let mut random = Random::new(seed);
+        let mut flock = Flock::default();
         (flock.separation, flock.cohesion, flock.alignment) = (1.0, 0.0, 0.0);
         let birds: Vec<_> = (0..500).map(|_| Particle::new(random.in_cube() * Vec3::new(spread, 2.0, 2.0), Vec3::ZERO)).collect();
         for (bird, got) in birds.iter().zip(accelerations(flock, &birds)) {
@@ -157,7 +160,8 @@ proptest! {
 
 #[test]
 fn a_flock_lines_up_heads_for_its_goal_and_flies_round_an_obstacle() {
-    let (mut random, mut flock) = (Random::new(2), Flock::default());
+    let mut random = Random::new(2);
+    let mut flock = Flock::default();
     (flock.goal, flock.seeking) = (Vec3::X * 100.0, 2.0);
     let rock = Collider::new(Shape::Sphere { center: Vec3::X * 8.0, radius: 1.0 }, Material::default());
     let sky = Surroundings::default().with_force(flock).with_collider(rock);

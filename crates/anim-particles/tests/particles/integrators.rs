@@ -18,7 +18,8 @@ proptest! {
     #[test]
     fn each_integrator_has_its_order_under_linear_drag(seed in any::<u64>(), mass in 0.8f32..1.2) {
         let start = Particle::new(Vec3::ZERO, Random::new(seed).in_cube() * 3.0).with_mass(mass);
-        let (air, rate) = (falling().with_force(Drag::linear(2.0)), 2.0 / mass);
+        let air = falling().with_force(Drag::linear(2.0));
+        let rate = 2.0 / mass;
         let want = GRAVITY / rate + (start.velocity - GRAVITY / rate) * libm::expf(-rate);
         for (integrator, expected) in ORDERS {
             let error = |steps| Rig::at_rate(steps, System::free(integrator), [start]).run(&air, steps as usize)[0].velocity.distance(want);
@@ -74,17 +75,28 @@ fn drag_decays_by_elapsed_time_whatever_the_rate() {
     }
 }
 
+/// Drag that is below zero multiplies a particle's speed at every step.
 #[test]
 fn a_blow_up_gives_its_time_however_steps_are_batched_and_the_dead_do_not_count() {
-    let stiff = Surroundings::default().with_force(Drag::linear(1e5));
+    let runaway = Surroundings::default().with_force(Drag::linear(-1e5));
     let outcome = |batch: usize, lifetime: f32| {
         let mut rig =
             Rig::new(System::free(Integrator::Euler), [Particle::new(Vec3::ZERO, Vec3::X).with_lifetime(lifetime)]);
-        (0..60 / batch).try_for_each(|_| rig.simulation.advance(&vec![&stiff; batch]))
+        (0..60 / batch).try_for_each(|_| rig.simulation.advance(&vec![&runaway; batch]))
     };
     assert!(matches!(outcome(1, 9.0), Err(SimulationError::BlowUp { time, .. }) if time == 15.0 / 240.0));
     assert_eq!(outcome(30, 9.0), outcome(1, 9.0));
     assert_eq!(outcome(30, 0.03), Ok(()));
+}
+
+#[test]
+fn a_particle_that_flies_out_of_range_blows_up_at_one_time_however_steps_are_batched() {
+    let outcome = |batch: usize| {
+        let mut rig = Rig::new(System::default(), [Particle::new(Vec3::X * 3e38, Vec3::X * 3e38)]);
+        (0..60 / batch).try_for_each(|_| rig.simulation.advance(&vec![falling(); batch]))
+    };
+    assert!(matches!(outcome(1), Err(SimulationError::BlowUp { time, .. }) if time == 33.0 / 240.0));
+    assert_eq!(outcome(60), outcome(1));
 }
 
 #[test]
@@ -102,8 +114,8 @@ fn a_batch_misses_no_touch_that_single_steps_find() {
     };
     let start: Vec<_> = (0..3000).map(particle).collect();
     for (integrator, _) in ORDERS {
-        let (mut batched, mut single) =
-            (Rig::new(System::free(integrator), start.clone()), Rig::new(System::free(integrator), start.clone()));
+        let mut batched = Rig::new(System::free(integrator), start.clone());
+        let mut single = Rig::new(System::free(integrator), start.clone());
         assert!(Some(batched.run(&world, 16)) == (0..16).map(|_| single.run(&world, 1)).last());
     }
 }
@@ -113,7 +125,8 @@ fn the_first_blow_up_is_reported_however_steps_are_batched() {
     // The newborn is lighter, so it blows up sooner, and within the same batch.
     let outcome = |batch: usize| {
         let mut rig = Rig::new(System::default(), [Particle::new(Vec3::ZERO, Vec3::X)]);
-        let (mut emitter, air) = (Emitter::new(rig.system), Surroundings::default().with_force(Drag::linear(24_000.0)));
+        let mut emitter = Emitter::new(rig.system);
+        let air = Surroundings::default().with_force(Drag::linear(-24_000.0));
         (emitter.velocity, emitter.mass) = (Vec3::X.into(), 1e-6..=1e-6);
         let mut steps = vec![air.with_emitter(emitter); 32];
         steps[2].emitters[0].bursts.push(Burst::new(0.0, 1));
@@ -126,6 +139,6 @@ fn the_first_blow_up_is_reported_however_steps_are_batched() {
 fn a_particle_that_blows_up_as_it_dies_is_shown_where_it_last_made_sense() {
     let mut rig = Rig::at_rate(1, System::default(), [Particle::new(Vec3::ZERO, Vec3::X * 1e30).with_lifetime(0.9)]);
     let before = rig.simulation.snapshot(rig.system);
-    rig.run(&Surroundings::default().with_force(Drag::linear(1e20)), 1);
+    rig.run(&Surroundings::default().with_force(Drag::linear(-1e20)), 1);
     assert!(before.interpolate(&rig.simulation.snapshot(rig.system), 0.5).particles[0].position.is_finite());
 }

@@ -2,10 +2,13 @@
 
 mod colliders;
 mod contacts;
+mod drag;
 mod emitters;
 mod forces;
 mod integrators;
 mod library;
 mod matter;
+mod rolling;
 mod same_bits;
+mod sleep;
 mod support;

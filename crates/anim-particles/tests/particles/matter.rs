@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anim_math::{Bounds, Transform};
 use anim_mesh::Mesh;
 use anim_particles::{
-    AnchorId, Cloth, Collider, Drag, Emitter, Fabric, Fibre, Gas, Heater, Integrator, Jelly, Liquid, Material, Matter,
-    MatterError, Motion, Particle, ParticleId, Shape, Simulation, SimulationError, SnapshotParticle, SoftBody, Springs,
-    Strand, Substance, Surroundings, System, Tie, Ties, Vec3,
+    AnchorId, Cloth, Collider, Drag, Emitter, Fabric, Fibre, Fluid, Gas, Heater, Integrator, Jelly, Liquid, Material,
+    Matter, MatterError, Motion, Particle, ParticleId, Shape, Simulation, SimulationError, SnapshotParticle, SoftBody,
+    Springs, Strand, Substance, Surroundings, System, Tie, Ties, Vec3,
 };
 
 use crate::support::*;
@@ -96,7 +96,8 @@ fn fabric(stretch: f32, bend: f32) -> Substance {
 
 #[test]
 fn cloth_swings_down_from_its_pins_without_stretching() {
-    let (mut rig, mut lowest) = (rig(Matter::Cloth(sheet(40, &[0, 39]))), f32::MAX);
+    let mut rig = rig(Matter::Cloth(sheet(40, &[0, 39])));
+    let mut lowest = f32::MAX;
     for _ in 0..15 {
         let points = rig.run(&falling(), 24);
         let (mean, worst) = strain(&points);
@@ -110,7 +111,8 @@ fn cloth_swings_down_from_its_pins_without_stretching() {
 #[test]
 fn a_tilted_sheet_with_no_force_on_it_lies_still() {
     let cloth = Cloth::grid(Vec3::Y * 2.0, [Vec3::new(1.0, 0.3, 0.2), Vec3::new(0.7, -0.5, 1.0)], [32; 2]).unwrap();
-    let (mut rig, world) = (rig(Matter::Cloth(cloth)), Surroundings::default());
+    let mut rig = rig(Matter::Cloth(cloth));
+    let world = Surroundings::default();
     let (start, end) = (rig.run(&world, 1), rig.run(&world, 1920));
     start.iter().zip(end).for_each(|(start, end)| assert_near(start.position.distance(end.position), 0.0, 1e-5));
 }
@@ -119,7 +121,8 @@ fn a_tilted_sheet_with_no_force_on_it_lies_still() {
 fn elastic_cloth_stretches_under_its_weight_as_a_bar_does() {
     let mut cloth = Cloth::grid(Vec3::ZERO, [Vec3::X * 0.5, Vec3::NEG_Y], [11, 21]).unwrap();
     (0..11).for_each(|vertex| cloth.pin(vertex, None).unwrap());
-    let (mut rig, mut material) = (rig(Matter::Cloth(cloth)), Fabric::default());
+    let mut rig = rig(Matter::Cloth(cloth));
+    let mut material = Fabric::default();
     (material.stretch, material.shear, material.bend, material.damping) = (20.0, 0.0, 0.0, 20.0);
     let points = rig.run(&falling().with_substance(rig.system, Substance::Fabric(material)), 1200);
     assert_near(-points[225].position.y - 1.0, 0.2 * 9.8 / (2.0 * 20.0), 0.004);
@@ -167,8 +170,8 @@ fn cloth_of_any_mass_and_stiffness_falls_freely_and_survives_a_hurricane() {
         assert_near(mean(&points, |point| point.position.y), 1.0 - 4.9 * 0.25, 0.01);
         assert!(strain(&points).1 < 0.01, "{density} {stiffness}");
 
-        let (storm, before) =
-            (world.with_force(Drag::quadratic(0.6).in_wind(Vec3::new(300.0, 50.0, 0.0))), flag.simulation.checkpoint());
+        let storm = world.with_force(Drag::quadratic(0.6).in_wind(Vec3::new(300.0, 50.0, 0.0)));
+        let before = flag.simulation.checkpoint();
         let blown = flag.run(&storm, 120);
         assert!(
             blown.iter().all(|point| point.position.length() < if stiffness > 1.0 { 3.0 } else { 400.0 }),
@@ -227,7 +230,8 @@ fn pins_follow_their_anchor_and_a_jump_carries_the_whole_cloth() {
     let mut cloth = sheet(10, &[]);
     (0..10).for_each(|vertex| cloth.pin(vertex, Some((AnchorId(0), Transform::IDENTITY))).unwrap());
     let points = rig(Matter::Cloth(cloth)).run_with(240, |times| {
-        let (mut world, jump) = (falling(), if times[1] > 0.9 { 50.0 } else { 0.0 });
+        let mut world = falling();
+        let jump = if times[1] > 0.9 { 50.0 } else { 0.0 };
         let [start, _, end] = times.map(|time| Transform::from_translation(Vec3::X * (time * time + jump)));
         world.anchors.push(Motion::between(start, end));
         world
@@ -239,12 +243,13 @@ fn pins_follow_their_anchor_and_a_jump_carries_the_whole_cloth() {
 #[test]
 fn a_jelly_squashes_on_landing_and_rests_with_its_volume() {
     let mesh = Arc::new(Mesh::cuboid(Vec3::splat(0.5)).with_short_edges(0.1));
-    let (mut rig, mut lowest, mut jelly) =
-        (rig(Matter::SoftBody(SoftBody::new(mesh.clone()).unwrap())), f32::MAX, Jelly::default());
+    let mut rig = rig(Matter::SoftBody(SoftBody::new(mesh.clone()).unwrap()));
+    let mut lowest = f32::MAX;
+    let mut jelly = Jelly::default();
     jelly.damping = 8.0;
     let ground = Collider::new(Shape::Plane { point: Vec3::NEG_Y, normal: Vec3::Y }, Material::default());
-    let (world, mut shape) =
-        (falling().with_collider(ground).with_substance(rig.system, Substance::Jelly(jelly)), Mesh::clone(&mesh));
+    let world = falling().with_collider(ground).with_substance(rig.system, Substance::Jelly(jelly));
+    let mut shape = Mesh::clone(&mesh);
     for _ in 0..180 {
         shape = mesh.with_positions(rig.run(&world, 4).iter().map(|point| point.position).collect());
         lowest = lowest.min(shape.bounds().size().y);
@@ -274,21 +279,23 @@ fn still_water_keeps_its_volume_and_stays_still() {
 #[test]
 fn a_dam_breaks_as_it_does_in_a_laboratory_and_honey_more_slowly() {
     let (mut water, tank) = column_of_water(3.0);
-    let (mut honey, front) = (column_of_water(3.0).0, |drops: Vec<SnapshotParticle>| {
-        drops.iter().map(|drop| drop.position.x).fold(0.0, f32::max) / 0.4
-    });
+    let mut honey = column_of_water(3.0).0;
+    let front = |drops: Vec<SnapshotParticle>| drops.iter().map(|drop| drop.position.x).fold(0.0, f32::max) / 0.4;
     for (time, measured) in [(1.219, 1.474), (1.997, 2.292), (2.547, 2.995), (3.345, 4.134)] {
         let steps = (time / 7.0 * 240.0) as usize - water.simulation.step() as usize;
         assert_near(front(water.run(&tank, steps)) / measured, 1.08, 0.17);
     }
-    let slow = front(honey.run(&tank.clone().with_substance(honey.system, Substance::Viscosity(0.3)), 114));
+    let mut thick = Fluid::default();
+    thick.viscosity = 0.3;
+    let slow = front(honey.run(&tank.clone().with_substance(honey.system, Substance::Fluid(thick)), 114));
     assert!(slow < 0.8 * front(water.run(&tank, 0)), "{slow}");
 }
 
 #[test]
 fn liquid_that_is_poured_from_one_point_parts_gently_and_fills_its_volume() {
     let liquid = Liquid::new(0.03).unwrap();
-    let (radius, mut rig) = (liquid.particle().radius, rig(Matter::Liquid(liquid)));
+    let radius = liquid.particle().radius;
+    let mut rig = rig(Matter::Liquid(liquid));
     let mut tap = Emitter::new(rig.system);
     (tap.rate, tap.radius) = (1000.0, radius..=radius);
     let tank = falling().with_collider(Collider::new(
@@ -317,7 +324,9 @@ fn a_plume_rises_round_a_ball_with_no_divergence_left() {
         specks.iter().any(|speck| speck.position.y > 0.5) && specks.iter().all(|speck| speck.position.length() >= 0.25)
     );
 
-    let (gas, mut divergence, mut shear) = (rig.simulation.gas(rig.system).unwrap(), 0.0, 0.0);
+    let gas = rig.simulation.gas(rig.system).unwrap();
+    let mut divergence = 0.0;
+    let mut shear = 0.0;
     for cell in 0..32 * 32 * 32 {
         let centre =
             (Vec3::from([cell % 32, cell / 32 % 32, cell / 1024].map(|n| n as f32)) + 0.5) * gas.cell_size() - 1.0;
@@ -327,7 +336,8 @@ fn a_plume_rises_round_a_ball_with_no_divergence_left() {
             .dot(axis)
         };
         let flows = Vec3::from(Vec3::AXES.map(across));
-        (divergence, shear) = (divergence + flows.element_sum() * flows.element_sum(), shear + flows.length_squared());
+        divergence += flows.element_sum() * flows.element_sum();
+        shear += flows.length_squared();
     }
     assert!((divergence / shear).sqrt() < 1e-3, "{}", (divergence / shear).sqrt());
     assert!(gas.velocity_at(Vec3::ZERO) == Vec3::ZERO && gas.temperature_at(Vec3::new(0.33, 0.0, 0.0)) > 5.0);
@@ -351,4 +361,12 @@ fn what_cannot_be_made_is_refused() {
     assert!(matches!(Gas::new(cube(1.0), 1000), Err(MatterError::TooManyCells { .. })));
     assert!(matches!(Cloth::grid(Vec3::ZERO, [Vec3::X; 2], [4, 4]), Err(MatterError::NotPositive { .. })));
     assert_eq!(sheet(4, &[]).pin(16, None), Err(MatterError::NoSuchVertex { vertex: 16, count: 16 }));
+}
+
+#[test]
+fn drag_calms_a_light_strand() {
+    for air in [Drag::linear(1.0).in_wind(Vec3::X), Drag::linear(0.03)] {
+        let mut rig = rig(Matter::Strand(Strand::new(Vec3::ZERO, Vec3::X, 1.0, 10, 0.005).unwrap()));
+        rig.run(&falling().with_force(air), 2400).iter().for_each(|link| assert_close(link.velocity, Vec3::ZERO, 0.01));
+    }
 }

@@ -20,17 +20,19 @@ struct Shot {
 
 /// Free systems only, so that steps are batched; or everything that couples particles as well.
 fn shot(is_coupled: bool) -> Shot {
-    let (mut simulation, mut random) = (Simulation::new(240).starting_at(-5), Random::new(9));
+    let mut simulation = Simulation::new(240).starting_at(-5);
+    let mut random = Random::new(9);
     let mut kinds =
         [Integrator::Euler, Integrator::SymplecticEuler, Integrator::Rk4, Integrator::Rk4].map(System::free).to_vec();
-    kinds.extend([System::colliding(); 2].iter().filter(|_| is_coupled));
+    kinds.extend([System::colliding(), System::rolling()].iter().filter(|_| is_coupled));
     let systems: Vec<_> = kinds.into_iter().map(|system| simulation.add_system(system)).collect();
     for (&system, count) in systems.iter().zip([301, 5003, 301, 301, 2501, 20]) {
         let radius = if count == 20 { 0.08 } else { 0.02 };
         simulation.spawn_all(system, lattice(&mut random, count, radius, 2.0).into_iter()).unwrap();
     }
     let torus = Arc::new(Mesh::torus(0.3, 0.05));
-    let (tree, surface) = (Arc::new(TriangleTree::new(torus.clone())), Arc::new(MeshSurface::new(torus)));
+    let tree = Arc::new(TriangleTree::new(torus.clone()));
+    let surface = Arc::new(MeshSurface::new(torus));
     let only =
         |chosen: &[usize]| Affects::Only(chosen.iter().filter_map(|&index| systems.get(index).copied()).collect());
 
@@ -67,6 +69,7 @@ fn shot(is_coupled: bool) -> Shot {
             Shape::Mesh(tree.clone()),
             capsule,
             Shape::Box(cube(0.1)),
+            Shape::Cylinder { ends: [Vec3::X * -0.3, Vec3::splat(-0.3)], radius: 0.05 },
             Shape::Sphere { center: Vec3::Z * 0.4, radius: 0.1 },
         ] {
             let mut collider = Collider::new(shape, Material::default());
@@ -95,6 +98,27 @@ fn gas() -> Shot {
     Shot { simulation, systems: vec![system], steps: vec![room.with_material(system, Material::bouncing(0.9)); STEPS] }
 }
 
+/// Grains that roll in a drum, and free particles beside them. Both fall asleep, and a few more land on them.
+fn sleepers() -> Shot {
+    let mut simulation = Simulation::new(240);
+    let mut random = Random::new(4);
+    let systems = [System::rolling(), System::default()].map(|system| simulation.add_system(system));
+    let drum = Collider::new(Shape::Drum { ends: [Vec3::Y * -0.5, Vec3::Y], radius: 0.7 }, Material::default());
+    let mut world =
+        falling().with_collider(drum).with_material(systems[0], Material::default().with_rolling_friction(0.3));
+    for system in systems {
+        simulation.spawn_all(system, lattice(&mut random, 900, 0.02, 0.3).into_iter()).unwrap();
+    }
+    simulation.advance(&[&world; 200]).unwrap();
+    for system in systems {
+        let mut emitter = Emitter::new(system);
+        (emitter.motion, emitter.shape) = (Transform::from_translation(Vec3::Y * -0.3).into(), EmitterShape::Disc(0.3));
+        (emitter.rate, emitter.velocity, emitter.lifetime) = (60.0, (Vec3::Y * -2.0).into(), 0.05..=0.3);
+        world.emitters.push(emitter);
+    }
+    Shot { simulation, systems: systems.to_vec(), steps: vec![world; STEPS] }
+}
+
 /// Every kind of matter on moving anchors among colliders, with springs between two of them.
 fn matter() -> Shot {
     use anim_particles::{
@@ -108,6 +132,11 @@ fn matter() -> Shot {
     [0, 100].into_iter().for_each(|vertex| wide.pin(vertex, None).unwrap());
     let mut jelly = SoftBody::new(Mesh::cuboid(Vec3::splat(0.7)).with_short_edges(0.2).into()).unwrap();
     jelly.velocity = Vec3::new(1.0, -2.0, 0.0);
+    let mut oil = Liquid::new(0.05)
+        .unwrap()
+        .with_block(anim_math::Bounds { min: Vec3::new(0.0, -0.5, -0.5), max: Vec3::new(0.2, -0.2, 0.0) })
+        .unwrap();
+    oil.density = 800.0;
     let kinds = [
         Matter::Cloth(cloth),
         Matter::Strand(Strand::new(Vec3::Y * 0.3, Vec3::X, 0.4, 6, 0.01).unwrap().on(AnchorId(0), Transform::IDENTITY)),
@@ -120,6 +149,7 @@ fn matter() -> Shot {
         ),
         Matter::Gas(Gas::new(cube(0.5), 26).unwrap()),
         Matter::Cloth(wide),
+        Matter::Liquid(oil),
     ];
     let mut simulation = Simulation::new(240);
     let systems: Vec<SystemId> = kinds.iter().map(|matter| simulation.add_matter(matter)).collect();
@@ -145,7 +175,7 @@ fn matter() -> Shot {
 fn hash(level: SimdLevel, threads: usize, batch: usize, resumes: bool) -> u64 {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let mut bytes = Vec::new();
-    for Shot { simulation: fresh, systems, steps } in [shot(false), shot(true), gas(), matter()] {
+    for Shot { simulation: fresh, systems, steps } in [shot(false), shot(true), gas(), sleepers(), matter()] {
         let mut simulation = fresh.clone().with_simd_level(level);
         for batch in steps.chunks(batch) {
             pool.install(|| simulation.advance(batch)).unwrap();
@@ -186,11 +216,11 @@ proptest! {
     #![proptest_config(config(48))]
 
     #[test]
-    fn runs_of_steps_between_planes_equal_single_steps(
+    fn runs_of_steps_between_colliders_equal_single_steps(
         seed in any::<u64>(),
         integrator in proptest::sample::select(&[Integrator::Euler, Integrator::SymplecticEuler, Integrator::Rk4][..]),
-        drag in proptest::sample::select(&[0.0f32, 0.3, 30.0, 150.0][..]),
-        (walls, has_friction, has_one_mass) in (0..5, any::<bool>(), any::<bool>()),
+        drag in proptest::sample::select(&[0.0f32, 0.3, 30.0, 150.0, 900.0][..]),
+        (walls, has_friction, has_one_mass) in (0..6, any::<bool>(), any::<bool>()),
     ) {
         let mut random = Random::new(seed);
         let material = Material::bouncing(random.unit()).with_friction(if has_friction { 0.4 } else { 0.0 });
@@ -200,6 +230,7 @@ proptest! {
             1 => vec![plane(Vec3::NEG_Y), plane(Vec3::Z)],
             2 => vec![Shape::Room(cube(0.4))],
             3 => vec![plane(random.in_cone(-1.0)), plane(Vec3::Y)],
+            4 => vec![plane(Vec3::Y), Shape::Sphere { center: Vec3::Y * -0.3, radius: 0.2 }, Shape::Box(cube(0.05))],
             _ => Vec::new(),
         };
         let air = falling().with_force(Drag::linear(drag).in_wind(random.in_cube()));

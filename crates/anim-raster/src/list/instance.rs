@@ -13,12 +13,12 @@ use crate::{Color, ObjectId};
 pub struct Instance {
     /// What is drawn.
     pub mesh: Arc<Mesh>,
-    /// From its frame to the world.
+    /// The map from its frame to the world.
     pub affine: Affine3,
     /// Its colour, which multiplies the mesh's own.
     pub color: Color,
     /// How it answers to light.
-    pub finish: Finish,
+    pub material: SurfaceMaterial,
     /// Squares of a second colour.
     pub checker: Option<Checker>,
     /// What picking finds here.
@@ -28,18 +28,18 @@ pub struct Instance {
 impl Instance {
     /// A lit instance of one colour.
     pub fn new(mesh: Arc<Mesh>, affine: Affine3, color: Color) -> Self {
-        Self { mesh, affine, color, finish: Finish::default(), checker: None, object: None }
+        Self { mesh, affine, color, material: SurfaceMaterial::default(), checker: None, object: None }
     }
 }
 
 /// How a surface answers to light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Finish {
+pub struct SurfaceMaterial {
     /// The share of light that it mirrors head on: 0.04 for paint and plastic.
     pub specular: f32,
     /// The width of its highlights, from 0, polished, to 1, matt. None takes a mesh's own, or else
-    /// [`Finish::USUAL_ROUGHNESS`].
+    /// [`SurfaceMaterial::USUAL_ROUGHNESS`].
     pub roughness: Option<f32>,
     /// Light that it gives off, beside a mesh's own. It lights nothing else.
     pub emission: Color,
@@ -49,12 +49,12 @@ pub struct Finish {
     pub casts_shadows: bool,
 }
 
-impl Finish {
+impl SurfaceMaterial {
     /// That of satin paint.
     pub const USUAL_ROUGHNESS: f32 = 0.55;
 }
 
-impl Default for Finish {
+impl Default for SurfaceMaterial {
     fn default() -> Self {
         Self { specular: 0.04, roughness: None, emission: Color::BLACK, is_unlit: false, casts_shadows: true }
     }
@@ -66,7 +66,7 @@ impl Default for Finish {
 pub struct Checker {
     /// The sides of a square along X and Z, before the instance's scale.
     pub size: Vec2,
-    /// Of every other square.
+    /// The colour of every other square.
     pub color: Color,
 }
 

@@ -35,14 +35,14 @@ impl Light {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LightKind {
-    /// From every side; most from above.
+    /// Light from every side; most from above.
     Ambient,
-    /// From far away.
+    /// Parallel light from far away.
     Sun {
         /// The way that the light travels.
         direction: Vec3,
     },
-    /// From a point, fading as the inverse square.
+    /// Light from a point, fading as the inverse square.
     Point {
         /// Where it is.
         position: Vec3,

@@ -6,7 +6,7 @@ mod swarm;
 
 use anim_math::Vec3;
 
-pub use instance::{Checker, Finish, Instance};
+pub use instance::{Checker, Instance, SurfaceMaterial};
 pub use light::{Cone, Light, LightKind, Shadows};
 pub use swarm::{Blend, Look, Particle, Sprite, Swarm};
 
@@ -22,7 +22,7 @@ pub struct DrawList {
     pub background: Background,
     /// Fades everything into the background with distance.
     pub fog: Option<Fog>,
-    /// With none, everything that is lit is black.
+    /// The lights. With none, everything that is lit is black.
     pub lights: Vec<Light>,
     /// Both sides of every triangle are drawn.
     pub meshes: Vec<Instance>,
@@ -48,9 +48,9 @@ pub enum Background {
     Flat(Color),
     /// A blend down the picture.
     Gradient {
-        /// At its top edge.
+        /// The colour at its top edge.
         top: Color,
-        /// At its bottom edge.
+        /// The colour at its bottom edge.
         bottom: Color,
     },
     /// Nothing: each pixel's alpha is the share of it that is covered.
@@ -86,9 +86,9 @@ pub struct Line {
     pub ends: [Vec3; 2],
     /// Its colour.
     pub color: Color,
-    /// From 0, unseen, to 1.
+    /// The opacity, from 0, unseen, to 1.
     pub opacity: f32,
-    /// In pixels, however far away it is.
+    /// The width in pixels, however far away it is.
     pub width: f32,
     /// Whether it shows through what is in front of it.
     pub is_on_top: bool,

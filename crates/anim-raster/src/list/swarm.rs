@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use anim_math::Vec3;
+use anim_math::{Rotation, Vec3};
 use anim_mesh::{Mesh, Texture};
 
-use crate::{Color, Finish, ObjectId};
+use crate::{Color, ObjectId, SurfaceMaterial};
 
 /// Particles that are drawn in one way.
 #[derive(Clone, Debug)]
@@ -13,12 +13,12 @@ use crate::{Color, Finish, ObjectId};
 pub struct Swarm {
     /// What each is drawn as.
     pub look: Look,
-    /// In any order.
+    /// The particles, in any order.
     pub particles: Vec<Particle>,
     /// How they are laid over what is behind. Meshes are always solid.
     pub blend: Blend,
     /// How they answer to light. Sprites and streaks have no highlights.
-    pub finish: Finish,
+    pub material: SurfaceMaterial,
     /// What picking finds here.
     pub object: Option<ObjectId>,
 }
@@ -27,11 +27,11 @@ impl Swarm {
     /// Lit particles that hide what is behind them. Glows and flames add to it instead.
     pub fn new(look: Look, particles: Vec<Particle>) -> Self {
         let blend = if matches!(look, Look::Sprite(Sprite::Glow | Sprite::Flame)) { Blend::Add } else { Blend::Alpha };
-        Self { look, particles, blend, finish: Finish::default(), object: None }
+        Self { look, particles, blend, material: SurfaceMaterial::default(), object: None }
     }
 
     pub(crate) fn is_lit(&self) -> bool {
-        !(self.finish.is_unlit || self.blend == Blend::Add || matches!(self.look, Look::Point { .. }))
+        !(self.material.is_unlit || self.blend == Blend::Add || matches!(self.look, Look::Point { .. }))
     }
 }
 
@@ -45,18 +45,21 @@ pub struct Particle {
     pub radius: f32,
     /// Its colour.
     pub color: Color,
-    /// From 0, unseen, to 1.
+    /// The opacity, from 0, unseen, to 1.
     pub opacity: f32,
-    /// For streaks and meshes.
+    /// The velocity, for streaks and meshes.
     pub velocity: Vec3,
     /// Radians anticlockwise: of a sprite on the screen, and of a mesh about its heading.
     pub turn: f32,
+    /// If given, a mesh is turned by this instead of facing along the velocity, and a sprite by its twist about the line
+    /// of sight.
+    pub orientation: Option<Rotation>,
 }
 
 impl Particle {
     /// A still particle at full opacity.
     pub fn new(center: Vec3, radius: f32, color: Color) -> Self {
-        Self { center, radius, color, opacity: 1.0, velocity: Vec3::ZERO, turn: 0.0 }
+        Self { center, radius, color, opacity: 1.0, velocity: Vec3::ZERO, turn: 0.0, orientation: None }
     }
 }
 

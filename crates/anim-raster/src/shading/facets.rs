@@ -6,15 +6,15 @@ use fearless_simd::{prelude::*, u32x16};
 
 use super::pattern::Pixel;
 use super::{Sight, Surface};
-use crate::lens::Lens;
 use crate::placed::Placed;
+use crate::projection::Projection;
 use crate::rows::corners_to_columns;
-use crate::solids::{SUBPIXELS, Triangle, Triangles};
+use crate::visibility::{SUBPIXELS, Triangle, Triangles};
 
 /// A triangle of one mesh in each lane, in the camera's frame.
 struct Facets<S: Simd> {
     corner: Vec3Lanes<S>,
-    /// From there to the second corner, and to the third.
+    /// The edges from there to the second corner, and to the third.
     sides: [Vec3Lanes<S>; 2],
     crossing: Crossing<Vec3Lanes<S>>,
     normals: Normals<Vec3Lanes<S>>,
@@ -23,9 +23,9 @@ struct Facets<S: Simd> {
 
 #[derive(Clone, Copy)]
 enum Normals<V> {
-    /// Of unit length, on the side that is seen.
+    /// One normal of unit length, on the side that is seen.
     Flat(Vec3),
-    /// At the corners in the mesh's frame, and what turns them to the camera's.
+    /// The normals at the corners in the mesh's frame, and what turns them to the camera's.
     Smooth([V; 3], Mat3),
 }
 
@@ -56,12 +56,13 @@ pub(super) fn surface<S: Simd>(
     (first, lanes): (u32, Mask<S>),
     last: &mut Option<Facet>,
 ) -> (Surface<S>, Mask<S>) {
-    let (triangle, alike) = (sight.items.triangles[first as usize], lanes & shown.simd_eq(first));
+    let triangle = sight.items.triangles[first as usize];
+    let alike = lanes & shown.simd_eq(first);
     let placed = &sight.view.meshes[triangle.mesh as usize];
     let (facets, lanes) = if triangle.is_cut == 1 || !(lanes & !alike).any_true() {
         let facet = match last {
             Some(facet) if facet.item == first => facet,
-            _ => last.insert(Facet::new(sight.view.lens, placed, triangle.index, first)),
+            _ => last.insert(Facet::new(sight.view.projection, placed, triangle.index, first)),
         };
         (facet.in_every_lane(simd), alike)
     } else {
@@ -69,7 +70,8 @@ pub(super) fn surface<S: Simd>(
         (facets, lanes & taken)
     };
 
-    let (&Facets { corner, sides, ref crossing, ref normals, .. }, zero) = (&facets, Lanes::splat(simd, 0.0));
+    let &Facets { corner, sides, ref crossing, ref normals, .. } = &facets;
+    let zero = Lanes::splat(simd, 0.0);
     // Rounding may put a ray outside a sliver, or one that is seen edge on.
     let (exact, inverse) = crossing.shares(sight.rays);
     let second = clamp_unit(exact[0]);
@@ -84,12 +86,12 @@ pub(super) fn surface<S: Simd>(
         }
     };
 
-    let mut surface = Surface::new(position, normal, Vec3Lanes::splat(simd, placed.color.0), placed.finish);
+    let mut surface = Surface::new(position, normal, Vec3Lanes::splat(simd, placed.color.0), placed.material);
     let paint = placed.mesh.paint().filter(|paint| paint.has_colors());
     if paint.is_some() || placed.checker.is_some() {
         let pixel = Pixel {
             shares,
-            steps: crossing.steps(exact, inverse * (1.0 / sight.view.lens.focal)),
+            steps: crossing.steps(exact, inverse * (1.0 / sight.view.projection.focal)),
             indices: facets.indices,
         };
         if let Some(checker) = placed.checker {
@@ -111,23 +113,29 @@ pub(super) fn splat<S: Simd>(simd: S, [a, b, c]: [Vec3; 3]) -> [Vec3Lanes<S>; 3]
 /// records, which are in the cache.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, sight: &Sight<'_, S>, shown: u32x16<S>, first: &Triangle) -> (Facets<S>, Mask<S>) {
-    let (placed, triangles) = (&sight.view.meshes[first.mesh as usize], &sight.items.triangles[..]);
-    let (mut records, last) = ([first; LANES], triangles.len() as u32 - 1);
+    let placed = &sight.view.meshes[first.mesh as usize];
+    let triangles = &sight.items.triangles[..];
+    let mut records = [first; LANES];
+    let last = triangles.len() as u32 - 1;
     records.iter_mut().zip(shown.min(last).as_array()).for_each(|(record, &item)| *record = triangles[item as usize]);
     let records = Triangles::load(simd, records);
     let taken = shown.simd_le(last) & records.mesh.simd_eq(first.mesh) & records.is_cut.simd_eq(0);
     let indices = taken.select(records.index, u32x16::splat(simd, first.index)).to_array();
     let own_normals = corners_to_columns(simd, LANES, |lane| placed.mesh.normals(indices[lane] as usize));
-    let (mut corners, per_step) = (splat(simd, [Vec3::ZERO; 3]), 1.0 / SUBPIXELS as f32);
+    let mut corners = splat(simd, [Vec3::ZERO; 3]);
+    let per_step = 1.0 / SUBPIXELS as f32;
     for (index, corner) in corners.iter_mut().enumerate() {
         let (x, y) = (records.x[index], records.y[index]);
-        let ray = sight.view.lens.rays([x.to_float::<Lanes<S>>() * per_step, y.to_float::<Lanes<S>>() * per_step]);
-        *corner = ray * (Lanes::splat(simd, 1.0) / records.nearness[index]);
+        let ray =
+            sight.view.projection.rays([x.to_float::<Lanes<S>>() * per_step, y.to_float::<Lanes<S>>() * per_step]);
+        *corner = ray * (Lanes::splat(simd, 1.0) / records.reversed_depth[index]);
     }
-    let (corner, sides) = (corners[0], [corners[1] - corners[0], corners[2] - corners[0]]);
+    let corner = corners[0];
+    let sides = [corners[1] - corners[0], corners[2] - corners[0]];
     let crossing =
         Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
-    let normals = Normals::Smooth(own_normals, cofactors(sight.view.lens.to_view.matrix3 * placed.affine.matrix3));
+    let normals =
+        Normals::Smooth(own_normals, cofactors(sight.view.projection.to_view.matrix3 * placed.affine.matrix3));
     (Facets { corner, sides, crossing, normals, indices }, taken)
 }
 
@@ -139,9 +147,11 @@ fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
 
 impl Facet {
     #[inline(always)]
-    fn new(lens: &Lens, placed: &Placed<'_>, index: u32, item: u32) -> Self {
-        let (to_view, [a, b, c]) = (lens.to_view * placed.affine, placed.mesh.triangle(index as usize).0);
-        let (corner, sides) = (to_view.transform_point3(a), [to_view.matrix3 * (b - a), to_view.matrix3 * (c - a)]);
+    fn new(projection: &Projection, placed: &Placed<'_>, index: u32, item: u32) -> Self {
+        let to_view = projection.to_view * placed.affine;
+        let [a, b, c] = placed.mesh.triangle(index as usize).0;
+        let corner = to_view.transform_point3(a);
+        let sides = [to_view.matrix3 * (b - a), to_view.matrix3 * (c - a)];
         let crossing =
             Crossing { second: sides[1].cross(corner), third: corner.cross(sides[0]), whole: sides[0].cross(sides[1]) };
         let normals = match (placed.mesh.normals(index as usize), cofactors(to_view.matrix3)) {
@@ -177,7 +187,7 @@ impl Facet {
 }
 
 impl<S: Simd> Crossing<Vec3Lanes<S>> {
-    /// With the factor that made them.
+    /// The barycentric coordinates of the rays' hits, with the factor that made them.
     #[inline(always)]
     fn shares(&self, rays: Vec3Lanes<S>) -> ([Lanes<S>; 2], Lanes<S>) {
         let inverse = Lanes::splat(rays.x.simd, 1.0) / rays.dot(self.whole);
@@ -188,8 +198,8 @@ impl<S: Simd> Crossing<Vec3Lanes<S>> {
     /// the focal length.
     #[inline(always)]
     fn steps(&self, shares: [Lanes<S>; 2], scale: Lanes<S>) -> [[Lanes<S>; 2]; 2] {
-        let (second, third) =
-            ((self.second - self.whole * shares[0]) * scale, (self.third - self.whole * shares[1]) * scale);
+        let second = (self.second - self.whole * shares[0]) * scale;
+        let third = (self.third - self.whole * shares[1]) * scale;
         [[second.x, third.x], [-second.y, -third.y]]
     }
 }

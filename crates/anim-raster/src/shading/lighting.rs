@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::Surface;
-use crate::lens::Lens;
+use crate::projection::Projection;
 use crate::shadow::{Shadow, unshaded};
 use crate::{Light, LightKind};
 
@@ -49,8 +49,10 @@ impl Phase {
 
 impl<'a> Lighting<'a> {
     /// `shadows` has a place for each light.
-    pub(crate) fn new(lights: &[Light], lens: &Lens, shadows: &'a [Option<Shadow>]) -> Self {
-        let (mut ambient, mut lamps, to_view) = (Vec3::ZERO, Vec::new(), lens.to_view);
+    pub(crate) fn new(lights: &[Light], projection: &Projection, shadows: &'a [Option<Shadow>]) -> Self {
+        let mut ambient = Vec3::ZERO;
+        let mut lamps = Vec::new();
+        let to_view = projection.to_view;
         for (light, shadow) in lights.iter().zip(shadows) {
             let source = match light.kind {
                 LightKind::Ambient => {
@@ -65,10 +67,8 @@ impl<'a> Lighting<'a> {
                 }
                 LightKind::Spot { position, cone } => {
                     let (inner, outer) = (libm::cosf(cone.inner), libm::cosf(cone.outer));
-                    let (steepness, axis) = (
-                        1.0 / (inner - outer).max(1e-5),
-                        to_view.transform_vector3(cone.direction).normalize_or_zero(),
-                    );
+                    let steepness = 1.0 / (inner - outer).max(1e-5);
+                    let axis = to_view.transform_vector3(cone.direction).normalize_or_zero();
                     Source::Near {
                         position: to_view.transform_point3(position),
                         axis: axis * steepness,
@@ -101,13 +101,17 @@ impl Source {
 /// Only `lanes` need be right.
 #[simd]
 pub(crate) fn shade<S: Simd>(simd: S, lighting: &Lighting<'_>, surface: &Surface<S>, lanes: Mask<S>) -> Vec3Lanes<S> {
-    let (zero, normal, lanes) = (Lanes::splat(simd, 0.0), surface.normal, lanes & surface.is_lit);
+    let zero = Lanes::splat(simd, 0.0);
+    let normal = surface.normal;
+    let lanes = lanes & surface.is_lit;
     if !lanes.any_true() {
         return surface.color + surface.emission;
     }
     let sky = normal.dot(Vec3Lanes::splat(simd, lighting.up)) * 0.3 + 0.7;
-    let (mut diffuse, mut gloss) = (Vec3Lanes::splat(simd, lighting.ambient) * sky, Vec3Lanes::splat(simd, Vec3::ZERO));
-    let (from_eye, roughness) = (surface.position.normalized(), max(surface.roughness, zero + 0.1));
+    let mut diffuse = Vec3Lanes::splat(simd, lighting.ambient) * sky;
+    let mut gloss = Vec3Lanes::splat(simd, Vec3::ZERO);
+    let from_eye = surface.position.normalized();
+    let roughness = max(surface.roughness, zero + 0.1);
     let spread = (roughness * roughness) * (roughness * roughness);
     for lamp in &lighting.lamps {
         let (towards, strength) = lamp.source.seen_from(simd, surface.position);
@@ -118,7 +122,8 @@ pub(crate) fn shade<S: Simd>(simd: S, lighting: &Lighting<'_>, surface: &Surface
         }
         // Not of unit length: its square is four times that of the cosine between it and the light.
         let halfway = towards - from_eye;
-        let (squared, along) = (halfway.dot(halfway) + 1e-6, normal.dot(halfway));
+        let squared = halfway.dot(halfway) + 1e-6;
+        let along = normal.dot(halfway);
         let lobe = along * along * (spread - 1.0) + squared;
         let highlight = spread * squared * squared / (lobe * lobe * max(squared, zero + 1.0));
         diffuse += Vec3Lanes::splat(simd, lamp.color) * received;
@@ -136,8 +141,9 @@ pub(crate) fn scatter<S: Simd>(
     phase: Phase,
     lanes: Mask<S>,
 ) -> Vec3Lanes<S> {
-    let (mut light, from_eye, Phase(terms)) =
-        (Vec3Lanes::splat(simd, lighting.ambient * 0.85), position.normalized(), phase);
+    let mut light = Vec3Lanes::splat(simd, lighting.ambient * 0.85);
+    let from_eye = position.normalized();
+    let Phase(terms) = phase;
     for lamp in &lighting.lamps {
         let (towards, mut strength) = lamp.source.seen_from(simd, position);
         if let Some(shadow) = lamp.shadow {
@@ -147,4 +153,68 @@ pub(crate) fn scatter<S: Simd>(
         light += Vec3Lanes::splat(simd, lamp.color) * (strength * ((cosine * terms[2] + terms[1]) * cosine + terms[0]));
     }
     light
+}
+
+/// The light of one lamp at one point.
+#[cfg(test)]
+mod plain {
+    use anim_math::Random;
+    use anim_math::simd::{LANES, SimdLevel};
+    use fearless_simd::dispatch;
+
+    use super::*;
+    use crate::SurfaceMaterial;
+
+    const AMBIENT: Vec3 = Vec3::new(0.1, 0.2, 0.3);
+    const LAMP: Vec3 = Vec3::new(1.0, 2.0, -1.0);
+    const COLOR: Vec3 = Vec3::new(9.0, 7.0, 5.0);
+
+    /// The way to the lamp, and its light there.
+    fn incident(position: Vec3) -> (Vec3, Vec3) {
+        ((LAMP - position).normalize(), COLOR / LAMP.distance_squared(position))
+    }
+
+    /// With `α` the square of the roughness and `h` the halfway vector, the highlight is `π D / (4 (l · h)²)`, where
+    /// `π D = α² / ((n · h)² (α² - 1) + 1)²`.
+    fn shaded(position: Vec3, normal: Vec3, albedo: Vec3, roughness: f32, specular: f32) -> Vec3 {
+        let (towards, light) = incident(position);
+        let halfway = (towards - position.normalize()).normalize();
+        let square = |number: f32| number * number;
+        let spread = square(square(roughness));
+        let distribution = spread / square(square(normal.dot(halfway)) * (spread - 1.0) + 1.0);
+        let highlight = distribution / (4.0 * square(towards.dot(halfway))).max(1.0);
+        albedo * AMBIENT * (0.7 + 0.3 * normal.y)
+            + light * normal.dot(towards).max(0.0) * (albedo + highlight * specular)
+    }
+
+    fn scattered(position: Vec3, Phase([constant, linear, quadratic]): Phase) -> Vec3 {
+        let (towards, light) = incident(position);
+        let cosine = -towards.dot(position.normalize());
+        AMBIENT * 0.85 + light * (constant + linear * cosine + quadratic * cosine * cosine)
+    }
+
+    #[test]
+    fn a_block_is_lit_as_each_of_its_points_would_be() {
+        let lamp =
+            Lamp { source: Source::Near { position: LAMP, axis: Vec3::ZERO, offset: 1.0 }, color: COLOR, shadow: None };
+        let lighting = Lighting { ambient: AMBIENT, up: Vec3::Y, lamps: vec![lamp] };
+        let mut random = Random::new(2);
+        for level in SimdLevel::available().repeat(10) {
+            let roughness = random.between(0.3, 1.0);
+            let material = SurfaceMaterial { roughness: Some(roughness), specular: 0.5, ..SurfaceMaterial::default() };
+            dispatch!(level.token(), simd => {
+                let position = Vec3Lanes::from_fn(simd, |_| random.in_cube() - Vec3::Z * 4.0);
+                let normal = Vec3Lanes::from_fn(simd, |_| random.in_cone(0.0));
+                let albedo = Vec3Lanes::from_fn(simd, |_| random.in_cube().abs());
+                let all = Mask::splat(simd, true);
+                let surfaces = shade(simd, &lighting, &Surface::new(position, normal, albedo, &material), all);
+                let specks = scatter(simd, &lighting, position, Phase::BALL, all);
+                for lane in 0..LANES {
+                    let want = shaded(position.lane(lane), normal.lane(lane), albedo.lane(lane), roughness, 0.5);
+                    assert!(surfaces.lane(lane).abs_diff_eq(want, 1e-3 * want.length()));
+                    assert!(specks.lane(lane).abs_diff_eq(scattered(position.lane(lane), Phase::BALL), 1e-4));
+                }
+            });
+        }
+    }
 }

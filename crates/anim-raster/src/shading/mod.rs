@@ -18,8 +18,8 @@ pub(crate) use lighting::{Lighting, Phase, scatter, shade};
 pub(crate) use surface::Surface;
 
 use crate::canvas::{Canvas, Rgba};
-use crate::solids::{Ball, Items, View};
 use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
+use crate::visibility::{Ball, Items, View};
 use crate::{Background, Fog, ObjectId};
 
 /// All that the tiles of a picture share.
@@ -34,7 +34,7 @@ pub(crate) struct Stage<'a> {
 struct Sight<'a, S: Simd> {
     view: &'a View<'a>,
     items: &'a Items<'a>,
-    /// Through its pixels, to a depth of 1.
+    /// The rays through its pixels, to a depth of 1.
     rays: Vec3Lanes<S>,
 }
 
@@ -55,14 +55,17 @@ fn resolve_samples<S: Simd, const SAMPLES: usize>(
     items: &Items<'_>,
     canvas: &mut Canvas,
 ) {
-    let (zero, mut last) = (Lanes::splat(simd, 0.0), None);
+    let zero = Lanes::splat(simd, 0.0);
+    let mut last = None;
     for block in 0..BLOCKS {
         let centers = tile.pixel_centers(simd, block);
-        let (backdrop, mut samples) = (stage.backdrop(centers[1]), [u32x16::splat(simd, NOTHING); SAMPLES]);
+        let backdrop = stage.backdrop(centers[1]);
+        let mut samples = [u32x16::splat(simd, NOTHING); SAMPLES];
         for (own, all) in samples.iter_mut().zip(&tile.items) {
             *own = u32x16::load_array_ref(simd, &all[block]);
         }
-        let (mut pixels, mut covered) = (backdrop, zero);
+        let mut pixels = backdrop;
+        let mut covered = zero;
         for _ in 0..SAMPLES {
             // Each pixel's least item that is left, which its samples then give up.
             let mut shown = samples[0];
@@ -73,16 +76,21 @@ fn resolve_samples<S: Simd, const SAMPLES: usize>(
             if !lanes.any_true() {
                 break;
             }
-            let (mut count, mut across, mut down) = (zero, zero, zero);
+            let mut count = zero;
+            let mut across = zero;
+            let mut down = zero;
             for (index, sample) in samples.iter_mut().enumerate() {
-                let (shows, offset) = (sample.simd_eq(shown), tile.samples.offset(index));
+                let shows = sample.simd_eq(shown);
+                let offset = tile.samples.offset(index);
                 let one = shows.select(zero + 1.0, zero);
-                (count, across, down) = (count + one, across + one * offset.x, down + one * offset.y);
+                count += one;
+                across += one * offset.x;
+                down += one * offset.y;
                 *sample = shows.select(u32x16::splat(simd, NOTHING), *sample);
             }
             // The middle of its samples is inside it, which the pixel's centre may not be.
             let middles = if SAMPLES == 1 { centers } else { [centers[0] + across / count, centers[1] + down / count] };
-            let surface = Sight { view: &stage.view, items, rays: stage.view.lens.rays(middles) }
+            let surface = Sight { view: &stage.view, items, rays: stage.view.projection.rays(middles) }
                 .surface(simd, shown, lanes, &mut last);
             let light = shade(simd, &stage.lighting, &surface, lanes);
             let share = lanes.select(count * stage.clarity(surface.position) * (1.0 / SAMPLES as f32), zero);
@@ -112,14 +120,15 @@ pub(crate) fn name_objects(view: &View<'_>, tile: &Tile, items: &Items<'_>, obje
 impl Stage<'_> {
     #[inline(always)]
     fn backdrop<S: Simd>(&self, y: Lanes<S>) -> Rgba<S> {
-        let (simd, one) = (y.simd, Lanes::splat(y.simd, 1.0));
+        let simd = y.simd;
+        let one = Lanes::splat(y.simd, 1.0);
         match self.background {
             Background::Flat(color) => Rgba { color: Vec3Lanes::splat(simd, color.0), alpha: one },
             Background::Gradient { top, bottom } => {
                 // Even in the square root of the light, which is close to even to the eye.
                 let [top, bottom] = [top, bottom].map(|color| color.0.max(Vec3::ZERO).map(f32::sqrt));
                 let root = Vec3Lanes::splat(simd, top)
-                    + Vec3Lanes::splat(simd, bottom - top) * (y * (0.5 / self.view.lens.center.y));
+                    + Vec3Lanes::splat(simd, bottom - top) * (y * (0.5 / self.view.projection.center.y));
                 Rgba { color: root.times(root), alpha: one }
             }
             Background::Transparent => {
@@ -154,17 +163,18 @@ impl<S: Simd> Sight<'_, S> {
     /// The surface of those `lanes` that show the same swarm as the item `first`.
     #[inline(always)]
     fn balls(&self, simd: S, shown: u32x16<S>, (first, lanes): (u32, Mask<S>)) -> (Surface<S>, Mask<S>) {
-        let (balls, start) = (&self.items.balls[..], self.items.triangles.len() as u32);
+        let balls = &self.items.balls[..];
+        let start = self.items.triangles.len() as u32;
         let lanes = lanes & shown.simd_ge(start);
-        let (indices, first) =
-            ((lanes.select(shown, u32x16::splat(simd, first)) - start).to_array(), balls[(first - start) as usize]);
+        let indices = (lanes.select(shown, u32x16::splat(simd, first)) - start).to_array();
+        let first = balls[(first - start) as usize];
         let ball = |lane: usize| balls[indices[lane] as usize];
         let (spheres, (color, swarms)) = (Ball::spheres(simd, ball), Ball::looks(simd, ball));
-        let finish = &self.view.swarms[first.swarm as usize].finish;
+        let material = &self.view.swarms[first.swarm as usize].material;
         let surface = if first.radius < 0.0 {
-            Surface::of_point(spheres.center, color, finish)
+            Surface::of_point(spheres.center, color, material)
         } else {
-            Surface::of_sphere(self.rays, spheres, color, finish)
+            Surface::of_sphere(self.rays, spheres, color, material)
         };
         (surface, lanes & swarms.simd_eq(first.swarm))
     }

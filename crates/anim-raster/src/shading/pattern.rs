@@ -9,11 +9,11 @@ use super::Surface;
 use super::facets::splat;
 use crate::placed::Placed;
 use crate::rows::corners_to_columns;
-use crate::{Checker, Finish};
+use crate::{Checker, SurfaceMaterial};
 
 /// What each pixel covers of its triangle.
 pub(super) struct Pixel<S: Simd> {
-    /// Of the second corner and the third.
+    /// The barycentric weights of the second corner and the third.
     pub(super) shares: [Lanes<S>; 2],
     /// Their change to the next pixel across, and to the next down.
     pub(super) steps: [[Lanes<S>; 2]; 2],
@@ -24,17 +24,17 @@ impl<S: Simd> Pixel<S> {
     #[inline(always)]
     pub(super) fn paint(&self, placed: &Placed<'_>, paint: &Paint, lanes: Mask<S>, surface: &mut Surface<S>) {
         for lane in set_lanes(lanes) {
-            let (index, pair) =
-                (self.indices[lane] as usize, |[second, third]: &[Lanes<S>; 2]| Vec2::new(second[lane], third[lane]));
+            let index = self.indices[lane] as usize;
+            let pair = |[second, third]: &[Lanes<S>; 2]| Vec2::new(second[lane], third[lane]);
             let shares = Footprint { center: pair(&self.shares), steps: [pair(&self.steps[0]), pair(&self.steps[1])] };
             surface.color.set_lane(
                 lane,
                 surface.color.lane(lane) * paint.color_at(index, placed.mesh.triangles()[index], shares),
             );
             if let Some(material) = paint.material(index) {
-                surface.emission.set_lane(lane, placed.finish.emission.0 + material.emission);
+                surface.emission.set_lane(lane, placed.material.emission.0 + material.even_emission());
                 surface.roughness[lane] =
-                    placed.finish.roughness.or(material.roughness).unwrap_or(Finish::USUAL_ROUGHNESS);
+                    placed.material.roughness.or(material.even_roughness()).unwrap_or(SurfaceMaterial::USUAL_ROUGHNESS);
             }
         }
     }
@@ -48,10 +48,12 @@ impl<S: Simd> Pixel<S> {
         } else {
             corners_to_columns(simd, LANES, |lane| placed.mesh.triangle(self.indices[lane] as usize).0)
         };
-        let (mut product, [across, down]) = (Lanes::splat(simd, -0.5), self.steps);
+        let mut product = Lanes::splat(simd, -0.5);
+        let [across, down] = self.steps;
         for (axis, per_metre) in [(0, 1.0 / checker.size.x), (2, 1.0 / checker.size.y)] {
-            let (start, second, third) =
-                (a.along(axis) * per_metre, (b - a).along(axis) * per_metre, (c - a).along(axis) * per_metre);
+            let start = a.along(axis) * per_metre;
+            let second = (b - a).along(axis) * per_metre;
+            let third = (c - a).along(axis) * per_metre;
             let width = max((second * across[0] + third * across[1]).abs(), (second * down[0] + third * down[1]).abs());
             product *= stripes(start + second * self.shares[0] + third * self.shares[1], width + 1e-3);
         }

@@ -4,14 +4,14 @@ use anim_math::Vec3;
 use anim_math::simd::{Lanes, Mask, Vec3Lanes, max};
 use fearless_simd::prelude::*;
 
-use crate::Finish;
-use crate::solids::Spheres;
+use crate::SurfaceMaterial;
+use crate::visibility::Spheres;
 
-/// In the camera's frame.
+/// What is to be shaded, in the camera's frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Surface<S: Simd> {
     pub(crate) position: Vec3Lanes<S>,
-    /// Of unit length, on the side that is seen.
+    /// The normal, of unit length, on the side that is seen.
     pub(crate) normal: Vec3Lanes<S>,
     pub(crate) color: Vec3Lanes<S>,
     pub(crate) emission: Vec3Lanes<S>,
@@ -22,16 +22,21 @@ pub(crate) struct Surface<S: Simd> {
 
 impl<S: Simd> Surface<S> {
     #[inline(always)]
-    pub(crate) fn new(position: Vec3Lanes<S>, normal: Vec3Lanes<S>, color: Vec3Lanes<S>, finish: &Finish) -> Self {
+    pub(crate) fn new(
+        position: Vec3Lanes<S>,
+        normal: Vec3Lanes<S>,
+        color: Vec3Lanes<S>,
+        material: &SurfaceMaterial,
+    ) -> Self {
         let simd = position.x.simd;
         Self {
             position,
             normal,
             color,
-            emission: Vec3Lanes::splat(simd, finish.emission.0),
-            specular: Lanes::splat(simd, finish.specular),
-            roughness: Lanes::splat(simd, finish.roughness.unwrap_or(Finish::USUAL_ROUGHNESS)),
-            is_lit: Mask::splat(simd, !finish.is_unlit),
+            emission: Vec3Lanes::splat(simd, material.emission.0),
+            specular: Lanes::splat(simd, material.specular),
+            roughness: Lanes::splat(simd, material.roughness.unwrap_or(SurfaceMaterial::USUAL_ROUGHNESS)),
+            is_lit: Mask::splat(simd, !material.is_unlit),
         }
     }
 
@@ -41,20 +46,26 @@ impl<S: Simd> Surface<S> {
         rays: Vec3Lanes<S>,
         Spheres { center, radius }: Spheres<S>,
         color: Vec3Lanes<S>,
-        finish: &Finish,
+        material: &SurfaceMaterial,
     ) -> Self {
         let zero = Lanes::splat(radius.simd, 0.0);
         let inverse = (zero + 1.0) / rays.dot(rays);
         let miss = (rays * (rays.dot(center) * inverse) - center) * ((zero + 1.0) / radius);
-        let (squared, one) = (miss.dot(miss), zero + 1.0);
+        let squared = miss.dot(miss);
+        let one = zero + 1.0;
         let normal = miss * (one / max(squared, one).sqrt()) - rays * (max(one - squared, zero) * inverse).sqrt();
-        Self::new(center + normal * radius, normal, color, finish)
+        Self::new(center + normal * radius, normal, color, material)
     }
 
     /// A point that takes no light.
     #[inline(always)]
-    pub(crate) fn of_point(center: Vec3Lanes<S>, color: Vec3Lanes<S>, finish: &Finish) -> Self {
-        Self::new(center, Vec3Lanes::splat(center.x.simd, Vec3::Z), color, &Finish { is_unlit: true, ..*finish })
+    pub(crate) fn of_point(center: Vec3Lanes<S>, color: Vec3Lanes<S>, material: &SurfaceMaterial) -> Self {
+        Self::new(
+            center,
+            Vec3Lanes::splat(center.x.simd, Vec3::Z),
+            color,
+            &SurfaceMaterial { is_unlit: true, ..*material },
+        )
     }
 
     /// Takes `lanes` from `other`.
@@ -73,15 +84,18 @@ impl<S: Simd> Surface<S> {
                 z: merge(lanes, other.z, own.z),
             };
         }
-        (self.specular, self.roughness) =
-            (merge(lanes, other.specular, self.specular), merge(lanes, other.roughness, self.roughness));
+        self.specular = merge(lanes, other.specular, self.specular);
+        self.roughness = merge(lanes, other.roughness, self.roughness);
         self.is_lit = (lanes & other.is_lit) | (!lanes & self.is_lit);
     }
 }
 
-/// `lanes.select(new, old)`. Stored over `old`, that would become a masked store, which is very slow on AMD's processors.
+/// `lanes.select(new, old)`. Stored over `old`, that would become a masked store, which is very slow on AMD's
+/// processors.
 #[inline(always)]
 fn merge<S: Simd>(lanes: Mask<S>, new: Lanes<S>, old: Lanes<S>) -> Lanes<S> {
-    let (new, old, mask) = (new.to_bits(), old.to_bits(), lanes.to_vector().cast_unsigned());
+    let new = new.to_bits();
+    let old = old.to_bits();
+    let mask = lanes.to_vector().cast_unsigned();
     Lanes::from_bits(old + ((new - old) & mask))
 }

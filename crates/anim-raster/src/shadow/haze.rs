@@ -9,13 +9,13 @@ use anim_mesh::{Footprint, Wrapping};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
-use crate::solids::{View, is_solid};
+use crate::visibility::{View, is_solid};
 use crate::{Blend, Look, Particle, Sprite, Swarm};
 
 /// Texels of the shadow map along a cell.
 const CELL: f32 = 4.0;
 
-/// In cells. A smaller particle is spread over this radius.
+/// The least radius, in cells. A smaller particle is spread over this radius.
 const SMALLEST_RADIUS: f32 = 1.5;
 
 /// Rows of cells that a thread takes at once.
@@ -37,11 +37,13 @@ struct Blot {
 }
 
 impl Haze {
-    /// Of the swarms that have particles `left` over from the solid map. None if nothing is in the light.
+    /// Draws the haze of the swarms that have particles `left` over from the solid map. None if nothing is in the
+    /// light.
     pub(super) fn draw(view: &View<'_>, left: &[bool]) -> Option<Self> {
-        let (side, mut blots) = ((view.lens.size.width() as f32 / CELL) as usize, Vec::new());
+        let side = (view.projection.size.width() as f32 / CELL) as usize;
+        let mut blots = Vec::new();
         for (swarm, _) in view.swarms.iter().zip(left).filter(|(_, left)| **left) {
-            if swarm.finish.casts_shadows && swarm.blend == Blend::Alpha {
+            if swarm.material.casts_shadows && swarm.blend == Blend::Alpha {
                 let density = density(&swarm.look);
                 blots.par_extend(
                     swarm
@@ -54,7 +56,8 @@ impl Haze {
         }
         let mut cells = vec![Vec3::ZERO; if blots.is_empty() { return None } else { side * side }];
         cells.par_chunks_mut(side * BAND).enumerate().with_max_len(1).for_each(|(band, cells)| {
-            let (top, bottom) = ((band * BAND) as f32 - 1.0, ((band + 1) * BAND) as f32);
+            let top = (band * BAND) as f32 - 1.0;
+            let bottom = ((band + 1) * BAND) as f32;
             let near =
                 blots.iter().filter(|blot| blot.center.y + blot.radius > top && blot.center.y - blot.radius < bottom);
             near.for_each(|blot| blot.add_to(cells, side, band * BAND));
@@ -65,17 +68,18 @@ impl Haze {
     /// The share of light that comes through to each of `lanes`, which are inside the map at `place` and `height`.
     #[inline(always)]
     pub(super) fn transmittance<S: Simd>(&self, place: Vec3Lanes<S>, height: Lanes<S>, lanes: Mask<S>) -> Lanes<S> {
-        let (x, y, zero) = (place.x * (1.0 / CELL) - 0.5, place.y * (1.0 / CELL) - 0.5, Lanes::splat(height.simd, 0.0));
+        let x = place.x * (1.0 / CELL) - 0.5;
+        let y = place.y * (1.0 / CELL) - 0.5;
+        let zero = Lanes::splat(height.simd, 0.0);
         let mut sums = Vec3Lanes::splat(height.simd, Vec3::ZERO);
         for lane in set_lanes(lanes) {
             let (column, row) = (x[lane] as i32, y[lane] as i32);
-            let (cells, across, down) = (
-                &self.cells[row as usize * self.side + column as usize..],
-                x[lane] - column as f32,
-                y[lane] - row as f32,
-            );
+            let cells = &self.cells[row as usize * self.side + column as usize..];
+            let across = x[lane] - column as f32;
+            let down = y[lane] - row as f32;
             let along = |start: usize| cells[start] + (cells[start + 1] - cells[start]) * across;
-            let (upper, lower) = (along(0), along(self.side));
+            let upper = along(0);
+            let lower = along(self.side);
             sums.set_lane(lane, upper + (lower - upper) * down);
         }
         let inverse = (zero + 1.0) / (sums.x + 1e-20);
@@ -102,15 +106,17 @@ fn density(look: &Look) -> f32 {
 
 impl Blot {
     fn new(view: &View<'_>, swarm: &Swarm, particle: &Particle, density: f32) -> Option<Self> {
-        let center = view.lens.to_view.transform_point3(particle.center);
-        let (projected, height) = (view.lens.project(center), center.z);
+        let center = view.projection.to_view.transform_point3(particle.center);
+        let projected = view.projection.project(center);
+        let height = center.z;
         let own = particle.radius * projected.scale / CELL;
         let radius = own.max(SMALLEST_RADIUS);
         let thickness = density * particle.opacity.min(1.0) * (own / radius) * (own / radius);
         let sums = Vec3::new(1.0, height, height * height + particle.radius * particle.radius / 3.0) * thickness;
-        let is_seen = (projected.pixel - view.lens.center).abs().max_element() < view.lens.center.x + radius * CELL;
+        let is_seen =
+            (projected.pixel - view.projection.center).abs().max_element() < view.projection.center.x + radius * CELL;
         let is_hazy = !is_solid(view, swarm, particle, projected.scale) && thickness > 0.0 && sums.is_finite();
-        (is_seen && is_hazy && view.lens.is_in_front(center, particle.radius)).then_some(Self {
+        (is_seen && is_hazy && view.projection.is_in_front(center, particle.radius)).then_some(Self {
             center: projected.pixel / CELL - 0.5,
             radius,
             sums,
@@ -119,8 +125,9 @@ impl Blot {
 
     /// `cells` are whole rows, from the row `top`.
     fn add_to(&self, cells: &mut [Vec3], side: usize, top: usize) {
-        let (low, high, inverse) =
-            (self.center - self.radius + 1.0, self.center + self.radius + 1.0, 1.0 / (self.radius * self.radius));
+        let low = self.center - self.radius + 1.0;
+        let high = self.center + self.radius + 1.0;
+        let inverse = 1.0 / (self.radius * self.radius);
         let columns = low.x as u16..(high.x as u16).min(side as u16);
         for row in (low.y as u16).max(top as u16)..(high.y as u16).min((top + cells.len() / side) as u16) {
             let cells = &mut cells[(usize::from(row) - top) * side..];

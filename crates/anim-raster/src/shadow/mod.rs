@@ -10,9 +10,9 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use crate::lens::Lens;
-use crate::solids::{Items, Solids, View};
+use crate::projection::Projection;
 use crate::tile::{BLOCKS, Samples, Tile, write_block};
+use crate::visibility::{Items, View, Visibility};
 use crate::{Camera, Light, Quality};
 use filter::Receivers;
 use haze::Haze;
@@ -20,7 +20,8 @@ use haze::Haze;
 /// One light's shadows.
 #[derive(Debug, Default)]
 pub(crate) struct Shadow {
-    /// For a sun, the finest first. One for a narrow spot, and otherwise six.
+    /// The shadow maps: a sun's with the finest first, one for a narrow spot, and otherwise six. One for a narrow spot,
+    /// and otherwise six.
     maps: Vec<Map>,
     /// How many texels a shadow's edge spreads to each side for each that it is from what casts it. None in a draft,
     /// where all edges are alike.
@@ -29,10 +30,10 @@ pub(crate) struct Shadow {
 
 #[derive(Debug)]
 struct Map {
-    lens: Lens,
-    /// From the camera's frame to that of the lens.
+    projection: Projection,
+    /// The map from the camera's frame to that of the projection.
     from_camera: Affine3,
-    nearness: Vec<f32>,
+    reversed_depth: Vec<f32>,
     haze: Option<Haze>,
 }
 
@@ -44,24 +45,32 @@ impl Shadow {
         camera: &Camera,
         view: &View<'_>,
         quality: Quality,
-        solids: &mut Solids,
+        visibility: &mut Visibility,
     ) {
         let softness = light.shadows.filter(|_| quality == Quality::Final).map(|shadows| shadows.softness);
         self.spread = softness.map(|softness| libm::tanf(0.5 * softness.clamp(0.0, 1.0)));
-        let (to_world, mut spare) = (view.lens.to_view.inverse(), std::mem::take(&mut self.maps));
-        for lens in views::of(light, camera, view.lens.size, quality) {
-            let own = View { lens: &lens, samples: Samples::CENTER, is_of_light: true, ..*view };
-            let (left, mut nearness) = (solids.bin(&own), spare.pop().map(|map| map.nearness).unwrap_or_default());
-            nearness.resize(lens.size.area(), 0.0);
-            let (tiles, solids) = (Tile::origins(lens.size).zip(Tile::split(&mut nearness, lens.size)), &*solids);
+        let to_world = view.projection.to_view.inverse();
+        let mut spare = std::mem::take(&mut self.maps);
+        for projection in views::of(light, camera, view.projection.size, quality) {
+            let own = View { projection: &projection, samples: Samples::CENTER, is_of_light: true, ..*view };
+            let left = visibility.bin(&own);
+            let mut reversed_depth = spare.pop().map(|map| map.reversed_depth).unwrap_or_default();
+            reversed_depth.resize(projection.size.area(), 0.0);
+            let tiles = Tile::origins(projection.size).zip(Tile::split(&mut reversed_depth, projection.size));
+            let visibility = &*visibility;
             tiles.par_bridge().for_each_init(
                 || (Tile::new(Samples::CENTER), Items::default()),
                 |(tile, items), (origin, mut rows)| {
-                    dispatch!(view.level.token(), simd => solids.draw(simd, &own, origin, tile, items));
-                    (0..BLOCKS).for_each(|block| write_block(&mut rows, block, &tile.nearness[0][block].0));
+                    dispatch!(view.level.token(), simd => visibility.draw(simd, &own, origin, tile, items));
+                    (0..BLOCKS).for_each(|block| write_block(&mut rows, block, &tile.reversed_depth[0][block].0));
                 },
             );
-            self.maps.push(Map { lens, from_camera: lens.to_view * to_world, nearness, haze: Haze::draw(&own, &left) });
+            self.maps.push(Map {
+                projection,
+                from_camera: projection.to_view * to_world,
+                reversed_depth,
+                haze: Haze::draw(&own, &left),
+            });
         }
     }
 }
@@ -80,8 +89,10 @@ pub(crate) fn unshaded<S: Simd>(
         if !lanes.any_true() {
             break;
         }
-        let (lens, point) = (&map.lens, position.transformed(&map.from_camera));
-        let (normal, is_parallel) = (normal.turned(&map.from_camera.matrix3), lens.near.is_none());
+        let projection = &map.projection;
+        let point = position.transformed(&map.from_camera);
+        let normal = normal.turned(&map.from_camera.matrix3);
+        let is_parallel = projection.near.is_none();
         let depth = if is_parallel { zero + 1.0 } else { -point.z };
         let own = if is_parallel || shadow.maps.len() == 1 {
             lanes & depth.simd_gt(0.0)
@@ -93,15 +104,18 @@ pub(crate) fn unshaded<S: Simd>(
         }
 
         let back = if is_parallel { Vec3Lanes::splat(simd, Vec3::Z) } else { point * (-(zero + 1.0) / depth) };
-        let (facing, texel) = (normal.dot(back), depth * (1.0 / lens.focal));
+        let facing = normal.dot(back);
+        let texel = depth * (1.0 / projection.focal);
         // Lifted off the surface, and more where the light grazes it, so that its own facets do not shade it.
         let point = point + normal * ((-clamp_unit(facing) * 1.4 + 1.8) * texel);
-        let (place, steepness) = (lens.project_lanes(point), (zero + 1.0) / max(facing, zero + 0.2));
+        let place = projection.project_lanes(point);
+        let steepness = (zero + 1.0) / max(facing, zero + 0.2);
         let per_texel = if is_parallel { texel } else { texel * place.z * place.z };
-        let margin = min(min(place.x, -place.x + 2.0 * lens.center.x), min(place.y, -place.y + 2.0 * lens.center.y))
-            - filter::MARGIN;
-        let (own, slopes) =
-            (own & margin.simd_gt(0.0), [-normal.x * steepness * per_texel, normal.y * steepness * per_texel]);
+        let margin =
+            min(min(place.x, -place.x + 2.0 * projection.center.x), min(place.y, -place.y + 2.0 * projection.center.y))
+                - filter::MARGIN;
+        let own = own & margin.simd_gt(0.0);
+        let slopes = [-normal.x * steepness * per_texel, normal.y * steepness * per_texel];
         lanes &= !own;
         let receivers = Receivers { place, slopes, per_texel, lanes: own };
         let mut through = -filter::blocked(simd, map, &receivers, shadow.spread) + 1.0;
@@ -109,7 +123,7 @@ pub(crate) fn unshaded<S: Simd>(
             through *= haze.transmittance(place, point.z, own);
         }
         // A sun's map ends somewhere, and its shadows fade towards there.
-        let fade = if is_parallel && is_last { clamp_unit(margin * (10.0 / lens.center.x)) } else { zero + 1.0 };
+        let fade = if is_parallel && is_last { clamp_unit(margin * (10.0 / projection.center.x)) } else { zero + 1.0 };
         light = own.select((through - 1.0) * fade + 1.0, light);
     }
     light

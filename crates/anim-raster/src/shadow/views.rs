@@ -3,27 +3,27 @@
 use anim_math::{Affine3, Rotation, Vec2, Vec3};
 
 use super::filter::MARGIN;
-use crate::lens::Lens;
+use crate::projection::Projection;
 use crate::{Camera, Light, LightKind, Quality, Size};
 
-/// In radians. One map for a wider spot would spend most of its texels on the rim.
+/// The widest spot with one map, in radians. One map for a wider spot would spend most of its texels on the rim.
 const WIDEST_SPOT: f32 = 1.1;
 
 /// A sun's second map reaches this many times as far as its first, and is that much coarser.
 const OUTER_REACH: f32 = 4.0;
 
-/// The lenses of a light's maps, for a picture of `size`.
-pub(super) fn of(light: &Light, camera: &Camera, size: Size, quality: Quality) -> Vec<Lens> {
+/// The projections of a light's maps, for a picture of `size`.
+pub(super) fn of(light: &Light, camera: &Camera, size: Size, quality: Quality) -> Vec<Projection> {
     let height = size.height().max(size.width() / 2);
     let side = (if quality == Quality::Final { 2 * height } else { height }).clamp(512, 4096).next_multiple_of(64);
     // `reach` is the tangent of the angle from the axis out to which shadows are needed.
     let from_lamp = |position: Vec3, direction: Vec3, reach: f32, side: u32| {
-        let mut lens = Lens::new(
+        let mut projection = Projection::new(
             &Camera { focus: camera.focus, ..Camera::looking_at(position, position + direction) },
             Size::clamped(side, side),
         );
-        lens.focal = (lens.center.x - MARGIN - 4.0) / reach;
-        lens
+        projection.focal = (projection.center.x - MARGIN - 4.0) / reach;
+        projection
     };
     match light.kind {
         LightKind::Ambient => Vec::new(),
@@ -45,10 +45,10 @@ pub(super) fn of(light: &Light, camera: &Camera, size: Size, quality: Quality) -
 }
 
 /// A square around the camera's subject, whose sides are `reach` from there.
-fn of_sun(direction: Vec3, camera: &Camera, side: u32, reach: f32) -> Lens {
+fn of_sun(direction: Vec3, camera: &Camera, side: u32, reach: f32) -> Projection {
     let focal = side as f32 / (2.0 * reach);
     let turn = Rotation::looking(direction, Vec3::Y).inverse().to_matrix();
     // Whole texels, so that shadows do not crawl as the camera moves.
     let to_view = Affine3::from_mat3_translation(turn, (turn * camera.target() * -focal).round() / focal);
-    Lens { to_view, size: Size::clamped(side, side), center: Vec2::splat(0.5 * side as f32), focal, near: None }
+    Projection { to_view, size: Size::clamped(side, side), center: Vec2::splat(0.5 * side as f32), focal, near: None }
 }

@@ -41,9 +41,11 @@ proptest! {
 
     #[test]
     fn no_sample_slips_out_of_a_closed_mesh_around_the_camera(seed in any::<u64>()) {
-        let (mut random, mut list) = (Random::new(seed), stage());
+        let mut random = Random::new(seed);
+        let mut list = stage();
         let mut room = slab(Vec3::Z * 10.0 + random.in_cube(), Vec3::splat(3.0), Rotation::from_axis_angle(random.in_cone(-1.0), 1.0), RED);
-        (room.mesh, list.camera.fov) = (Arc::new(Mesh::sphere(1.0)), 2.8);
+        room.mesh = Arc::new(Mesh::sphere(1.0));
+        list.camera.fov = 2.8;
         list.meshes.push(room);
         prop_assert!(draw(&list).pixels().iter().all(|&pixel| pixel == [255, 0, 0, 255]));
     }
@@ -53,7 +55,8 @@ proptest! {
         let mut random = Random::new(seed);
         let corners = [0; 3].map(|_| Vec2::new(64.0, 32.0) + random.in_cube().truncate() * reach);
         for (index, is_covered) in covered(&[corners]).into_iter().enumerate() {
-            let (pixel, [a, b, c]) = (Vec2::new((index % 150) as f32, (index / 150) as f32) + 0.5, corners);
+            let pixel = Vec2::new((index % 150) as f32, (index / 150) as f32) + 0.5;
+            let [a, b, c] = corners;
             let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (to - from).normalize().perp_dot(pixel - from));
             if sides.iter().all(|side| side.abs() > 0.02 + 1e-6 * reach) {
                 prop_assert_eq!(is_covered, sides.iter().all(|side| side.signum() == sides[0].signum()));
@@ -67,7 +70,8 @@ proptest! {
         let mut random = Random::new(seed);
         let hub = (Vec2::new(64.0, 32.0) + random.in_cube().truncate() * 3.0).floor() + 0.5;
         let ways = [[1.0, 0.0], [1.0, 1.0], [0.0, 1.0], [-1.0, 1.0], [-1.0, 0.0], [-1.0, -1.0], [0.0, -1.0], [1.0, -1.0]].map(Vec2::from);
-        let (inner, outer) = (ways.map(|way| hub + way * random.between(9.0, 14.0).floor()), ways.map(|way| hub + way * 200.0));
+        let inner = ways.map(|way| hub + way * random.between(9.0, 14.0).floor());
+        let outer = ways.map(|way| hub + way * 200.0);
         let mut counts = vec![0; 150 * 100];
         for (this, next) in (0..8).map(|index| (index, (index + 1) % 8)) {
             for triangle in [[hub, inner[this], inner[next]], [inner[this], outer[next], outer[this]], [inner[this], outer[next], inner[next]]] {
@@ -171,7 +175,8 @@ fn picking_finds_the_nearest_thing_of_each_kind() {
 
 #[test]
 fn an_exposure_is_the_mean_of_its_pictures_in_linear_light() {
-    let (mut exposure, mut renderer) = (Exposure::new(Size::clamped(150, 100)), Renderer::new());
+    let mut exposure = Exposure::new(Size::clamped(150, 100));
+    let mut renderer = Renderer::new();
     for x in [0.0, 0.5, 1.0, 1.5] {
         let mut list = stage();
         list.meshes.push(slab(Vec3::X * x, Vec3::new(1.0, 1.0, 0.0), Rotation::IDENTITY, RED));

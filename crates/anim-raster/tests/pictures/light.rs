@@ -37,18 +37,20 @@ fn a_wall_follows_lamberts_law_except_in_the_shadow_of_a_card_and_a_ball() {
         assert_eq!([30, 70].map(|y| linear(image.pixel(75, y))), [Vec3::ZERO; 2]);
         assert!((100..150).all(|x| (0..100).all(|y| (linear(image.pixel(x, y)).x - 0.5).abs() < 0.01)));
     }
-    (list.meshes[1].finish.casts_shadows, list.swarms[0].finish.casts_shadows) = (false, false);
+    (list.meshes[1].material.casts_shadows, list.swarms[0].material.casts_shadows) = (false, false);
     [30, 70].into_iter().for_each(|y| assert_near(linear(draw(&list).pixel(75, y)).y, 0.5, 0.01));
 }
 
 #[test]
 fn a_point_and_a_spot_fall_off_as_the_inverse_square_and_do_not_shade_the_wall_itself() {
-    let (position, cone) = (Vec3::Z * 2.0, Cone::new(Vec3::NEG_Z, 0.5, 0.7));
+    let position = Vec3::Z * 2.0;
+    let cone = Cone::new(Vec3::NEG_Z, 0.5, 0.7);
     for kind in [LightKind::Point { position }, LightKind::Spot { position, cone }] {
         let image =
             draw(&wall_in(Light::new(kind, Color::WHITE.scaled(3.0)).with_shadows(Shadows::with_softness(0.1))));
         for (x, y) in (0..150).flat_map(|x| (0..100).map(move |y| (x, y))) {
-            let (distance, got) = (on_wall(x, y).distance(position), linear(image.pixel(x, y)).x);
+            let distance = on_wall(x, y).distance(position);
+            let got = linear(image.pixel(x, y)).x;
             match (kind, libm::acosf(2.0 / distance)) {
                 (LightKind::Spot { .. }, 0.7..) => assert_eq!(got, 0.0),
                 (LightKind::Spot { .. }, 0.5..) => {}
@@ -60,7 +62,8 @@ fn a_point_and_a_spot_fall_off_as_the_inverse_square_and_do_not_shade_the_wall_i
 
 #[test]
 fn a_lamp_throws_a_shadow_that_is_larger_by_the_ratio_of_the_distances() {
-    let (position, cone) = (Vec3::new(-2.0, 0.0, 2.0), Cone::new(Vec3::new(1.0, 0.0, -1.0), 0.8, 0.9));
+    let position = Vec3::new(-2.0, 0.0, 2.0);
+    let cone = Cone::new(Vec3::new(1.0, 0.0, -1.0), 0.8, 0.9);
     for kind in [LightKind::Point { position }, LightKind::Spot { position, cone }] {
         let mut list = wall_in(Light::new(kind, Color::WHITE.scaled(8.0)).with_shadows(SHARP));
         list.meshes.push(card(Vec3::new(-1.0, 0.0, 1.0), 0.5));
@@ -119,8 +122,8 @@ fn smoke_shades_what_is_behind_it_more_as_it_thickens() {
 fn a_highlight_lies_where_the_light_is_mirrored_and_emission_needs_no_light() {
     let mut list = wall_in(Light::new(LightKind::Sun { direction: Vec3::new(-0.2, 0.0, -1.0) }, Color::WHITE));
     let wall = &mut list.meshes[0];
-    (wall.color, wall.finish.specular, wall.finish.roughness) = (Color::BLACK, 0.02, Some(0.3));
-    wall.finish.emission = GREEN.scaled(0.1);
+    (wall.color, wall.material.specular, wall.material.roughness) = (Color::BLACK, 0.02, Some(0.3));
+    wall.material.emission = GREEN.scaled(0.1);
     let image = draw(&list);
     // The peak of GGX is 1 / (4 roughness⁴), and the sun's cosine is 0.98.
     assert_near(linear(image.pixel(115, 50)).x, 0.02 / (4.0 * 0.0081) / 0.98, 0.02);

@@ -8,7 +8,8 @@ use anim_raster::*;
 use crate::support::*;
 
 fn one(look: Look, radius: f32, change: impl FnOnce(&mut Particle)) -> DrawList {
-    let (mut list, mut particle) = (stage(), Particle::new(Vec3::ZERO, radius, RED));
+    let mut list = stage();
+    let mut particle = Particle::new(Vec3::ZERO, radius, RED);
     change(&mut particle);
     list.swarms.push(unlit(look, [particle]));
     list
@@ -32,7 +33,8 @@ fn a_sphere_has_its_true_outline_and_depth_however_small() {
 #[test]
 fn a_sphere_that_reaches_past_the_camera_covers_the_rays_that_meet_it() {
     for center in [Vec3::new(0.0, -50.2, 10.0), Vec3::new(50.0, 0.0, 0.0), Vec3::new(0.0, 50.2, 12.0)] {
-        let (image, way) = (draw(&one(Look::Sphere, 50.0, |planet| planet.center = center)), center - Vec3::Z * 10.0);
+        let image = draw(&one(Look::Sphere, 50.0, |planet| planet.center = center));
+        let way = center - Vec3::Z * 10.0;
         for (x, y) in (0..150).flat_map(|x| (0..100).map(move |y| (x, y))) {
             let miss = Vec3::new(x as f32 - 74.5, 49.5 - y as f32, -200.0).normalize().dot(way)
                 - (way.length_squared() - 2500.0).sqrt();
@@ -126,13 +128,15 @@ fn a_mesh_faces_where_it_goes_with_its_top_up() {
 
 #[test]
 fn each_pixel_of_a_crowd_shows_the_first_sphere_that_its_ray_meets() {
-    let (mut list, mut random) = (stage(), Random::new(4));
+    let mut list = stage();
+    let mut random = Random::new(4);
     let sphere = |index: u16| {
         let color = Color::from_srgb8([(index >> 8) as u8, index as u8, 255]);
         Particle::new(random.in_cube() * 1.5, random.between(0.06, 0.25), color)
     };
     list.swarms.push(unlit(Look::Sphere, (0..4000).map(sphere)));
-    let (image, mut wrong) = (Renderer::new().render(&list, Size::clamped(150, 100), Quality::Draft), 0);
+    let image = Renderer::new().render(&list, Size::clamped(150, 100), Quality::Draft);
+    let mut wrong = 0;
     for (x, y) in (50..100).flat_map(|x| (25..75).map(move |y| (x, y))) {
         let ray = Vec3::new(x as f32 - 74.5, 49.5 - y as f32, -200.0).as_dvec3().normalize();
         let hits = list.swarms[0].particles.iter().filter_map(|sphere| {

@@ -9,7 +9,9 @@ use crate::support::*;
 
 /// Some of everything. Points at one depth, whose order decides which shows, are enough to be shared among threads.
 fn everything() -> DrawList {
-    let (mut list, mut random, shadows) = (stage(), Random::new(1), Shadows::with_softness(0.1));
+    let mut list = stage();
+    let mut random = Random::new(1);
+    let shadows = Shadows::with_softness(0.1);
     let spot = LightKind::Spot { position: Vec3::ONE * 3.0, cone: Cone::new(Vec3::NEG_ONE, 0.3, 0.6) };
     let kinds = [LightKind::Sun { direction: Vec3::NEG_ONE }, LightKind::Point { position: Vec3::Z }, spot];
     list.lights = kinds.map(|kind| Light::new(kind, Color::WHITE).with_shadows(shadows)).into();
@@ -37,14 +39,16 @@ fn everything() -> DrawList {
 
 #[test]
 fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
-    let (list, size) = (everything(), Size::clamped(150, 100));
-    for quality in [Quality::Draft, Quality::Final] {
+    let list = everything();
+    let size = Size::clamped(150, 100);
+    // They are the same on every machine. A change to how anything is drawn changes them.
+    for (quality, hash) in [(Quality::Draft, 0xfab4_fffe_9fa6_0adb), (Quality::Final, 0xef26_44a3_0e30_9879)] {
         let want = Renderer::new().render(&list, size, quality);
+        let found = anim_math::hash_bytes(want.pixels().as_flattened());
+        assert_eq!(found, hash, "{quality:?} pixels hash to {found:#x}");
         for (level, threads) in SimdLevel::available().into_iter().cycle().zip([1, 3, 2, 5]) {
-            let (pool, mut renderer) = (
-                rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(),
-                Renderer::with_simd_level(level),
-            );
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let mut renderer = Renderer::with_simd_level(level);
             renderer.render(&list, Size::clamped(70, 170), Quality::Draft);
             assert_eq!(pool.install(|| renderer.render(&list, size, quality)), want, "{level}");
         }

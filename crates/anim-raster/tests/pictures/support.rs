@@ -24,7 +24,7 @@ pub(crate) fn slab(center: Vec3, size: Vec3, rotation: Rotation, color: Color) -
         Transform { translation: center, rotation, scale: size }.to_affine(),
         color,
     );
-    slab.finish.is_unlit = true;
+    slab.material.is_unlit = true;
     slab
 }
 
@@ -43,14 +43,14 @@ pub(crate) fn red_area(image: &Image) -> (f32, Vec2) {
 /// Particles that take no light.
 pub(crate) fn unlit(look: Look, particles: impl IntoIterator<Item = Particle>) -> Swarm {
     let mut swarm = Swarm::new(look, particles.into_iter().collect());
-    swarm.finish.is_unlit = true;
+    swarm.material.is_unlit = true;
     swarm
 }
 
 /// A matt white wall through the origin, facing the camera.
 pub(crate) fn wall() -> Instance {
     let mut wall = slab(Vec3::ZERO, Vec3::new(20.0, 20.0, 0.0), Rotation::IDENTITY, Color::WHITE);
-    (wall.finish.is_unlit, wall.finish.specular) = (false, 0.0);
+    (wall.material.is_unlit, wall.material.specular) = (false, 0.0);
     wall
 }
 

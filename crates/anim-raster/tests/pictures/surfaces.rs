@@ -8,7 +8,8 @@ use crate::support::*;
 
 #[test]
 fn every_unlit_byte_comes_back_exactly() {
-    let (mut list, mut renderer) = (stage(), Renderer::new());
+    let mut list = stage();
+    let mut renderer = Renderer::new();
     for byte in 0..=255 {
         list.background = Background::Flat(Color::from_srgb8([byte; 3]));
         assert_eq!(
@@ -20,8 +21,8 @@ fn every_unlit_byte_comes_back_exactly() {
 
 /// A floor 1 m below the camera, from 2 m to 42 m ahead of it. Row `y` shows it at 200 / (y - 49.5) m.
 fn floor(mesh: Mesh) -> DrawList {
-    let (mut list, mut floor) =
-        (stage(), slab(Vec3::new(0.0, -1.0, -12.0), Vec3::splat(40.0), Rotation::IDENTITY, Color::WHITE));
+    let mut list = stage();
+    let mut floor = slab(Vec3::new(0.0, -1.0, -12.0), Vec3::splat(40.0), Rotation::IDENTITY, Color::WHITE);
     floor.mesh = Arc::new(mesh);
     list.meshes.push(floor);
     list
@@ -60,7 +61,8 @@ fn a_picture_reads_the_right_way_round_on_each_mapping() {
         (Mesh::cylinder(1.0, 2.0), Mapping::Cylinder),
         (Mesh::sphere(1.0), Mapping::Globe),
     ] {
-        let (mut list, mut solid) = (stage(), slab(Vec3::ZERO, Vec3::ONE, Rotation::IDENTITY, Color::WHITE));
+        let mut list = stage();
+        let mut solid = slab(Vec3::ZERO, Vec3::ONE, Rotation::IDENTITY, Color::WHITE);
         solid.mesh = Arc::new(mesh.with_texture(quarters.clone(), mapping, Vec2::ONE));
         list.meshes.push(solid);
         let image = draw(&list);

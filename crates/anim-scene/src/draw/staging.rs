@@ -5,10 +5,13 @@ use std::sync::Arc;
 
 use anim_math::{Affine3, Bounds, Rotation, Transform, Vec2, Vec3};
 use anim_mesh::Mesh;
+use anim_model::hierarchy::Character;
+use anim_model::tables;
+use anim_playback::Playback;
 use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, Light, LightKind, Size};
 
-use crate::scene::Character;
-use crate::{Scene, State, tables};
+use super::figures::shows_limbs;
+use crate::State;
 
 const MOST_SAMPLES: u32 = 2000;
 
@@ -17,6 +20,9 @@ const SMOOTHING: f64 = 0.6;
 
 /// The picture is this much wider than the subject's box needs.
 const MARGIN: f32 = 1.04;
+
+/// The floor is this share of a square below the subject, so that it does not cut through a face that lies on it.
+const CLEARANCE: f32 = 0.005;
 
 /// A second light, which keeps the side away from the sun readable.
 const FILL: Color = Color(Vec3::new(0.2, 0.2, 0.21));
@@ -38,16 +44,18 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
-    pub(super) fn new(scene: &Scene) -> Self {
+    pub(crate) fn new(playback: &Playback) -> Self {
+        let scene = playback.model();
         let is_still =
             |character: &Character| character.performance.clip.frames() == 1 && !character.file.model.parts.is_empty();
-        let (character, up) =
-            (scene.parts.hierarchy.characters.first().filter(|character| !is_still(character)), scene.up());
-        let (upright, count) =
-            (Rotation::between(up, Vec3::Y), if character.is_some() { scene.frames().min(MOST_SAMPLES) } else { 1 });
-        let (interval, mut leftwards) = (scene.duration() / f64::from(count), Vec3::ZERO);
+        let character = scene.hierarchy().characters.first().filter(|character| !is_still(character));
+        let up = scene.up();
+        let upright = Rotation::between(up, Vec3::Y);
+        let count = if character.is_some() { scene.frames().min(MOST_SAMPLES) } else { 1 };
+        let interval = scene.duration() / f64::from(count);
+        let mut leftwards = Vec3::ZERO;
         let mut boxes = Vec::new();
-        for state in (0..=count).filter_map(|sample| scene.at(f64::from(sample) * interval).ok()) {
+        for state in (0..=count).filter_map(|sample| playback.at(f64::from(sample) * interval).ok()) {
             boxes.push(subject_bounds(&state, upright));
             leftwards +=
                 upright * state.nodes().map(|(name, placement)| placement.position() * side_of(name)).sum::<Vec3>();
@@ -79,7 +87,7 @@ impl Staging {
         sum / total
     }
 
-    /// From the target to each corner of each box, in the frame of a camera that has it in view.
+    /// The offsets from the target to each corner of each box, in the frame of a camera that has it in view.
     fn corners_seen(&self) -> Vec<Vec3> {
         let bearings: Vec<f32> =
             self.bearing.map_or_else(|| (0..36).map(|step| step as f32 * TAU / 36.0).collect(), |only| vec![only]);
@@ -101,7 +109,7 @@ impl Staging {
     }
 
     /// Moves all of `list` upright, and adds the stage. The list's camera is that of the table `camera`.
-    pub(super) fn dress(&self, list: &mut DrawList, state: &State<'_>, camera: &tables::camera::Camera, size: Size) {
+    pub(crate) fn dress(&self, list: &mut DrawList, state: &State<'_>, camera: &tables::camera::Camera, size: Size) {
         let turn = Transform { rotation: self.upright, ..Transform::IDENTITY }.to_affine();
         list.meshes.iter_mut().for_each(|instance| instance.affine = turn * instance.affine);
         for particle in list.swarms.iter_mut().flat_map(|swarm| &mut swarm.particles) {
@@ -109,9 +117,11 @@ impl Staging {
         }
         list.lines.iter_mut().for_each(|line| line.ends = line.ends.map(|end| self.upright * end));
 
-        let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.scene.duration()) as f32);
-        let (own, target, distance) = (list.camera, self.target(state.time), self.distance(&list.camera, size));
-        let is_set = |vector| state.scene.registry.is_given(vector);
+        let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.model.duration()) as f32);
+        let own = list.camera;
+        let target = self.target(state.time);
+        let distance = self.distance(&list.camera, size);
+        let is_set = |vector| state.model.registry().is_given(vector);
         let position = match camera.node {
             Some(_) => self.upright * own.position,
             None if is_set(camera.position) => own.position,
@@ -125,23 +135,24 @@ impl Staging {
         list.camera = Camera::looking_at(position, aim);
         (list.camera.fov, list.camera.rotation) = (own.fov, list.camera.rotation * camera.roll(state));
 
-        if state.scene.parts.picture.lights.is_empty() {
+        if state.model.picture().lights.is_empty() {
             let from = |way: Vec3| LightKind::Sun { direction: Rotation::from_axis_angle(Vec3::Y, bearing) * -way };
             list.lights[0].kind = from(Vec3::new(-0.7, 1.0, 0.6));
             list.lights.push(Light::new(from(Vec3::new(0.8, 0.1, 0.7)), FILL));
         }
 
         // The floor moves with the camera by whole pairs of squares, so that it seems to stand still.
-        let (square, far) = (0.5 * self.reach.max_element(), distance.max(position.distance(target)));
-        let middle = ((target / (2.0 * square)).round() * (2.0 * square)).with_y(self.floor);
+        let square = 0.5 * self.reach.max_element();
+        let far = distance.max(position.distance(target));
+        let middle = ((target / (2.0 * square)).round() * (2.0 * square)).with_y(self.floor - CLEARANCE * square);
         let mut floor = Instance::new(
             Arc::new(Mesh::plane(Vec2::splat(20.0 * far))),
             Affine3::from_translation(middle),
             Color::from_srgb8([222, 224, 226]),
         );
         floor.checker = Some(Checker::new(Vec2::splat(square), Color::from_srgb8([190, 195, 202])));
-        (floor.finish.casts_shadows, floor.finish.specular) = (false, 0.0);
-        list.meshes.extend((!state.scene.parts.picture.render.transparent).then_some(floor));
+        (floor.material.casts_shadows, floor.material.specular) = (false, 0.0);
+        list.meshes.extend((!state.model.picture().render.transparent).then_some(floor));
         list.fog.get_or_insert(Fog::new(far + self.reach.length(), 5.0 * far + self.reach.length()));
     }
 }
@@ -154,16 +165,16 @@ fn view_from(bearing: f32) -> Rotation {
 fn subject_bounds(state: &State<'_>, upright: Rotation) -> Bounds {
     let turn = Transform { rotation: upright, ..Transform::IDENTITY }.to_affine();
     let shapes = state.shapes().map(|(_, instance)| instance.mesh.bounds().transformed(&(turn * instance.affine)));
-    let limbs =
-        state.scene.parts.hierarchy.characters.iter().filter(|character| state.shows_limbs(character)).flat_map(
-            |character| {
-                character.limbs.iter().map(|limb| {
-                    let (node, ends, radius) = character.capsule(limb, state);
-                    Bounds::around(ends.map(|end| (turn * state.world[node.index()].affine).transform_point3(end)))
-                        .grown(radius)
-                })
-            },
-        );
+    let limbs = state.model.hierarchy().characters.iter().filter(|character| shows_limbs(state, character)).flat_map(
+        |character| {
+            character.limbs.iter().map(|limb| {
+                let (node, ends, radius) = state.model.hierarchy().capsule(character, limb, state);
+                let affine = turn * state.world(node).affine;
+                Bounds::around(ends.map(|end| affine.transform_point3(end)))
+                    .grown(radius * affine.matrix3.x_axis.length())
+            })
+        },
+    );
     let joints = Bounds::around(state.nodes().map(|(_, placement)| upright * placement.position()));
     shapes.chain(limbs).reduce(Bounds::union).unwrap_or(joints)
 }

@@ -1,37 +1,41 @@
 //! Turning motion that was worked out into keys.
 
+use anim_document::{canonical_path, edits, split_path};
+
 use super::draft::{Draft, child};
-use super::{refusal, text};
-use crate::document::{canonical_path, split_path};
+use super::refusal;
 use crate::export::{editable_keys, motion_as_keys};
-use crate::tables::curve::Driver;
 use crate::{PropertyId, Result};
+use anim_model::tables::curve::Driver;
 
 impl Draft<'_> {
     pub(super) fn key_bodies(&mut self) -> Result<()> {
-        let parts = &self.scene.parts;
-        if !parts.bodies.are_simulated() {
+        if !self.scene.bodies().are_simulated() {
             return Err(refusal("the scene has no simulated rigid bodies"));
         }
-        for member in parts.bodies.members.iter().filter(|member| member.release.is_some()) {
-            let name = &parts.hierarchy.skeleton.joints()[member.node.index()].name;
-            self.set(&["node", name, "body", "keyed"].map(str::to_owned), "true");
+        for member in self.scene.bodies().members.iter().filter(|member| member.release.is_some()) {
+            let name = &self.scene.hierarchy().skeleton.joints()[member.node.index()].name;
+            match member.figure.map(|figure| &self.scene.hierarchy().characters[figure].name.text) {
+                Some(figure) => self.remove(&["figure", figure, "ragdoll"].map(str::to_owned)),
+                None => self.set(&["node", name, "body", "keyed"].map(str::to_owned), "true"),
+            }
             self.put_curves(&motion_as_keys(self.scene, member.node)?);
         }
         Ok(())
     }
 
     pub(super) fn key_solved(&mut self) -> Result<()> {
-        let (scene, solved) = (self.scene, self.scene.solve(|_, _| ())?);
+        let scene = self.scene;
+        let solved = self.scene.solve(|_, _| ())?;
         if solved.is_empty() {
             return Err(refusal("the scene has nothing that is solved"));
         }
-        for node in scene.parts.tasks.motions.iter().flat_map(|task| task.nodes()) {
+        for node in scene.tasks().motions.iter().flat_map(|task| task.nodes()) {
             self.put_curves(&motion_as_keys(scene, node)?);
         }
         // A formula that reads a thrust would have nothing left to read.
         for (id, _) in scene.properties() {
-            if matches!(scene.animator.driver(id), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|&input| scene[input].path().starts_with("trajectory.")))
+            if matches!(scene.animator().driver(id), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|&input| scene[input].path().starts_with("trajectory.")))
             {
                 let values = (0..scene.frames()).map(|frame| Ok(scene.at(scene.time_of(frame))?.number(id).abs()));
                 let largest = values.collect::<Result<Vec<_>>>()?.into_iter().fold(1e-6, f64::max);
@@ -39,7 +43,7 @@ impl Draft<'_> {
             }
         }
         let state = scene.at(0.0)?;
-        for ids in scene.parts.tasks.aims.iter().map(|aim| [0, 1, 2].map(|axis| aim.velocity.id(axis))) {
+        for ids in scene.tasks().aims.iter().map(|aim| [0, 1, 2].map(|axis| aim.velocity.id(axis))) {
             self.remove_curves(&ids);
             self.write_numbers(&ids.map(|id| (id, (state.number(id) as f32).to_string().parse().unwrap_or_default())));
         }
@@ -52,7 +56,7 @@ impl Draft<'_> {
             self.scene.components(&canonical_path(path)).is_ok_and(|ids| ids.iter().any(|id| numbers.contains(id)))
         };
         let mut old: Vec<Vec<String>> =
-            text::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec())).collect();
+            edits::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec())).collect();
         old.retain(|table| table[0] == "curve" && is_replaced(&table[1]));
         old.dedup();
         old.iter().for_each(|table| self.remove(table));

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anim_curves::{Continuity, Handle, Side};
+use anim_document::split_path;
 use anim_math::{Rotation, Vec3};
 use anim_raster::Camera;
 
 use super::draft::Draft;
 use super::{Keyframe, Template};
 use crate::Result;
-use crate::document::split_path;
 
 /// When a number that is changed gets a key. One that has keys already always does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +77,14 @@ pub enum Command {
     Extrude { table: String, face: usize },
     /// Several, which each see the scene as it was before them all.
     All(Vec<Command>),
+}
+
+impl Command {
+    /// The command that writes a `PATH=VALUE` setting into the text.
+    pub fn of_setting(setting: &str) -> Option<Self> {
+        anim_document::split_setting(setting)
+            .map(|(path, value)| Self::Set { path: path.to_owned(), value: value.to_owned() })
+    }
 }
 
 impl Draft<'_> {

@@ -1,128 +1,58 @@
 //! Looking at curves, and changing their keys and kinds.
 
-use std::sync::Arc;
-
-use anim_curves::{Continuity, Curve, CurveError, Ease, Handle, HandleCurve, HandleKey, Key, Mask};
+use anim_curves::{Continuity, Curve, CurveError, Ease, Handle, HandleCurve, HandleKey, Key};
+use anim_document::{Item, canonical_path, edits, join_path};
 use anim_math::Rotation;
 
 use super::draft::{Draft, child};
-use super::{Editor, Keyframe, refusal, text};
-use crate::document::{Item, canonical_path, join_path};
-use crate::property::{Declared, Reader};
-use crate::scene::Source;
-use crate::tables::curve::{Animation, CurveTable, Driver, Motion, WrittenKey};
-use crate::{PropertyId, Result, Scene};
-
-/// The curve that moves one number. It is cheap to copy, and equal only to itself, so it shows when a curve has changed.
-#[derive(Clone, Debug)]
-#[doc(hidden)]
-pub struct CurveOf {
-    pub(super) animation: Arc<Animation>,
-    id: PropertyId,
-}
-
-impl PartialEq for CurveOf {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.animation, &other.animation) && self.id == other.id
-    }
-}
-
-impl Scene {
-    /// The curve that has the last word on a number, if one does.
-    #[doc(hidden)]
-    pub fn curve_of(&self, id: PropertyId) -> Option<CurveOf> {
-        let Source::Animation(index) = self.animator.source(id)? else { return None };
-        Some(CurveOf { animation: self.animator.animations[index].clone(), id })
-    }
-}
-
-impl CurveOf {
-    /// The path that it drives: the number's, or that of its whole vector.
-    pub fn path(&self) -> &str {
-        &self.animation.path
-    }
-
-    /// The word for its kind.
-    pub fn kind(&self) -> &str {
-        &self.animation.kind
-    }
-
-    /// Which of a [`Keyframe`]'s values is the number's. None if they are quaternions.
-    pub fn component(&self) -> Option<usize> {
-        matches!(self.animation.motion, Motion::Numbers(_)).then(|| self.id.0 - self.animation.first.0)
-    }
-
-    /// Its shape, if it is made from keys of this number.
-    pub fn shape(&self) -> Option<&Curve> {
-        if let Some(Driver::Keys(curve, _)) = self.animation.driver(self.id) { Some(curve) } else { None }
-    }
-
-    /// The times of its keys, in order.
-    pub fn key_times(&self) -> Vec<f64> {
-        match (&self.animation.motion, self.animation.driver(self.id)) {
-            (Motion::Rotation(_, times), _) => times.clone(),
-            (_, Some(Driver::Keys(_, keys))) => keys.iter().map(|key| key.time).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// Whether it is made from keys, rather than a formula or a velocity.
-    pub fn has_keys(&self) -> bool {
-        self.component().is_none() || self.shape().is_some()
-    }
-
-    /// Its mask, if it is a subdivision curve.
-    pub fn mask(&self) -> Option<&Mask> {
-        self.animation.mask.as_ref()
-    }
-}
+use super::{CurveOf, Editor, Keyframe, refusal};
+use crate::{PropertyId, Result};
+use anim_model::property::{Declared, Reader};
+use anim_model::tables::curve::{CurveTable, WrittenKey};
 
 impl Editor {
     /// A curve's keys as they are written, in order of time.
-    #[doc(hidden)]
     pub fn keyframes(&self, curve: &CurveOf) -> Result<Vec<Keyframe>> {
         Ok(self.written_keys(curve)?.into_iter().map(|written| written.key).collect())
     }
 
     /// Its keys with both handles worked out, if it is of the kind `handles`.
-    #[doc(hidden)]
     pub fn handles(&self, curve: &CurveOf) -> Option<Vec<HandleKey>> {
         let keys = self.keyframes(curve).ok().filter(|_| curve.kind() == "handles")?;
         Some(handle_curve(&keys, curve.component()?, curve.shape()?).ok()?.resolved_keys())
     }
 
     /// The path of a curve's own table, under which its options are.
-    #[doc(hidden)]
     pub fn table_of(&self, curve: &CurveOf) -> String {
-        text::dotted(&self.curve_table(curve))
+        edits::dotted(&self.curve_table(curve))
     }
 
     pub(super) fn curve_at(&self, path: &str) -> Result<CurveOf> {
         let path = canonical_path(path);
-        let animation = self.scene.animator.animations.iter().find(|animation| animation.path == path);
+        let animation = self.scene.animator().animations.iter().find(|animation| animation.path == path);
         animation
             .map(|own| CurveOf { animation: own.clone(), id: own.first })
             .ok_or_else(|| refusal(format!("`{path}` has no curve")))
     }
 
-    /// With its key as that is written.
+    /// The path of a curve's table, with its key as that is written.
     pub(super) fn curve_table(&self, curve: &CurveOf) -> Vec<String> {
         vec!["curve".to_owned(), self.curve_entry(curve).map_or(curve.path(), |entry| &entry.key).to_owned()]
     }
 
     /// Animations are in the order of their tables.
-    fn curve_entry(&self, curve: &CurveOf) -> Option<&crate::document::Entry> {
-        let index = self.scene.animator.animations.iter().position(|animation| animation.path == curve.path())?;
+    fn curve_entry(&self, curve: &CurveOf) -> Option<&anim_document::Entry> {
+        let index = self.scene.animator().animations.iter().position(|animation| animation.path == curve.path())?;
         self.document.root.get("curve")?.entries.get(index)
     }
 
     pub(super) fn read_curve(&self, table: &Item, key: &str) -> Result<CurveTable> {
-        Reader { folder: self.document.folder.clone(), ..Reader::default() }.table(table, &join_path("curve", key))
+        Reader::of(&self.document, Default::default()).table(table, &join_path("curve", key))
     }
 
     fn written_keys(&self, curve: &CurveOf) -> Result<Vec<WrittenKey>> {
         let entry = self.curve_entry(curve).ok_or_else(|| refusal(format!("`{}` has no curve", curve.path())))?;
-        self.read_curve(&entry.item, &entry.key)?.written_keys(&curve.animation, &self.scene.registry)
+        self.read_curve(&entry.item, &entry.key)?.written_keys(&curve.animation, self.scene.registry())
     }
 }
 
@@ -141,11 +71,9 @@ fn with_same_shape(curve: &CurveOf, ids: &[PropertyId]) -> Option<Vec<Keyframe>>
         .collect::<Option<Vec<_>>>()
         .filter(|all| all.iter().all(|keys| keys.len() == all[0].len()))?;
     let key = |index: usize| {
-        let mut key = Keyframe {
-            time: all[0][index].time,
-            values: all.iter().map(|keys| keys[index].value).collect(),
-            ..Keyframe::default()
-        };
+        let mut key = Keyframe::default();
+        key.time = all[0][index].time;
+        key.values = all.iter().map(|keys| keys[index].value).collect();
         take_handles(&mut key, &all, index, 0);
         key
     };
@@ -161,7 +89,7 @@ fn take_handles(key: &mut Keyframe, resolved: &[Vec<HandleKey>], index: usize, o
         let value = |keys: &Vec<HandleKey>| {
             of(&keys[index]).map_or(0.0, |h| if h.time == 0.0 { h.value } else { h.value * time / h.time })
         };
-        Some(Handle { time: text::rounded(time), value: resolved.iter().map(value).map(text::rounded).collect() })
+        Some(Handle { time: edits::rounded(time), value: resolved.iter().map(value).map(edits::rounded).collect() })
     };
     key.handles = [side(|key| key.before), side(|key| key.after)];
     (key.continuity, key.ease) = (Some(model.continuity), model.hold.then_some(Ease::Hold));
@@ -170,14 +98,15 @@ fn take_handles(key: &mut Keyframe, resolved: &[Vec<HandleKey>], index: usize, o
 impl Draft<'_> {
     /// Keys that are as they were keep their text. With none, the curve goes.
     pub(super) fn set_keys(&mut self, curve: &CurveOf, mut keys: Vec<Keyframe>) -> Result<()> {
-        let (table, old) = (self.editor.curve_table(curve), self.editor.written_keys(curve)?);
+        let table = self.editor.curve_table(curve);
+        let old = self.editor.written_keys(curve)?;
         if keys.is_empty() {
             return self.remove_curve(curve, old.first().map_or(0.0, |old| old.key.time));
         }
         keys.sort_by(|a, b| a.time.total_cmp(&b.time));
         let list =
             self.editor.text.value_at(&child(&table, "keys")).filter(|list| list.starts_with('[')).unwrap_or("[]");
-        let items = text::items(list, &(0..list.len()));
+        let items = edits::items(list, &(0..list.len()));
         let written = |key: &Keyframe| {
             let same = old
                 .binary_search_by(|old| old.key.time.total_cmp(&key.time))
@@ -195,32 +124,28 @@ impl Draft<'_> {
 
     /// Its numbers keep the values that they have at `time`.
     pub(super) fn remove_curve(&mut self, curve: &CurveOf, time: f64) -> Result<()> {
-        let (state, first) = (self.scene.keyed_at(time)?, curve.animation.first.0);
+        let state = self.scene.keyed_at(time)?;
         let table = self.own_table(&self.editor.table_of(curve))?;
         self.remove(&table);
-        self.write_numbers(
-            &(first..first + curve.animation.len())
-                .map(PropertyId)
-                .map(|id| (id, text::rounded(state.number(id))))
-                .collect::<Vec<_>>(),
-        );
+        self.write_numbers(&curve.animation.ids().map(|id| (id, edits::rounded(state.number(id)))).collect::<Vec<_>>());
         Ok(())
     }
 
     pub(super) fn set_kind(&mut self, curve: &CurveOf, kind: &str) -> Result<()> {
-        let (table, mut known) = (self.editor.curve_table(curve), Vec::new());
-        CurveTable::keys(&crate::Document::parse("", &format!("kind = {}", text::quoted(kind)))?.root, &mut known)?;
-        let ids: Vec<PropertyId> = (curve.animation.first.0..).take(curve.animation.len()).map(PropertyId).collect();
+        let table = self.editor.curve_table(curve);
+        let mut known = Vec::new();
+        CurveTable::keys(&crate::Document::parse("", &format!("kind = {}", edits::quoted(kind)))?.root, &mut known)?;
+        let ids: Vec<PropertyId> = curve.animation.ids().collect();
         let values_at = |time: f64| {
             self.scene
                 .keyed_at(time)
-                .map(|state| ids.iter().map(|&id| text::rounded(state.number(id))).collect::<Vec<_>>())
+                .map(|state| ids.iter().map(|&id| edits::rounded(state.number(id))).collect::<Vec<_>>())
         };
         let one_or_list =
             |items: Vec<String>| if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) };
 
         let is_of_quaternions = matches!(kind, "slerp" | "quaternion-spline");
-        let order = self.scene.registry.order_of(ids[0]).unwrap_or_default();
+        let order = self.scene.registry().order_of(ids[0]).unwrap_or_default();
         let sampled = |time: f64| {
             let values = values_at(time)?;
             Ok(match values[..] {
@@ -244,18 +169,18 @@ impl Draft<'_> {
         let needed = match kind {
             "expression" => Some((
                 "value",
-                one_or_list(values_at(0.0)?.into_iter().map(|value| text::quoted(&text::number(value))).collect()),
+                one_or_list(values_at(0.0)?.into_iter().map(|value| edits::quoted(&edits::number(value))).collect()),
             )),
             "velocity" => Some(("velocity", one_or_list(vec!["1".to_owned(); ids.len()]))),
-            "subdivision" => Some(("mask", text::list_of([0.25, 0.5, 0.25]))),
-            "fit" => Some(("tolerance", text::number(0.01))),
+            "subdivision" => Some(("mask", edits::list_of([0.25, 0.5, 0.25]))),
+            "fit" => Some(("tolerance", edits::number(0.01))),
             _ => None,
         };
         if kind == curve.kind() {
             return Ok(());
         }
-        self.set(&child(&table, "kind"), &text::quoted(kind));
-        let given = text::entries(&self.text)
+        self.set(&child(&table, "kind"), &edits::quoted(kind));
+        let given = edits::entries(&self.text)
             .into_iter()
             .filter(|entry| entry.path.len() == 3 && entry.path.starts_with(&table));
         given.filter(|entry| !known.contains(&entry.path[2].as_str())).for_each(|entry| self.remove(&entry.path));
@@ -280,8 +205,8 @@ impl Draft<'_> {
             .curve_of(self.scene.property(path)?)
             .filter(|curve| curve.kind() == "handles")
             .ok_or_else(missing)?;
-        let (mut keys, (own, shape)) =
-            (self.editor.keyframes(&curve)?, curve.component().zip(curve.shape()).ok_or_else(missing)?);
+        let mut keys = self.editor.keyframes(&curve)?;
+        let (own, shape) = curve.component().zip(curve.shape()).ok_or_else(missing)?;
         let index = keys.iter().position(|key| key.is_at(time)).ok_or_else(missing)?;
         let all = (0..keys[index].values.len()).map(|component| handle_curve(&keys, component, shape));
         let mut all = all.collect::<std::result::Result<Vec<_>, _>>().map_err(refusal)?;
@@ -301,7 +226,8 @@ impl Draft<'_> {
     }
 }
 
-/// Where a key for `time` and `value` goes on a curve that repeats: in its first period, less what the periods between add.
+/// Where a key for `time` and `value` goes on a curve that repeats: in its first period, less what the periods between
+/// add.
 pub(super) fn in_first_period(shape: &Curve, Key { time, value }: Key) -> Key {
     let (start, end) = shape.key_times().into_inner();
     match shape.wrap() {

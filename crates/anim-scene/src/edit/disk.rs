@@ -2,14 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use anim_document::{FileName, Origin, edits, write_durably};
 use anim_text::Encoding;
 
+use super::Editor;
 use super::draft::Draft;
-use super::{Editor, text};
-use crate::diagnostic::Origin;
-use crate::export::write_durably;
-use crate::files::{Assets, FileName};
+use crate::Protected;
 use crate::{Document, Result};
+use anim_model::assets::Assets;
 
 /// The keys whose values are files.
 const FILE_KEYS: [&str; 5] = ["file", "motion", "texture", "initial", "include"];
@@ -61,9 +61,15 @@ pub enum DiskChange {
 impl Editor {
     /// Opens a scene file, or a bare capture or mesh.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_allowing(path, &[])
+    }
+
+    /// The same, with `folders` [allowed](Document::allow_folder) to its models.
+    pub fn open_allowing(path: impl AsRef<Path>, folders: &[PathBuf]) -> Result<Self> {
         let (path, document) = (path.as_ref(), Document::open(&path)?);
         let disk = if document.is_bare { Disk::unsaved("") } else { Disk::read(path)? };
-        let document = if document.is_bare { document } else { Document::parse(path, &disk.text)? };
+        let mut document = if document.is_bare { document } else { Document::parse(path, &disk.text)? };
+        folders.iter().for_each(|folder| document.allow_folder(folder));
         Self::of(path, disk.text.clone(), document, disk)
     }
 
@@ -78,19 +84,30 @@ impl Editor {
     }
 
     /// A hash of what its file held when that was last read or written.
-    pub(super) fn base(&self) -> u64 {
+    pub fn base(&self) -> u64 {
         self.disk.bytes.as_deref().map_or(0, anim_math::hash_bytes)
     }
 
-    /// Has whatever its file holds count as a change by something else.
-    pub(super) fn forget_base(&mut self) {
-        self.disk.bytes.iter_mut().for_each(Vec::clear);
+    /// Takes up unsaved `text`, which was begun when its file had the hash `base`. If the file has changed since, saving
+    /// over it takes [`Editor::save_as`].
+    pub fn resume(&mut self, text: String, base: u64) -> Result<()> {
+        self.replace_with(text, self.assets())?;
+        if self.base() != base {
+            self.disk.bytes.iter_mut().for_each(Vec::clear);
+        }
+        Ok(())
     }
 
-    /// Its own file, and the scenes, figures, meshes and textures that it has read.
+    /// Its own file, and all that it has read.
     pub fn files(&self) -> Vec<PathBuf> {
-        let others = self.document.included.iter().chain(self.scene.parts.assets.paths());
-        others.chain(self.has_file().then_some(&self.path)).cloned().collect()
+        self.other_files()
+            .chain((self.has_file() || self.is_bare()).then_some(&*self.path))
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    fn other_files(&self) -> impl Iterator<Item = &Path> {
+        self.scene.inputs().filter(|&path| path != self.path)
     }
 
     /// Writes the text to its file, in the encoding that the file had. The file is replaced only by a complete new one.
@@ -103,7 +120,7 @@ impl Editor {
     }
 
     /// Writes the text to `path`, which becomes its file. In another folder, the files that it names are named anew
-    /// from there, in the steps that can be undone too.
+    /// from there, in the steps that can be undone too. None of those is written over.
     pub fn save_as(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         if self.is_bare() {
@@ -111,17 +128,17 @@ impl Editor {
                 super::refusal("a bare capture or mesh has no scene to save").with_help("import it into a scene")
             );
         }
+        Protected::new(self.other_files()).check(path)?;
         self.seal();
         let folder = path.parent().unwrap_or(Path::new(""));
         let text = self.text_for(folder, &self.text);
         let bytes = self.disk.encoding.encode(&text);
         write_durably(path, &bytes)?;
-        (self.disk.text, self.disk.bytes) = (text.clone(), Some(bytes));
+        self.disk.text = text.clone();
+        self.disk.bytes = Some(bytes);
         if resolved(folder) != resolved(&self.document.folder) {
-            (self.history, self.text) = (
-                self.history.rewritten(&self.text, |text| self.text_for(folder, text)),
-                text::Scanned::new(text.clone()),
-            );
+            self.history = self.history.rewritten(&self.text, |text| self.text_for(folder, text));
+            self.text = edits::Scanned::new(text.clone());
         }
         if std::mem::replace(&mut self.path, path.to_owned()) != path {
             self.load(text, Assets::default())?;
@@ -132,8 +149,12 @@ impl Editor {
     /// Reads its files again. If that fails, the scene stays as it was.
     pub fn refresh(&mut self) -> Result<DiskChange> {
         if self.is_bare() {
-            let (settings, version) = (self.settings.clone(), self.version + 1);
-            *self = Self { version, ..Self::open(&self.path)?.with_settings(settings)? };
+            let settings = self.settings.clone();
+            let version = self.version + 1;
+            *self = Self {
+                version,
+                ..Self::open_allowing(&self.path, &self.document.allowed_folders)?.with_settings(settings)?
+            };
             return Ok(DiskChange::Loaded);
         }
         let changed =
@@ -156,13 +177,14 @@ impl Editor {
 
     /// A version of the text, with its files named from `folder`.
     fn text_for(&self, folder: &Path, text: &str) -> String {
-        let (mut draft, own) = (Draft::new(self), &self.document.folder);
+        let mut draft = Draft::new(self);
+        let own = &self.document.folder;
         text.clone_into(&mut draft.text);
-        let is_file = |entry: &text::Entry| {
-            entry.path.len() > text::owner_length(&entry.path)
+        let is_file = |entry: &edits::Entry| {
+            entry.path.len() > edits::owner_length(&entry.path)
                 && FILE_KEYS.contains(&entry.path[entry.path.len() - 1].as_str())
         };
-        let values = text::entries(text)
+        let values = edits::entries(text)
             .into_iter()
             .filter(|entry| is_file(entry) && resolved(own) != resolved(folder))
             .filter_map(|entry| entry.value);
@@ -171,14 +193,14 @@ impl Editor {
         for (span, name) in names.into_iter().rev() {
             draft.text.replace_range(
                 span,
-                &text::quoted(&relative_name(&FileName::new(&name, &Origin::Nowhere, own).path, folder)),
+                &edits::quoted(&relative_name(&FileName::new(&name, &Origin::Nowhere, own).path, folder)),
             );
         }
         draft.text
     }
 }
 
-/// From the root, through any links in as much of it as exists.
+/// The absolute path, through any links in as much of it as exists.
 fn resolved(path: &Path) -> PathBuf {
     let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
     let real = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
@@ -187,8 +209,8 @@ fn resolved(path: &Path) -> PathBuf {
 
 /// The way from `folder` to `file`, with `/` between its parts; or from the root, if that is all that they share.
 pub(super) fn relative_name(file: &Path, folder: &Path) -> String {
-    let (file, folder) =
-        (resolved(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default()), resolved(folder));
+    let file = resolved(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default());
+    let folder = resolved(folder);
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if !file.components().take(shared).any(|part| matches!(part, Component::Normal(_))) {
         return file.to_string_lossy().into_owned();

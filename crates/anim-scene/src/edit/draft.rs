@@ -1,17 +1,15 @@
 //! The text while a command changes it, and what must be derived again.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use super::{Editor, refusal, text};
-use crate::document::{Item, canonical_path, setting_path};
-use crate::property::Name;
-use crate::tables::curve::{Driver, Motion};
+use anim_document::{Item, Name, canonical_path, edits, setting_path};
+
+use super::{Editor, refusal};
 use crate::{Document, PropertyId, Result, Scene};
 
 pub(super) struct Draft<'a> {
     pub(super) editor: &'a Editor,
-    /// As it was before the command.
+    /// The scene as it was before the command.
     pub(super) scene: &'a Scene,
     pub(super) text: String,
     pub(super) settings: Vec<String>,
@@ -46,12 +44,13 @@ impl<'a> Draft<'a> {
     /// `value` is TOML.
     pub(super) fn set(&mut self, path: &[String], value: &str) {
         self.touch(path);
-        text::set(&mut self.text, path, value);
+        edits::set(&mut self.text, path, value);
     }
 
     /// The same for a value that is all of `numbers`, which were given before too.
     pub(super) fn set_plain(&mut self, path: &[String], value: &str, numbers: impl Iterator<Item = (PropertyId, f64)>) {
-        let (was_wide, settings) = (self.is_wide, self.settings.len());
+        let was_wide = self.is_wide;
+        let settings = self.settings.len();
         self.set(path, value);
         self.is_wide = was_wide || settings != self.settings.len();
         self.numbers.extend(numbers);
@@ -59,15 +58,15 @@ impl<'a> Draft<'a> {
 
     pub(super) fn set_list(&mut self, path: &[String], items: &[String]) {
         self.touch(path);
-        text::set_list(&mut self.text, path, items);
+        edits::set_list(&mut self.text, path, items);
     }
 
     pub(super) fn remove(&mut self, path: &[String]) {
         self.touch(path);
-        text::remove(&mut self.text, path);
+        edits::remove(&mut self.text, path);
     }
 
-    /// For a change that is made to the text directly.
+    /// Notes a change that is made to the text directly.
     pub(super) fn touch(&mut self, path: &[String]) {
         let settings = self.settings.len();
         self.settings.retain(|setting| !setting_path(setting).starts_with(path));
@@ -81,15 +80,15 @@ impl<'a> Draft<'a> {
     pub(super) fn set_as_typed(&mut self, path: &[String], value: &str) -> Result<()> {
         let value = match (value.trim().parse::<toml_edit::Value>(), value.trim().parse::<f64>()) {
             (Ok(_), _) => value.trim().to_owned(),
-            (_, Ok(number)) => text::number(number),
-            _ => text::quoted(value.trim()),
+            (_, Ok(number)) => edits::number(number),
+            _ => edits::quoted(value.trim()),
         };
-        if path.len() == text::owner_length(path) {
-            return Err(refusal(format!("`{}` is a table; set its keys one by one", text::dotted(path))));
+        if path.len() == edits::owner_length(path) {
+            return Err(refusal(format!("`{}` is a table; set its keys one by one", edits::dotted(path))));
         }
         let target =
-            self.scene.registry.whole_of(&text::dotted(path)).filter(|(whole, _)| *whole != text::dotted(path));
-        match (target, value.parse::<f64>(), self.scene.property(&text::dotted(path))) {
+            self.scene.registry().whole_of(&edits::dotted(path)).filter(|(whole, _)| *whole != edits::dotted(path));
+        match (target, value.parse::<f64>(), self.scene.property(&edits::dotted(path))) {
             (Some(_), Ok(number), Ok(id)) => self.write_numbers(&[(id, number)]),
             _ => self.set(path, &value),
         }
@@ -97,11 +96,11 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn reset(&mut self, path: &[String]) -> Result<()> {
-        let owner = &path[..text::owner_length(path).min(path.len())];
+        let owner = &path[..edits::owner_length(path).min(path.len())];
         if owner == path {
-            return Err(refusal(format!("`{}` is a table, and has no default", text::dotted(path))));
+            return Err(refusal(format!("`{}` is a table, and has no default", edits::dotted(path))));
         }
-        let has = |text: &str| text::entries(text).iter().any(|entry| entry.path.starts_with(owner));
+        let has = |text: &str| edits::entries(text).iter().any(|entry| entry.path.starts_with(owner));
         let had_table = has(&self.text);
         self.remove(path);
         // A table that was written only as dotted keys must not go with its last.
@@ -116,15 +115,16 @@ impl<'a> Draft<'a> {
         if self.is_wide || (!self.curves.is_empty() && !self.editor.document.included.is_empty()) {
             return Ok(None);
         }
-        let (mut scene, mut tables) = (self.scene.clone(), Vec::new());
+        let mut scene = self.scene.clone();
+        let mut tables = Vec::new();
         self.numbers.iter().for_each(|&(id, value)| scene.set(id, value));
-        let entries = if self.curves.is_empty() { Vec::new() } else { text::entries(&self.text) };
+        let entries = if self.curves.is_empty() { Vec::new() } else { edits::entries(&self.text) };
         for key in &self.curves {
             let own = entries
                 .iter()
                 .filter(|entry| entry.path.len() == 3 && entry.path[0] == "curve" && entry.path[1] == *key);
             let lines = own.filter_map(|entry| {
-                Some(format!("{} = {}\n", text::dotted(&entry.path[2..]), &self.text[entry.value.clone()?]))
+                Some(format!("{} = {}\n", edits::dotted(&entry.path[2..]), &self.text[entry.value.clone()?]))
             });
             // A mistake is left to the whole text, which knows its line.
             let Ok(Document { root: table, .. }) = Document::parse(&self.editor.path, &lines.collect::<String>())
@@ -132,20 +132,15 @@ impl<'a> Draft<'a> {
                 return Ok(None);
             };
             let path = canonical_path(key);
-            let Some(index) = scene.animator.animations.iter().position(|animation| animation.path == path) else {
+            let Some(index) = scene.animator().animations.iter().position(|animation| animation.path == path) else {
                 return Ok(None);
             };
-            let name = Name { text: key.clone(), origin: scene.animator.animations[index].origin.clone() };
+            let name = Name { text: key.clone(), origin: scene.animator().animations[index].origin.clone() };
             let kind = table.get("kind").map_or(Ok(""), |kind| kind.text("kind"))?;
-            let new =
-                self.editor.read_curve(&table, key)?.build(&name, kind, &scene.registry, &scene.parts.settings)?;
-            // Formulas and quaternions decide the order in which numbers are found.
-            let is_keyed = |motion: &Motion| matches!(motion, Motion::Numbers(drivers) if matches!(drivers[..], [Driver::Keys(..), ..]));
-            if !is_keyed(&new.motion) || !is_keyed(&scene.animator.animations[index].motion) {
+            let new = self.editor.read_curve(&table, key)?.build(&name, kind, scene.registry(), scene.settings())?;
+            if !scene.model_mut().replace_keys(index, new, anim_math::hash_bytes(self.text.as_bytes())) {
                 return Ok(None);
             }
-            Arc::make_mut(&mut scene.animator).animations[index] = Arc::new(new);
-            scene.forget_derived();
             tables.push((key.clone(), table));
         }
         Ok(Some((scene, tables)))

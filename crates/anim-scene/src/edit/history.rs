@@ -58,16 +58,19 @@ impl History {
 
     /// The history of a sealed `text`, had every version of it gone through `rewrite`.
     pub(super) fn rewritten(&self, text: &str, rewrite: impl Fn(&str) -> String) -> Self {
-        let (mut old, mut new, mut text) =
-            (Self { open: None, steps: self.steps.clone(), done: self.done }, Self::default(), text.to_owned());
+        let mut old = Self { open: None, steps: self.steps.clone(), done: self.done };
+        let mut new = Self::default();
+        let mut text = text.to_owned();
         while let Some(earlier) = old.peek(Way::Back, &text) {
-            (text, old.done) = (earlier, old.done - 1);
+            text = earlier;
+            old.done -= 1;
         }
         let mut done = 0;
         while let Some(later) = old.peek(Way::On, &text) {
             new.begin(rewrite(&text));
             new.seal(&rewrite(&later));
-            (text, old.done) = (later, old.done + 1);
+            text = later;
+            old.done += 1;
             done = if old.done <= self.done { new.done } else { done };
         }
         Self { done, ..new }

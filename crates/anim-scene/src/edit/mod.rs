@@ -21,31 +21,26 @@ mod curves;
 mod disk;
 mod draft;
 mod history;
-mod keyframe;
 mod numbers;
-mod outline;
 mod points;
 mod posing;
-mod recovery;
 mod structure;
-mod text;
+mod template;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+pub use anim_model::tables::curve::{CurveOf, Keyframe};
 pub use command::{Command, Keying};
-pub use curves::CurveOf;
 pub use disk::{DiskChange, Saved};
-pub use keyframe::Keyframe;
-pub use outline::{Choice, Setting, Template, Thing};
 pub use points::{CageOutline, Point};
-pub use recovery::{Recovered, Recovery};
+pub use template::Template;
 
-use crate::files::Assets;
 use crate::{Cause, Diagnostic, Document, Result, Scene};
+use anim_document::edits::Scanned;
+use anim_model::assets::Assets;
 use draft::Draft;
 use history::History;
-use text::Scanned;
 
 /// What [`Editor::empty`] starts from.
 const EMPTY: &str = "format = 1\nduration = 4\n";
@@ -76,7 +71,8 @@ impl Editor {
     }
 
     fn of(path: &Path, text: String, document: Document, disk: disk::Disk) -> Result<Self> {
-        let ((document, scene), history) = (with_scene(document)?, History::default());
+        let (document, scene) = with_scene(document, Assets::default())?;
+        let history = History::default();
         let text = Scanned::new(text);
         Ok(Self { path: path.to_owned(), text, settings: Vec::new(), document, scene, history, disk, version: 0 })
     }
@@ -89,9 +85,9 @@ impl Editor {
         self.settings.extend(settings);
         (self.document, self.scene) = if self.is_bare() {
             self.settings.iter().try_for_each(|setting| self.document.set(setting))?;
-            with_scene(self.document.clone())?
+            with_scene(self.document.clone(), self.assets())?
         } else {
-            compile(&self.path, &self.text, &self.settings, self.assets())?
+            self.compile(&self.text, &self.settings, self.assets())?
         };
         Ok(self)
     }
@@ -109,6 +105,11 @@ impl Editor {
     /// What would be saved.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Where each key of that text is.
+    pub fn entries(&self) -> &[anim_document::edits::Entry] {
+        self.text.entries()
     }
 
     /// Where its file is, or would be.
@@ -148,7 +149,7 @@ impl Editor {
             }
             None => {
                 let finished = (draft.text, draft.settings);
-                let compiled = compile(&self.path, &finished.0, &finished.1, self.assets());
+                let compiled = self.compile(&finished.0, &finished.1, self.assets());
                 (self.document, self.scene) = compiled.map_err(|error| match command {
                     Command::Delete { table, .. } => {
                         refusal(format!("`{table}` is still needed: without it, {}", error.message()))
@@ -159,7 +160,8 @@ impl Editor {
             }
         };
         self.history.begin(self.text.exchange(text));
-        (self.settings, self.version) = (settings, self.version + 1);
+        self.settings = settings;
+        self.version += 1;
         Ok(warning)
     }
 
@@ -193,10 +195,6 @@ impl Editor {
     }
 
     /// Replaces the whole text, as one step.
-    pub(crate) fn replace_text(&mut self, text: String) -> Result<()> {
-        self.replace_with(text, self.assets())
-    }
-
     fn replace_with(&mut self, text: String, assets: Assets) -> Result<()> {
         self.seal();
         let before = self.load(text, assets)?;
@@ -207,26 +205,28 @@ impl Editor {
 
     /// Returns the text that it had.
     fn load(&mut self, text: String, assets: Assets) -> Result<String> {
-        (self.document, self.scene) = compile(&self.path, &text, &self.settings, assets)?;
+        (self.document, self.scene) = self.compile(&text, &self.settings, assets)?;
         self.version += 1;
         Ok(self.text.exchange(text))
     }
 
+    /// Compiles another text and other settings, at the editor's own path.
+    fn compile(&self, text: &str, settings: &[String], assets: Assets) -> Result<(Document, Scene)> {
+        let mut document = Document::parse(&self.path, text)?;
+        document.allowed_folders.clone_from(&self.document.allowed_folders);
+        settings.iter().try_for_each(|setting| document.set(setting))?;
+        with_scene(document, assets)
+    }
+
     /// The files that have been read already.
     fn assets(&self) -> Assets {
-        self.scene.parts.assets.clone()
+        self.scene.assets().clone()
     }
 }
 
-fn compile(path: &Path, text: &str, settings: &[String], assets: Assets) -> Result<(Document, Scene)> {
-    let mut document = Document { assets, ..Document::parse(path, text)? };
-    settings.iter().try_for_each(|setting| document.set(setting))?;
-    with_scene(document)
-}
-
 /// The document comes back spelt out, so that the keys which a node takes from another are listed too.
-fn with_scene(mut document: Document) -> Result<(Document, Scene)> {
-    let scene = Scene::compile(&document)?;
+fn with_scene(mut document: Document, assets: Assets) -> Result<(Document, Scene)> {
+    let scene = Scene::from(crate::Model::compile_with(&document, assets)?);
     if let Cow::Owned(whole) = document.spelt_out()? {
         document = whole;
     }

@@ -1,34 +1,31 @@
 //! Points that can be dragged, and the edges and faces of cages.
 
+use anim_document::{Origin, edits, setting_path, split_path};
 use anim_math::{Affine3, Vec3};
 
 use super::draft::{Draft, child};
-use super::{Keying, refusal, text};
-use crate::diagnostic::Origin;
-use crate::document::{setting_path, split_path};
-use crate::property::Values;
-use crate::solve::Kind;
-use crate::tables::cage::Cage;
-use crate::tables::curve::Driver;
-use crate::{PropertyId, Result, Scene, State};
+use super::{Keying, refusal};
+use crate::{Model, PropertyId, Result, State};
+use anim_model::property::Values;
+use anim_model::tables::cage::Cage;
+use anim_model::tables::curve::Driver;
+use anim_model::tasks::Kind;
 
 /// A cage's vertex, a waypoint, a contact, or the target of a move or an aim.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Point {
-    /// Of its three numbers.
+    /// The path of its three numbers.
     pub path: String,
-    /// In the world.
+    /// Its position in the world.
     pub position: Vec3,
-    /// From those numbers to the world.
+    /// The map from those numbers to the world.
     frame: Affine3,
 }
 
 /// The faces and creases of a node's subdivided shape. Its vertices are the node's [`Point`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct CageOutline {
     /// Each face's vertices, from 0.
     pub faces: Vec<Vec<u32>>,
@@ -38,56 +35,35 @@ pub struct CageOutline {
     pub levels: u32,
 }
 
-impl Scene {
-    fn cage(&self, table: &str) -> Option<&Cage> {
-        self.parts.hierarchy.node(self.frame_of(&split_path(table))?)?.shape.as_ref()?.cage.as_deref()
-    }
+fn cage_in<'a>(model: &'a Model, table: &str) -> Option<&'a Cage> {
+    let hierarchy = model.hierarchy();
+    hierarchy.node(hierarchy.frame_of(&split_path(table))?)?.shape.as_ref()?.cage.as_deref()
+}
 
-    /// The path through the world of what the table of a trajectory or a jumper moves; empty for any other.
-    #[doc(hidden)]
-    pub fn solved_path(&self, table: &str) -> Result<Vec<Vec3>> {
-        let task = self.parts.tasks.motions.iter().find(|task| task.table() == table);
-        let place = |node: anim_skeleton::JointId, step: u32| {
-            Ok(self.posed(self.duration() * f64::from(step) / 200.0, crate::scene::Depth::Solved)?.world[node.index()]
-                .position())
-        };
-        task.filter(|task| !matches!(task.kind, Kind::Adjust(_)))
-            .iter()
-            .flat_map(|task| (0..=200).map(|step| place(task.nodes()[0], step)))
-            .collect()
-    }
-
+impl CageOutline {
     /// The cage of the table `node.NAME`, if its shape has `subdivide`.
-    #[doc(hidden)]
-    pub fn cage_of(&self, table: &str) -> Option<CageOutline> {
-        let cage = self.cage(table).filter(|cage| !cage.vertices.is_empty())?;
-        let (faces, creases) = (
-            cage.rest.faces().map(<[u32]>::to_vec).collect(),
-            cage.creases.iter().map(|crease| (crease.0, crease.1.id(0))).collect(),
-        );
-        Some(CageOutline { faces, creases, levels: cage.levels })
+    pub fn of(model: &Model, table: &str) -> Option<Self> {
+        let cage = cage_in(model, table).filter(|cage| !cage.vertices.is_empty())?;
+        let faces = cage.rest.faces().map(<[u32]>::to_vec).collect();
+        let creases = cage.creases.iter().map(|crease| (crease.0, crease.1.id(0))).collect();
+        Some(Self { faces, creases, levels: cage.levels })
     }
 }
 
-impl State<'_> {
+impl Point {
     /// The points of a table, if it has any.
-    #[doc(hidden)]
-    pub fn points_of(&self, table: &str) -> Vec<Point> {
-        let (tasks, in_world) = (&self.scene.parts.tasks, |path: String, position: Vec3| Point {
-            path,
-            position,
-            frame: Affine3::IDENTITY,
-        });
-        if let Some((id, cage)) = self.scene.frame_of(&split_path(table)).zip(self.scene.cage(table)) {
-            let (frame, shape) = (
-                self.world[id.index()].affine,
-                self.scene.parts.hierarchy.node(id).and_then(|node| node.shape.as_ref()),
-            );
-            let points = shape.map(|shape| shape.cage_points(&self.values)).unwrap_or_default();
+    pub fn all_of(state: &State<'_>, table: &str) -> Vec<Point> {
+        let (tasks, in_world) =
+            (state.model.tasks(), |path: String, position: Vec3| Point { path, position, frame: Affine3::IDENTITY });
+        if let Some((id, cage)) = state.model.hierarchy().frame_of(&split_path(table)).zip(cage_in(state.model, table))
+        {
+            let frame = state.world(id).affine;
+            let shape = state.model.hierarchy().node(id).and_then(|node| node.shape.as_ref());
+            let points = shape.map(|shape| shape.cage_points(&state.values)).unwrap_or_default();
             let point = |(index, (&own, point)): (usize, (_, Vec3))| Point {
                 path: format!("{table}.shape.vertices.{index}"),
                 position: frame.transform_point3(point),
-                frame: frame * Affine3::from_translation(point - self.get(own)),
+                frame: frame * Affine3::from_translation(point - state.get(own)),
             };
             return cage.vertices.iter().zip(points).enumerate().map(point).collect();
         }
@@ -109,9 +85,9 @@ impl State<'_> {
                 .map(|(index, own)| listed("contacts", index, own.position))
                 .collect(),
             Some(Kind::Adjust(task)) => {
-                let point = |(index, own): (usize, &crate::tables::task::Move)| {
+                let point = |(index, own): (usize, &anim_model::tables::task::Move)| {
                     let Some(offset) = own.offset else { return Some(listed("moves", index, own.position?)) };
-                    let start = self.scene.keyed_at(own.time).ok()?.world[own.node.index()].position();
+                    let start = state.model.keyed_at(own.time).ok()?.world(own.node).position();
                     Some(Point {
                         path: format!("{table}.moves.{index}.offset"),
                         position: start + offset,
@@ -138,7 +114,7 @@ impl<'a> Draft<'a> {
         time: f64,
         keying: Keying,
     ) -> Result<()> {
-        let points = self.scene.keyed_at(time)?.points_of(table);
+        let points = Point::all_of(&self.scene.keyed_at(time)?, table);
         let point = points.get(index).ok_or_else(|| refusal(format!("`{table}` has no point {index}")))?;
         let own = point.frame.inverse().transform_point3(position).as_dvec3();
         let numbers: Vec<_> = self
@@ -150,9 +126,10 @@ impl<'a> Draft<'a> {
         self.set_numbers(&numbers, time, keying)
     }
 
-    /// With the path of its shape, which is to be written out from the scene's numbers.
+    /// The cage, with the path of its shape, which is to be written out from the scene's numbers.
     fn cage(&self, table: &str) -> Result<(&'a Cage, Vec<String>)> {
-        let cage = self.scene.cage(table).ok_or_else(|| refusal(format!("`{table}` has no shape with `subdivide`")))?;
+        let cage =
+            cage_in(self.scene, table).ok_or_else(|| refusal(format!("`{table}` has no shape with `subdivide`")))?;
         let shape = child(&split_path(table), "shape");
         match self.settings.iter().find(|setting| setting_path(setting).starts_with(&shape)) {
             Some(setting) => Err(refusal(format!("this would save `--set {setting}`; open the scene without that"))),
@@ -162,12 +139,12 @@ impl<'a> Draft<'a> {
 
     /// The creases as the text has them, or as it would with vertices numbered from `first`.
     fn creases_as_text(&self, cage: &Cage, first: u32) -> Vec<String> {
-        let one = |&([a, b], sharpness): &([u32; 2], crate::property::Keyed<f32>)| {
+        let one = |&([a, b], sharpness): &([u32; 2], anim_model::property::Keyed<f32>)| {
             format!(
                 "{{ edge = [{}, {}], sharpness = {} }}",
                 a + first,
                 b + first,
-                text::number(self.scene[sharpness.id(0)].value())
+                edits::number(self.scene[sharpness.id(0)].value())
             )
         };
         cage.creases.iter().map(one).collect()
@@ -175,7 +152,7 @@ impl<'a> Draft<'a> {
 
     /// Whether a curve drives a number, or a formula reads it.
     fn is_in_a_curve(&self, id: PropertyId) -> bool {
-        let reads = |other| matches!(self.scene.animator.driver(other), Some(Driver::Formula(_, inputs)) if inputs.contains(&id));
+        let reads = |other| matches!(self.scene.animator().driver(other), Some(Driver::Formula(_, inputs)) if inputs.contains(&id));
         self.scene.is_animated(id) || self.scene.properties().any(|(other, _)| reads(other))
     }
 
@@ -217,19 +194,18 @@ impl<'a> Draft<'a> {
 
     /// The shape becomes a list of vertices and faces. The new vertices come last, so the old keep their curves.
     pub(super) fn extrude(&mut self, table: &str, face: usize) -> Result<()> {
-        let ((cage, shape), values) = (self.cage(table)?, Values::unanimated(&self.scene.registry, 0.0));
-        let (mut points, mut faces) =
-            (cage.points(&cage.rest, &values), cage.rest.faces().map(<[u32]>::to_vec).collect::<Vec<_>>());
+        let (cage, shape) = self.cage(table)?;
+        let values = Values::unanimated(self.scene.registry());
+        let mut points = cage.points(&cage.rest, &values);
+        let mut faces = cage.rest.faces().map(<[u32]>::to_vec).collect::<Vec<_>>();
         let old = faces.get(face).cloned().ok_or_else(|| refusal(format!("`{table}` has no face {face}")))?;
         let point = |corner: usize| points[old[corner % old.len()] as usize];
         let area: Vec3 =
             (0..old.len()).map(|corner| (point(corner) - point(0)).cross(point(corner + 1) - point(0)) * 0.5).sum();
-        let (lifted, first) = (
-            (0..old.len())
-                .map(|corner| point(corner) + area.normalize_or_zero() * (0.6 * area.length().sqrt()))
-                .collect::<Vec<_>>(),
-            points.len() as u32,
-        );
+        let lifted = (0..old.len())
+            .map(|corner| point(corner) + area.normalize_or_zero() * (0.6 * area.length().sqrt()))
+            .collect::<Vec<_>>();
+        let first = points.len() as u32;
         points.extend(lifted);
         faces[face] = (first..points.len() as u32).collect();
         faces.extend(
@@ -260,7 +236,7 @@ impl<'a> Draft<'a> {
         // Another kind of shape takes none of the keys of one that it is laid over.
         if self.may_inherit(&shape) {
             self.set(&child(&shape, "subdivide"), &cage.levels.to_string());
-            text_of("scheme").inspect(|scheme| self.set(&child(&shape, "scheme"), &text::quoted(scheme)));
+            text_of("scheme").inspect(|scheme| self.set(&child(&shape, "scheme"), &edits::quoted(scheme)));
         }
         for entry in written
             .iter()
@@ -273,11 +249,11 @@ impl<'a> Draft<'a> {
             self.note = Some("the mesh is now in the scene's own text, without its file's materials".to_owned());
         }
         self.set(&child(&shape, "kind"), "\"mesh\"");
-        let rounded = |point: &Vec3| text::list_of(point.to_array().map(|own| text::rounded(own.into())));
+        let rounded = |point: &Vec3| edits::list_of(point.to_array().map(|own| edits::rounded(own.into())));
         self.set_list(&child(&shape, "vertices"), &points.iter().map(rounded).collect::<Vec<_>>());
         self.set_list(
             &child(&shape, "faces"),
-            &faces.iter().map(|face| text::list_of(face.iter().map(|&own| own.into()))).collect::<Vec<_>>(),
+            &faces.iter().map(|face| edits::list_of(face.iter().map(|&own| own.into()))).collect::<Vec<_>>(),
         );
         let corners: Vec<String> = cage.corners.iter().map(u32::to_string).collect();
         for (key, list) in [("creases", self.creases_as_text(cage, 0)), ("corners", corners)]

@@ -1,14 +1,16 @@
 //! Placing nodes in the world: by their own numbers, by inverse kinematics, or on a captured clip by a warp.
 
+use anim_document::{edits, split_path};
 use anim_math::{DVec3, Placement, Rotation, Transform, Vec3};
+use anim_model::animator::Source;
+use anim_model::goals::freedom;
+use anim_model::hierarchy::Role;
 use anim_skeleton::{Goal, JointId};
 
 use super::draft::{Draft, child};
-use super::{Keyframe, Keying, refusal, text};
-use crate::document::split_path;
-use crate::property::Keyed;
-use crate::scene::{Role, Source, freedom};
-use crate::{PropertyId, Result, Scene, State};
+use super::{Keyframe, Keying, refusal};
+use crate::{PropertyId, Result, State};
+use anim_model::property::Keyed;
 
 /// A warp's pin is eased in from pins that change nothing, this many seconds before and after it.
 const WARP_REACH: f64 = 0.5;
@@ -20,52 +22,34 @@ enum Change {
     Rotation(Rotation),
 }
 
-impl Scene {
-    /// The frame of the table `node.NAME` or `figure.NAME`.
-    pub(crate) fn frame_of(&self, table: &[String]) -> Option<JointId> {
-        let (hierarchy, [group, name]) = (&self.parts.hierarchy, table) else { return None };
-        let is_it = |(id, joint): &(JointId, &anim_skeleton::Joint)| {
-            joint.name == *name && *group == if hierarchy.node(*id).is_some() { "node" } else { "figure" }
-        };
-        hierarchy.skeleton.ids().zip(hierarchy.skeleton.joints()).find(is_it).map(|(id, _)| id)
-    }
+fn parent_frame(state: &State<'_>, id: JointId) -> Placement {
+    state.frame(state.model.hierarchy().skeleton.joints()[id.index()].parent)
 }
 
-impl State<'_> {
-    /// Where the table `node.NAME` or `figure.NAME` is in the world.
-    pub fn placement_of(&self, table: &str) -> Option<Placement> {
-        Some(self.world[self.scene.frame_of(&split_path(table))?.index()])
-    }
+/// Those of `values` that differ from what a vector has.
+fn changed<T>(state: &State<'_>, vector: Keyed<T>, values: DVec3, tolerance: f64) -> Vec<(PropertyId, f64)> {
+    let values = (0..3).map(|axis| (vector.id(axis), if values[axis].abs() < tolerance { 0.0 } else { values[axis] }));
+    values.filter(|&(id, value)| value.is_nan() || (value - state.number(id)).abs() > tolerance).collect()
+}
 
-    fn parent_frame(&self, id: JointId) -> Placement {
-        self.frame(self.scene.parts.hierarchy.skeleton.joints()[id.index()].parent)
-    }
-
-    /// Those of `values` that differ from what a vector has.
-    fn changed<T>(&self, vector: Keyed<T>, values: DVec3, tolerance: f64) -> Vec<(PropertyId, f64)> {
-        let values =
-            (0..3).map(|axis| (vector.id(axis), if values[axis].abs() < tolerance { 0.0 } else { values[axis] }));
-        values.filter(|&(id, value)| value.is_nan() || (value - self.number(id)).abs() > tolerance).collect()
-    }
-
-    /// The path of the vector that a change is to, its new value, and the numbers of it that differ.
-    fn numbers_for(&self, id: JointId, change: Change) -> (&'static str, DVec3, Vec<(PropertyId, f64)>) {
-        let hierarchy = &self.scene.parts.hierarchy;
-        let (role, joint) = (&hierarchy.roles[id.index()], &hierarchy.skeleton.joints()[id.index()]);
-        let place = hierarchy.place_of(role);
-        match change {
-            Change::Position(position) => {
-                let position = (position / hierarchy.unit(id, &self.values)).as_dvec3();
-                ("position", position, self.changed(place.position, position, 1e-5 * position.length().max(1.0)))
+/// The path of the vector that a change is to, its new value, and the numbers of it that differ.
+fn numbers_for(state: &State<'_>, id: JointId, change: Change) -> (&'static str, DVec3, Vec<(PropertyId, f64)>) {
+    let hierarchy = state.model.hierarchy();
+    let role = &hierarchy.roles[id.index()];
+    let joint = &hierarchy.skeleton.joints()[id.index()];
+    let place = hierarchy.place_of(role);
+    match change {
+        Change::Position(position) => {
+            let position = (position / hierarchy.unit(id, &state.values)).as_dvec3();
+            ("position", position, changed(state, place.position, position, 1e-5 * position.length().max(1.0)))
+        }
+        Change::Rotation(mut rotation) => {
+            if let Role::Stand { character } = role {
+                rotation = rotation * hierarchy.characters[*character].upright().inverse();
             }
-            Change::Rotation(mut rotation) => {
-                if let Role::Stand { character } = role {
-                    rotation = rotation * hierarchy.characters[*character].upright().inverse();
-                }
-                let near = DVec3::from([0, 1, 2].map(|axis| self.number(place.rotation.id(axis)).to_radians()));
-                let degrees = joint.order.nearest(rotation.to_euler(joint.order), near).map(f64::to_degrees);
-                ("rotation", degrees, self.changed(place.rotation, degrees, 1e-3))
-            }
+            let near = DVec3::from([0, 1, 2].map(|axis| state.number(place.rotation.id(axis)).to_radians()));
+            let degrees = joint.order.nearest(rotation.to_euler(joint.order), near).map(f64::to_degrees);
+            ("rotation", degrees, changed(state, place.rotation, degrees, 1e-3))
         }
     }
 }
@@ -73,35 +57,40 @@ impl State<'_> {
 impl Draft<'_> {
     fn frame(&self, table: &str) -> Result<JointId> {
         self.scene
+            .hierarchy()
             .frame_of(&split_path(table))
             .ok_or_else(|| refusal(format!("`{table}` is neither a node nor a figure")))
     }
 
     pub(super) fn move_to(&mut self, table: &str, position: Vec3, time: f64, keying: Keying) -> Result<()> {
-        let (id, state) = (self.frame(table)?, self.scene.keyed_at(time)?);
+        let id = self.frame(table)?;
+        let state = self.scene.keyed_at(time)?;
         self.change(
             &state,
             id,
-            Change::Position(state.parent_frame(id).affine.inverse().transform_point3(position)),
+            Change::Position(parent_frame(&state, id).affine.inverse().transform_point3(position)),
             keying,
         )
     }
 
     pub(super) fn turn_to(&mut self, table: &str, rotation: Rotation, time: f64, keying: Keying) -> Result<()> {
-        let (id, state) = (self.frame(table)?, self.scene.keyed_at(time)?);
+        let id = self.frame(table)?;
+        let state = self.scene.keyed_at(time)?;
         self.change(
             &state,
             id,
-            Change::Rotation((state.parent_frame(id).rotation.inverse() * rotation).normalized()),
+            Change::Rotation((parent_frame(&state, id).rotation.inverse() * rotation).normalized()),
             keying,
         )
     }
 
     pub(super) fn reach(&mut self, table: &str, position: Vec3, time: f64, keying: Keying) -> Result<()> {
-        let (id, state, hierarchy) = (self.frame(table)?, self.scene.keyed_at(time)?, &self.scene.parts.hierarchy);
-        if let Some(goal) = self.scene.parts.goals.of(id) {
+        let id = self.frame(table)?;
+        let state = self.scene.keyed_at(time)?;
+        let hierarchy = self.scene.hierarchy();
+        if let Some(goal) = self.scene.goals().of(id) {
             let own = state.frame(goal.parent).affine.inverse().transform_point3(position).as_dvec3();
-            return self.set_numbers(&state.changed(goal.position, own, 1e-5), time, keying);
+            return self.set_numbers(&changed(&state, goal.position, own, 1e-5), time, keying);
         }
         // The joints that have a `dof`, or else a limb's two, short of a figure's root.
         let above: Vec<JointId> =
@@ -120,7 +109,7 @@ impl Draft<'_> {
         }
         let mut freedoms: Vec<_> = chain.iter().map(|&joint| freedom(hierarchy, joint, &state.values)).collect();
         freedoms.iter_mut().for_each(|freedom| freedom.slides = false);
-        let mut pose = state.pose.clone();
+        let mut pose = state.locals().to_vec();
         hierarchy.skeleton.solve(&mut pose, &freedoms, &[Goal::new(id).at(position)]).map_err(refusal)?;
         chain
             .into_iter()
@@ -131,17 +120,16 @@ impl Draft<'_> {
     pub(super) fn keep_place(&mut self, id: JointId, parent: Option<JointId>, time: f64) -> Result<()> {
         let state = self.scene.keyed_at(time)?;
         let Transform { translation, rotation, scale } =
-            state.world[id.index()].relative_to(&state.frame(parent)).without_shear();
+            state.world(id).relative_to(&state.frame(parent)).without_shear();
         let mut vectors = [Change::Position(translation), Change::Rotation(rotation)]
-            .map(|change| state.numbers_for(id, change).2)
+            .map(|change| numbers_for(&state, id, change).2)
             .to_vec();
-        vectors
-            .extend(self.scene.parts.hierarchy.node(id).map(|node| state.changed(node.scale, scale.as_dvec3(), 1e-5)));
+        vectors.extend(self.scene.hierarchy().node(id).map(|node| changed(&state, node.scale, scale.as_dvec3(), 1e-5)));
         for numbers in &vectors {
             if numbers.iter().all(|&(id, value)| value.is_finite() && !self.scene.is_animated(id)) {
                 self.set_numbers(numbers, time, Keying::IfKeyed)?;
             } else {
-                let name = &self.scene.parts.hierarchy.skeleton.joints()[id.index()].name;
+                let name = &self.scene.hierarchy().skeleton.joints()[id.index()].name;
                 self.note = Some(format!("`{name}` has moved, since its motion is now in its new parent's frame"));
             }
         }
@@ -149,14 +137,16 @@ impl Draft<'_> {
     }
 
     fn change(&mut self, state: &State<'_>, id: JointId, change: Change, keying: Keying) -> Result<()> {
-        let ((key, whole, numbers), hierarchy) = (state.numbers_for(id, change), &self.scene.parts.hierarchy);
-        let is_captured = numbers.iter().any(|&(id, _)| matches!(self.scene.animator.source(id), Some(Source::Clip)));
+        let (key, whole, numbers) = numbers_for(state, id, change);
+        let hierarchy = self.scene.hierarchy();
+        let is_captured = numbers.iter().any(|&(id, _)| matches!(self.scene.animator().source(id), Some(Source::Clip)));
         let (&Role::Joint { character, .. }, true) = (&hierarchy.roles[id.index()], is_captured) else {
             return self.set_numbers(&numbers, state.time, keying);
         };
 
         let character = &hierarchy.characters[character];
-        let (time, figure) = (Keyframe::tidy_time(character.performance.clip_time(state.time)), &character.name.text);
+        let time = Keyframe::tidy_time(character.performance.clip_time(state.time));
+        let figure = &character.name.text;
         let joint = character
             .nodes
             .iter()
@@ -167,18 +157,18 @@ impl Draft<'_> {
             for side in [-WARP_REACH, WARP_REACH] {
                 let is_held = self.pins(figure).iter().any(|(_, own)| (0.0..=1.5).contains(&((own - time) / side)));
                 if !is_held && (0.0..=character.performance.clip.duration()).contains(&(time + side)) {
-                    self.pin(figure, text::rounded(time + side));
+                    self.pin(figure, edits::rounded(time + side));
                 }
             }
         }
         let path = child(&child(&self.pin(figure, time), key), joint);
-        self.set(&path, &text::list_of(whole.to_array().map(text::rounded)));
+        self.set(&path, &edits::list_of(whole.to_array().map(edits::rounded)));
         Ok(())
     }
 
     /// The tables and the times of a figure's warps in the text.
     fn pins(&self, figure: &str) -> Vec<(Vec<String>, f64)> {
-        let entries = text::entries(&self.text);
+        let entries = edits::entries(&self.text);
         let value = |table: &[String], key: &str| {
             let entry = entries.iter().find(|entry| entry.path == child(table, key))?;
             self.text[entry.value.clone()?].parse::<toml_edit::Value>().ok()
@@ -200,8 +190,8 @@ impl Draft<'_> {
             return table;
         }
         let table = vec!["warp".to_owned(), self.free_name("warp", "pin")];
-        self.set(&child(&table, "figure"), &text::quoted(figure));
-        self.set(&child(&table, "time"), &text::number(time));
+        self.set(&child(&table, "figure"), &edits::quoted(figure));
+        self.set(&child(&table, "time"), &edits::number(time));
         table
     }
 }

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::path::Path;
 
+use anim_document::{Origin, edits, join_path, split_path};
+
 use super::disk::relative_name;
 use super::draft::{Draft, child};
-use super::{Editor, Template, refusal, text};
-use crate::diagnostic::Origin;
-use crate::document::{join_path, split_path};
-use crate::simulate::SYSTEM_GROUPS;
+use super::{Editor, Template, refusal};
 use crate::{Result, Scene};
+use anim_model::effects::SYSTEM_GROUPS;
 
 /// A place in the text where a table is named by a value.
 struct Mention {
@@ -21,7 +21,6 @@ struct Mention {
 
 impl Editor {
     /// `stem`, with a number after it if `group` has that name already.
-    #[doc(hidden)]
     pub fn free_name(&self, group: &str, stem: &str) -> String {
         Draft::new(self).free_name(group, stem)
     }
@@ -29,7 +28,7 @@ impl Editor {
 
 impl Draft<'_> {
     pub(super) fn free_name(&self, group: &str, stem: &str) -> String {
-        let entries = text::entries(&self.text);
+        let entries = edits::entries(&self.text);
         let is_free = |name: &String| {
             let is_written = entries.iter().any(|entry| entry.path.starts_with(&[group.to_owned(), name.clone()]));
             !(is_written
@@ -45,7 +44,7 @@ impl Draft<'_> {
 
     fn has(&self, group: &str, name: &str) -> bool {
         self.editor.document.root.get(group).and_then(|tables| tables.get(name)).is_some()
-            || self.scene.frame_of(&[group.to_owned(), name.to_owned()]).is_some()
+            || self.scene.hierarchy().frame_of(&[group.to_owned(), name.to_owned()]).is_some()
     }
 
     fn new_table(&self, group: &str, name: &str) -> Result<Vec<String>> {
@@ -61,21 +60,21 @@ impl Draft<'_> {
 
     /// The keys of a named table that only this file writes.
     pub(super) fn own_table(&self, table: &str) -> Result<Vec<String>> {
-        let (path, root) = (split_path(table), &self.editor.document.root);
+        let path = split_path(table);
+        let root = &self.editor.document.root;
         let entry = root
             .get(&path[0])
             .filter(|_| path.len() == 2)
             .and_then(|group| group.entries.iter().find(|entry| entry.key == path[1]));
-        let is_joint = self
-            .scene
-            .frame_of(&path)
-            .is_some_and(|id| matches!(self.scene.parts.hierarchy.roles[id.index()], crate::scene::Role::Joint { .. }));
+        let is_joint = self.scene.hierarchy().frame_of(&path).is_some_and(|id| {
+            matches!(self.scene.hierarchy().roles[id.index()], anim_model::hierarchy::Role::Joint { .. })
+        });
         match entry.map(|entry| &entry.origin) {
             _ if is_joint => Err(refusal(format!("`{table}` is a joint of a figure's file"))),
             Some(Origin::File(source, _)) if source.path != self.editor.path => {
                 Err(refusal(format!("`{table}` comes from `{}`", source.path.display())))
             }
-            Some(_) if text::owner_length(&path) == 2 => Ok(path),
+            Some(_) if edits::owner_length(&path) == 2 => Ok(path),
             _ => Err(refusal(format!("there is no named table `{table}`"))),
         }
     }
@@ -86,25 +85,26 @@ impl Draft<'_> {
         if template.group() == "emitter" {
             let system = ["particles".to_owned(), self.free_name("particles", name)];
             self.set(&child(&system, "lifetime"), "2");
-            self.set(&child(&table, "particles"), &text::quoted(&system[1]));
+            self.set(&child(&table, "particles"), &edits::quoted(&system[1]));
         }
         if template.group() == "gas" {
             let [emitter, heater] = ["emitter", "heater"].map(|group| [group.to_owned(), self.free_name(group, name)]);
-            self.set(&child(&emitter, "particles"), &text::quoted(&table[1]));
+            self.set(&child(&emitter, "particles"), &edits::quoted(&table[1]));
             self.set(&child(&emitter, "rate"), "2000");
             self.set(&child(&emitter, "shape"), r#"{ kind = "sphere", radius = 0.15 }"#);
             [emitter, heater].iter().for_each(|own| self.set(&child(own, "position"), "[0, 0.2, 0]"));
         }
         template.keys.iter().for_each(|(key, value)| self.set(&child(&table, key), value));
         if let Some((key, node)) = template.rides_by.zip(node) {
-            self.set(&child(&table, key), &text::quoted(node));
+            self.set(&child(&table, key), &edits::quoted(node));
         }
         Ok(())
     }
 
     pub(super) fn import(&mut self, file: &Path, name: &str) -> Result<()> {
-        let (bare, written) = (Scene::open(file)?, text::quoted(&relative_name(file, &self.editor.document.folder)));
-        if bare.parts.staging.is_none() {
+        let bare = Scene::open(file)?;
+        let written = edits::quoted(&relative_name(file, &self.editor.document.folder));
+        if !bare.is_bare() {
             return Err(refusal(format!("`{}` is not a BVH, glTF or OBJ file", file.display())));
         }
         let summary = bare.summary()?;
@@ -116,7 +116,7 @@ impl Draft<'_> {
         } else {
             libm::exp10((0.3 - libm::log10(size)).round())
         };
-        let scale = text::rounded(figure.and_then(|figure| figure.unit).map_or(guess, f64::from));
+        let scale = edits::rounded(figure.and_then(|figure| figure.unit).map_or(guess, f64::from));
         let table = self.new_table(if figure.is_some() { "figure" } else { "node" }, name)?;
         match figure {
             Some(_) => self.set(&child(&table, "file"), &written),
@@ -125,58 +125,63 @@ impl Draft<'_> {
         if scale != 1.0 {
             self.set(
                 &child(&table, "scale"),
-                &if figure.is_some() { text::number(scale) } else { text::list_of([scale; 3]) },
+                &if figure.is_some() { edits::number(scale) } else { edits::list_of([scale; 3]) },
             );
         }
-        if let Some((word, _)) =
-            crate::tables::figure::AXES[1..].iter().find(|(_, axis)| figure.is_some_and(|figure| figure.up == *axis))
+        if let Some((word, _)) = anim_model::tables::figure::AXES[1..]
+            .iter()
+            .find(|(_, axis)| figure.is_some_and(|figure| figure.up == *axis))
         {
-            self.set(&child(&table, "up"), &text::quoted(word));
+            self.set(&child(&table, "up"), &edits::quoted(word));
         }
         Ok(())
     }
 
     pub(super) fn reparent(&mut self, table: &[String], parent: Option<&str>, time: f64) -> Result<()> {
-        let frame = self.scene.frame_of(table);
+        let frame = self.scene.hierarchy().frame_of(table);
         let path = child(table, if frame.is_some() { "parent" } else { "node" });
         let find = |name: &str| {
             self.scene
+                .hierarchy()
                 .frame_of(&["node".to_owned(), name.to_owned()])
                 .ok_or_else(|| refusal(format!("there is no node named `{name}`")))
         };
         let new = parent.map(find).transpose()?;
         frame.into_iter().try_for_each(|id| self.keep_place(id, new, time))?;
         match parent {
-            Some(parent) => self.set(&path, &text::quoted(parent)),
+            Some(parent) => self.set(&path, &edits::quoted(parent)),
             None => self.reset(&path)?,
         }
         Ok(())
     }
 
     pub(super) fn delete(&mut self, table: &[String], time: f64) -> Result<()> {
-        if let Some(follower) = self.scene.parts.hierarchy.follower_of(&table[1]).filter(|_| table[0] == "node") {
-            return Err(refusal(format!("`{}` is still needed: `{follower}` is like it", text::dotted(table))));
+        if let Some(follower) = self.scene.hierarchy().follower_of(&table[1]).filter(|_| table[0] == "node") {
+            return Err(refusal(format!("`{}` is still needed: `{follower}` is like it", edits::dotted(table))));
         }
-        let (joints, doomed) = (self.scene.parts.hierarchy.skeleton.joints(), self.tables_of(table));
+        let joints = self.scene.hierarchy().skeleton.joints();
+        let doomed = self.tables_of(table);
         let parent = self
             .scene
+            .hierarchy()
             .frame_of(table)
             .and_then(|id| joints[id.index()].parent)
             .map(|parent| joints[parent.index()].name.as_str());
         doomed.iter().for_each(|own| self.remove(own));
         while let Some(Mention { path, span, .. }) = self.mentions(table).pop() {
-            let (owner, before) = (&path[..text::owner_length(&path)], self.text.len());
+            let owner = &path[..edits::owner_length(&path)];
+            let before = self.text.len();
             match (path[0].as_str(), path[path.len() - 1].as_str()) {
-                ("node" | "figure", "parent") if self.scene.frame_of(owner).is_some() => {
+                ("node" | "figure", "parent") if self.scene.hierarchy().frame_of(owner).is_some() => {
                     self.reparent(owner, parent.filter(|_| self.names(table, "node", parent).is_none()), time)?
                 }
                 (_, "affects" | "cuts" | "hold" | "pins") => {
-                    let list = text::entries(&self.text)
+                    let list = edits::entries(&self.text)
                         .into_iter()
                         .find(|entry| entry.path == path)
                         .and_then(|entry| entry.value)
                         .unwrap_or_default();
-                    let kept = text::items(&self.text, &list)
+                    let kept = edits::items(&self.text, &list)
                         .into_iter()
                         .filter(|item| !item.contains(&span.start))
                         .map(|item| self.text[item].to_owned());
@@ -199,7 +204,8 @@ impl Draft<'_> {
         if name.trim() == table[1] {
             return Ok(());
         }
-        let (name, mut changes) = (self.new_table(&table[0], name)?.remove(1), Vec::new());
+        let name = self.new_table(&table[0], name)?.remove(1);
+        let mut changes = Vec::new();
         let renamed = |path: &[String]| {
             let rest = self.names(table, path.first()?, path.get(1).map(String::as_str))?;
             Some([&[path[0].clone(), format!("{name}{rest}")], &path[2..]].concat())
@@ -207,11 +213,11 @@ impl Draft<'_> {
         changes.extend(
             self.mentions(table)
                 .into_iter()
-                .map(|mention| (mention.span, text::quoted(&format!("{name}{}", mention.rest)))),
+                .map(|mention| (mention.span, edits::quoted(&format!("{name}{}", mention.rest)))),
         );
-        for entry in text::entries(&self.text) {
+        for entry in edits::entries(&self.text) {
             let new = match &entry.path[..] {
-                [group, curve, ..] if group == "curve" => renamed(&split_path(curve)).map(|path| text::dotted(&path)),
+                [group, curve, ..] if group == "curve" => renamed(&split_path(curve)).map(|path| edits::dotted(&path)),
                 path => renamed(path).map(|mut path| path.remove(1)),
             };
             let own_key = (entry.keys.len() + 1).checked_sub(entry.path.len()).and_then(|index| entry.keys.get(index));
@@ -221,7 +227,7 @@ impl Draft<'_> {
             {
                 for (span, formula) in self.strings(value) {
                     let new = rename_in_formula(&formula, &renamed);
-                    changes.extend((new != formula).then(|| (span, text::quoted(&new))));
+                    changes.extend((new != formula).then(|| (span, edits::quoted(&new))));
                 }
             }
         }
@@ -234,14 +240,15 @@ impl Draft<'_> {
     /// If `name` in `group` is `table` or one of its joints, what follows the table's own name in it.
     fn names(&self, table: &[String], group: &str, name: Option<&str>) -> Option<String> {
         let rest = name?.strip_prefix(table[1].as_str())?;
-        ((group == table[0] && rest.is_empty()) || (table[0] == "figure" && group == "node" && rest.starts_with('/')))
-            .then(|| rest.to_owned())
+        ((group == table[0] && rest.is_empty())
+            || (table[0] == "figure" && ["node", "figure"].contains(&group) && rest.starts_with('/')))
+        .then(|| rest.to_owned())
     }
 
     /// `table`, its joints' tables, and the curves on any of them.
     fn tables_of(&self, table: &[String]) -> std::collections::BTreeSet<Vec<String>> {
         let is_own = |path: &[String]| self.names(table, &path[0], path.get(1).map(String::as_str)).is_some();
-        let tables = text::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec()));
+        let tables = edits::entries(&self.text).into_iter().filter_map(|entry| Some(entry.path.get(..2)?.to_vec()));
         tables
             .filter(|path| is_own(path) || (path[0] == "curve" && is_own(&split_path(&path[1]))))
             .chain([table.to_vec()])
@@ -250,13 +257,14 @@ impl Draft<'_> {
 
     fn mentions(&self, table: &[String]) -> Vec<Mention> {
         let mut mentions = Vec::new();
-        for entry in text::entries(&self.text) {
+        for entry in edits::entries(&self.text) {
             let is_list = ["pins", "links", "moves"].contains(&entry.path[entry.path.len() - 1].as_str())
                 && entry.path.len() == 3;
-            for item in entry.value.iter().filter(|_| is_list).flat_map(|list| text::items(&self.text, list)) {
+            for item in entry.value.iter().filter(|_| is_list).flat_map(|list| edits::items(&self.text, list)) {
                 // As a document of its own, with its places shifted back.
-                let (alone, shift) = (format!("item = {}\n", &self.text[item.clone()]), "item = ".len());
-                let node = text::entries(&alone)
+                let alone = format!("item = {}\n", &self.text[item.clone()]);
+                let shift = "item = ".len();
+                let node = edits::entries(&alone)
                     .into_iter()
                     .find(|own| own.path == ["item", "node"])
                     .and_then(|own| own.value);
@@ -271,19 +279,22 @@ impl Draft<'_> {
                     }));
                 }
             }
-            let group =
-                match (entry.path[entry.path.len() - 1].as_str(), entry.path.len() > text::owner_length(&entry.path)) {
-                    ("parent" | "node" | "target" | "like", true) if entry.path.len() > 1 => "node",
-                    ("affects", true) if table[0] == "node" => "node",
-                    ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {
-                        SYSTEM_GROUPS.into_iter().find(|group| *group == table[0]).unwrap_or("particles")
-                    }
-                    ("emitter", true) if entry.path.len() > 2 => "emitter",
-                    ("hold", true) if entry.path.len() > 2 => "node",
-                    ("figure", true) if entry.path.len() > 2 => "figure",
-                    ("cuts", true) if entry.path.len() == 1 => "cameras",
-                    _ => continue,
-                };
+            let group = match (
+                entry.path[entry.path.len() - 1].as_str(),
+                entry.path.len() > edits::owner_length(&entry.path),
+            ) {
+                ("parent" | "node" | "target" | "like", true) if entry.path.len() > 1 => "node",
+                ("affects", true) if table[0] == "node" => "node",
+                ("affects", true) if table[0] == "figure" => "figure",
+                ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {
+                    SYSTEM_GROUPS.into_iter().find(|group| *group == table[0]).unwrap_or("particles")
+                }
+                ("emitter", true) if entry.path.len() > 2 => "emitter",
+                ("hold" | "holds", true) if entry.path.len() > 2 => "node",
+                ("figure", true) if entry.path.len() > 2 => "figure",
+                ("cuts", true) if entry.path.len() == 1 => "cameras",
+                _ => continue,
+            };
             for (span, name) in entry.value.into_iter().flat_map(|value| self.strings(value)) {
                 mentions.extend(self.names(table, group, Some(&name)).map(|rest| Mention {
                     path: entry.path.clone(),
@@ -298,7 +309,7 @@ impl Draft<'_> {
     /// The strings in a value, through any lists.
     pub(super) fn strings(&self, value: Range<usize>) -> Vec<(Range<usize>, String)> {
         if self.text[value.clone()].starts_with('[') {
-            return text::items(&self.text, &value).into_iter().flat_map(|item| self.strings(item)).collect();
+            return edits::items(&self.text, &value).into_iter().flat_map(|item| self.strings(item)).collect();
         }
         let string = self.text[value.clone()]
             .parse::<toml_edit::Value>()

@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use anim_curves::{Continuity, HandleCurve, Key, Wrap};
+use anim_document::join_path;
 use anim_skeleton::JointId;
 
-use crate::document::join_path;
-use crate::tables::curve::Driver;
 use crate::{Cause, Diagnostic, PropertyId, Result, Scene};
+use anim_model::tables::curve::Driver;
 
 /// A `[curve]` table of kind `handles` for one number.
 ///
@@ -15,8 +15,9 @@ use crate::{Cause, Diagnostic, PropertyId, Result, Scene};
 /// sampled at every frame, whatever moves it, and the fewest keys that stay that close are fitted. A key is then
 /// inserted at each of `extra_times`, again with no change of shape.
 pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extra_times: &[f64]) -> Result<String> {
-    let (path, refused) = (scene[id].path(), |error| Diagnostic::new(Cause::Input, error));
-    let mut handles = match (tolerance, scene.animator.driver(id)) {
+    let path = scene[id].path();
+    let refused = |error| Diagnostic::new(Cause::Input, error);
+    let mut handles = match (tolerance, scene.animator().driver(id)) {
         (Some(tolerance), _) => HandleCurve::fit(&samples(scene, id)?, tolerance, Wrap::Hold).map_err(refused)?,
         (None, Some(Driver::Keys(curve, _))) => curve.to_handles().map_err(refused)?,
         (None, _) => {
@@ -51,22 +52,21 @@ pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extr
     Ok(table + "]\n")
 }
 
-/// To twelve figures, which drops the noise of arithmetic.
+/// Rounds to twelve figures, which drops the noise of arithmetic.
 fn tidy(number: f64) -> f64 {
     format!("{number:.11e}").parse::<f64>().unwrap_or(number) + 0.0
 }
 
-/// At every frame and at the end.
+/// A number's values at every frame and at the end.
 fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
     let times = (0..scene.frames()).map(|frame| scene.time_of(frame)).chain([scene.duration()]);
-    let hierarchy = &scene.parts.hierarchy;
-    let angles =
-        scene.parts.bodies.members.iter().filter_map(|member| Some(hierarchy.node(member.node)?.place.rotation));
+    let hierarchy = scene.hierarchy();
+    let angles = scene.bodies().members.iter().filter_map(|member| Some(hierarchy.node(member.node)?.place.rotation));
     let body = { angles }.find_map(|angles| Some((angles, (0..3).position(|axis| angles.id(axis) == id)?)));
     let mut last = None;
     let key = |time: f64| {
         let state = scene.at(time)?;
-        let Some(((angles, axis), order)) = body.zip(scene.registry.order_of(id)) else {
+        let Some(((angles, axis), order)) = body.zip(scene.registry().order_of(id)) else {
             return Ok(Key::new(time, state.number(id)));
         };
         // A rigid body's angles start again after each half turn.
@@ -79,14 +79,14 @@ fn samples(scene: &Scene, id: PropertyId) -> Result<Vec<Key>> {
 /// Curves for those numbers of a node's position and rotation that are not as they are keyed, within about a
 /// millimetre at each frame. A vector is taken whole, as it may have one curve.
 pub(crate) fn motion_as_keys(scene: &Scene, node: JointId) -> Result<Vec<(PropertyId, String)>> {
-    let (Some(place), mut curves) = (scene.parts.hierarchy.node(node).map(|node| &node.place), Vec::new()) else {
+    let (Some(place), mut curves) = (scene.hierarchy().node(node).map(|node| &node.place), Vec::new()) else {
         return Ok(Vec::new());
     };
-    let millimetre = 1e-3 / f64::from(scene.parts.hierarchy.unit(node, &scene.keyed_at(0.0)?.values));
+    let millimetre = 1e-3 / f64::from(scene.hierarchy().unit(node, &scene.keyed_at(0.0)?.values));
     // Errors of angle add up along a limb.
-    let degrees = if scene.parts.hierarchy.skeleton.children(node).is_empty() { 0.2 } else { 0.04 };
-    for (first, tolerance) in [(place.position.id(0), millimetre), (place.rotation.id(0), degrees)] {
-        let (ids, mut differs) = ([0, 1, 2].map(|axis| PropertyId(first.0 + axis)), [false; 3]);
+    let degrees = if scene.hierarchy().skeleton.children(node).is_empty() { 0.2 } else { 0.04 };
+    for (ids, tolerance) in [(place.position.ids(), millimetre), (place.rotation.ids(), degrees)] {
+        let mut differs = [false; 3];
         for time in (0..=scene.frames()).map(|frame| scene.time_of(frame).min(scene.duration())) {
             let (is, keyed) = (scene.at(time)?, scene.keyed_at(time)?);
             (0..3).for_each(|axis| {

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use anim_curves::{Flattening, Key};
+use anim_document::write_atomically;
+use anim_model::animator::Source;
 
-use super::write_atomically;
-use crate::scene::Source;
-use crate::tables::curve::{Driver, Motion};
 use crate::{Cause, Diagnostic, PropertyId, Result, Scene};
+use anim_model::tables::curve::{Driver, Motion};
 
 const WIDTH: f64 = 860.0;
 const LEFT: f64 = 70.0;
@@ -51,6 +51,7 @@ pub fn plot(
     flattening: Option<Flattening>,
     path: &Path,
 ) -> Result<Vec<PlottedCurve>> {
+    crate::Protected::new(scene.inputs()).check(path)?;
     let all = ids.iter().map(|&id| series(scene, id, flattening)).collect::<Result<Vec<_>>>()?;
     let values = all.iter().flat_map(|series| series.line.iter().chain(&series.keys)).map(|key| key.value);
     let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
@@ -67,7 +68,7 @@ pub fn plot(
         .iter()
         .zip(all)
         .map(|(&id, series)| PlottedCurve {
-            path: scene[id].path.clone(),
+            path: scene[id].path().to_owned(),
             points: series.line.len(),
             is_adaptive: series.is_adaptive,
         })
@@ -75,11 +76,13 @@ pub fn plot(
 }
 
 fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Result<Series> {
-    let (animator, property, duration) = (&scene.animator, &scene[id], scene.duration());
+    let animator = scene.animator();
+    let property = &scene[id];
+    let duration = scene.duration();
     let animation =
         if let Some(Source::Animation(index)) = animator.source(id) { Some(&animator.animations[index]) } else { None };
-    let label =
-        animation.map_or_else(|| property.path.clone(), |animation| format!("{} ({})", property.path, animation.kind));
+    let label = animation
+        .map_or_else(|| property.path().to_owned(), |animation| format!("{} ({})", property.path(), animation.kind));
     let at = |time: f64| Ok(Key::new(time, scene.at(time)?.number(id)));
     let sampled = |steps: usize| {
         (0..=steps).map(|step| at(duration * step as f64 / steps.max(1) as f64)).collect::<Result<Vec<_>>>()
@@ -104,11 +107,15 @@ fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Resu
             (sampled(steps)?, times.iter().map(|&time| at(time)).collect::<Result<_>>()?)
         }
     };
-    line.iter_mut().for_each(|point| point.value = point.value.clamp(*property.range.start(), *property.range.end()));
+    line.iter_mut()
+        .for_each(|point| point.value = point.value.clamp(*property.range().start(), *property.range().end()));
     line.retain(|point| point.value.is_finite());
     keys.retain(is_shown);
     if line.is_empty() {
-        return Err(Diagnostic::new(Cause::Input, format!("`{}` is infinite, so it cannot be plotted", property.path)));
+        return Err(Diagnostic::new(
+            Cause::Input,
+            format!("`{}` is infinite, so it cannot be plotted", property.path()),
+        ));
     }
     let is_adaptive =
         matches!(animator.driver(id), Some(Driver::Keys(..))) && !matches!(flattening, Some(Flattening::Fixed { .. }));
@@ -179,7 +186,8 @@ fn draw(all: &[Series], x: Axis, y: Axis) -> String {
     }
     for (series, color) in all.iter().zip(COLORS.iter().cycle()) {
         for key in &series.keys {
-            let (cx, cy) = (x.pixel(key.time), y.pixel(key.value));
+            let cx = x.pixel(key.time);
+            let cy = y.pixel(key.value);
             add(format!(
                 "<circle cx=\"{cx:.2}\" cy=\"{cy:.2}\" r=\"3.5\" fill=\"#fff\" stroke=\"{color}\" stroke-width=\"1.8\"/>"
             ));

@@ -1,32 +1,34 @@
 //! From a film file to a film.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use anim_document::{FileName, Item, check_format};
 use anim_raster::Size;
 
 use super::title::{Title, read_font};
 use super::{Film, Shot};
-use crate::document::Item;
-use crate::files::FileName;
-use crate::property::Reader;
-use crate::tables::film as table;
-use crate::tables::render::Sound;
-use crate::tables::settings::{MOST_FRAMES, check_format};
 use crate::{Cache, Document, Player, Result, Scene};
+use anim_model::property::Reader;
+use anim_model::tables::film as table;
+use anim_model::tables::render::Sound;
+use anim_model::tables::settings::MOST_FRAMES;
 
 const MOST_SHOTS: usize = 1000;
 
-/// In seconds.
+/// A title card's default length, in seconds.
 const USUAL_CARD: f64 = 2.0;
 
 impl Film {
     /// Checks a [film file](Document::is_film) and its scenes. Each shot reads what is valid of its scene's bake,
     /// which is beside the scene or, if there is a `cache`, in a folder under that.
     pub fn compile(document: &Document, cache: Option<&Path>) -> Result<Self> {
-        let (root, mut reader) = (&document.root, Reader { folder: document.folder.clone(), ..Reader::default() });
+        let root = &document.root;
+        let mut reader = Reader::of(document, Default::default());
         check_format(root)?;
         let settings: table::Film = reader.table_with(root, "", &["format", "shot", "sound"])?;
-        let (font, sound) = (read_font(settings.font.as_ref())?, Sound::of(root, &mut reader)?);
+        let font = read_font(settings.font.as_ref())?;
+        let sound = Sound::of(root, &mut reader)?;
         let listed = root.get("shot").ok_or_else(|| root.origin.error("a film needs a `[[shot]]`"))?;
         let items = listed.list("shot", "a list of tables, each headed `[[shot]]`")?;
         if !(1..=MOST_SHOTS).contains(&items.len()) {
@@ -34,10 +36,13 @@ impl Film {
         }
 
         // The end of the film so far, and how much of that only its last shot is in.
-        let (mut shots, mut end, mut room) = (Vec::new(), 0.0, 0.0);
+        let mut shots = Vec::<Shot>::new();
+        let mut end = 0.0;
+        let mut room = 0.0;
         for (index, item) in items.iter().enumerate() {
             let table: table::Shot = reader.table(item, &format!("shot.{index}"))?;
-            let mut shot = Shot::read(&table, item, |file| bake_folder(&table, file, &document.folder, cache))?;
+            let mut shot =
+                Shot::read(&table, item, document, |file| bake_folder(&table, file, &document.folder, cache))?;
             if let Some(dissolve) = item.get("dissolve").filter(|_| index == 0 && table.dissolve > 0.0) {
                 return Err(dissolve
                     .origin
@@ -66,14 +71,20 @@ impl Film {
                 );
             }
             (shot.start, shot.title) = (end - table.dissolve, Title::of(&table, &font, &mut reader.warnings));
-            (end, room) = (shot.start + shot.length, shot.length - table.dissolve);
+            end = shot.start + shot.length;
+            room = shot.length - table.dissolve;
             shots.push(shot);
         }
         if end * settings.fps > MOST_FRAMES {
             return Err(listed.origin.error(format!("the film is past the limit of {MOST_FRAMES} frames")));
         }
         let size = Size::clamped(settings.size[0], settings.size[1]);
+        // Scenes count by their tables, and not by their bytes.
+        let scenes: BTreeSet<&PathBuf> = shots.iter().filter_map(|shot| shot.file.as_ref()).collect();
+        reader.files.retain(|file| !scenes.contains(file));
         Ok(Self {
+            tables: document.digest(),
+            inputs: reader.inputs(document),
             shots,
             fps: settings.fps,
             size,
@@ -87,7 +98,7 @@ impl Film {
 
 impl Shot {
     /// All but its start and its title. `item` is what `table` was read from.
-    fn read(table: &table::Shot, item: &Item, bake_folder: impl Fn(&Path) -> PathBuf) -> Result<Self> {
+    fn read(table: &table::Shot, item: &Item, film: &Document, bake_folder: impl Fn(&Path) -> PathBuf) -> Result<Self> {
         let error = |key: &str, message: String| item.get(key).unwrap_or(item).origin.error(message);
         let shot =
             Self { background: table.background, fade_in: table.fade_in, fade_out: table.fade_out, ..Self::default() };
@@ -97,7 +108,7 @@ impl Shot {
                 None => Ok(Self { length: table.duration.unwrap_or(USUAL_CARD), ..shot }),
             };
         };
-        let scene = open(file, table).map_err(|error| error.at(&file.origin))?;
+        let scene = open(file, table, film).map_err(|error| error.at(&file.origin))?;
         let (key, to) = match (table.to, table.duration) {
             (Some(_), Some(_)) => {
                 return Err(error("duration", "a shot takes `to` or `duration`, but not both".to_owned()));
@@ -112,7 +123,7 @@ impl Shot {
                 format!("the shot starts at {} s, which is not before its end at {to} s", table.from),
             ));
         }
-        let camera = table.camera.as_ref().map(|name| scene.parts.picture.cameras.named(name).cloned()).transpose()?;
+        let camera = table.camera.as_ref().map(|name| scene.picture().cameras.named(name).cloned()).transpose()?;
         let bake = bake_folder(&file.path);
         let player = Player::with_cache(scene, &Cache::read_only(&bake))?;
         Ok(Self {
@@ -127,12 +138,13 @@ impl Shot {
     }
 
     fn has_sound(&self) -> bool {
-        self.player.as_ref().is_some_and(|player| player.scene().parts.picture.sound.is_some())
+        self.player.as_ref().is_some_and(|player| player.scene().picture().sound.is_some())
     }
 }
 
-fn open(file: &FileName, table: &table::Shot) -> Result<Scene> {
+fn open(file: &FileName, table: &table::Shot, film: &Document) -> Result<Scene> {
     let mut document = Document::open(&file.path)?;
+    document.allowed_folders.clone_from(&film.allowed_folders);
     if document.is_film() {
         return Err(file.origin.error("a shot is of a scene, but this is a film"));
     }

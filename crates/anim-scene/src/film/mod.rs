@@ -6,19 +6,21 @@ mod title;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use anim_document::{Inputs, combined};
 use anim_raster::{Color, Image, Quality, Renderer, Size};
 use rayon::prelude::*;
 
-use crate::draw::Take;
-use crate::tables::camera::Camera;
-use crate::tables::render::Sound;
+use crate::player::Take;
+use crate::stamp::Stamp;
 use crate::{Baked, Cache, Cause, Diagnostic, Player, Result, Scene};
+use anim_model::tables::camera::Camera;
+use anim_model::tables::render::Sound;
 use title::Title;
 
 /// Pictures through time, with their sound. It is what a [`Movie`](crate::export::Movie) is made from.
 #[derive(Debug)]
 pub struct Film {
-    /// In order of time. Only neighbours overlap.
+    /// The shots, in order of time. Only neighbours overlap.
     shots: Vec<Shot>,
     fps: f64,
     size: Size,
@@ -26,6 +28,10 @@ pub struct Film {
     noun: &'static str,
     is_transparent: bool,
     pub(crate) sound: Option<Sound>,
+    /// A digest of a film file's tables.
+    tables: u64,
+    /// Apart from those of its scenes.
+    inputs: Inputs,
     warnings: Vec<Diagnostic>,
 }
 
@@ -67,9 +73,13 @@ pub struct ShotSummary<'a> {
 impl From<Player> for Film {
     /// The whole of one scene.
     fn from(player: Player) -> Self {
-        let (scene, parts) = (player.scene(), player.scene().parts.clone());
-        let (fps, size, length, warnings) = (scene.fps(), scene.size(), scene.duration(), scene.warnings().to_vec());
-        let (is_transparent, sound) = (parts.picture.render.transparent, parts.picture.sound.clone());
+        let scene = player.scene();
+        let fps = scene.fps();
+        let size = scene.size();
+        let length = scene.duration();
+        let warnings = scene.warnings().to_vec();
+        let is_transparent = scene.picture().render.transparent;
+        let sound = scene.picture().sound.clone();
         Self {
             shots: vec![Shot { player: Some(player), length, ..Shot::default() }],
             fps,
@@ -77,6 +87,8 @@ impl From<Player> for Film {
             noun: "scene",
             is_transparent,
             sound,
+            tables: 0,
+            inputs: Inputs::default(),
             warnings,
         }
     }
@@ -86,6 +98,18 @@ impl Film {
     /// What is odd about it or its scenes, but does not stop it.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// Its own file, and every file that it or its scenes have read.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.paths().chain(self.shots().filter_map(|shot| shot.scene).flat_map(|scene| scene.inputs()))
+    }
+
+    /// What its pictures are made from, when they are of that size and quality. It reads its files again.
+    pub fn stamp(&self, size: Size, quality: Quality) -> Stamp {
+        let own = [self.tables, self.inputs.digest(self.sound.as_ref().map(|sound| sound.file.path.as_path()))];
+        let scenes = self.shots().filter_map(|shot| shot.scene).map(|scene| scene.digest());
+        Stamp::new(combined(own.into_iter().chain(scenes)), self.frames()).with(size).with(quality == Quality::Draft)
     }
 
     /// Its length in seconds.
@@ -134,17 +158,17 @@ impl Film {
         })
     }
 
-    /// Bakes each scene of a film file where its shots read it, within `budget` bytes for them all. `on_progress` is told
-    /// the share that is done.
+    /// Bakes each scene of a film file where its shots read it, within `budget` bytes for them all. `on_progress` is
+    /// told the share that is done.
     pub fn bake(&mut self, budget: u64, mut on_progress: impl FnMut(f64)) -> Result<Baked> {
         let bakes = self.shots.iter().filter_map(|shot| Some((shot.bake.as_ref()?, shot.player.as_ref()?.scene())));
         let bakes: BTreeMap<_, _> = bakes.collect();
         let each = budget / bakes.values().filter(|scene| scene.is_simulated()).count().max(1) as u64;
-        let mut all = Baked { size: 0, is_thinned: false };
+        let mut all = Baked::default();
         for (index, (&folder, &scene)) in bakes.iter().enumerate() {
             let baked = Player::with_cache(scene.clone(), &Cache::writable(folder, each))?
                 .bake(|share| on_progress((index as f64 + share) / bakes.len() as f64))?;
-            all = Baked { size: all.size + baked.size, is_thinned: all.is_thinned || baked.is_thinned };
+            all = all.and(baked);
         }
         for shot in &mut self.shots {
             if let Some((player, folder)) = shot.player.as_mut().zip(shot.bake.as_ref()) {
@@ -155,9 +179,8 @@ impl Film {
     }
 
     /// Checks that there is at least one of `frames`, and that all are its own.
-    #[doc(hidden)]
     pub fn check_frames(&self, frames: &std::ops::Range<u32>) -> Result<()> {
-        crate::scene::check_frames(frames, self.frames(), self.noun)
+        anim_model::check_frames(frames, self.frames(), self.noun)
     }
 
     /// The picture of `time`, with motion blur unless it is a draft. Rising times are quickest.
@@ -181,9 +204,11 @@ impl Film {
         let (earlier, later) = self.shots.split_at_mut(current);
         let mut image = later[0].picture(renderer, time, take)?;
         for shot in earlier {
-            let (start, end) = (later[0].start, shot.start + shot.length);
+            let start = later[0].start;
+            let end = shot.start + shot.length;
             if time + 1e-6 < end {
-                let (before, share) = (shot.picture(renderer, time, take)?, ((end - time) / (end - start)) as f32);
+                let before = shot.picture(renderer, time, take)?;
+                let share = ((end - time) / (end - start)) as f32;
                 image
                     .pixels_mut()
                     .par_iter_mut()
@@ -191,7 +216,7 @@ impl Film {
                     .for_each(|(pixel, other)| mix(pixel, *other, share));
             } else {
                 // So that memory does not grow with the number of shots.
-                shot.player.iter_mut().for_each(Player::forget_particles);
+                shot.player.iter_mut().for_each(|player| player.simulator().forget_particles());
             }
         }
         Ok(image)
@@ -201,7 +226,8 @@ impl Film {
 impl Shot {
     /// `time` is the film's.
     fn picture(&mut self, renderer: &mut Renderer, time: f64, take: Take<'_>) -> Result<Image> {
-        let (time, [r, g, b]) = ((time - self.start).clamp(0.0, self.length), self.background.to_srgb8());
+        let time = (time - self.start).clamp(0.0, self.length);
+        let [r, g, b] = self.background.to_srgb8();
         let mut image = match &mut self.player {
             Some(player) => {
                 player.picture(renderer, self.from + time, Take { camera: self.camera.as_ref(), ..take })?
@@ -226,7 +252,7 @@ impl Shot {
     }
 }
 
-/// In sRGB, in which an even fade looks even.
+/// Blends in sRGB, in which an even fade looks even.
 fn mix(pixel: &mut [u8; 4], other: [u8; 4], share: f32) {
     for (own, other) in pixel.iter_mut().zip(other) {
         *own = (f32::from(*own) + (f32::from(other) - f32::from(*own)) * share + 0.5) as u8;

@@ -1,13 +1,12 @@
 //! Text over a picture.
 
 use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
+use anim_document::{FileName, Name};
 use anim_raster::Image;
 
 use super::mix;
-use crate::files::FileName;
-use crate::property::Name;
-use crate::tables::film::Shot;
 use crate::{Cause, Diagnostic, Result};
+use anim_model::tables::film::Shot;
 
 /// The height of a line of the title and of the subtitle, as a share of the picture's.
 const HEIGHTS: [f32; 2] = [0.13, 0.055];
@@ -55,15 +54,17 @@ impl Title {
                     .map(|line| (line.trim().replace(char::is_whitespace, " "), height * shot.title_scale as f32)),
             );
         }
-        let (color, place, until) = (shot.color.to_srgb8(), shot.title_place as f32, shot.title_until);
+        let color = shot.color.to_srgb8();
+        let place = shot.title_place as f32;
+        let until = shot.title_until;
         (!lines.is_empty()).then(|| Self { font: font.clone(), lines, color, place, until })
     }
 
-    /// As it is at the shot's own `time`.
+    /// Draws the title as it is at the shot's own `time`.
     pub(super) fn draw(&self, image: &mut Image, time: f64) {
         let opacity = self.until.map_or(1.0, |until| ((until - time) / FADE.min(until)).clamp(0.0, 1.0) as f32);
-        let ([width, height], [r, g, b]) =
-            ([image.size().width(), image.size().height()].map(|side| side as f32), self.color);
+        let [width, height] = [image.size().width(), image.size().height()].map(|side| side as f32);
+        let [r, g, b] = self.color;
         let widest = self.lines.iter().map(|(text, share)| self.lay_out(text, share * height).1).fold(0.0, f32::max);
         let tall = self.lines.iter().map(|(_, share)| 1.2 * share * height).sum::<f32>();
         let shrink = (MOST_OF_PICTURE * (width / widest).min(height / tall)).min(1.0);
@@ -71,7 +72,8 @@ impl Title {
         let mut top = margin + self.place * (height - 2.0 * margin - tall * shrink);
         for (text, share) in &self.lines {
             let pixels = share * height * shrink;
-            let ((glyphs, length), ascent) = (self.lay_out(text, pixels), self.font.as_scaled(pixels).ascent());
+            let (glyphs, length) = self.lay_out(text, pixels);
+            let ascent = self.font.as_scaled(pixels).ascent();
             for mut glyph in glyphs {
                 glyph.position += point(0.5 * (width - length), (top + 0.1 * pixels + ascent).round());
                 // A damaged font may claim a glyph of any size.
@@ -81,7 +83,8 @@ impl Title {
                 let Some(outline) = outline else { continue };
                 let corner = outline.px_bounds().min;
                 outline.draw(|x, y, cover| {
-                    let (x, y) = (corner.x + x as f32, corner.y + y as f32);
+                    let x = corner.x + x as f32;
+                    let y = corner.y + y as f32;
                     if (0.0..width).contains(&x) && (0.0..height).contains(&y) {
                         mix(
                             &mut image.pixels_mut()[y as usize * width as usize + x as usize],
@@ -97,7 +100,9 @@ impl Title {
 
     /// A line's glyphs from x = 0, and its length.
     fn lay_out(&self, text: &str, pixels: f32) -> (Vec<Glyph>, f32) {
-        let (font, mut glyphs, mut x) = (self.font.as_scaled(pixels), Vec::<Glyph>::new(), 0.0);
+        let font = self.font.as_scaled(pixels);
+        let mut glyphs = Vec::<Glyph>::new();
+        let mut x = 0.0;
         for id in text.chars().map(|letter| font.glyph_id(letter)) {
             x += glyphs.last().map_or(0.0, |last| font.kern(last.id, id));
             glyphs.push(id.with_scale_and_position(pixels, point(x, 0.0)));

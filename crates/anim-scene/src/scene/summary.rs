@@ -3,8 +3,9 @@
 use anim_math::{Bounds, Vec3};
 use anim_skeleton::{Flaw, PositionChannels, Skeleton, find_flaws, likely_unit};
 
-use crate::tables::curve::{Driver, Motion};
 use crate::{Result, Scene};
+use anim_model::hierarchy::Character;
+use anim_model::tables::curve::{Driver, Motion};
 
 /// What a scene holds. Automatic staging is no part of it.
 #[derive(Clone, Debug)]
@@ -14,15 +15,15 @@ pub struct Summary {
     pub nodes: usize,
     /// The joints of all figures, without end sites.
     pub joints: usize,
-    /// In the order of the file.
+    /// The figures, in the order of the file.
     pub figures: Vec<FigureSummary>,
-    /// Of all shapes.
+    /// The triangles of all shapes.
     pub triangles: usize,
     /// Around all shapes and joints at time 0.
     pub bounds: Bounds,
-    /// In the order of the file.
+    /// The curves, in the order of the file.
     pub curves: Vec<CurveSummary>,
-    /// In the order of the file.
+    /// The systems, in the order of the file.
     pub systems: Vec<SystemSummary>,
 }
 
@@ -32,7 +33,7 @@ pub struct Summary {
 pub struct FigureSummary {
     /// Its name.
     pub name: String,
-    /// As its file has it.
+    /// The skeleton as its file has it.
     pub skeleton: Skeleton,
     /// Each joint's channels: a BVH file's own, or which of `translation`, `rotation` and `scale` move.
     pub channels: Vec<Vec<&'static str>>,
@@ -47,8 +48,10 @@ pub struct FigureSummary {
 }
 
 impl FigureSummary {
-    fn of(character: &super::Character, state: &crate::State<'_>) -> Self {
-        let (skeleton, bvh, scale) = (character.skeleton(), character.file.bvh.as_ref(), character.table.scale);
+    fn of(character: &Character, state: &crate::State<'_>) -> Self {
+        let skeleton = character.skeleton();
+        let bvh = character.file.bvh.as_ref();
+        let scale = character.table.scale;
         let mut channels = vec![Vec::new(); skeleton.joints().len()];
         let moved = skeleton.ids().zip(&character.moves).filter(|_| bvh.is_none()).flat_map(|(joint, moves)| {
             ["translation", "rotation", "scale"]
@@ -61,7 +64,7 @@ impl FigureSummary {
             .flat_map(|bvh| bvh.channels())
             .chain(moved)
             .for_each(|(joint, name)| channels[joint.index()].push(name));
-        let given = state.scene[scale.id(0)].origin.is_given().then(|| state.get(scale));
+        let given = state.model[scale.id(0)].origin().is_given().then(|| state.get(scale));
         Self {
             name: character.name.text.clone(),
             skeleton: skeleton.clone(),
@@ -80,7 +83,7 @@ impl FigureSummary {
 pub struct CurveSummary {
     /// What it drives.
     pub path: String,
-    /// As the file names it.
+    /// Its kind, as the file names it.
     pub kind: String,
     /// How many keys it has; for a fit, how many it came to.
     pub keys: Option<usize>,
@@ -105,10 +108,17 @@ pub struct SystemSummary {
 impl Scene {
     /// The flaws in each figure's motion as the scene shows it, each with the name of its joint.
     pub fn flaws(&self) -> Result<Vec<(String, Flaw)>> {
-        let (hierarchy, mut found) = (&self.parts.hierarchy, Vec::new());
+        let hierarchy = self.hierarchy();
+        let mut found = Vec::new();
+        let sampling = super::Sampling {
+            start: 0.0,
+            frame_time: 1.0 / self.fps(),
+            frames: self.frames() as usize,
+            keeps_steps: false,
+        };
         for character in &hierarchy.characters {
-            let clip = self.record(character.skeleton(), 0.0, self.fps(), self.frames() as usize, |state, pose| {
-                pose.iter_mut().zip(&character.nodes).for_each(|(local, node)| *local = state.pose[node.index()]);
+            let clip = sampling.record(self, character.skeleton(), |state, pose| {
+                pose.iter_mut().zip(&character.nodes).for_each(|(local, node)| *local = state.local(*node));
             })?;
             let named = |flaw: Flaw| {
                 (hierarchy.skeleton.joints()[character.nodes[flaw.joint.index()].index()].name.clone(), flaw)
@@ -120,10 +130,11 @@ impl Scene {
 
     /// Counts what it holds.
     pub fn summary(&self) -> Result<Summary> {
-        let (state, hierarchy) = (self.at(0.0)?, &self.parts.hierarchy);
+        let state = self.at(0.0)?;
+        let hierarchy = self.hierarchy();
         let joints = hierarchy.characters.iter().flat_map(|character| &character.nodes);
-        let (mut bounds, mut triangles) =
-            (Bounds::around(joints.clone().map(|id| state.world[id.index()].position())), 0);
+        let mut bounds = Bounds::around(joints.clone().map(|id| state.world(*id).position()));
+        let mut triangles = 0;
         for (_, instance) in state.shapes() {
             let corners = instance
                 .mesh
@@ -134,7 +145,7 @@ impl Scene {
             bounds = bounds.union(Bounds::around(corners.map(|corner| instance.affine.transform_point3(corner))));
             triangles += instance.mesh.triangles().len();
         }
-        let curves = self.animator.animations.iter().map(|animation| CurveSummary {
+        let curves = self.animator().animations.iter().map(|animation| CurveSummary {
             path: animation.path.clone(),
             kind: animation.kind.clone(),
             keys: match &animation.motion {
@@ -146,11 +157,15 @@ impl Scene {
             },
             mask: animation.mask.clone(),
         });
-        let systems = self.parts.effects.systems.iter().map(|system| SystemSummary {
-            name: system.name.text.clone(),
-            initial: system.initial_count(),
-            collides: system.collides(),
-            kind: system.group,
+        let clock = self.settings().clock();
+        let first = self.at(clock.time_of(clock.first_step))?;
+        let systems = self.effects().systems.iter().map(|system| {
+            Ok(SystemSummary {
+                name: system.name.text.clone(),
+                initial: system.start_count(&first, self.settings().seed)?,
+                collides: system.collides(),
+                kind: system.group,
+            })
         });
         Ok(Summary {
             nodes: hierarchy.listed.len(),
@@ -159,7 +174,7 @@ impl Scene {
             triangles,
             bounds,
             curves: curves.collect(),
-            systems: systems.collect(),
+            systems: systems.collect::<Result<_>>()?,
         })
     }
 }

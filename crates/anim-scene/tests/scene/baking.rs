@@ -80,7 +80,8 @@ fn a_bake_is_read_and_gives_the_bits_of_an_unbroken_run() {
         .iter()
         .filter(|name| step_of(name) < 180)
         .for_each(|name| std::fs::remove_file(bench.0.path("cache").join(name)).unwrap());
-    let (scene, before) = (bench.0.scene(SHOT), bench.files());
+    let scene = bench.0.scene(SHOT);
+    let before = bench.files();
     let mut player = Player::with_cache(scene.clone(), &Cache::writable(bench.0.path("cache"), 1 << 30)).unwrap();
     [3.0, 3.6].into_iter().for_each(|time| drop(player.particles(scene.system(Some("p")).unwrap(), time).unwrap()));
     assert_eq!(bench.files(), before);

@@ -80,15 +80,16 @@ fn warps_at_one_time_are_one_pin_and_a_bad_one_is_named_on_its_line() {
 
 #[test]
 fn a_written_glb_has_the_rest_pose_and_the_motion_and_tells_what_it_lacks() {
-    let body =
-        "node.ball.shape.kind = 'sphere'\ncurve.'node.ball.shape.radius' = { kind = 'expression', value = '1 + t' }";
-    let (scene, folder) = (with_slider(body).unwrap(), Folder::new());
-    let done = Conversion::default().write(&scene, &folder.path("out.glb")).unwrap().unwrap();
-    assert!(done.worst_error < 1e-5 && done.warnings.len() == 1 && done.warnings[0].contains("node.ball.shape.radius"));
+    let body = "node.ball.shape.kind = 'sphere'\ncurve.'node.ball.color.r' = { kind = 'expression', value = 't / 4' }";
+    let scene = with_slider(body).unwrap();
+    let folder = Folder::new();
+    let done = Conversion::default().write(&scene, &folder.path("out.glb")).unwrap();
+    assert!(done.worst_error < 1e-5 && done.warnings[0].contains("`node.ball.color`"), "{done:?}");
     let bytes = std::fs::read(folder.path("out.glb")).unwrap();
     let model = anim_skeleton::Model::from_gltf(&bytes, |_| Err(std::io::ErrorKind::NotFound.into())).unwrap();
-    assert_eq!(model.skeleton.joints().len(), 3, "a mesh needs no node of its own");
-    assert!(model.skeleton.joints().iter().all(|joint| joint.rest.rotation == anim_math::Rotation::IDENTITY));
+    let names: Vec<_> = model.skeleton.joints().iter().map(|joint| &joint.name).collect();
+    assert_eq!(names[3..], ["camera", "sun"], "a mesh needs no node of its own");
+    assert!(model.skeleton.joints()[..3].iter().all(|joint| joint.rest.rotation == anim_math::Rotation::IDENTITY));
     assert_node_at(&Scene::open(folder.path("out.glb")).unwrap(), "f/Arm", 1.5, [1.5, 1.0, 0.0]);
 }
 

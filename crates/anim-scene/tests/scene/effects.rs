@@ -57,7 +57,7 @@ fn each_force_is_reached_from_the_file_and_rides_on_its_node() {
     let table = [
         ("kind = 'gravity'", [0.0, -9.8, 0.0]),
         ("kind = 'gravity'\naffects = []", [0.0; 3]),
-        ("kind = 'wind'\nvelocity = [2, 0, 0]\nquadratic = 1", [6.0, 0.0, 0.0]),
+        ("kind = 'wind'\nvelocity = [2, 0, 0]\nlinear = 0.1\nquadratic = 0.05", [0.4, 0.0, 0.0]),
         ("kind = 'attractor'\nnode = 'n'\nstrength = 3\nsoftening = 0", [3.0, 0.0, 0.0]),
         ("kind = 'vortex'\nnode = 'n'\naxis = [1, 0, 0]\nstrength = 2", [0.0, 0.0, 2.0]),
         ("kind = 'jet'\nnode = 'n'", [-10.0, 0.0, 0.0]),
@@ -99,10 +99,8 @@ fn each_collider_is_reached_from_the_file() {
 
 #[test]
 fn looks_change_over_life_and_reach_the_ply_file() {
-    let (folder, looks) = (
-        Folder::new(),
-        "lifetime = 2\nradius = 0.5\ncolor_over_life = ['#000', '#f00', '#fff']\nsize_over_life = [1, 3]\nopacity_over_life = [1, 0]",
-    );
+    let folder = Folder::new();
+    let looks = "lifetime = 2\nradius = 0.5\ncolor_over_life = ['#000', '#f00', '#fff']\nsize_over_life = [1, 3]\nopacity_over_life = [1, 0]";
     let mut player = Player::new(folder.scene(&format!("[particles.p]\n{looks}\n{ONE}velocity = [0, 2, 0]")));
     let sphere = player.draw_list(1.0, Size::clamped(9, 9)).unwrap().swarms[0].particles[0];
     assert_eq!((sphere.radius, sphere.opacity, sphere.color.to_srgb8()), (1.0, 0.5, [255, 0, 0]));
@@ -110,7 +108,7 @@ fn looks_change_over_life_and_reach_the_ply_file() {
     let system = player.scene().system(None).unwrap();
     write_ply_frames(&mut player, system, 30..31, &folder.path("ply"), |_| ()).unwrap();
     let file = std::fs::read(folder.path("ply/frame_0030.ply")).unwrap();
-    let (header, vertex) = file.split_at(file.len() - 40);
+    let (header, vertex) = file.split_at(file.len() - 56);
     assert!(
         str::from_utf8(header)
             .is_ok_and(|header| header.contains("element vertex 1\n") && header.ends_with("end_header\n"))
@@ -118,9 +116,10 @@ fn looks_change_over_life_and_reach_the_ply_file() {
     let numbers: Vec<f32> =
         vertex.as_chunks().0.iter().take(8).map(|bytes| (f32::from_le_bytes(*bytes) * 1e3).round() / 1e3).collect();
     assert_eq!(
-        (&numbers[..], &vertex[32..]),
+        (&numbers[..], &vertex[32..40]),
         (&[0.0, 2.0, 0.0, 0.0, 2.0, 0.0, 1.0, 1.0][..], &[255, 0, 0, 128, 0, 0, 0, 0][..])
     );
+    assert_eq!(&vertex[40..], [1f32, 0.0, 0.0, 0.0].map(f32::to_le_bytes).as_flattened(), "the mass and the spin");
 }
 
 #[test]

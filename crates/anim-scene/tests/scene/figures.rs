@@ -41,14 +41,15 @@ fn a_bare_capture_keeps_its_names_units_and_rate() {
 
 #[test]
 fn a_bare_capture_is_upright_and_in_view_throughout_whichever_way_is_up() {
-    let (folder, y_up) = (Folder::new(), std::fs::read_to_string(repository().join("examples/sway.bvh")).unwrap());
+    let folder = Folder::new();
+    let y_up = std::fs::read_to_string(repository().join("examples/sway.bvh")).unwrap();
     let turned = y_up
         .replacen("ROOT Hips", "ROOT Turn { OFFSET 0 0 0 CHANNELS 1 Xrotation\nJOINT Hips", 1)
         .replace("MOTION", "}\nMOTION");
     let (header, rows) = turned.split_at(turned.find("Frame Time").unwrap());
     for text in [y_up, format!("{header}{}", rows.trim_end().replace('\n', "\n90 "))] {
-        let (mut player, size) =
-            (Player::new(Scene::open(folder.write("dance.bvh", text)).unwrap()), Size::new(160, 90).unwrap());
+        let mut player = Player::new(Scene::open(folder.write("dance.bvh", text)).unwrap());
+        let size = Size::new(160, 90).unwrap();
         for time in [0.0, 0.7, 1.9, 3.3] {
             let image = Renderer::new().render(&player.draw_list(time, size).unwrap(), size, Quality::Final);
             let is_figure = |y: &u32| (0..160).map(|x| image.pixel(x, *y)).any(|[r, _, b, _]| r > b.saturating_add(30));

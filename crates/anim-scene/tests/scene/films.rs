@@ -51,7 +51,8 @@ fn a_title_is_centred_and_shrinks_to_fit() {
     for (text, least_width) in [("HOH", 15), (&"HOH ".repeat(12)[..], 165)] {
         let image = frame(&mut film(&Folder::new(), &format!("[[shot]]\ntitle = '{text}'")).unwrap(), 0);
         let inked: Vec<u32> = (0..200).filter(|&x| (0..100).any(|y| image.pixel(x, y)[0] > 30)).collect();
-        let (left, right) = (inked[0], inked[inked.len() - 1]);
+        let left = inked[0];
+        let right = inked[inked.len() - 1];
         assert!((left + right).abs_diff(199) <= 2 && right - left > least_width && left > 8, "{left} to {right}");
     }
     assert!(film(&Folder::new(), "[[shot]]\ntitle = '夜'").unwrap().warnings()[0].message().contains("has no `夜`"));
@@ -61,7 +62,8 @@ fn a_title_is_centred_and_shrinks_to_fit() {
 fn a_title_takes_its_place_and_its_size_and_leaves_in_time() {
     let mut film =
         film(&Folder::new(), "[[shot]]\ntitle = 'H'\ntitle_place = 1\ntitle_scale = 2\ntitle_until = 1").unwrap();
-    let (second, mut inked) = (film.fps() as u32, Vec::new());
+    let second = film.fps() as u32;
+    let mut inked = Vec::new();
     for number in [0, second] {
         let image = frame(&mut film, number);
         inked.push(Vec::from_iter((0..100).filter(|&y| (0..200).any(|x| image.pixel(x, y)[0] > 30))));

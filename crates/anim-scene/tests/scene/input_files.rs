@@ -21,7 +21,7 @@ fn a_csv_is_read_as_spreadsheets_and_scripts_save_it() {
     ];
     let encoded = [
         utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
-        utf16(clean, u16::to_le_bytes),
+        utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
         [b"caf\xe9\n", clean.as_bytes()].concat(),
     ];
     for bytes in texts.map(Vec::from).into_iter().chain(encoded) {
@@ -55,7 +55,8 @@ fn a_bad_or_ambiguous_csv_names_its_line() {
 
 #[test]
 fn a_scene_is_read_as_any_editor_saves_it() {
-    let (folder, text) = (Folder::new(), format!("{HEADER}[node.'é']\nposition = [1, 2, 3]\n"));
+    let folder = Folder::new();
+    let text = format!("{HEADER}[node.'é']\nposition = [1, 2, 3]\n");
     let windows: Vec<u8> = text.replace('\n', "\r\n").chars().map(|c| c as u8).collect();
     for bytes in [
         format!("\u{feff}{text}").into(),

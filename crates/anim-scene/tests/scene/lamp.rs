@@ -64,14 +64,17 @@ impl Lamp {
         let [(before, first), (after, second)] =
             [time, time + FRAME].map(|time| (self.places(time), self.centre(time)));
         let spin = |index: usize| {
-            let (((.., gyration), mass), [a, b]) = (self.1[index], [before[index], after[index]]);
+            let ((.., gyration), mass) = self.1[index];
+            let [a, b] = [before[index], after[index]];
             mass * ((a[0] - first).perp_dot(b[0] - second) + gyration * libm::asinf(a[1].perp_dot(b[1]))) / FRAME as f32
         };
         (0..self.1.len()).map(spin).collect()
     }
 
     fn assert_flies_freely(&self, from: f64, to: f64) {
-        let (start, end, length) = (self.centre(from), self.centre(to), (to - from) as f32);
+        let start = self.centre(from);
+        let end = self.centre(to);
+        let length = (to - from) as f32;
         let times = || (0..((to - from) / FRAME).round() as u32).map(|frame| from + f64::from(frame) * FRAME);
         let scale = times().map(|time| self.spins(time).iter().map(|spin| spin.abs()).sum::<f32>()).fold(0.0, f32::max);
         for time in times() {
@@ -88,7 +91,9 @@ impl Lamp {
         let mut player = Player::new(self.0.clone());
         let lists = (0..=240).map(|step| player.draw_list(f64::from(step) / 120.0, Size::clamped(9, 9)).unwrap());
         let is_own = |mesh: &anim_raster::Instance| {
-            self.1.iter().any(|(part, _)| self.0.table_of(mesh.object.unwrap()).unwrap() == format!("node.{}", part.0))
+            self.1.iter().any(|(part, _)| {
+                self.0.subject(mesh.object.unwrap()).unwrap().table(&self.0) == format!("node.{}", part.0)
+            })
         };
         let meshes = lists.flat_map(|list| list.meshes).filter(is_own);
         meshes

@@ -62,7 +62,6 @@ fn circles_unknown_names_and_floods_of_copies_are_refused() {
 #[test]
 fn followers_keep_up_with_the_editor() {
     let mut editor = Editor::from_text("scene.toml", &format!("{HEADER}{FAMILY}")).unwrap();
-    assert!(editor.settings("node.second").iter().any(|setting| setting.label == "shape.height"));
     let numbers = vec![("node.first.scale.x".to_owned(), 2.0)];
     editor.apply(&Command::SetNumbers { numbers, time: 0.0, keying: Keying::IfKeyed }).unwrap();
     editor.apply(&Command::Rename { table: "node.first".to_owned(), name: "model".to_owned() }).unwrap();

@@ -2,17 +2,20 @@
 
 mod baking;
 mod characters;
+mod converting;
 mod curves;
 mod docs;
 mod editing;
 mod effects;
 mod figures;
 mod films;
+mod grains;
 mod input_files;
 mod lamp;
 mod like;
 mod matter;
 mod mistakes;
+mod models;
 mod pictures;
 mod properties;
 mod released;
@@ -20,3 +23,4 @@ mod rigid;
 mod solving;
 mod support;
 mod surfaces;
+mod world;

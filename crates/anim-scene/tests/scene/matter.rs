@@ -43,7 +43,8 @@ fn all_matter_is_drawn_and_a_bake_of_it_resumes_with_the_same_bits() {
          gas.e.resolution = 9\nheater.h = {{}}\nemitter.e = {{ particles = 'e', rate = 20 }}"
     );
     let folder = Folder::new();
-    let (shot, cache) = (folder.compile(&body, &["duration=1"]).unwrap(), folder.path("cache"));
+    let shot = folder.compile(&body, &["duration=1"]).unwrap();
+    let cache = folder.path("cache");
     Player::with_cache(shot.clone(), &Cache::writable(&cache, 1 << 30)).unwrap().bake(|_| ()).unwrap();
     let mut resumed = Player::with_cache(shot.clone(), &Cache::read_only(&cache)).unwrap();
     assert_eq!(resumed.all_particles(0.7125).unwrap(), Player::new(shot.clone()).all_particles(0.7125).unwrap());
@@ -53,7 +54,7 @@ fn all_matter_is_drawn_and_a_bake_of_it_resumes_with_the_same_bits() {
             && list.meshes.iter().all(|instance| !instance.mesh.triangles().is_empty())
             && list.swarms.len() == 1
     );
-    assert_eq!(shot.table_of(list.meshes[1].object.unwrap()).unwrap(), "cloth.b");
+    assert_eq!(shot.subject(list.meshes[1].object.unwrap()).unwrap().table(&shot), "cloth.b");
 
     let changed = folder.compile(&body, &["duration=1", "cloth.b.pins=[1]"]).unwrap();
     let pinned =
@@ -112,7 +113,8 @@ fn a_spring_of_any_stiffness_adds_no_energy_to_matter() {
 #[test]
 fn card_sags_as_a_beam_does() {
     let card = "cloth.p = { u = [0.1, 0, 0], v = [0, 0, 0.2], resolution = [11, 21], bend = 0.01, damping = 10, pins = [{ at = [0, 0], to = [10, 1] }] }";
-    let (sag, length) = (-particles(&scene(&format!("{WEIGHT}{card}")), 2.0)[225].position.y, 0.195f32);
+    let sag = -particles(&scene(&format!("{WEIGHT}{card}")), 2.0)[225].position.y;
+    let length = 0.195f32;
     assert!((sag / (0.2 * 9.8 * length * length * length * length / (8.0 * 0.01)) - 1.0).abs() < 0.12, "{sag}");
 }
 

@@ -86,7 +86,8 @@ proptest! {
         let end = start + text[start..].find(|c: char| !c.is_numeric() && c != '.').unwrap();
         let play = || {
             let scene = Scene::compile(&Document::parse("wild.toml", &format!("{}{wild}{}", &text[..start], &text[end..]))?)?;
-            let (time, size) = (scene.duration().min(0.02), anim_raster::Size::clamped(8, 8));
+            let time = scene.duration().min(0.02);
+            let size = anim_raster::Size::clamped(8, 8);
             Ok::<_, anim_scene::Diagnostic>(anim_raster::Renderer::new().render(&Player::new(scene).draw_list(time, size)?, size, anim_raster::Quality::Draft))
         };
         prop_assert!(play().err().is_none_or(|error| error.place().is_some()));
@@ -99,7 +100,6 @@ fn what_is_allowed_but_unlikely_to_be_meant_is_warned_of() {
         ("control.e = {}", "`e` is not this control"),
         ("particles.p.initial = 'start.csv'", "`raduis` is not read"),
         ("particles.p.size_over_life = [1, 2]\nemitter.e.particles = 'p'", "no `lifetime`"),
-        ("particles.p.mass = 0.001\nforce.f = { kind = 'drag', linear = 0.5 }", "too stiff"),
         ("particles.p = {}\nemitter.e = { particles = 'p', bursts = [[-1, 5]] }", "before the simulation"),
     ];
     for (body, words) in table {

@@ -5,7 +5,8 @@ fn one_path_serves_a_setting_a_curve_and_a_slider_for_every_keyable_number() {
     let body = std::fs::read_to_string(repository().join("examples/fountain.toml"))
         .unwrap()
         .replace("format = 1\nduration = 5", "");
-    let (folder, mut tried) = (Folder::new(), 0);
+    let folder = Folder::new();
+    let mut tried = 0;
     let mut plain = folder.scene(&body);
     let ids: Vec<_> = plain
         .properties()

@@ -24,7 +24,8 @@ fn every_scene_of_format_1_keeps_its_values() {
 
 /// Compares a scene with the values beside it. If there are none, it writes them and returns false.
 fn check(path: &Path) -> bool {
-    let (document, values) = (Document::open(path).unwrap(), path.with_extension("values"));
+    let document = Document::open(path).unwrap();
+    let values = path.with_extension("values");
     let rows = match document.is_film() {
         true => film_rows(&Film::compile(&document, None).unwrap_or_else(|error| panic!("{error}"))),
         false => scene_rows(&Scene::compile(&document).unwrap_or_else(|error| panic!("{error}"))),

@@ -92,27 +92,28 @@ fn particles_land_on_a_body_and_a_goal_rides_on_it() {
 }
 
 fn tumble() -> String {
-    let (lower, upper) = (
-        body("a", "box", [0.0, 1.0, 0.0], "spin = [200, 0, 500], velocity = [1, 4, 0]"),
-        body("b", "capsule", [0.4, 3.0, 0.0], ""),
-    );
+    let lower = body("a", "box", [0.0, 1.0, 0.0], "spin = [200, 0, 500], velocity = [1, 4, 0]");
+    let upper = body("b", "capsule", [0.4, 3.0, 0.0], "");
     format!("{WEIGHT}{FLOOR}{lower}{upper}")
 }
 
 #[test]
 fn a_bake_that_has_lost_any_leg_gives_the_same_bits_and_an_edit_outdates_it() {
     let folder = Folder::new();
-    let (cache, fresh) = (Cache::writable(folder.path("cache"), 1 << 30), place(&folder.scene(&tumble()), "a", 3.9));
+    let cache = Cache::writable(folder.path("cache"), 1 << 30);
+    let fresh = place(&folder.scene(&tumble()), "a", 3.9);
     assert!(Player::with_cache(folder.scene(&tumble()), &cache).unwrap().bake(|_| ()).unwrap().size > 0);
     let legs =
         || std::fs::read_dir(folder.path("cache/bodies")).unwrap().map(|file| file.unwrap().path()).collect::<Vec<_>>();
+    let before = legs();
     for leg in legs() {
         std::fs::write(leg, "damaged").unwrap();
         assert_eq!(place(&folder.scene(&tumble()).with_cache(&cache), "a", 3.9), fresh);
     }
     let edited = folder.compile(&tumble(), &["collider.floor.friction=0"]).unwrap();
     assert_eq!(place(&edited.clone().with_cache(&cache), "a", 3.9), place(&edited, "a", 3.9));
-    assert!(place(&edited, "a", 3.9) != fresh && legs().len() == 8);
+    assert!(place(&edited, "a", 3.9) != fresh && legs().len() == before.len());
+    assert!(legs().iter().all(|leg| !before.contains(leg)));
 }
 
 #[test]

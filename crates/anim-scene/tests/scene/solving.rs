@@ -73,7 +73,8 @@ fn what_cannot_be_done_is_named_with_how_far_it_fails() {
 fn an_answer_is_reused_from_the_cache_until_its_task_changes() {
     let folder = Folder::new();
     let rounds = |setting: &str| {
-        let (cache, mut rounds) = (Cache::writable(folder.path("cache"), 1 << 30), 0);
+        let cache = Cache::writable(folder.path("cache"), 1 << 30);
+        let mut rounds = 0;
         let solved = folder.compile(HOP, &[setting]).unwrap().with_cache(&cache).solve(|_, _| rounds += 1).unwrap();
         (rounds > 0, solved[0].effort)
     };

@@ -39,7 +39,8 @@ fn a_cage_is_edited_by_commands_that_undo() {
     let text = format!(
         "{HEADER}[node.a]\nposition = [10, 0, 0]\nshape = {{ kind = \"box\", size = [2, 2, 2], subdivide = 1 }} # kept\n"
     );
-    let (mut editor, table) = (Editor::from_text("shot.toml", &text).unwrap(), "node.a".to_owned());
+    let mut editor = Editor::from_text("shot.toml", &text).unwrap();
+    let table = "node.a".to_owned();
     let moved = |index, position| Command::MovePoint {
         table: table.clone(),
         index,
@@ -64,7 +65,8 @@ fn a_cage_is_edited_by_commands_that_undo() {
     ] {
         editor.apply(&command).unwrap_or_else(|error| panic!("{command:?}: {error}"));
     }
-    let (cage, points) = (editor.scene().cage_of(&table).unwrap(), editor.scene().at(0.0).unwrap().points_of(&table));
+    let cage = anim_scene::edit::CageOutline::of(editor.scene(), &table).unwrap();
+    let points = anim_scene::edit::Point::all_of(&editor.scene().at(0.0).unwrap(), &table);
     assert_eq!(
         (cage.faces.len(), cage.creases[1].0, points[7].position.x, points[8].position.x),
         (14, [0, 2], 12.0, 5.0)

@@ -10,7 +10,8 @@ use crate::{Joint, JointId, Skeleton};
 
 /// Reads up to and including the word `MOTION`.
 pub(super) fn parse(words: &mut Words<'_>) -> Result<(Skeleton, Vec<Channel>), BvhError> {
-    let (mut skeleton, mut channels) = (Skeleton::new(), Vec::new());
+    let mut skeleton = Skeleton::new();
+    let mut channels = Vec::new();
     let mut open: Vec<JointId> = Vec::new();
     words.keyword("`HIERARCHY`")?;
     loop {

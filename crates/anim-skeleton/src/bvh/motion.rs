@@ -32,7 +32,8 @@ pub(super) fn parse(mut words: Words<'_>, channels: usize) -> Result<Motion, Bvh
         frame_time = 1.0 / 30.0;
     }
 
-    let (mut values, mut frames) = (Vec::new(), 0);
+    let mut values = Vec::new();
+    let mut frames = 0;
     while let Some(row) = words.row() {
         // Plain decimals are read in one pass, and whatever follows them word by word.
         for word in read_decimals(row, &mut values).split_whitespace() {

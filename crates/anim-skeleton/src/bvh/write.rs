@@ -4,14 +4,23 @@ use std::io::{self, Write};
 
 use anim_math::{DVec3, Transform, Vec3};
 
-use crate::{Clip, Joint, Skeleton, Visit};
+use crate::{Clip, Joint, JointId, Skeleton, Visit};
 
 const AXES: [char; 3] = ['X', 'Y', 'Z'];
 
 /// Writes a BVH file whose position channels replace offsets. Only roots and joints that slide get those.
 ///
 /// BVH has no scale, so any is folded into the lengths of bones. Angles go on from frame to frame without jumps.
+/// Most readers take one root only, so several are hung from a new one at the origin, called `Root`.
 pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::Result<()> {
+    if skeleton.roots().nth(1).is_some() {
+        let (rooted, joints) = under_one_root(skeleton);
+        return write_bvh(
+            out,
+            &rooted,
+            &clip.transplanted(skeleton, |joint| joints[joint.index()], 1.0, Transform::IDENTITY),
+        );
+    }
     let (joints, rest) = (skeleton.joints(), skeleton.rest_pose());
     let pose_at = |frame: usize| {
         let mut pose = rest.clone();
@@ -19,7 +28,8 @@ pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::
         without_scale(skeleton, pose)
     };
     // The first frame's bones, so that a reader cannot take the channels for displacements.
-    let (offsets, mut slides) = (pose_at(0), vec![false; joints.len()]);
+    let offsets = pose_at(0);
+    let mut slides = vec![false; joints.len()];
     for pose in (1..clip.frames()).map(pose_at) {
         for ((slides, local), first) in slides.iter_mut().zip(pose).zip(&offsets) {
             *slides |= local.translation.distance(first.translation) > 1e-5 * first.translation.length();
@@ -36,7 +46,8 @@ pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::
                 open_joint(out, own, depth, offset, slides[joint.index()])?;
             }
             Visit::Leave { joint, depth } => {
-                let (indent, own) = (indent(depth), &joints[joint.index()]);
+                let indent = indent(depth);
+                let own = &joints[joint.index()];
                 if let Some(Vec3 { x, y, z }) = own.tip {
                     writeln!(out, "{indent}\tEnd Site\n{indent}\t{{\n{indent}\t\tOFFSET {x} {y} {z}\n{indent}\t}}")?;
                 }
@@ -49,7 +60,8 @@ pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::
     for pose in (0..clip.frames()).map(pose_at) {
         let mut separator = "";
         for index in order.iter().map(|joint| joint.index()) {
-            let (order, local) = (joints[index].order, pose[index]);
+            let order = joints[index].order;
+            let local = pose[index];
             angles[index] = order.nearest(local.rotation.to_euler(order), angles[index]);
             let positions = local.translation.to_array().into_iter().filter(|_| slides[index]);
             let degrees = order.axes().map(|axis| ((angles[index][axis].to_degrees() * 1e5).round() / 1e5) as f32);
@@ -60,6 +72,22 @@ pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::
         writeln!(out)?;
     }
     Ok(())
+}
+
+/// The skeleton with a new root, and each old joint's id in that.
+fn under_one_root(skeleton: &Skeleton) -> (Skeleton, Vec<JointId>) {
+    let mut rooted = Skeleton::new();
+    let mut joints = Vec::<JointId>::new();
+    let mut name = "Root".to_owned();
+    while skeleton.find(&name).is_some() {
+        name.push('_');
+    }
+    let root = rooted.push(Joint::new(name, None, Transform::IDENTITY));
+    for joint in skeleton.joints() {
+        let parent = Some(joint.parent.map_or(root, |parent| joints[parent.index()]));
+        joints.push(rooted.push(Joint { parent, ..joint.clone() }));
+    }
+    (rooted, joints)
 }
 
 /// Past some depth, more tabs would only make a long chain's file grow as its square.
@@ -74,7 +102,8 @@ fn open_joint(
     Vec3 { x, y, z }: Vec3,
     slides: bool,
 ) -> io::Result<()> {
-    let (indent, name) = (indent(depth), joint.name.replace(|c: char| c.is_control() || c == '{', "_"));
+    let indent = indent(depth);
+    let name = joint.name.replace(|c: char| c.is_control() || c == '{', "_");
     writeln!(out, "{indent}{} {}\n{indent}{{", if depth == 0 { "ROOT" } else { "JOINT" }, name.trim())?;
     let positions = if slides { "6 Xposition Yposition Zposition" } else { "3" };
     let [first, second, third] = joint.order.axes().map(|axis| AXES[axis]);

@@ -1,6 +1,8 @@
 //! Motion.
 
+mod frames;
 mod keys;
+mod steps;
 
 use anim_math::{Rotation, Transform, Vec3};
 
@@ -25,8 +27,15 @@ pub(crate) struct Track {
     pub(crate) translations: Keys<Vec3>,
     pub(crate) rotations: Keys<[f32; 4]>,
     pub(crate) scales: Keys<Vec3>,
-    /// For each morph target of its meshes.
+    /// The weights for each morph target of its meshes.
     pub(crate) weights: Vec<Keys<f32>>,
+}
+
+impl Track {
+    /// Whether it moves the joint itself.
+    pub(crate) fn moves(&self) -> bool {
+        !(self.translations.values.is_empty() && self.rotations.values.is_empty() && self.scales.values.is_empty())
+    }
 }
 
 /// A time found among a clip's frames, once for all joints.
@@ -51,7 +60,8 @@ impl Clip {
         mut pose: impl FnMut(f64, &mut [Transform]),
     ) -> Self {
         assert!(frame_time > 0.0, "frames must take time");
-        let (rest, mut tracks) = (skeleton.rest_pose(), vec![Track::default(); skeleton.joints().len()]);
+        let rest = skeleton.rest_pose();
+        let mut tracks = vec![Track::default(); skeleton.joints().len()];
         let mut local = rest.clone();
         for frame in 0..frames.max(1) {
             local.copy_from_slice(&rest);
@@ -82,6 +92,16 @@ impl Clip {
         self
     }
 
+    /// The same, with a joint's mesh going from shape to shape in straight lines. Each of `keys` is a time, no earlier
+    /// than the last, and the one of its morph `targets` that is then at full weight, if any is.
+    pub fn with_shape_keys(self, joint: JointId, targets: usize, keys: &[(f32, Option<usize>)]) -> Self {
+        let weights = |target: usize| keys.iter().map(|key| f32::from(key.1 == Some(target))).collect();
+        let mut clip = self.with_weights(joint, (0..targets).map(weights).collect());
+        let times: std::sync::Arc<[f32]> = keys.iter().map(|key| key.0).collect();
+        clip.tracks[joint.index()].weights.iter_mut().for_each(|weights| weights.times = Some(times.clone()));
+        clip
+    }
+
     /// The same frames at another spacing. Panics unless `frame_time` is above zero.
     pub fn with_frame_time(mut self, frame_time: f64) -> Self {
         assert!(frame_time > 0.0, "frames must take time");
@@ -103,6 +123,11 @@ impl Clip {
     /// Its name in a glTF file; otherwise empty.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Whether it leaves everything alone.
+    pub fn is_empty(&self) -> bool {
+        self.tracks.iter().all(|track| !track.moves() && track.weights.is_empty())
     }
 
     /// How many frames there are; at least one.

@@ -41,7 +41,8 @@ impl Matching {
             let before = best_before(&costs, row, column);
             costs[row][column] = costs[before.0][before.1] + difference(row - 1, column - 1);
         }
-        let (mut sums, mut at) = (vec![(0.0, 0.0f64); count], (count, count));
+        let mut sums = vec![(0.0, 0.0f64); count];
+        let mut at = (count, count);
         while at.0 > 0 && at.1 > 0 {
             sums[at.0 - 1] = (sums[at.0 - 1].0 + (at.1 - 1) as f64, sums[at.0 - 1].1 + 1.0);
             at = best_before(&costs, at.0, at.1);
@@ -85,7 +86,8 @@ impl Clip {
 
     /// The motion that is a `share` of the way to `other`, in its poses and in its timing. It keeps this one's heading.
     pub fn morphed(&self, skeleton: &Skeleton, other: &Self, share: f32, up: Vec3) -> Self {
-        let (matching, weight) = (Matching::new(skeleton, [self, other]), f64::from(share.clamp(0.0, 1.0)));
+        let matching = Matching::new(skeleton, [self, other]);
+        let weight = f64::from(share.clamp(0.0, 1.0));
         let other = other.following(skeleton, self, &matching, up);
         let blended = |own: f64| own + (matching.at(own) - own) * weight;
         let own_time = |time: f64| {

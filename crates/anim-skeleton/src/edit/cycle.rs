@@ -81,14 +81,17 @@ impl Clip {
             return self.clone();
         }
         let stride = Footing::between(skeleton, (self, 0.0), (self, period), up);
-        let (mut wanted, last) = (self.pose(skeleton, 0.0), self.pose(skeleton, period));
+        let mut wanted = self.pose(skeleton, 0.0);
+        let last = self.pose(skeleton, period);
         stride.carry(skeleton, &mut wanted);
-        let (mut cycles, mut travel) = (0.0, Footing { turn: Rotation::IDENTITY, shift: Vec3::ZERO, ..stride });
+        let mut cycles = 0.0;
+        let mut travel = Footing { turn: Rotation::IDENTITY, shift: Vec3::ZERO, ..stride };
         let cycles_by = |time: f64| (time / period + 1e-9).floor();
         let within = |time: f64| time - cycles_by(time) * period;
         self.remade(skeleton, self.frame_time(), frames_in(seconds, self.frame_time()) + 1, within, |time, pose| {
             while cycles < cycles_by(time) {
-                (cycles, travel) = (cycles + 1.0, travel.then(stride));
+                cycles += 1.0;
+                travel = travel.then(stride);
             }
             Mask::ALL.add(pose, [&wanted, &last], (within(time) / period) as f32);
             travel.carry(skeleton, pose);

@@ -44,7 +44,8 @@ pub struct Flaw {
 pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
     let positions = |world: Vec<anim_math::Placement>| world.iter().map(|joint| joint.position()).collect::<Vec<_>>();
     let frames: Vec<Vec<Vec3>> = clip.times().map(|time| positions(clip.world(skeleton, time))).collect();
-    let (size, mut flaws) = (Bounds::around(frames[0].iter().copied()).size().max_element(), Vec::new());
+    let size = Bounds::around(frames[0].iter().copied()).size().max_element();
+    let mut flaws = Vec::new();
     if !(size.is_normal() && size > 0.0) {
         return flaws;
     }
@@ -75,7 +76,8 @@ pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
     let span = ((0.2 / clip.frame_time()).round() as usize).clamp(1, 200);
     for ankle in Humanoid::find(skeleton).into_iter().flat_map(|parts| parts.legs.map(|leg| leg[2])) {
         let is_of_foot = |&joint: &JointId| skeleton.ancestry(joint).take(3).any(|above| above == ankle);
-        let (foot, quarter) = (skeleton.ids().filter(is_of_foot).collect::<Vec<_>>(), span.div_ceil(4));
+        let foot = skeleton.ids().filter(is_of_foot).collect::<Vec<_>>();
+        let quarter = span.div_ceil(4);
         let low = |&joint: &JointId| (joint, quantile(&mut frames.iter().map(|pose| pose[joint.index()].dot(up)), 1));
         let lows: Vec<_> = foot.iter().map(low).collect();
         for (first, run) in frames.windows(span + 1).enumerate() {
@@ -111,7 +113,9 @@ pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
         };
         note(FlawKind::Jitter, first + 2..first + 3, 0.01, &mut skeleton.ids().map(off));
     }
-    let (mut wanted, mut world, last) = (clip.pose(skeleton, 0.0), Vec::new(), frames.len() - 1);
+    let mut wanted = clip.pose(skeleton, 0.0);
+    let mut world = Vec::new();
+    let last = frames.len() - 1;
     Footing::between(skeleton, (clip, 0.0), (clip, clip.duration()), up).carry(skeleton, &mut wanted);
     skeleton.place(&wanted, &mut world);
     let jumps = world.iter().zip(&frames[last]).map(|(wanted, &found)| wanted.position().distance(found));

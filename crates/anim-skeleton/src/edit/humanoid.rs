@@ -26,7 +26,8 @@ pub(super) struct Humanoid {
 /// A name's side, and the rest of it in lower case without marks or a namespace.
 pub(super) fn reading(name: &str) -> (Option<Side>, String) {
     let name = name.rsplit([':', '|', '/']).next().unwrap_or(name);
-    let (mut words, mut before) = (vec![String::new()], ' ');
+    let mut words = vec![String::new()];
+    let mut before = ' ';
     let letters: Vec<char> = name.chars().collect();
     for (index, &letter) in letters.iter().enumerate() {
         let starts_word = letter.is_uppercase()
@@ -129,7 +130,8 @@ impl Humanoid {
             &["elbow", "forearm", "lowarm", "lowerarm", "radius"],
             &["uparm", "upperarm", "shldr", "humerus"],
         );
-        let (head, pelvis) = (named(None, &["head"]), fork(skeleton, legs[0][0], legs[1][0])?);
+        let head = named(None, &["head"]);
+        let pelvis = fork(skeleton, legs[0][0], legs[1][0])?;
         let upper = head.or(arms.map(|arms| arms[0][0]));
         Some(Self { hips: upper.and_then(|upper| fork(skeleton, pelvis, upper)).unwrap_or(pelvis), legs, arms, head })
     }

@@ -12,7 +12,7 @@ use crate::{Clip, JointId, Skeleton};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pin {
-    /// In the warped clip.
+    /// Its time in the warped clip.
     pub time: f64,
     /// The moment of the old clip that comes then. If none, time is not pinned here.
     pub from: Option<f64>,
@@ -40,7 +40,7 @@ pub enum WarpError {
     Backwards { pin: usize },
 }
 
-/// Through the keys, and never past them, so a warp does not ring and time does not run backwards.
+/// A curve through the keys, and never past them, so a warp does not ring and time does not run backwards.
 fn smooth(keys: impl Iterator<Item = (f64, f64)>) -> Option<Curve> {
     Curve::new(&Kind::Monotone, &keys.map(|(time, value)| Key::new(time, value)).collect::<Vec<_>>(), Wrap::Hold).ok()
 }
@@ -52,7 +52,8 @@ impl Clip {
     pub fn warped(&self, skeleton: &Skeleton, pins: &[Pin]) -> Result<Self, WarpError> {
         let mut order: Vec<usize> = (0..pins.len()).collect();
         order.sort_by(|&a, &b| pins[a].time.total_cmp(&pins[b].time));
-        let (mut moments, mut before) = (Vec::<(f64, f64)>::new(), -1.0);
+        let mut moments = Vec::<(f64, f64)>::new();
+        let mut before = -1.0;
         for (pin, &Pin { time, from, .. }) in order.iter().map(|&pin| (pin, &pins[pin])) {
             if !(time.is_finite() && time >= 0.0 && time > std::mem::replace(&mut before, time)) {
                 return Err(WarpError::BadTime { pin });

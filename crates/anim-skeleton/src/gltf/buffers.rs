@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::io;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -10,24 +9,24 @@ use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::buffer::View;
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
+use serde_json::Value;
 
-use super::{Result, invalid, item};
+use super::{Load, Resource, Result, invalid, item};
 
 /// Accessors may overlap or have no data at all, so a small file could ask for any amount. This many numbers may be
 /// read, and sixteen more for each byte of the buffers.
 const FREE_NUMBERS: usize = 1 << 24;
 
-/// Gives the bytes of a file, by its path from the glTF file's folder.
-pub(super) type Load<'a> = dyn FnMut(&str) -> io::Result<Vec<u8>> + 'a;
-
 pub(super) struct Buffers<'a> {
+    /// The document as it was written, for what `root` has no types for.
+    pub(super) json: &'a Value,
     pub(super) root: &'a Root,
     data: Vec<Cow<'a, [u8]>>,
     allowance: Cell<usize>,
 }
 
 /// The bytes that an address holds or names.
-pub(super) fn fetch(address: &str, load: &mut Load<'_>) -> std::result::Result<Vec<u8>, String> {
+pub(super) fn fetch(address: &str, resource: Resource, load: &mut Load<'_>) -> std::result::Result<Vec<u8>, String> {
     if let Some(data) = address.strip_prefix("data:") {
         let (_, encoded) = data.split_once(";base64,").ok_or("has data that is not base64")?;
         return STANDARD_NO_PAD
@@ -38,24 +37,27 @@ pub(super) fn fetch(address: &str, load: &mut Load<'_>) -> std::result::Result<V
         return Err(format!("is at `{address}`, and only files beside this one are read"));
     }
     let path = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
-    load(&path).map_err(|error| format!("is in `{path}`, which cannot be read: {error}"))
+    load(&path, resource).map_err(|error| format!("is in `{path}`, which cannot be read: {error}"))
 }
 
 impl<'a> Buffers<'a> {
-    pub(super) fn load(root: &'a Root, binary: &'a [u8], load: &mut Load<'_>) -> Result<Self> {
+    pub(super) fn load(json: &'a Value, root: &'a Root, binary: &'a [u8], load: &mut Load<'_>) -> Result<Self> {
         let buffer = |(index, buffer): (usize, &gltf::json::Buffer)| match &buffer.uri {
-            Some(address) => fetch(address, load).map(Cow::from).map_err(|fault| invalid("buffers", index, fault)),
+            Some(address) => {
+                fetch(address, Resource::Buffer, load).map(Cow::from).map_err(|fault| invalid("buffers", index, fault))
+            }
             None => Ok(Cow::from(if index == 0 { binary } else { &[] })),
         };
         let data = root.buffers.iter().enumerate().map(buffer).collect::<Result<Vec<_>>>()?;
         let allowance = Cell::new(FREE_NUMBERS + 16 * data.iter().map(|bytes| bytes.len()).sum::<usize>());
-        Ok(Self { root, data, allowance })
+        Ok(Self { json, root, data, allowance })
     }
 
     /// A view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, "bufferViews", index)?;
-        let (start, len) = (view.byte_offset.map_or(0, |offset| offset.0 as usize), view.byte_length.0 as usize);
+        let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
+        let len = view.byte_length.0 as usize;
         let bytes = item(&self.data, "buffers", view.buffer)?.get(start..start.saturating_add(len));
         let bytes = bytes.ok_or_else(|| invalid("bufferViews", index.value(), "runs past the end of its buffer"))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
@@ -63,12 +65,13 @@ impl<'a> Buffers<'a> {
 
     /// An accessor's elements, which must have one of `widths` numbers each, one after another; and that width.
     pub(super) fn numbers(&self, index: Index<Accessor>, widths: &[usize]) -> Result<(Vec<f64>, usize)> {
-        let (accessor, fault) =
-            (item(&self.root.accessors, "accessors", index)?, |fault: &str| invalid("accessors", index.value(), fault));
+        let accessor = item(&self.root.accessors, "accessors", index)?;
+        let fault = |fault: &str| invalid("accessors", index.value(), fault);
         let (Checked::Valid(shape), Checked::Valid(kind)) = (accessor.type_, accessor.component_type) else {
             return Err(fault("has an unknown type"));
         };
-        let (width, count) = (shape.multiplicity(), accessor.count.0 as usize);
+        let width = shape.multiplicity();
+        let count = accessor.count.0 as usize;
         if !widths.contains(&width) {
             return Err(fault(&format!("has {width} numbers to an element, where {} are needed", widths[0])));
         }
@@ -85,8 +88,8 @@ impl<'a> Buffers<'a> {
         let mut numbers = dense.unwrap_or_else(|| vec![0.0; count * width]);
         if let Some(sparse) = &accessor.sparse {
             let Checked::Valid(kind) = sparse.indices.component_type else { return Err(fault("has an unknown type")) };
-            let (changed, plain) =
-                ((sparse.count.0 as usize).min(count), Layout { kind: kind.0, width: 1, is_normalised: false });
+            let changed = (sparse.count.0 as usize).min(count);
+            let plain = Layout { kind: kind.0, width: 1, is_normalised: false };
             let places = read(sparse.indices.buffer_view, sparse.indices.byte_offset.0, changed, plain)?;
             let values = read(sparse.values.buffer_view, sparse.values.byte_offset.0, changed, layout)?;
             for (place, value) in places.into_iter().zip(values.chunks(width)) {
@@ -112,8 +115,10 @@ impl<'a> Buffers<'a> {
 
     /// None if the view is too short.
     fn read(&self, view: Index<View>, offset: usize, count: usize, layout: Layout) -> Result<Option<Vec<f64>>> {
-        let ((bytes, stride), size) = (self.view(view)?, layout.kind.size());
-        let (len, stride) = (size * layout.width, stride.unwrap_or(size * layout.width));
+        let (bytes, stride) = self.view(view)?;
+        let size = layout.kind.size();
+        let len = size * layout.width;
+        let stride = stride.unwrap_or(size * layout.width);
         let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(len));
         let element =
             |bytes: &[u8], index: usize, part: usize| layout.number(&bytes[index * stride + part * size..][..size]);

@@ -9,12 +9,15 @@ use super::{Buffers, Result, invalid, item};
 use crate::clip::{Interpolation, Keys, Track};
 use crate::{Clip, Model};
 
-/// In seconds; about a day.
+/// The longest clip, in seconds; about a day.
 const LONGEST: f32 = 1e5;
 
 pub(super) fn read(buffers: &Buffers<'_>, index: usize, model: &Model) -> Result<Clip> {
-    let (animation, fault) = (&buffers.root.animations[index], |fault: &str| invalid("animations", index, fault));
-    let (mut tracks, mut densest, mut end) = (vec![Track::default(); model.listed.len()], Arc::<[f32]>::from([]), 0f32);
+    let animation = &buffers.root.animations[index];
+    let fault = |fault: &str| invalid("animations", index, fault);
+    let mut tracks = vec![Track::default(); model.listed.len()];
+    let mut densest = Arc::<[f32]>::from([]);
+    let mut end = 0f32;
     for channel in &animation.channels {
         let sampler = item(&animation.samplers, &format!("animations[{index}].samplers"), channel.sampler)?;
         let (Checked::Valid(property), Checked::Valid(interpolation)) = (channel.target.path, sampler.interpolation)
@@ -33,8 +36,8 @@ pub(super) fn read(buffers: &Buffers<'_>, index: usize, model: &Model) -> Result
             animation::Interpolation::Linear => (Interpolation::Linear, 1),
             animation::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
         };
-        let (track, wanted) =
-            (&mut tracks[item(&model.listed, "nodes", channel.target.node)?.index()], times.len() * per_key);
+        let track = &mut tracks[item(&model.listed, "nodes", channel.target.node)?.index()];
+        let wanted = times.len() * per_key;
         macro_rules! keys {
             ($values:expr) => {
                 Some(Keys { times: Some(times.clone()), values: $values, interpolation })
@@ -53,7 +56,8 @@ pub(super) fn read(buffers: &Buffers<'_>, index: usize, model: &Model) -> Result
                 track.weights = (0..targets).map(of).collect::<Result<_>>()?;
             }
         }
-        (end, densest) = (end.max(last), if times.len() > densest.len() { times } else { densest });
+        end = end.max(last);
+        densest = if times.len() > densest.len() { times } else { densest };
     }
     let frame_time = frame_time(&densest);
     let mut clip = Clip::new(frame_time, (f64::from(end) / frame_time - 0.01).ceil() as usize + 1, tracks);
@@ -66,7 +70,8 @@ fn frame_time(times: &[f32]) -> f64 {
     let [first, .., last] = *times else { return 1.0 / 30.0 };
     let spacing = f64::from(last - first) / (times.len() - 1) as f64;
     let is_even = times.windows(2).all(|pair| (f64::from(pair[1] - pair[0]) / spacing - 1.0).abs() < 0.02);
-    let (rate, whole) = (1.0 / spacing, (1.0 / spacing).round());
+    let rate = 1.0 / spacing;
+    let whole = (1.0 / spacing).round();
     match rate {
         19.9..=1000.1 if is_even => {
             if (rate / whole - 1.0).abs() < 1e-6 {

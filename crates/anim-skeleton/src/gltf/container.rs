@@ -21,9 +21,12 @@ pub(super) fn open(file: &[u8]) -> Result<(&[u8], &[u8])> {
     if word(4)? != 2 {
         return Err(GltfError::Version { version: word(4)?.to_string() });
     }
-    let (end, mut start, mut chunks) = (bytes(0, word(8)?)?.len(), 12, (&file[..0], &file[..0]));
+    let end = bytes(0, word(8)?)?.len();
+    let mut start = 12;
+    let mut chunks = (&file[..0], &file[..0]);
     while start + 8 <= end {
-        let (kind, chunk) = (bytes(start + 4, 4)?, bytes(start + 8, word(start)?)?);
+        let kind = bytes(start + 4, 4)?;
+        let chunk = bytes(start + 8, word(start)?)?;
         match kind {
             JSON => chunks.0 = chunk,
             BINARY => chunks.1 = chunk,

@@ -6,19 +6,35 @@
 mod buffers;
 mod clips;
 mod container;
+mod json;
+mod material_keys;
+mod materials;
 mod nodes;
 mod parts;
+mod stage;
 mod write;
 
 use std::io;
 
-use gltf::json::{Index, Root};
+use gltf::json::Index;
 
 use crate::Model;
 use buffers::Buffers;
 
-/// Extensions that a file may require. Neither asks for anything that is not done anyway.
-const SUPPORTED: [&str; 2] = ["KHR_mesh_quantization", "KHR_materials_unlit"];
+const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+const LIGHTS: &str = "KHR_lights_punctual";
+
+/// What a glTF file takes another file for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    /// Numbers. Any bytes at all will do for these, so a loader should be wary of where they come from.
+    Buffer,
+    /// A texture.
+    Picture,
+}
+
+/// Gives the bytes of a file, by its path from the glTF file's folder.
+type Load<'a> = dyn FnMut(&str, Resource) -> io::Result<Vec<u8>> + 'a;
 
 /// Why bytes are not a glTF file that can be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,35 +67,26 @@ fn item<'a, T, U>(items: &'a [T], list: &str, index: Index<U>) -> Result<&'a T> 
 impl Model {
     /// Reads a `.gltf` or `.glb` file. `load` gives the bytes of another file, by its path from this one's folder.
     ///
-    /// A node with no name, or one that another has too, is called `#INDEX`.
+    /// A node with no name is called `#INDEX`.
     pub fn from_gltf(file: &[u8], mut load: impl FnMut(&str) -> io::Result<Vec<u8>>) -> Result<Self> {
-        let (json, binary) = container::open(file)?;
-        let root = parse(&anim_text::decode(json.to_vec()))?;
-        let buffers = Buffers::load(&root, binary, &mut load)?;
+        Self::from_gltf_resources(file, |name, _| load(name))
+    }
+
+    /// The same, but `load` is also told what each file is for.
+    pub fn from_gltf_resources(
+        file: &[u8],
+        mut load: impl FnMut(&str, Resource) -> io::Result<Vec<u8>>,
+    ) -> Result<Self> {
+        let (text, binary) = container::open(file)?;
+        let (json, root) = json::parse(&anim_text::decode(text.to_vec()))?;
+        let buffers = Buffers::load(&json, &root, binary, &mut load)?;
         let (skeleton, listed) = nodes::read(&root)?;
-        let mut model = Self { skeleton, listed, ..Self::default() };
+        let copyright = json::text(&json["asset"]["copyright"]);
+        let unread = json::unread(&json);
+        let mut model = Self { skeleton, listed, copyright, unread, ..Self::default() };
         parts::read(&buffers, &mut load, &mut model)?;
         model.clips =
             (0..root.animations.len()).map(|index| clips::read(&buffers, index, &model)).collect::<Result<_>>()?;
         Ok(model)
     }
-}
-
-/// The version and the extensions come first, since either may be why the rest does not parse.
-fn parse(text: &str) -> Result<Root> {
-    let wrong = |error: serde_json::Error| GltfError::Json { line: error.line().max(1), cause: error.to_string() };
-    let mut loose: serde_json::Value = serde_json::from_str(text).map_err(wrong)?;
-    if let Some(version) = loose["asset"]["version"].as_str().filter(|version| !version.starts_with('2')) {
-        return Err(GltfError::Version { version: version.to_owned() });
-    }
-    let mut required = loose["extensionsRequired"].as_array().into_iter().flatten().filter_map(|name| name.as_str());
-    if let Some(name) = required.find(|name| !SUPPORTED.contains(name)) {
-        return Err(GltfError::Extension { name: name.to_owned() });
-    }
-    // The specification lets a scene be empty, and the crate does not.
-    let scenes = loose.get_mut("scenes").and_then(|scenes| scenes.as_array_mut()).into_iter().flatten();
-    scenes
-        .filter_map(|scene| scene.as_object_mut())
-        .for_each(|scene| _ = scene.entry("nodes").or_insert(serde_json::json!([])));
-    serde_json::from_value(loose).or_else(|_| serde_json::from_str(text)).map_err(wrong)
 }

@@ -1,7 +1,5 @@
 //! The hierarchy.
 
-use std::collections::BTreeMap;
-
 use anim_math::{Affine3, Placement, Rotation, Transform, Vec3};
 use gltf::json::{Node, Root};
 
@@ -15,9 +13,8 @@ pub(super) fn read(root: &Root) -> Result<(Skeleton, Vec<JointId>)> {
         return Err(invalid("nodes", MOST_JOINTS, format!("is past the limit of {MOST_JOINTS} nodes")));
     }
     let children = |node: usize| root.nodes[node].children.iter().flatten().copied();
-    let (mut has_parent, mut uses) = (vec![false; root.nodes.len()], BTreeMap::new());
-    for (index, node) in root.nodes.iter().enumerate() {
-        *uses.entry(node.name.as_deref().unwrap_or_default()).or_insert(0) += 1;
+    let mut has_parent = vec![false; root.nodes.len()];
+    for index in 0..root.nodes.len() {
         for child in children(index) {
             item(&root.nodes, "nodes", child)?;
             if std::mem::replace(&mut has_parent[child.value()], true) {
@@ -25,14 +22,15 @@ pub(super) fn read(root: &Root) -> Result<(Skeleton, Vec<JointId>)> {
             }
         }
     }
-    let (mut skeleton, mut joints) = (Skeleton::new(), vec![None; root.nodes.len()]);
+    let mut skeleton = Skeleton::new();
+    let mut joints = vec![None; root.nodes.len()];
     let mut waiting: Vec<_> =
         (0..root.nodes.len()).rev().filter(|&node| !has_parent[node]).map(|node| (node, None, 0)).collect();
     while let Some((index, parent, depth)) = waiting.pop() {
         if depth == MOST_LEVELS {
             return Err(invalid("nodes", index, format!("is past the limit of {MOST_LEVELS} levels")));
         }
-        let name = root.nodes[index].name.clone().filter(|name| !name.is_empty() && uses[name.as_str()] == 1);
+        let name = root.nodes[index].name.clone().filter(|name| !name.is_empty());
         let rest =
             rest(&root.nodes[index]).ok_or_else(|| invalid("nodes", index, "holds a number that is not finite"))?;
         let joint = skeleton.push(Joint::new(name.unwrap_or_else(|| format!("#{index}")), parent, rest));
@@ -45,7 +43,7 @@ pub(super) fn read(root: &Root) -> Result<(Skeleton, Vec<JointId>)> {
     Ok((skeleton, joints.into_iter().enumerate().map(found).collect::<Result<_>>()?))
 }
 
-/// From sixteen numbers, column by column.
+/// A transform from sixteen numbers, column by column.
 pub(super) fn affine(matrix: [f32; 16]) -> Affine3 {
     let [x, y, z, shift] = [0, 4, 8, 12].map(|start| Vec3::from_slice(&matrix[start..]));
     Affine3::from_cols(x, y, z, shift)

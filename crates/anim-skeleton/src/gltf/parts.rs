@@ -1,25 +1,23 @@
-//! Meshes, materials and skins.
+//! What the nodes of the default scene carry.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anim_math::{Affine3, Vec2, Vec3};
-use anim_mesh::{Material, Mesh, Paint, Texture, Wrapping};
+use anim_math::{Affine3, Rotation, Transform, Vec2, Vec3};
+use anim_mesh::{Mesh, Paint};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::texture::WrappingMode;
 use gltf::json::validation::Checked;
-use gltf::json::{self, Index, Node};
+use gltf::json::{self, Index};
 
-use super::buffers::{Load, fetch};
-use super::{Buffers, Result, invalid, item, nodes};
+use super::json::{index, text};
+use super::materials::Materials;
+use super::{Buffers, INSTANCING, Load, Result, invalid, item, nodes, stage};
 use crate::{Bone, JointId, Model, Morph, Part, Skin};
 
 struct Reader<'a, 'b> {
     buffers: &'a Buffers<'a>,
-    load: &'a mut Load<'b>,
-    /// By image; none where it cannot be read.
-    textures: BTreeMap<usize, Option<Arc<Texture>>>,
-    /// By mesh and primitive, so that nodes share them.
+    materials: Materials<'a, 'b>,
+    /// The parts, by mesh and primitive, so that nodes share them.
     meshes: BTreeMap<(usize, usize), Option<Part>>,
     warnings: Vec<String>,
 }
@@ -35,11 +33,14 @@ pub(super) fn read(buffers: &Buffers<'_>, load: &mut Load<'_>, model: &mut Model
     for (index, joint) in model.skeleton.joints().iter().enumerate() {
         is_shown[index] |= joint.parent.is_some_and(|parent| is_shown[parent.index()]);
     }
-    let mut reader = Reader { buffers, load, textures: BTreeMap::new(), meshes: BTreeMap::new(), warnings: Vec::new() };
-    for (node, &joint) in root.nodes.iter().zip(&model.listed).filter(|(_, joint)| is_shown[joint.index()]) {
+    let mut reader =
+        Reader { buffers, materials: Materials::new(buffers, load), meshes: BTreeMap::new(), warnings: Vec::new() };
+    for (node, &joint) in model.listed.iter().enumerate().filter(|(_, joint)| is_shown[joint.index()]) {
         model.parts.extend(reader.parts_of(node, joint, &model.listed)?);
+        model.cameras.extend(stage::camera(buffers.json, node, joint));
+        model.lights.extend(stage::light(buffers.json, node, joint));
     }
-    model.warnings = reader.warnings;
+    model.warnings = [reader.warnings, reader.materials.warnings].concat();
     Ok(())
 }
 
@@ -48,7 +49,9 @@ fn attribute(primitive: &Primitive, semantic: Semantic) -> Option<Index<json::Ac
 }
 
 impl Reader<'_, '_> {
-    fn parts_of(&mut self, node: &Node, joint: JointId, listed: &[JointId]) -> Result<Vec<Part>> {
+    fn parts_of(&mut self, node: usize, joint: JointId, listed: &[JointId]) -> Result<Vec<Part>> {
+        let instances = self.instances(node)?;
+        let node = &self.buffers.root.nodes[node];
         let (Some(index), mut parts) = (node.mesh, Vec::new()) else { return Ok(Vec::new()) };
         let mesh = item(&self.buffers.root.meshes, "meshes", index)?;
         for (number, primitive) in mesh.primitives.iter().enumerate() {
@@ -61,9 +64,24 @@ impl Reader<'_, '_> {
             part.morphs.iter_mut().zip(weights).for_each(|(morph, &weight)| morph.weight = weight);
             let skin =
                 node.skin.map(|skin| self.skin(skin, primitive, part.mesh.positions().len(), listed)).transpose()?;
-            parts.push(Part { joint, skin: skin.flatten(), ..part });
+            parts.push(Part { joint, skin: skin.flatten(), instances: instances.clone(), ..part });
         }
         Ok(parts)
+    }
+
+    /// The places of a node's copies of its mesh, from `EXT_mesh_gpu_instancing`.
+    fn instances(&self, node: usize) -> Result<Vec<Affine3>> {
+        let attributes = &self.buffers.json["nodes"][node]["extensions"][INSTANCING]["attributes"];
+        let accessor = |name: &str| index(&attributes[name]).map(|own| Index::new(own.try_into().unwrap_or(u32::MAX)));
+        let vectors = |name: &str| accessor(name).map_or(Ok(Vec::new()), |own| self.buffers.elements::<Vec3, 3>(own));
+        let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+        let rotations = accessor("ROTATION").map_or(Ok(Vec::new()), |own| self.buffers.elements(own))?;
+        let place = |copy: usize| Transform {
+            translation: translations.get(copy).copied().unwrap_or_default(),
+            rotation: rotations.get(copy).copied().map_or(Rotation::IDENTITY, Rotation::from_xyzw_or_identity),
+            scale: scales.get(copy).copied().unwrap_or(Vec3::ONE),
+        };
+        Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(|copy| place(copy).to_affine()).collect())
     }
 
     /// None for points and lines.
@@ -94,69 +112,42 @@ impl Reader<'_, '_> {
         }
         let shape = Mesh::from_polygons(positions, &triangles)
             .map_err(|error| invalid("meshes", mesh, format!("is wrong: {error}")))?;
-        let (normals, paint) =
-            (vectors(attribute(primitive, Semantic::Normals))?, self.paint(primitive, shape.triangles())?);
-        let shape = shape.with_normals(&normals);
-        let morph = |target: &json::mesh::MorphTarget| {
-            Ok(Morph { normal_offsets: vectors(target.normals)?, ..Morph::new(vectors(target.positions)?) })
+        let normals = vectors(attribute(primitive, Semantic::Normals))?;
+        let paint = self.paint(primitive, shape.triangles())?;
+        let shape = if normals.is_empty() { shape.flat() } else { shape.with_normals(&normals) };
+        let tangents = attribute(primitive, Semantic::Tangents).map_or(Ok(Vec::new()), |own| buffers.elements(own))?;
+        let tangents = tangents.into_iter().map(|[x, y, z, side]: [f32; 4]| (Vec3::new(x, y, z), side)).collect();
+        let given = &buffers.json["meshes"][mesh];
+        let morph = |(index, target): (usize, &json::mesh::MorphTarget)| {
+            Ok(Morph {
+                name: text(&given["extras"]["targetNames"][index]),
+                normal_offsets: vectors(target.normals)?,
+                tangent_offsets: vectors(target.tangents)?,
+                ..Morph::new(vectors(target.positions)?)
+            })
         };
-        let morphs = primitive.targets.iter().flatten().map(morph).collect::<Result<_>>()?;
+        let morphs = primitive.targets.iter().flatten().enumerate().map(morph).collect::<Result<_>>()?;
         let mesh = Arc::new(if paint == Paint::default() { shape } else { shape.with_paint(paint) });
-        Ok(Some(Part { normals, morphs, ..Part::new(joint, mesh) }))
+        Ok(Some(Part { name: text(&given["name"]), normals, tangents, morphs, ..Part::new(joint, mesh) }))
     }
 
     fn paint(&mut self, primitive: &Primitive, triangles: &[[u32; 3]]) -> Result<Paint> {
-        let (root, mut paint) = (self.buffers.root, Paint::default());
+        let mut paint = Paint::default();
         if let Some(colors) = attribute(primitive, Semantic::Colors(0)) {
             let (numbers, width) = self.buffers.numbers(colors, &[3, 4])?;
             paint.tints = numbers.chunks(width).map(|color| anim_math::DVec3::from_slice(color).as_vec3()).collect();
+            paint.opacities = numbers.chunks(width).filter_map(|color| Some(*color.get(3)? as f32)).collect();
         }
-        let Some(index) = primitive.material else { return Ok(paint) };
-        let given = item(&root.materials, "materials", index)?;
-        let base = &given.pbr_metallic_roughness;
-        let mut material = Material::new(Vec3::from_slice(&base.base_color_factor.0).clamp(Vec3::ZERO, Vec3::ONE));
-        // A factor means nothing without the texture that it multiplies, and only the base colour's is read.
-        material.roughness = base.metallic_roughness_texture.is_none().then(|| base.roughness_factor.0.clamp(0.0, 1.0));
-        if given.emissive_texture.is_none() {
-            material.emission = Vec3::from(given.emissive_factor.0).clamp(Vec3::ZERO, Vec3::ONE);
-        }
-        if let Some(info) = &base.base_color_texture
-            && let Some(places) = attribute(primitive, Semantic::TexCoords(info.tex_coord))
-        {
-            let (texture, places) =
-                (item(&root.textures, "textures", info.index)?, self.buffers.elements::<Vec2, 2>(places)?);
-            material.texture = self.texture(texture.source)?;
-            if let Some(sampler) =
-                texture.sampler.map(|sampler| item(&root.samplers, "samplers", sampler)).transpose()?
-            {
-                material.wrapping = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
-                    Checked::Valid(WrappingMode::ClampToEdge) => Wrapping::Clamp,
-                    Checked::Valid(WrappingMode::MirroredRepeat) => Wrapping::Mirror,
-                    _ => Wrapping::Repeat,
-                });
-            }
+        let set = |accessor| {
+            let places = self.buffers.elements::<Vec2, 2>(accessor)?;
             let place = |vertex: u32| places.get(vertex as usize).copied().unwrap_or_default();
-            paint.coordinates = triangles.iter().map(|triangle| triangle.map(place)).collect();
-        }
-        paint.materials.push(material);
+            Ok(triangles.iter().map(|triangle| triangle.map(place)).collect())
+        };
+        let mut sets = (0..).map_while(|number| attribute(primitive, Semantic::TexCoords(number))).map(set);
+        paint.coordinates = sets.next().transpose()?.unwrap_or_default();
+        paint.more_coordinates = sets.collect::<Result<_>>()?;
+        paint.materials.extend(primitive.material.map(|index| self.materials.read(index)).transpose()?);
         Ok(paint)
-    }
-
-    /// A picture that cannot be read is only a warning.
-    fn texture(&mut self, index: Index<json::Image>) -> Result<Option<Arc<Texture>>> {
-        if !self.textures.contains_key(&index.value()) {
-            let bytes = match self.buffers.root.images.get(index.value()).map(|image| (image.buffer_view, &image.uri)) {
-                Some((Some(view), _)) => Ok(self.buffers.view(view)?.0.to_vec()),
-                Some((_, Some(address))) => fetch(address, self.load),
-                _ => Err("has no data".to_owned()),
-            };
-            let texture =
-                bytes.and_then(|bytes| Texture::decode(bytes).map_err(|error| format!("is left out: {error}")));
-            let texture =
-                texture.map_err(|fault| self.warnings.push(invalid("images", index.value(), fault).to_string()));
-            self.textures.insert(index.value(), texture.ok().map(Arc::new));
-        }
-        Ok(self.textures[&index.value()].clone())
     }
 
     /// None where the primitive has no weights.
@@ -167,8 +158,8 @@ impl Reader<'_, '_> {
         vertices: usize,
         listed: &[JointId],
     ) -> Result<Option<Skin>> {
-        let (skin, fault) =
-            (item(&self.buffers.root.skins, "skins", index)?, |fault: &str| invalid("skins", index.value(), fault));
+        let skin = item(&self.buffers.root.skins, "skins", index)?;
+        let fault = |fault: &str| invalid("skins", index.value(), fault);
         let binds: Vec<Affine3> = match skin.inverse_bind_matrices {
             Some(matrices) => {
                 self.buffers.elements::<[f32; 16], 16>(matrices)?.into_iter().map(nodes::affine).collect()

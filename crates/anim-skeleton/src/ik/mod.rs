@@ -28,9 +28,9 @@ pub const MOST_UNKNOWNS: usize = 600;
 pub struct Goal {
     /// What is to get there.
     pub joint: JointId,
-    /// Of its origin.
+    /// The target of its origin.
     pub position: Option<Vec3>,
-    /// Of its frame. A radian off counts as much as a miss by the length of the figure's longest chain.
+    /// The target of its frame. A radian off counts as much as a miss by the length of the figure's longest chain.
     pub rotation: Option<Rotation>,
     /// Multiplies its squared miss, where goals conflict.
     pub weight: f32,
@@ -72,7 +72,7 @@ impl Freedom {
         Self { joint, angles: [None, None, None], slides: false }
     }
 
-    /// To turn any way.
+    /// The freedom to turn any way.
     pub fn ball(joint: JointId) -> Self {
         Self { angles: [(); 3].map(|()| Some(f64::NEG_INFINITY..=f64::INFINITY)), ..Self::fixed(joint) }
     }
@@ -88,9 +88,9 @@ impl Freedom {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Miss {
-    /// From its position.
+    /// The distance from its position.
     pub distance: f32,
-    /// From its rotation.
+    /// The angle from its rotation.
     pub radians: f32,
 }
 
@@ -98,7 +98,7 @@ pub struct Miss {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solution {
-    /// For each goal.
+    /// The miss for each goal.
     pub misses: Vec<Miss>,
     /// The Euler angles, in radians, of each joint that was free to serve a goal.
     pub angles: Vec<(JointId, DVec3)>,
@@ -134,7 +134,8 @@ impl Skeleton {
                 best = other;
             }
         }
-        let (angles, mut world) = (problem.apply(&best, pose), Vec::new());
+        let angles = problem.apply(&best, pose);
+        let mut world = Vec::new();
         self.place(pose, &mut world);
         let miss = |goal: &Goal| Miss {
             distance: goal.position.map_or(0.0, |position| position.distance(world[goal.joint.index()].position())),

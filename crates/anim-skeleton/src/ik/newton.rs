@@ -2,6 +2,14 @@
 //!
 //! The cost is the squared miss plus a pull towards the keyed pose. The pull starts strong, which finds the nearest of
 //! the poses that fit, and is then slackened until it no longer shows in the miss.
+//!
+//! ```text
+//! cost(q) = sum(w |e(q)|²) + p |q - q0|²
+//! (H + (p + λ) I) step = -g,  among the unknowns that no limit holds
+//! ```
+//!
+//! `q` holds the unknowns and `q0` their keyed values. `e` is a goal's miss, `w` its weight, `p` the pull and `λ` the
+//! damping. `g` is half the gradient of the cost, and `H` half the Hessian of its first term.
 
 use super::problem::Problem;
 
@@ -10,7 +18,7 @@ const STAGES: [(f64, f64); 3] = [(3e-3, 1e-3), (3e-5, 1e-3), (1e-7, 2e-5)];
 
 const MOST_STEPS: usize = 40;
 
-/// In radians or sizes. Longer steps could leap to another of the poses that fit.
+/// The longest step, in radians or sizes. Longer steps could leap to another of the poses that fit.
 const LONGEST_STEP: f64 = 0.5;
 
 /// The values of the unknowns at the least cost.
@@ -30,13 +38,16 @@ pub(super) fn minimise(problem: &Problem) -> Vec<f64> {
 }
 
 fn descend(problem: &Problem, pull: f64, tolerance: f64, values: &mut Vec<f64>) {
-    let (unknowns, count) = (&problem.unknowns, values.len());
+    let unknowns = &problem.unknowns;
+    let count = values.len();
     let cost_of = |values: &[f64]| {
         let departure: f64 =
             values.iter().zip(unknowns).map(|(value, own)| (value - own.keyed) * (value - own.keyed)).sum();
         problem.squared_miss(values) + pull * departure
     };
-    let (mut cost, mut damping, mut hessian) = (cost_of(values), 10.0 * pull, vec![0.0; count * count]);
+    let mut cost = cost_of(values);
+    let mut damping = 10.0 * pull;
+    let mut hessian = vec![0.0; count * count];
     for _ in 0..MOST_STEPS {
         let mut gradient: Vec<f64> =
             values.iter().zip(unknowns).map(|(value, own)| pull * (value - own.keyed)).collect();
@@ -53,14 +64,17 @@ fn descend(problem: &Problem, pull: f64, tolerance: f64, values: &mut Vec<f64>) 
                 return;
             }
             if let Some(step) = newton_step(&hessian, &gradient, &free, pull + damping) {
-                let (longest, mut tried) = (step.iter().fold(0f64, |most, part| most.max(part.abs())), values.clone());
+                let longest = step.iter().fold(0f64, |most, part| most.max(part.abs()));
+                let mut tried = values.clone();
                 for (&index, part) in free.iter().zip(step) {
                     let [low, high] = unknowns[index].limits;
                     tried[index] = (tried[index] + part * (LONGEST_STEP / longest).min(1.0)).clamp(low, high);
                 }
                 let new_cost = cost_of(&tried);
                 if new_cost < cost {
-                    (*values, cost, damping) = (tried, new_cost, (damping * 0.25).max(0.01 * pull));
+                    *values = tried;
+                    cost = new_cost;
+                    damping = (damping * 0.25).max(0.01 * pull);
                     break longest;
                 } else if longest < tolerance {
                     return;
@@ -80,7 +94,8 @@ fn descend(problem: &Problem, pull: f64, tolerance: f64, values: &mut Vec<f64>) 
 /// (Featherstone 2005).
 fn newton_step(hessian: &[f64], gradient: &[f64], free: &[usize], shift: f64) -> Option<Vec<f64>> {
     let (count, size) = (free.len(), gradient.len());
-    let (mut lower, mut step) = (vec![0.0; count * count], free.iter().map(|&own| -gradient[own]).collect::<Vec<_>>());
+    let mut lower = vec![0.0; count * count];
+    let mut step = free.iter().map(|&own| -gradient[own]).collect::<Vec<_>>();
     for (row, &own) in free.iter().enumerate() {
         let given = &hessian[own * size..];
         lower[row * count..].iter_mut().zip(&free[..=row]).for_each(|(entry, &column)| *entry = given[column]);

@@ -19,7 +19,7 @@ const NUDGE: f64 = 0.1;
 pub(super) struct Unknown {
     axis: usize,
     is_angle: bool,
-    /// In radians, or in lengths of the longest chain.
+    /// Its keyed value, in radians, or in lengths of the longest chain.
     pub(super) keyed: f64,
     pub(super) limits: [f64; 2],
     /// The joint's own limits, which `limits` may narrow to one way of bending.
@@ -35,7 +35,7 @@ struct Link {
     order: EulerOrder,
     translation: DVec3,
     scale: DVec3,
-    /// As keyed, where no angle is unknown.
+    /// The rotation as keyed, where no angle is unknown.
     rotation: DMat3,
     angles: DVec3,
     unknowns: std::ops::Range<usize>,
@@ -72,12 +72,13 @@ pub(super) struct Problem {
     links: Vec<Link>,
     aims: Vec<Aim>,
     pub(super) unknowns: Vec<Unknown>,
-    /// Of the longest chain. Lengths are divided by it, so that tolerances hold in any unit.
+    /// The length of the longest chain. Lengths are divided by it, so that tolerances hold in any unit.
     size: f64,
 }
 
 fn about(axis: usize, radians: f64) -> DMat3 {
-    let ((sin, cos), mut columns) = (libm::sincos(radians), DVec3::AXES);
+    let (sin, cos) = libm::sincos(radians);
+    let mut columns = DVec3::AXES;
     let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
     (columns[next], columns[last]) =
         (DVec3::AXES[next] * cos + DVec3::AXES[last] * sin, DVec3::AXES[last] * cos - DVec3::AXES[next] * sin);
@@ -105,9 +106,11 @@ impl Problem {
         freedoms: &[Freedom],
         goals: &[Goal],
     ) -> Result<Self, TooManyUnknowns> {
-        let (joints, goals) = (skeleton.joints(), || goals.iter().filter(|goal| goal.weight > 0.0));
-        let (mut is_used, mut freedom_of, mut link_of) =
-            (vec![false; joints.len()], vec![None; joints.len()], vec![0; joints.len()]);
+        let joints = skeleton.joints();
+        let goals = || goals.iter().filter(|goal| goal.weight > 0.0);
+        let mut is_used = vec![false; joints.len()];
+        let mut freedom_of = vec![None; joints.len()];
+        let mut link_of = vec![0; joints.len()];
         goals().for_each(|goal| is_used[goal.joint.index()] = true);
         for (index, joint) in joints.iter().enumerate().rev() {
             joint.parent.filter(|_| is_used[index]).inspect(|parent| is_used[parent.index()] = true);
@@ -135,10 +138,8 @@ impl Problem {
             let mut unknowns: Vec<usize> =
                 problem.ancestry(link).flat_map(|link| problem.links[link].unknowns.clone().rev()).collect();
             unknowns.reverse();
-            let (position, rotation) = (
-                goal.position.map(|position| position.as_dvec3()),
-                goal.rotation.map(|own| own.to_matrix().as_dmat3()),
-            );
+            let position = goal.position.map(|position| position.as_dvec3());
+            let rotation = goal.rotation.map(|own| own.to_matrix().as_dmat3());
             problem.aims.push(Aim { link, position, rotation, weight: f64::from(goal.weight / heaviest), unknowns });
         }
         problem.study_keyed_pose();
@@ -153,7 +154,8 @@ impl Problem {
         local: Transform,
         freedom: Option<&Freedom>,
     ) {
-        let (first, mut angles) = (self.unknowns.len(), DVec3::ZERO);
+        let first = self.unknowns.len();
+        let mut angles = DVec3::ZERO;
         if let Some(freedom) = freedom {
             let unlimited = [f64::NEG_INFINITY, f64::INFINITY];
             let limits = freedom.angles.clone().map(|range| {
@@ -177,8 +179,9 @@ impl Problem {
                 order.axes().into_iter().filter_map(|axis| Some(unknown(axis, true, angles[axis], limits[axis]?))),
             );
         }
-        let (translation, scale, rotation) =
-            (local.translation.as_dvec3(), local.scale.as_dvec3(), local.rotation.to_matrix().as_dmat3());
+        let translation = local.translation.as_dvec3();
+        let scale = local.scale.as_dvec3();
+        let rotation = local.rotation.to_matrix().as_dmat3();
         self.links.push(Link {
             joint,
             parent,
@@ -198,7 +201,8 @@ impl Problem {
     /// Finds the size, and the joints that are straight.
     fn study_keyed_pose(&mut self) {
         let (frames, levers) = self.place(&self.unknowns.iter().map(|unknown| unknown.keyed).collect::<Vec<_>>(), true);
-        let (mut size, mut straight) = (0f64, Vec::new());
+        let mut size = 0f64;
+        let mut straight = Vec::new();
         for aim in &self.aims {
             // The goal's joint, and then those that turn it.
             let turns =
@@ -208,9 +212,11 @@ impl Problem {
             size = size.max(chain.windows(2).map(|bone| frames[bone[0]].origin.distance(frames[bone[1]].origin)).sum());
             for (place, three) in chain.windows(3).enumerate().filter(|_| aim.position.is_some()) {
                 let [below, at, above] = [0, 1, 2].map(|index| frames[three[index]].origin);
-                let (outer, inner) = ((below - at).normalize_or_zero(), (at - above).normalize_or_zero());
+                let outer = (below - at).normalize_or_zero();
+                let inner = (at - above).normalize_or_zero();
                 let across = |unknown: &usize| levers[*unknown].axis.cross(outer).length_squared();
-                let (own, upper) = (self.links[three[1]].unknowns.clone(), self.links[three[2]].unknowns.len());
+                let own = self.links[three[1]].unknowns.clone();
+                let upper = self.links[three[2]].unknowns.len();
                 let is_limb = place == 0 && own.len() == 1 && (chain.len() == 3 || upper > 1);
                 let bending = own.rev().max_by(|a, b| across(a).total_cmp(&across(b)));
                 straight.extend(
@@ -261,13 +267,15 @@ impl Problem {
 
     /// Forward kinematics, with a lever for each unknown if they are wanted.
     fn place(&self, values: &[f64], wants_levers: bool) -> (Vec<Frame>, Vec<Lever>) {
-        let (mut frames, mut levers) = (Vec::<Frame>::with_capacity(self.links.len()), Vec::new());
+        let mut frames = Vec::<Frame>::with_capacity(self.links.len());
+        let mut levers = Vec::new();
         let world = Frame { matrix: DMat3::IDENTITY, rotation: DMat3::IDENTITY, origin: DVec3::ZERO };
         for link in &self.links {
-            let (parent, (translation, angles)) =
-                (link.parent.map_or(world, |parent| frames[parent]), self.local(link, values));
-            let (origin, mut turn, mut axes) =
-                (parent.origin + parent.matrix * translation, link.rotation, DVec3::AXES);
+            let parent = link.parent.map_or(world, |parent| frames[parent]);
+            let (translation, angles) = self.local(link, values);
+            let origin = parent.origin + parent.matrix * translation;
+            let mut turn = link.rotation;
+            let mut axes = DVec3::AXES;
             if !link.unknowns.is_empty() {
                 turn = link.order.axes().into_iter().fold(DMat3::IDENTITY, |turn, axis| {
                     axes[axis] = turn.col(axis);
@@ -318,9 +326,11 @@ impl Problem {
 
     /// Adds half the gradient of the squared miss, and half the lower triangle of its Hessian, row by row.
     pub(super) fn differentiate(&self, values: &[f64], gradient: &mut [f64], hessian: &mut [f64]) {
-        let ((frames, levers), count) = (self.place(values, true), values.len());
+        let (frames, levers) = self.place(values, true);
+        let count = values.len();
         for aim in &self.aims {
-            let (point, [past, turned]) = (frames[aim.link].origin, self.misses(aim, &frames[aim.link]));
+            let point = frames[aim.link].origin;
+            let [past, turned] = self.misses(aim, &frames[aim.link]);
             let effect = |&unknown: &usize| {
                 let Lever { spin, shift, origin, axis } = levers[unknown];
                 let velocity =
@@ -342,7 +352,8 @@ impl Problem {
     /// Writes the links that have unknowns to `pose`, and returns their angles.
     pub(super) fn apply(&self, values: &[f64], pose: &mut [Transform]) -> Vec<(JointId, DVec3)> {
         let apply = |link: &Link| {
-            let ((translation, angles), local) = (self.local(link, values), &mut pose[link.joint.index()]);
+            let (translation, angles) = self.local(link, values);
+            let local = &mut pose[link.joint.index()];
             (local.translation, local.rotation) = (translation.as_vec3(), Rotation::from_euler(link.order, angles));
             (link.joint, angles)
         };

@@ -10,7 +10,7 @@ use crate::{JointId, Skeleton};
 pub struct TwoBone {
     /// The hand or the foot.
     pub end: JointId,
-    /// In the world. Out of reach, the limb points at it.
+    /// The target, in the world. Out of reach, the limb points at it.
     pub target: Vec3,
     /// A point in the world that the elbow or the knee points towards. Without one, or with one that is in line with
     /// the target, the limb keeps the plane that it is bent in.
@@ -21,7 +21,7 @@ pub struct TwoBone {
 }
 
 impl TwoBone {
-    /// With no pole.
+    /// A limb with no pole.
     pub fn new(end: JointId, target: Vec3) -> Self {
         Self { end, target, pole: None, joints: None, lean: Vec3::ZERO }
     }
@@ -47,13 +47,16 @@ impl TwoBone {
         let above = |steps: usize| skeleton.ancestry(self.end).nth(steps);
         let [top, middle] = self.joints.or_else(|| Some([above(2)?, above(1)?]))?;
         let [upper, lower, end] = [top, middle, self.end].map(|joint| skeleton.placement(pose, joint));
-        let (first, second) = (lower.position() - upper.position(), end.position() - lower.position());
-        let ((a, b), way) = ((first.length(), second.length()), self.target - upper.position());
+        let first = lower.position() - upper.position();
+        let second = end.position() - lower.position();
+        let (a, b) = (first.length(), second.length());
+        let way = self.target - upper.position();
         let (Some(first), Some(second)) = (first.try_normalize(), second.try_normalize()) else {
             return Some(self.target.distance(end.position()));
         };
         let old_line = (first * a + second * b).normalize_or(first);
-        let (line, distance) = (way.normalize_or(old_line), way.length().min(a + b).max((a - b).abs()).max(1e-6 * a));
+        let line = way.normalize_or(old_line);
+        let distance = way.length().min(a + b).max((a - b).abs()).max(1e-6 * a);
 
         // A straight limb has no plane. It takes the pole's, so as not to twist; or one that is fixed in its upper bone.
         let fixed = upper.rotation * (upper.rotation.inverse() * first).normalize().any_orthonormal_vector();
@@ -70,12 +73,13 @@ impl TwoBone {
 
         let along = (a * a - b * b + distance * distance) / (2.0 * distance);
         let elbow = line * along + outwards * (a * a - along * along).max(0.0).sqrt();
-        let (new_first, new_second, new_hinge) =
-            (elbow.normalize_or(line), (line * distance - elbow).normalize_or(line), outwards.cross(line));
+        let new_first = elbow.normalize_or(line);
+        let new_second = (line * distance - elbow).normalize_or(line);
+        let new_hinge = outwards.cross(line);
         // Each bone takes its hinge along, so the elbow does not twist.
         let turn = |old: Vec3, new: Vec3| Rotation::looking(new, new_hinge) * Rotation::looking(old, hinge).inverse();
-        let (upper_world, lower_world) =
-            (turn(first, new_first) * upper.rotation, turn(second, new_second) * lower.rotation);
+        let upper_world = turn(first, new_first) * upper.rotation;
+        let lower_world = turn(second, new_second) * lower.rotation;
         for (joint, world) in [(top, upper_world), (middle, lower_world)] {
             let now = skeleton.placement(pose, joint).rotation;
             pose[joint.index()].rotation = (pose[joint.index()].rotation * now.inverse() * world).normalized();

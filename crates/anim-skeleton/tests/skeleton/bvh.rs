@@ -32,7 +32,8 @@ Frame Time: 0.5
 #[track_caller]
 fn assert_last_joint_at(text: &str, time: f64, want: Vec3) {
     let bvh = Bvh::parse(text).unwrap();
-    let (mut local, mut world) = (bvh.skeleton().rest_pose(), Vec::new());
+    let mut local = bvh.skeleton().rest_pose();
+    let mut world = Vec::new();
     bvh.clip(bvh.position_channels()).sample(time, &mut local);
     bvh.skeleton().place(&local, &mut world);
     let got = world[world.len() - 1].position();
@@ -116,7 +117,8 @@ proptest! {
 
     #[test]
     fn writing_and_reading_keeps_the_motion(seed in any::<u64>(), stretch in prop::sample::select(&[1.0f32, 0.5][..])) {
-        let (body, mut random) = (walker(), Random::new(seed));
+        let body = walker();
+        let mut random = Random::new(seed);
         let clip = Clip::record(&body, 0.04, 4, |_, pose| {
             for local in pose.iter_mut() {
                 // Quarter turns reach gimbal lock.

@@ -15,8 +15,10 @@ fn kinds(body: &Skeleton, clip: &Clip) -> Vec<FlawKind> {
 
 #[test]
 fn a_warp_meets_its_pins_and_keeps_the_detail_between_them() {
-    let (body, raised) = (walker(), Rotation::from_axis_angle(Vec3::Z, 1.0));
-    let (clip, mut pin) = (walk(&body, 4), Pin::at(3.0));
+    let body = walker();
+    let raised = Rotation::from_axis_angle(Vec3::Z, 1.0);
+    let clip = walk(&body, 4);
+    let mut pin = Pin::at(3.0);
     (pin.from, pin.rotations) = (Some(2.0), vec![(body.find("LeftArm").unwrap(), raised)]);
     let warped = clip.warped(&body, &[pin.clone()]).unwrap();
     assert!((warped.duration() - 5.0).abs() < 1e-9 && turn(&warped, &body, "LeftArm", 3.0).angle_to(raised) < 1e-3);
@@ -70,14 +72,17 @@ fn a_turning_clip_loops_and_fades_round_its_circle() {
 
 #[test]
 fn masks_blends_and_additive_layers_touch_only_their_joints() {
-    let (body, about) = (walker(), |radians| Rotation::from_axis_angle(Vec3::Z, radians));
+    let body = walker();
+    let about = |radians| Rotation::from_axis_angle(Vec3::Z, radians);
     let posed = |radians: f32| {
         body.rest_pose()
             .into_iter()
             .map(|local| anim_math::Transform { rotation: about(radians), ..local })
             .collect::<Vec<_>>()
     };
-    let (mask, mut blended, mut added) = (Mask::below(&body, &[body.find("Chest").unwrap()]), posed(3.0), posed(0.5));
+    let mask = Mask::below(&body, &[body.find("Chest").unwrap()]);
+    let mut blended = posed(3.0);
+    let mut added = posed(0.5);
     mask.blend(&mut blended, &posed(-3.0), 0.5);
     mask.add(&mut added, [&posed(1.0), &posed(0.2)], 0.5);
     for (joint, wants) in [("LeftHand", [std::f32::consts::PI, 0.9]), ("LeftFoot", [3.0, 0.5])] {
@@ -91,7 +96,8 @@ fn masks_blends_and_additive_layers_touch_only_their_joints() {
 
 #[test]
 fn a_morph_blends_like_moments_and_their_times_whichever_way_each_clip_heads() {
-    let (body, mut late) = (walker(), Pin::at(1.4));
+    let body = walker();
+    let mut late = Pin::at(1.4);
     late.from = Some(1.0);
     let clip = walk(&body, 2);
     let slow = clip.warped(&body, &[late]).unwrap();
@@ -141,7 +147,8 @@ fn a_map_alone_tells_which_way_a_figure_faces() {
         rest.translation.x *= -1.0;
         target.push(anim_skeleton::Joint::new(format!("j{index}"), joint.parent, rest));
     }
-    let (clip, stance) = (walk(&source, 2), Clip::record(&target, 1.0, 1, |_, _| ()));
+    let clip = walk(&source, 2);
+    let stance = Clip::record(&target, 1.0, 1, |_, _| ());
     let mut retarget = Retarget::new((&source, &clip), (&target, &stance));
     source.ids().for_each(|joint| retarget.assign(joint, Some(joint)));
     assert_close(place(&target, &retarget.clip().unwrap(), "j5", 1.2), Vec3::new(-0.1, 0.0, -1.0), 1e-3);
@@ -201,10 +208,8 @@ fn a_crowd_poses_each_figure_as_its_clip_does() {
         walking.sample(time, pose);
         pose[1].scale.x += time as f32;
     });
-    let (mut crowd, times) = (
-        anim_skeleton::Crowd::new(&body, &clip),
-        (0..150).map(|figure| f64::from(figure) * 0.0171 - 0.1).collect::<Vec<_>>(),
-    );
+    let mut crowd = anim_skeleton::Crowd::new(&body, &clip);
+    let times = (0..150).map(|figure| f64::from(figure) * 0.0171 - 0.1).collect::<Vec<_>>();
     crowd.pose(&times);
     for (figure, &time) in times.iter().enumerate() {
         for joint in body.ids() {

@@ -19,7 +19,8 @@ fn document() -> (Value, Vec<u8>) {
         ("VEC4", &[0.0, 0.0, 0.0, 1.0, -0.707, 0.0, 0.0, -0.707]),
         ("SCALAR", &[0.0, 1.0]),
     ];
-    let (mut bytes, mut accessors) = (Vec::new(), Vec::new());
+    let mut bytes = Vec::new();
+    let mut accessors = Vec::new();
     for (shape, numbers) in lists {
         let count = numbers.len() / shape.strip_prefix("VEC").map_or(1, |width| width.parse().unwrap());
         accessors.push(
@@ -55,7 +56,8 @@ fn glb(model: &Model) -> Vec<u8> {
 }
 
 fn corners(model: &Model, clip: &str, time: f64, skinning: Skinning) -> Vec<Vec3> {
-    let (clip, part) = (model.clip(clip).unwrap(), &model.parts[0]);
+    let clip = model.clip(clip).unwrap();
+    let part = &model.parts[0];
     let pose = clip.pose(&model.skeleton, time);
     let weight = |target| clip.weight(part.joint, target, clip.locate(time));
     let (mesh, affine) = part.posed(|joint| model.skeleton.placement(&pose, joint).affine, weight, skinning);

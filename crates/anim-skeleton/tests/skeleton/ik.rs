@@ -73,9 +73,11 @@ fn limits_hold_and_the_miss_is_reported() {
 #[test]
 fn conflicting_goals_meet_at_their_weighted_mean_and_a_free_root_slides() {
     let (arm, [shoulder, _, hand]) = arm();
-    let (mut root, mut heavy, mut pose) =
-        (Freedom::fixed(shoulder), Goal::new(hand).at(Vec3::Y * 4.0), arm.rest_pose());
-    (root.slides, heavy.weight) = (true, 3.0);
+    let mut root = Freedom::fixed(shoulder);
+    let mut heavy = Goal::new(hand).at(Vec3::Y * 4.0);
+    let mut pose = arm.rest_pose();
+    root.slides = true;
+    heavy.weight = 3.0;
     arm.solve(&mut pose, &[root], &[Goal::new(hand).at(Vec3::ZERO), heavy]).unwrap();
     assert_close(arm.placement(&pose, hand).position(), Vec3::Y * 3.0, 1e-4);
 }
@@ -121,13 +123,15 @@ proptest! {
 
     #[test]
     fn a_pose_within_the_limits_is_found_from_its_ends(seed in any::<u64>(), stretch in 0.8f32..1.2) {
-        let (body, mut random) = (walker(), Random::new(seed));
+        let body = walker();
+        let mut random = Random::new(seed);
         let mut keyed = body.rest_pose();
         keyed[0].scale.y = stretch;
         let mut posed = keyed.clone();
         posed.iter_mut().for_each(|local| local.rotation = Rotation::from_euler(EulerOrder::Xyz, random.in_cube().as_dvec3() * 0.5));
         let goal = |name: &str| {
-            let (joint, want) = (body.find(name).unwrap(), body.placement(&posed, body.find(name).unwrap()));
+            let joint = body.find(name).unwrap();
+            let want = body.placement(&posed, body.find(name).unwrap());
             if name == "LeftHand" { Goal::new(joint).at(want.position()).facing(want.rotation) } else { Goal::new(joint).at(want.position()) }
         };
         let freedoms: Vec<_> = body.ids().map(|joint| (0..3).fold(Freedom::fixed(joint), |freedom, axis| freedom.about(axis, -1.0..=1.0))).collect();
@@ -140,7 +144,8 @@ proptest! {
 #[test]
 fn a_straight_limb_bends_towards_its_pole_without_twisting() {
     let body = walker();
-    let (foot, mut pose) = (body.find("LeftFoot").unwrap(), body.rest_pose());
+    let foot = body.find("LeftFoot").unwrap();
+    let mut pose = body.rest_pose();
     TwoBone::new(foot, Vec3::new(0.1, 0.2, 0.1)).towards(Vec3::new(0.1, 0.5, 9.0)).solve(&body, &mut pose);
     assert_close(body.placement(&pose, foot).rotation * Vec3::X, Vec3::X, 1e-5);
 }

@@ -56,8 +56,8 @@ pub(crate) fn walk(body: &Skeleton, strides: usize) -> Clip {
             Rotation::from_axis_angle(Vec3::Y, 0.5 * libm::sinf(std::f32::consts::TAU * time));
         for (foot, x, phase) in [("LeftFoot", 0.1, time), ("RightFoot", -0.1, time + 0.5)] {
             let swing = (2.0 * phase.fract() - 1.0).max(0.0);
-            let (along, lift) =
-                (swing * swing * (3.0 - 2.0 * swing), 1.6 * (swing * (1.0 - swing)) * (swing * (1.0 - swing)));
+            let along = swing * swing * (3.0 - 2.0 * swing);
+            let lift = 1.6 * (swing * (1.0 - swing)) * (swing * (1.0 - swing));
             let target = Vec3::new(x, lift, 0.8 * (phase.floor() + along - phase + time) + 0.2);
             TwoBone::new(body.find(foot).unwrap(), target).towards(target + Vec3::Z * 9.0).solve(body, pose);
         }

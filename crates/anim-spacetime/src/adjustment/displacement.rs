@@ -35,7 +35,7 @@ pub(super) fn vector<'a>(row: impl Fn(usize) -> &'a [f64], (first, weights): (us
 }
 
 impl Displacement {
-    /// For an adjustment with this `root`, whose moved and held joints are `ends`.
+    /// The spline for an adjustment with this `root`, whose moved and held joints are `ends`.
     pub fn new(skeleton: &Skeleton, root: JointId, ends: impl IntoIterator<Item = JointId>) -> Self {
         let mut joints: Vec<JointId> =
             ends.into_iter().flat_map(|end| skeleton.ancestry(end).take_while(|&joint| joint != root)).collect();
@@ -48,6 +48,11 @@ impl Displacement {
     /// The joints that it changes, from the root.
     pub fn joints(&self) -> &[JointId] {
         &self.joints
+    }
+
+    /// The same for a skeleton in which its joints have other ids.
+    pub fn renumbered(&self, id: impl Fn(JointId) -> JointId) -> Self {
+        Self { joints: self.joints.iter().copied().map(id).collect() }
     }
 
     /// Changes the clip's `pose` at `time` by a solution's knots. Those of another task are left out.

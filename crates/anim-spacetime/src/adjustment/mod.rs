@@ -1,5 +1,12 @@
-//! Editing a whole clip by constraints (Gleicher 1997): a cubic B-spline of displacements is added to the root's position
-//! and to the joints' rotations, and is as small and as smooth as the constraints allow.
+//! Editing a whole clip by constraints (Gleicher 1997): a cubic B-spline of displacements is added to the root's
+//! position and to the joints' rotations, and is as small and as smooth as the constraints allow.
+//!
+//! ```text
+//! pose(t) = clip(t) + sum(B[k](t) d[k]),  where the d make  size(d) + F² sum(|e|²) / 2  least
+//! ```
+//!
+//! `B` are the spline's basis functions and `d` its control points. `size` weighs their values and their second differences,
+//! `e` is a target's miss, and `F` the firmness. It is solved by Gauss-Newton steps on a banded matrix.
 
 mod displacement;
 mod problem;
@@ -18,20 +25,28 @@ use crate::{Knots, Solution, SolveError, Violation};
 /// The most numbers of the system that is factored.
 const MOST_ENTRIES: usize = 40_000_000;
 
-/// Of the figure's size.
+/// The largest miss, as a share of the figure's size.
 const TOLERANCE: f32 = 3e-3;
 
 /// Where a joint is to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Place {
-    /// In the world.
+    /// A point in the world.
     At(Vec3),
-    /// From where it is in the clip.
+    /// An offset from where it is in the clip.
     By(Vec3),
 }
 
-/// A joint that is moved at a time. If it is in contact then, or within 0.1 s, the whole of that contact is moved with it.
+anim_math::content!(
+    enum Place {
+        At(own),
+        By(own),
+    }
+);
+
+/// A joint that is moved at a time. If it is in contact then, or within 0.1 s, the whole of that contact is moved with
+/// it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Move {
@@ -42,6 +57,8 @@ pub struct Move {
     /// Where to.
     pub place: Place,
 }
+
+anim_math::content!(struct Move { joint, time, place });
 
 impl Move {
     /// Puts `joint` in a `place` at `time`.
@@ -71,8 +88,10 @@ pub struct Adjustment<'a> {
     pub ease: f64,
 }
 
+anim_math::content!(struct Adjustment<'_> { skeleton, root, poses, frame_time, moves, holds, ease });
+
 impl<'a> Adjustment<'a> {
-    /// With no moves and no holds.
+    /// An adjustment with no moves and no holds.
     pub fn new(skeleton: &'a Skeleton, root: JointId, poses: &'a [Vec<Transform>], frame_time: f64) -> Self {
         Self { skeleton, root, poses, frame_time, moves: Vec::new(), holds: Vec::new(), ease: 0.3 }
     }
@@ -97,7 +116,8 @@ impl<'a> Adjustment<'a> {
             "every joint must hang from the root",
         )?;
         let displacement = self.displacement();
-        let (width, length) = (displacement.width(), (self.poses.len() - 1) as f64 * self.frame_time);
+        let width = displacement.width();
+        let length = (self.poses.len() - 1) as f64 * self.frame_time;
         let controls = within_limit((length / SPACING).ceil() + 3.0, MOST_ENTRIES / (4 * width * width))?;
 
         let mut problem = Problem::new(self, displacement)?;

@@ -34,9 +34,9 @@ pub(super) struct Problem<'a> {
     task: &'a Adjustment<'a>,
     displacement: Displacement,
     pub(super) size: f32,
-    /// By frame.
+    /// The targets of each frame.
     targets: Vec<Vec<Target>>,
-    /// Of each of a control point's numbers.
+    /// The weight of each of a control point's numbers.
     weights: Vec<f64>,
     pub(super) worst: Option<Violation>,
 }
@@ -45,7 +45,8 @@ impl Adjustment<'_> {
     /// The targets of one joint, by frame.
     fn add_targets(&self, joint: JointId, size: f32, targets: &mut [Vec<Target>]) -> Result<(), SolveError> {
         let path: Vec<Placement> = self.poses.iter().map(|pose| self.skeleton.placement(pose, joint)).collect();
-        let (last, span) = (path.len() - 1, (0.03 / self.frame_time).round().max(1.0) as usize);
+        let last = path.len() - 1;
+        let span = (0.03 / self.frame_time).round().max(1.0) as usize;
         let is_still = |frame: usize| {
             let [from, to] = [frame.saturating_sub(span), last.min(frame + span)];
             path[from].position().distance(path[to].position())
@@ -64,7 +65,8 @@ impl Adjustment<'_> {
                 if let Some((earlier, Constraint::Target)) = offsets[other].replace((offset, Constraint::Target))
                     && earlier.distance(offset) > TOLERANCE * size
                 {
-                    let (part, amount) = (Some(joint.index()), earlier.distance(offset).into());
+                    let part = Some(joint.index());
+                    let amount = earlier.distance(offset).into();
                     let unmet = Violation { constraint: Constraint::Target, part, time: own.time, amount };
                     return Err(SolveError::Unmet(unmet));
                 }
@@ -118,7 +120,8 @@ fn footprint(contacts: &[bool], frame: usize, near: usize) -> Vec<usize> {
 
 impl<'a> Problem<'a> {
     pub(super) fn new(task: &'a Adjustment<'a>, displacement: Displacement) -> Result<Self, SolveError> {
-        let (skeleton, mut world) = (task.skeleton, Vec::new());
+        let skeleton = task.skeleton;
+        let mut world = Vec::new();
         skeleton.place(&task.poses[0], &mut world);
         let figure = skeleton.ids().filter(|&joint| skeleton.ancestry(joint).any(|above| above == task.root));
         let size = Bounds::around(figure.map(|joint| world[joint.index()].position())).size().max_element();
@@ -148,7 +151,9 @@ impl<'a> Problem<'a> {
 
     /// The cost of the displacement and of its second differences.
     fn smallness(&self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
-        let (width, ratio, mut sum) = (self.weights.len(), 0.5 * self.task.ease / SPACING, 0.0);
+        let width = self.weights.len();
+        let ratio = 0.5 * self.task.ease / SPACING;
+        let mut sum = 0.0;
         for (index, weight) in self.weights.iter().cycle().take(unknowns.len()).enumerate() {
             let bend = [1.0, -2.0, 1.0].map(|own| own * ratio * ratio);
             for factors in
@@ -170,16 +175,18 @@ impl<'a> Problem<'a> {
 
     /// How a point that hangs from `joint` moves with each number of the displacement, which is given by `vector`.
     fn slopes(&self, world: &[Placement], joint: JointId, point: Vec3, vector: impl Fn(usize) -> Vec3) -> Vec<Vec3> {
-        let (skeleton, joints) = (self.task.skeleton, &self.displacement.joints);
+        let skeleton = self.task.skeleton;
+        let joints = &self.displacement.joints;
         let parent =
             skeleton.joints()[joints[0].index()].parent.map_or(Placement::IDENTITY, |parent| world[parent.index()]);
         let mut slopes: Vec<Vec3> = Vec3::AXES.map(|axis| parent.affine.matrix3 * axis * self.size).into();
         for (index, own) in joints.iter().enumerate() {
-            let (frame, turn, moves_it) =
-                (world[own.index()], vector(index + 1), skeleton.ancestry(joint).any(|above| above == *own));
+            let frame = world[own.index()];
+            let turn = vector(index + 1);
+            let moves_it = skeleton.ancestry(joint).any(|above| above == *own);
             let angle = turn.length().max(1e-2);
-            let (first, second) =
-                ((1.0 - libm::cosf(angle)) / (angle * angle), (angle - libm::sinf(angle)) / (angle * angle * angle));
+            let first = (1.0 - libm::cosf(angle)) / (angle * angle);
+            let second = (angle - libm::sinf(angle)) / (angle * angle * angle);
             // The right Jacobian of the exponential map.
             let axis =
                 |axis: Vec3| frame.rotation * (axis - turn.cross(axis) * first + turn.cross(turn.cross(axis)) * second);
@@ -193,12 +200,16 @@ impl<'a> Problem<'a> {
 
 impl Objective for Problem<'_> {
     fn evaluate(&mut self, unknowns: &[f64], mut band: Option<&mut Band>) -> f64 {
-        let (task, width, mut world, mut worst) = (self.task, self.weights.len(), Vec::new(), None::<Violation>);
+        let task = self.task;
+        let width = self.weights.len();
+        let mut world = Vec::new();
+        let mut worst = None::<Violation>;
         // A long ease stiffens the displacement, which must not loosen the constraints.
         let firmness = FIRMNESS * (2.0 * task.ease).max(1.0) / f64::from(self.size);
         let mut sum = self.smallness(unknowns, band.as_deref_mut());
         for (frame, targets) in self.targets.iter().enumerate().filter(|(_, targets)| !targets.is_empty()) {
-            let (time, mut pose) = (frame as f64 * task.frame_time, task.poses[frame].clone());
+            let time = frame as f64 * task.frame_time;
+            let mut pose = task.poses[frame].clone();
             let (first, shares) = basis(time, unknowns.len() / width);
             let vector = |index: usize| {
                 vector(|control| &unknowns[control * width..], (first, shares), index)
@@ -247,7 +258,8 @@ mod tests {
 
     #[test]
     fn the_gradient_agrees_with_finite_differences() {
-        let (mut skeleton, mut random) = (Skeleton::new(), Random::new(2));
+        let mut skeleton = Skeleton::new();
+        let mut random = Random::new(2);
         let chain: Vec<JointId> = (0..3)
             .scan(None, |last, _| {
                 Some(*last.insert(skeleton.push(Joint::new("", *last, Transform::from_translation(Vec3::ONE)))))

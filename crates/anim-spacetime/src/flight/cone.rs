@@ -27,7 +27,7 @@ pub(super) struct Fence {
 pub(super) struct Path {
     pub(super) knots: Knots,
     pub(super) effort: f64,
-    /// Of thrust.
+    /// The worst excess of thrust.
     pub(super) excess: Option<Violation>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Course<'a> {
     times: Vec<f64>,
     /// Each waypoint's knot.
     stops: Vec<usize>,
-    /// In each step.
+    /// Gravity in each step.
     gravities: Vec<DVec3>,
     pub(super) size: f64,
     duration: f64,
@@ -55,7 +55,9 @@ struct Entries(Vec<(usize, usize, f64)>);
 impl Entries {
     fn matrix(mut self, rows: usize, columns: usize) -> CscMatrix<f64> {
         self.0.sort_by_key(|&(row, column, _)| (column, row));
-        let (mut starts, mut indices, mut values) = (vec![0; columns + 1], Vec::new(), Vec::new());
+        let mut starts = vec![0; columns + 1];
+        let mut indices = Vec::new();
+        let mut values = Vec::new();
         for alike in self.0.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
             starts[alike[0].1 + 1] += 1;
             indices.push(alike[0].0);
@@ -86,7 +88,9 @@ fn velocity(knot: usize, axis: usize) -> usize {
 
 impl<'a> Course<'a> {
     pub(super) fn new(flight: &'a Flight, world: &dyn World) -> Self {
-        let (first, mut times, mut stops) = (flight.waypoints[0], vec![flight.waypoints[0].time], vec![0]);
+        let first = flight.waypoints[0];
+        let mut times = vec![flight.waypoints[0].time];
+        let mut stops = vec![0];
         for leg in flight.waypoints.windows(2) {
             let steps = flight.steps_in(leg);
             times.extend(
@@ -173,14 +177,17 @@ impl<'a> Course<'a> {
         vias: &[(f64, DVec3)],
         unlimited: Option<f64>,
     ) -> Result<Path, SolveError> {
-        let (steps, newtons, mut rows) = (self.gravities.len(), self.flight.mass * self.pace(), self.equalities(vias));
+        let steps = self.gravities.len();
+        let newtons = self.flight.mass * self.pace();
+        let mut rows = self.equalities(vias);
         let mut cones = vec![SupportedConeT::ZeroConeT(rows.sides.len())];
-        let (mut curvature, mut slopes) = (Entries::default(), vec![0.0; 6 * self.times.len()]);
+        let mut curvature = Entries::default();
+        let mut slopes = vec![0.0; 6 * self.times.len()];
         // The cost is scaled by about that of hovering, and of starting and stopping.
         let usual = 12.0 + self.gravities[0].length_squared() / (self.pace() * self.pace());
         for (step, axis) in (0..steps).flat_map(|step| (0..3).map(move |axis| (step, axis))) {
-            let ([from, to], weight) =
-                ([step, step + 1].map(|knot| velocity(knot, axis)), 2.0 / (self.span(step) * usual));
+            let [from, to] = [step, step + 1].map(|knot| velocity(knot, axis));
+            let weight = 2.0 / (self.span(step) * usual);
             curvature.0.extend([(from, from, weight), (to, to, weight), (from, to, -weight)]);
             let pull = 2.0 * self.gravities[step][axis] / (self.pace() * usual);
             (slopes[from], slopes[to]) = (slopes[from] + pull, slopes[to] - pull);
@@ -196,7 +203,8 @@ impl<'a> Course<'a> {
         }
         cones.extend((!fences.is_empty()).then_some(SupportedConeT::NonnegativeConeT(2 * fences.len())));
         if let Some(effort) = unlimited {
-            let (slack, unit) = (slopes.len(), (effort / self.duration).sqrt().max(self.flight.most_thrust) / newtons);
+            let slack = slopes.len();
+            let unit = (effort / self.duration).sqrt().max(self.flight.most_thrust) / newtons;
             slopes.push(THRUST_PRICE * unit * unit / usual);
             rows.add([(slack, -1.0)], 0.0);
             cones.push(SupportedConeT::NonnegativeConeT(1));
@@ -212,9 +220,10 @@ impl<'a> Course<'a> {
                 cones.push(SupportedConeT::SecondOrderConeT(4));
             }
         }
-        let (shape, settings) =
-            ([rows.sides.len(), slopes.len()], DefaultSettings { verbose: false, max_iter: 80, ..Default::default() });
-        let (curvature, matrix) = (curvature.matrix(shape[1], shape[1]), rows.entries.matrix(shape[0], shape[1]));
+        let shape = [rows.sides.len(), slopes.len()];
+        let settings = DefaultSettings { verbose: false, max_iter: 80, ..Default::default() };
+        let curvature = curvature.matrix(shape[1], shape[1]);
+        let matrix = rows.entries.matrix(shape[0], shape[1]);
         let mut solver = DefaultSolver::new(&curvature, &slopes, &matrix, &rows.sides, &cones, settings)
             .map_err(|_| SolveError::Numerical)?;
         solver.solve();
@@ -226,7 +235,8 @@ impl<'a> Course<'a> {
 
     /// None if it does not pass its waypoints. It is flown again from the thrust, so it obeys Newton's law exactly.
     fn path(&self, unknowns: &[f64]) -> Option<Path> {
-        let (flight, steps) = (self.flight, self.gravities.len());
+        let flight = self.flight;
+        let steps = self.gravities.len();
         let speed = |knot: usize| DVec3::from_slice(&unknowns[velocity(knot, 0)..]) * (self.size / self.duration);
         let seconds = |step: usize| self.times[step + 1] - self.times[step];
         let thrust =

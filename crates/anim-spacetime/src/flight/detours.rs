@@ -27,19 +27,19 @@ pub(super) struct Survey {
 type Sample = (f64, Clearance);
 
 pub(super) fn survey(flight: &Flight, world: &dyn World, knots: &Knots, size: f64) -> Survey {
-    let (mut survey, reach) =
-        (Survey { fences: Vec::new(), deepest: None, blocked: None }, flight.radius + REACH * size);
+    let mut survey = Survey { fences: Vec::new(), deepest: None, blocked: None };
+    let reach = flight.radius + REACH * size;
     let point = |time: f64| Flight::state_at(knots, time).position;
     // For each obstacle that the path is in: where it came in, and where it last was.
     let mut passages = BTreeMap::<usize, [Sample; 2]>::new();
-    let (mut touched, mut seam) = (Vec::new(), None::<[Sample; 2]>);
+    let mut touched = Vec::new();
+    let mut seam = None::<[Sample; 2]>;
     for step in 0..knots.len() - 1 {
         let (mut time, end, mut closest) =
             (knots.time(step), knots.time(step + 1), BTreeMap::<usize, [Sample; 2]>::new());
-        let (speed, span) = (
-            [time, end].map(|time| Flight::state_at(knots, time).velocity.length()).into_iter().fold(1e-9, f64::max),
-            end - time,
-        );
+        let speed =
+            [time, end].map(|time| Flight::state_at(knots, time).velocity.length()).into_iter().fold(1e-9, f64::max);
+        let span = end - time;
         // No obstacle can be nearer than the nearest, so the path is safe for that far.
         while time < end {
             let mut room = reach;
@@ -117,7 +117,8 @@ pub(super) fn way_round(
     time: f64,
     size: f64,
 ) -> Option<(f64, DVec3)> {
-    let (state, room) = (Flight::state_at(knots, time), flight.radius + 0.03 * size);
+    let state = Flight::state_at(knots, time);
+    let room = flight.radius + 0.03 * size;
     let ahead = state.velocity.normalize_or(DVec3::X);
     let up = (-world.gravity(time))
         .normalize_or(DVec3::Y)

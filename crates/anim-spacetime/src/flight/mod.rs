@@ -1,4 +1,10 @@
-//! The jet particle. Its thrust is steady through each step, so its path is a string of parabolas.
+//! The jet particle of Witkin and Kass (1988). Its thrust is steady through each step, so its path is a string of parabolas.
+//!
+//! ```text
+//! least h sum(|f[n]|²),  where  f[n] = m ((v[n+1] - v[n]) / h - g),  x[n+1] = x[n] + h (v[n] + v[n+1]) / 2
+//! ```
+//!
+//! `f` is the thrust, which may have a limit, `m` the mass, `g` gravity and `h` a step. Waypoints fix some `x` and `v`.
 //!
 //! Without obstacles the problem is convex (`cone`). Each obstacle is then replaced by planes that touch it, again and
 //! again, and `detours` finds a first way round those that are squarely in the way.
@@ -24,13 +30,15 @@ const TOLERANCE: f64 = 2e-4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Waypoint {
-    /// In seconds.
+    /// The time, in seconds.
     pub time: f64,
-    /// In metres.
+    /// The position, in metres.
     pub position: DVec3,
     /// None leaves it free.
     pub velocity: Option<DVec3>,
 }
+
+anim_math::content!(struct Waypoint { time, position, velocity });
 
 impl Waypoint {
     /// One with a free velocity.
@@ -48,11 +56,11 @@ impl Waypoint {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Flight {
-    /// In kilograms.
+    /// The mass, in kilograms.
     pub mass: f64,
-    /// At least two, in order of time.
+    /// The waypoints: at least two, in order of time.
     pub waypoints: Vec<Waypoint>,
-    /// In newtons; may be infinite.
+    /// The limit of thrust, in newtons; may be infinite.
     pub most_thrust: f64,
     /// How far it stays from obstacles.
     pub radius: f64,
@@ -60,15 +68,17 @@ pub struct Flight {
     pub rate: f64,
 }
 
+anim_math::content!(struct Flight { mass, waypoints, most_thrust, radius, rate });
+
 /// A [`Flight`] at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FlightState {
-    /// In metres.
+    /// The position, in metres.
     pub position: DVec3,
-    /// In m/s.
+    /// The velocity, in m/s.
     pub velocity: DVec3,
-    /// In newtons.
+    /// The thrust, in newtons.
     pub thrust: DVec3,
 }
 
@@ -102,8 +112,12 @@ impl Flight {
         mut on_progress: impl FnMut(Option<Violation>),
     ) -> Result<Solution, SolveError> {
         self.check()?;
-        let (course, mut vias, mut fences) = (Course::new(self, world), Vec::new(), Vec::<Fence>::new());
-        let (mut last_effort, mut best, tolerance) = (f64::INFINITY, None, TOLERANCE * course.size);
+        let course = Course::new(self, world);
+        let mut vias = Vec::new();
+        let mut fences = Vec::<Fence>::new();
+        let mut last_effort = f64::INFINITY;
+        let mut best = None;
+        let tolerance = TOLERANCE * course.size;
         for waypoint in &self.waypoints {
             let found =
                 crate::world::nearest(world, (waypoint.position, waypoint.time), self.radius + tolerance, |_| true);
@@ -117,7 +131,8 @@ impl Flight {
                 }));
             }
         }
-        let (mut path, mut is_finding_a_way) = (course.solve(&[], &[])?, true);
+        let mut path = course.solve(&[], &[])?;
+        let mut is_finding_a_way = true;
         for round in 0.. {
             let survey = detours::survey(self, world, &path.knots, course.size);
             let unmet = survey.deepest.filter(|deepest| deepest.amount > tolerance).or(path.excess);
@@ -144,7 +159,8 @@ impl Flight {
             let via = via.and_then(|time| detours::way_round(self, world, &path.knots, time, course.size));
             is_finding_a_way = via.is_some();
             vias.extend(via);
-            // A half-space is its own plane, so its fences are kept. The others would mislead until a way has been found.
+            // A half-space is its own plane, so its fences are kept. The others would mislead until a way has been
+            // found.
             fences.retain(|fence| {
                 fence.is_endless
                     && !survey.fences.iter().any(|new| (new.time, new.obstacle) == (fence.time, fence.obstacle))
@@ -158,7 +174,8 @@ impl Flight {
 
     /// The state at `time` of a solution's knots. Before and after them it holds still, with no thrust.
     pub fn state_at(knots: &Knots, time: f64) -> FlightState {
-        let (knot, last) = (knots.before(time).min(knots.len().saturating_sub(2)), knots.len() - 1);
+        let knot = knots.before(time).min(knots.len().saturating_sub(2));
+        let last = knots.len() - 1;
         let vector =
             |knot: usize, first: usize| knots.row(knot).get(first..first + 3).map_or(DVec3::ZERO, DVec3::from_slice);
         if !(knots.time(0)..=knots.time(last)).contains(&time) || last == 0 {

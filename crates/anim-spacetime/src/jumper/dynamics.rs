@@ -33,7 +33,8 @@ impl Dynamics {
         };
         let moments: Vec<DVec2> = (0..links.len()).map(|along| sum(along, &|link| arm(link, along))).collect();
         let turning = |own: usize| {
-            let (minus, lever) = (Some((width + 2 + own) as u8), conjugate(moments[own]));
+            let minus = Some((width + 2 + own) as u8);
+            let lever = conjugate(moments[own]);
             let mut terms = vec![Term { coefficient: -lever.rotate(gravity), minus, ..Term::default() }];
             for (pose, weight) in
                 SECOND_DIFFERENCE.into_iter().enumerate().map(|(pose, weight)| (pose * width, weight * rate))
@@ -62,7 +63,8 @@ impl Dynamics {
     pub(super) fn force(&self, direction: DVec2) -> Vec<Term> {
         let mut terms = vec![Term::constant(-self.gravity.dot(direction))];
         for (pose, weight) in SECOND_DIFFERENCE.into_iter().enumerate() {
-            let (pose, way) = (pose * (self.moments.len() + 2), direction * weight * self.rate);
+            let pose = pose * (self.moments.len() + 2);
+            let way = direction * weight * self.rate;
             terms.extend([Term::linear(pose, way.x), Term::linear(pose + 1, way.y)]);
             terms.extend(
                 self.moments.iter().enumerate().map(|(link, &moment)| Term::turned(moment, pose + 2 + link, way)),

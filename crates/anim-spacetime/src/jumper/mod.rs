@@ -1,7 +1,7 @@
 //! The articulated jumper: a chain of links in the XY plane that pushes off the ground, flies and lands.
 //!
-//! The unknowns are its poses at even times. Torques and the ground's forces are what those poses imply (`dynamics`), and
-//! `task` says what is asked of them.
+//! The unknowns are its poses at even times. Torques and the ground's forces are what those poses imply (`dynamics`),
+//! and `task` says what is asked of them.
 
 mod dynamics;
 mod slab;
@@ -31,19 +31,22 @@ const SWELLING: f64 = 0.15;
 pub struct Link {
     /// Its hinge, from that of the link before. The first link's hinge is the middle of its sole.
     pub hinge: DVec2,
-    /// In kilograms.
+    /// The mass, in kilograms.
     pub mass: f64,
     /// Its centre of mass, from its hinge.
     pub center: DVec2,
-    /// About that centre, in kg m².
+    /// The moment of inertia about that centre, in kg m².
     pub inertia: f64,
-    /// From its hinge, the corners of a polygon that must stay clear of obstacles. Its sides should be short beside them.
+    /// From its hinge, the corners of a polygon that must stay clear of obstacles. Its sides should be short beside
+    /// them.
     pub outline: Vec<DVec2>,
     /// How far it may turn from rest against the link before, in radians.
     pub limits: RangeInclusive<f64>,
     /// The most torque that its hinge has, in N m.
     pub strength: f64,
 }
+
+anim_math::content!(struct Link { hinge, mass, center, inertia, outline, limits, strength });
 
 impl Link {
     /// One with no limits and no outline.
@@ -74,8 +77,10 @@ pub struct Contact {
     pub slides: bool,
 }
 
+anim_math::content!(struct Contact { times, position, slope, slides });
+
 impl Contact {
-    /// On level ground that grips.
+    /// A contact on level ground that grips.
     pub fn new(times: RangeInclusive<f64>, position: DVec2) -> Self {
         Self { times, position, slope: 0.0, slides: false }
     }
@@ -87,11 +92,11 @@ impl Contact {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Jump {
-    /// From the foot up.
+    /// The links, from the foot up.
     pub links: Vec<Link>,
-    /// In order of time.
+    /// The contacts, in order of time.
     pub contacts: Vec<Contact>,
-    /// From its heel to its toe, along X from the middle of its sole.
+    /// The sole, from its heel to its toe, along X from the middle of its sole.
     pub sole: RangeInclusive<f64>,
     /// Coulomb's coefficient on the ground.
     pub friction: f64,
@@ -102,6 +107,8 @@ pub struct Jump {
     /// About how many poses are found for each second.
     pub rate: f64,
 }
+
+anim_math::content!(struct Jump { links, contacts, sole, friction, depth, half_width, rate });
 
 /// A [`Jump`] at one time.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,7 +124,7 @@ impl Jump {
     /// The most links of a chain.
     pub(crate) const MOST_LINKS: usize = MOST_UNKNOWNS / 3 - 2;
 
-    /// With a friction of 1, at 60 poses a second.
+    /// A jump with a friction of 1, at 60 poses a second.
     pub fn new(links: Vec<Link>, sole: RangeInclusive<f64>, contacts: Vec<Contact>) -> Self {
         Self { links, contacts, sole, friction: 1.0, depth: 0.0, half_width: 0.0, rate: 60.0 }
     }
@@ -156,8 +163,8 @@ impl Jump {
             + 2.0 * self.links[self.links.len() - 1].center.length()
     }
 
-    /// Finds the motion, starting from that of a like task if there is a `guess`. Gravity is taken as it is at the start.
-    /// `on_progress` is told the worst violation so far.
+    /// Finds the motion, starting from that of a like task if there is a `guess`. Gravity is taken as it is at the
+    /// start. `on_progress` is told the worst violation so far.
     pub fn solve(
         &self,
         world: &dyn World,
@@ -214,7 +221,8 @@ impl Jump {
             let slope = |before: f64, after: f64| {
                 if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 }
             };
-            let (rise, rest) = (c - b, 1.0 - share);
+            let rise = c - b;
+            let rest = 1.0 - share;
             b + rise * share + share * rest * ((slope(b - a, rise) - rise) * rest - (slope(rise, d - c) - rise) * share)
         });
         JumpState {

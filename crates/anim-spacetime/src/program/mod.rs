@@ -53,9 +53,9 @@ pub(crate) struct Solver {
 /// The stiffness of constraints.
 #[derive(Clone, Copy)]
 struct Penalty {
-    /// Of those that say what the mechanism is.
+    /// The penalty on constraints that say what the mechanism is.
     law: f64,
-    /// Of those that say what it has to work with: torque, friction and room.
+    /// The penalty on constraints that say what it has to work with: torque, friction and room.
     means: f64,
 }
 
@@ -119,7 +119,8 @@ impl Solver {
         let mut lagrangian = Lagrangian { program, multipliers: &self.multipliers, penalty: self.penalty };
         let enough = 1e-5 * lagrangian.evaluate(unknowns, None).min(1.0) + 1e-12;
         self.descent.run(&mut lagrangian, unknowns, enough, MOST_STEPS_IN_A_ROUND);
-        let (mut updated, mut worst) = (vec![0.0; self.multipliers.len()], None::<(f64, Violation)>);
+        let mut updated = vec![0.0; self.multipliers.len()];
+        let mut worst = None::<(f64, Violation)>;
         visit_rows(program, unknowns, |row, value| {
             updated[row.id] = response(row.sense, value, self.multipliers[row.id], self.penalty.of(row))[0];
             let miss = if row.sense == Sense::Zero || value.is_nan() { value.abs().min(f64::MAX) } else { value };
@@ -142,7 +143,8 @@ impl Solver {
         unknowns: &mut Vec<f64>,
         on_progress: &mut dyn FnMut(Option<Violation>),
     ) -> Result<Option<Violation>, Violation> {
-        let (mut last, mut rounds) = (f64::INFINITY, 0);
+        let mut last = f64::INFINITY;
+        let mut rounds = 0;
         loop {
             let worst = self.round(program, unknowns);
             on_progress(worst.map(|worst| worst.1));
@@ -164,7 +166,8 @@ impl Solver {
     fn blame(&mut self, program: &impl Program, unknowns: &mut Vec<f64>) -> Option<Violation> {
         let stiffen = |law: f64| {
             self.multipliers.fill(0.0);
-            (self.penalty, self.descent.damping) = (Penalty { law, means: FIRST_PENALTY }, 1.0);
+            self.penalty = Penalty { law, means: FIRST_PENALTY };
+            self.descent.damping = 1.0;
             self.round(program, unknowns)
         };
         let worst = [30.0, 300.0, 3000.0].map(stiffen)[2];

@@ -64,7 +64,8 @@ pub(crate) fn value(terms: &[Term], window: &Window<'_>) -> f64 {
 
 /// Adds the derivatives of a function of the sum, whose own slope is `force` and whose curvature is `stiffness`.
 pub(crate) fn differentiate(terms: &[Term], window: &Window<'_>, [force, stiffness]: [f64; 2], band: &mut Band) {
-    let (mut slopes, first) = ([0.0; MOST_UNKNOWNS], window.first);
+    let mut slopes = [0.0; MOST_UNKNOWNS];
+    let first = window.first;
     for term in terms {
         let (factor, number) = term.parts(window);
         let angles = [(term.plus, 1.0), (term.minus, -1.0)];
@@ -83,7 +84,7 @@ pub(crate) fn differentiate(terms: &[Term], window: &Window<'_>, [force, stiffne
     band.add_square(first, &slopes[..window.values.len().min(MOST_UNKNOWNS)], force, stiffness);
 }
 
-/// Of one sum.
+/// The most unknowns of one sum.
 pub(crate) const MOST_UNKNOWNS: usize = 48;
 
 #[cfg(test)]
@@ -103,8 +104,8 @@ mod tests {
         let terms: Vec<Term> = (0..40).map(&mut term).collect();
         // Half the square of the sum, with its derivatives.
         let at = |values: [f64; 6]| {
-            let (window, mut band) =
-                (Window { first: 0, values: &values, turns: &values.map(turn) }, Band::new(vec![false; 6], 6));
+            let window = Window { first: 0, values: &values, turns: &values.map(turn) };
+            let mut band = Band::new(vec![false; 6], 6);
             let sum = value(&terms, &window);
             differentiate(&terms, &window, [sum, 1.0], &mut band);
             (0.5 * sum * sum, band)

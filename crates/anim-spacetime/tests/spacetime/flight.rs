@@ -62,7 +62,8 @@ fn through_free_waypoints_it_flies_the_natural_spline() {
 
 #[test]
 fn a_thrust_limit_is_kept_or_missed_by_what_bang_bang_would_need() {
-    let (mut flight, weightless) = (rest_to_rest(DVec3::X * 4.0), OpenSpace::new(DVec3::ZERO));
+    let mut flight = rest_to_rest(DVec3::X * 4.0);
+    let weightless = OpenSpace::new(DVec3::ZERO);
     flight.most_thrust = 9.0;
     let solution = flight.solve(&weightless, |_| ()).unwrap();
     assert!(path(&solution).all(|(_, state)| state.thrust.length() < 9.001) && solution.effort > 96.5);

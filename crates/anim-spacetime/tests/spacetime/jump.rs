@@ -64,7 +64,8 @@ fn a_near_task_is_solved_again_with_less_work_from_the_last_answer() {
 
 #[test]
 fn a_jump_on_ice_or_with_weak_joints_is_refused() {
-    let (mut icy, mut weak) = (lamp(0.8, 0.3), lamp(0.5, 0.4));
+    let mut icy = lamp(0.8, 0.3);
+    let mut weak = lamp(0.5, 0.4);
     icy.friction = 0.01;
     weak.links.iter_mut().for_each(|link| link.strength = 0.2);
     for (jump, likely) in [(icy, Constraint::Friction), (weak, Constraint::Torque)] {

@@ -38,6 +38,9 @@ pub(crate) struct Options {
     /// Which clip of a glTF file plays [default: the first]
     #[arg(long, global = true, value_name = "NAME_OR_INDEX")]
     pub(crate) clip: Option<String>,
+    /// Let models take buffers and pictures from this folder too; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) allow_folder: Vec<PathBuf>,
     /// Threads to use; results are the same on any number [default: all cores]
     #[arg(long, global = true, value_name = "N", value_parser = threads)]
     pub(crate) threads: Option<usize>,
@@ -144,6 +147,9 @@ pub(crate) struct Join {
     /// The frames from A up to, but not including, B [default: the scene's, or from the folder's first to its last]
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     pub(crate) frames: Option<FrameRange>,
+    /// Join frames even if they are of different versions of the scene, or of different qualities
+    #[arg(long)]
+    pub(crate) allow_stale: bool,
 }
 
 #[derive(Args, Default)]
@@ -242,7 +248,7 @@ pub(crate) struct Destination {
     /// Their extension
     #[arg(long, value_name = "EXT", requires = "out_dir")]
     pub(crate) to: Option<String>,
-    /// Pass over outputs that are there already, and frames that a folder has
+    /// Pass over outputs and frames that are there already, unless they are out of date
     #[arg(long)]
     pub(crate) skip_existing: bool,
 }
@@ -304,6 +310,9 @@ pub(crate) struct Convert {
     /// Have a joint of that figure follow one of the motion, or none; may be repeated
     #[arg(long, value_name = "JOINT=JOINT", requires = "retarget", value_parser = pair)]
     pub(crate) map: Vec<(String, String)>,
+    /// Replace a file that is read-only, or that no conversion made; never one that is being read
+    #[arg(long)]
+    pub(crate) overwrite: bool,
     #[command(flatten)]
     pub(crate) destination: Destination,
 }
@@ -322,6 +331,9 @@ pub(crate) struct Particles {
     pub(crate) system: Option<String>,
     #[command(flatten)]
     pub(crate) times: Times,
+    /// Also print radius, mass, and the spin wx, wy, wz in radians a second
+    #[arg(long, conflicts_with = "output")]
+    pub(crate) all_columns: bool,
     /// Write frame_0000.ply and so on to this folder, instead of printing
     #[arg(short, long, value_name = "DIR", conflicts_with = "at")]
     pub(crate) output: Option<PathBuf>,
@@ -393,7 +405,7 @@ impl FrameRange {
 /// One worker's part of the frames.
 #[derive(Clone, Copy)]
 pub(crate) struct Shard {
-    /// From 0.
+    /// The shard's number, counted from 0.
     index: u32,
     count: u32,
 }

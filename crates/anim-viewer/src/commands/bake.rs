@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anim_scene::{Cache, Player, Scene};
+use anim_scene::{Cache, Player};
 
 use super::Opened;
 use crate::arguments::Options;
@@ -10,16 +10,18 @@ use crate::failure::{Outcome, say};
 use crate::progress;
 
 pub(super) fn bake(file: &Path, options: &Options) -> Outcome {
-    let (opened, bar) = (Opened::at(file, options)?, progress::bar("baking", 1000));
+    let opened = Opened::at(file, options)?;
+    let bar = progress::bar("baking", 1000);
     let on_progress = |share: f64| bar.set_position((share * 1000.0) as u64);
     let (is_simulated, baked, place) = match opened {
         Opened::Scene(scene) => {
-            let (is_simulated, folder) = (scene.is_simulated(), options.cache_folder(file));
+            let is_simulated = scene.is_simulated();
+            let folder = options.cache_folder(file);
             let mut player = Player::with_cache(scene, &Cache::writable(&folder, options.cache_size))?;
             (is_simulated, player.bake(on_progress)?, folder.display().to_string())
         }
         Opened::Film(mut film) => {
-            let is_simulated = film.shots().filter_map(|shot| shot.scene).any(Scene::is_simulated);
+            let is_simulated = film.shots().filter_map(|shot| shot.scene).any(|scene| scene.is_simulated());
             let place = options.cache.as_ref().map_or("each scene's cache".to_owned(), |own| own.display().to_string());
             (is_simulated, film.bake(options.cache_size, on_progress)?, place)
         }

@@ -1,13 +1,12 @@
 //! One command over many files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::arguments::Destination;
-use crate::failure::{Failure, Outcome, counted, say};
+use crate::failure::{Failure, Outcome, say};
 use crate::progress;
 
 /// What is taken from a folder.
@@ -16,7 +15,7 @@ const EXTENSIONS: [&str; 5] = ["bvh", "glb", "gltf", "obj", "toml"];
 /// The files that arguments name, with those in folders and their subfolders in order of name.
 pub(super) struct Batch {
     /// Each with its path from the folder that it was found in.
-    files: Vec<(PathBuf, PathBuf)>,
+    pub(super) files: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Batch {
@@ -27,7 +26,8 @@ impl Batch {
 
     /// Nothing in `skipped` is taken, so that a second run does not read what the first wrote.
     pub(super) fn find(paths: &[PathBuf], skipped: Option<&Path>) -> Outcome<Self> {
-        let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut files = Vec::new();
+        let mut seen = BTreeSet::new();
         let skipped = skipped.and_then(|folder| folder.canonicalize().ok());
         for top in paths {
             let mut waiting = vec![top.clone()];
@@ -66,8 +66,9 @@ impl Batch {
         work: impl Fn(usize, &Path) -> Outcome<T> + Sync,
         mut take: impl FnMut(T) -> Outcome,
     ) -> Outcome {
-        let (bar, mut failed, at_once) =
-            (progress::bar("files", self.len() as u64), Vec::new(), 4 * rayon::current_num_threads());
+        let bar = progress::bar("files", self.len() as u64);
+        let mut failed = Vec::new();
+        let at_once = 4 * rayon::current_num_threads();
         for (first, some) in (0..).step_by(at_once).zip(self.files.chunks(at_once)) {
             let outcomes: Vec<_> =
                 some.par_iter().enumerate().map(|(index, (path, _))| work(first + index, path)).collect();
@@ -101,65 +102,7 @@ fn is_wanted(path: &Path) -> bool {
             || path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known))))
 }
 
-impl Destination {
-    /// Whether a command's one output is there already and is to be left, which it then says.
-    pub(super) fn keeps(&self, output: &Path) -> bool {
-        let is_kept = self.skip_existing && output.is_file();
-        if is_kept {
-            say(format_args!("{} was there already", output.display()));
-        }
-        is_kept
-    }
-
-    /// Has `write` make an output in `folder` for each file of `paths`, at the same place among the subfolders.
-    pub(super) fn mirror(
-        &self,
-        paths: &[PathBuf],
-        folder: &Path,
-        known: &[&str],
-        write: impl Fn(&Path, &Path) -> Outcome + Sync,
-    ) -> Outcome {
-        let extension = self.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();
-        if !known.contains(&extension.as_str()) {
-            return Err(Failure::Usage(format!("`--to` must be one of {}", known.join(", "))));
-        }
-        let batch = Batch::find(paths, Some(folder))?;
-        let outputs: Vec<PathBuf> =
-            batch.files.iter().map(|(_, own)| folder.join(own).with_extension(&extension)).collect();
-        let (mut taken, mut kept) = (BTreeMap::new(), 0);
-        for (output, (input, _)) in outputs.iter().zip(&batch.files) {
-            if let Some(other) = taken.insert(output, input) {
-                let [other, input, output] = [other, input, output].map(|path| path.display());
-                return Err(Failure::new(format!("`{other}` and `{input}` would both be written to `{output}`")));
-            }
-        }
-        let work = |index: usize, path: &Path| {
-            let output = &outputs[index];
-            if self.skip_existing && output.exists() {
-                return Ok(true);
-            }
-            check_apart(path, output)?;
-            write(path, output).map(|()| false)
-        };
-        batch.run(work, |is_kept| {
-            kept += usize::from(is_kept);
-            Ok(())
-        })?;
-        let kept_note = if kept > 0 { format!("; {kept} were there already") } else { String::new() };
-        say(format_args!("wrote {} to {}{kept_note}", counted(batch.len() - kept, "file"), folder.display()));
-        Ok(())
-    }
-}
-
 /// The refusal of several inputs where there is one output.
 pub(super) fn needs_a_folder() -> Failure {
     Failure::Usage("several files, or a folder, need `--out-dir DIR --to EXT`".to_owned())
-}
-
-/// Refuses an output that is an input, by any path.
-pub(super) fn check_apart(input: &Path, output: &Path) -> Outcome {
-    if output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output)) {
-        return Err(Failure::new(format!("`{}` would be written over itself", input.display())));
-    }
-    Ok(())
 }

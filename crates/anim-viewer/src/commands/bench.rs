@@ -3,14 +3,11 @@
 use std::io::Write;
 
 use anim_math::simd::SimdLevel;
-use anim_workloads::{STEPS_PER_SECOND, Workload};
+use anim_workloads::{FRAME, STEPS_PER_SECOND, Workload};
 use serde_json::json;
 
 use crate::failure::Outcome;
 use crate::progress;
-
-/// The steps of a frame at 60 frames a second.
-const FRAME: usize = STEPS_PER_SECOND as usize / 60;
 
 /// The most particles that are tried for real time; about 400 MB of free ones. Beyond it, cost is in proportion.
 const MOST_TRIED: f64 = 8e6;
@@ -27,8 +24,9 @@ struct Row {
 pub(crate) fn bench(as_json: bool) -> Outcome {
     let bar = progress::bar("timing", Workload::ALL.len() as u64);
     let rows: Vec<Row> = bar.wrap_iter(Workload::ALL.iter()).map(|&workload| measure(workload)).collect();
-    let (level, threads, mut out) =
-        (SimdLevel::best().to_string(), rayon::current_num_threads(), std::io::stdout().lock());
+    let level = SimdLevel::best().to_string();
+    let threads = rayon::current_num_threads();
+    let mut out = std::io::stdout().lock();
     if as_json {
         let row = |row: &Row| {
             json!({
@@ -44,14 +42,15 @@ pub(crate) fn bench(as_json: bool) -> Outcome {
         return Ok(writeln!(out, "{all:#}")?);
     }
     let plural = if threads == 1 { "" } else { "s" };
-    writeln!(out, "{level}, {threads} thread{plural}, {STEPS_PER_SECOND} steps a second\n")?;
+    writeln!(out, "{level}, {threads} thread{plural}, {STEPS_PER_SECOND} steps a second, {FRAME} at a time\n")?;
     writeln!(
         out,
         "{:<15} {:>10} {:>17}  {:<16} {:>11}",
         "workload", "particles", "million steps/s", "state hash", "at 60 fps"
     )?;
     for Row { workload, count, rate, hash, at_60_fps } in rows {
-        let (name, rate) = (workload.name(), rate / 1e6);
+        let name = workload.name();
+        let rate = rate / 1e6;
         let rate = format!("{rate:.*}", if rate < 100.0 { 2 } else { 0 });
         writeln!(out, "{name:<15} {:>10} {rate:>17}  {hash:016x} {:>11}", grouped(count as u64), grouped(at_60_fps))?;
     }
@@ -64,14 +63,16 @@ pub(crate) fn bench(as_json: bool) -> Outcome {
 /// The work that is timed and hashed is the same on every machine.
 fn measure(workload: Workload) -> Row {
     let count = match workload {
-        Workload::Pile | Workload::Liquid => 20_000,
+        Workload::Pile | Workload::RollingPile | Workload::Sparks | Workload::Liquid => 20_000,
+        Workload::Rafts | Workload::Craters => 20_000,
+        Workload::Hammock => 1024,
         Workload::Gas => 64 * 64 * 64,
         Workload::GalaxyDirect | Workload::Cloth => 16_384,
-        Workload::GalaxyTree | Workload::Mesh => 100_000,
+        Workload::GalaxyTree | Workload::Effects | Workload::Mesh => 100_000,
         _ => 1_000_000,
     };
     let mut run = workload.start(count);
-    let timing = run.time(workload.steps(), STEPS_PER_SECOND as usize);
+    let timing = run.time(workload.steps(), FRAME);
     let rate = (count as u64 * timing.steps) as f64 / timing.elapsed.as_secs_f64();
     Row { workload, count, rate, hash: run.hash(), at_60_fps: real_time_count(workload, count, rate) }
 }
@@ -85,7 +86,7 @@ fn real_time_count(workload: Workload, count: usize, rate: f64) -> u64 {
     let mut count = corrected(count as f64, rate);
     for _ in 0..2 {
         let tried = count.clamp(16.0, MOST_TRIED).round();
-        let timing = workload.start(tried as usize).time(workload.steps().clamp(40, 120), FRAME);
+        let timing = workload.start(tried as usize).time(workload.steps().clamp(40, 240), FRAME);
         count = corrected(tried, tried * timing.steps as f64 / timing.elapsed.as_secs_f64());
     }
     // Two digits are all that a repeat would agree on.

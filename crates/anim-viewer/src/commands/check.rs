@@ -36,6 +36,10 @@ pub(super) fn check(arguments: &Check, options: &Options) -> Outcome {
 
 /// Tries expressions and goals at frames all through the scene.
 fn try_frames(file: &Path, scene: &Scene) -> Outcome {
+    if scene.is_simulated() {
+        // Counting a fill's grains finds one that cannot be packed.
+        scene.summary()?;
+    }
     let mut misses = Misses::default();
     for frame in (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1) {
         misses.note(&scene.at(scene.time_of(frame))?, scene.time_of(frame));
@@ -71,7 +75,8 @@ impl Misses {
 }
 
 fn flaws(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
-    let (flaws, file) = (scene.flaws()?, file.display().to_string());
+    let flaws = scene.flaws()?;
+    let file = file.display().to_string();
     let words = |kind: FlawKind| match kind {
         FlawKind::FootSkate => ("foot-skate", " a second"),
         FlawKind::FloorPenetration => ("floor-penetration", ""),
@@ -84,7 +89,8 @@ fn flaws(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
         return Ok(format!("{}\n", json!({ "file": file, "flaws": flaws.collect::<Vec<_>>() })));
     }
     let line = |(joint, flaw): &(String, anim_skeleton::Flaw)| {
-        let ((kind, rate), percent) = (words(flaw.kind), 100.0 * flaw.worst);
+        let (kind, rate) = words(flaw.kind);
+        let percent = 100.0 * flaw.worst;
         format!("{file}: {kind} in frames {:?}, at `{joint}`: {percent:.1}% of the figure's size{rate}\n", flaw.frames)
     };
     Ok(if flaws.is_empty() { format!("{file}: no flaws\n") } else { flaws.iter().map(line).collect() })

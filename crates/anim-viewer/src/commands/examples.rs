@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
-use anim_scene::export::write_file;
+use anim_document::write_file;
 
 use crate::arguments::Examples;
 use crate::failure::{Failure, Outcome, counted, say};
@@ -16,7 +16,7 @@ const FILES: &[File] = include!(concat!(env!("OUT_DIR"), "/bundled.rs"));
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct File {
-    /// With `/` after a folder.
+    /// Its path, with `/` after a folder.
     name: &'static str,
     bytes: &'static [u8],
 }

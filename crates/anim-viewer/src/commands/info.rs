@@ -63,17 +63,23 @@ fn film_json(film: &Film) -> Value {
 }
 
 fn row(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
-    let (summary, file) = (scene.summary()?, file.display().to_string());
+    let summary = scene.summary()?;
+    let file = file.display().to_string();
     if as_json {
         let mut row = json(scene, &summary, false);
         row["file"] = file.into();
         return Ok(format!("{row}\n"));
     }
-    let (Summary { nodes, joints, triangles, .. }, figure) = (&summary, summary.figures.first());
+    let Summary { nodes, joints, triangles, .. } = &summary;
+    let figure = summary.figures.first();
     let up = figure.map_or("", |figure| axis_word(figure.up));
     let unit = figure.and_then(|figure| figure.unit).map_or(String::new(), |unit| unit.to_string());
     let positions = figure.and_then(|figure| figure.positions).map_or("", positions_word);
-    let (file, frames, fps, duration, up) = (cell(&file), scene.frames(), scene.fps(), scene.duration(), cell(up));
+    let file = cell(&file);
+    let frames = scene.frames();
+    let fps = scene.fps();
+    let duration = scene.duration();
+    let up = cell(up);
     Ok(format!("{file},{frames},{fps},{duration},{nodes},{joints},{triangles},{up},{unit},{positions}\n"))
 }
 
@@ -81,7 +87,7 @@ fn axis_word(axis: Vec3) -> &'static str {
     [["x", "y", "z"], ["-x", "-y", "-z"]][usize::from(axis.element_sum() < 0.0)][axis.abs().max_position()]
 }
 
-/// Through text, so that it prints as short as an `f32` does.
+/// Converts through text, so that it prints as short as an `f32` does.
 fn exact(number: f32) -> Value {
     number.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
@@ -89,7 +95,8 @@ fn exact(number: f32) -> Value {
 fn figure_json(figure: &FigureSummary, has_tree: bool) -> Value {
     let joints = figure.skeleton.joints();
     let tree = joints.iter().zip(&figure.channels).filter(|_| has_tree).map(|(joint, channels)| {
-        let (parent, vector) = (joint.parent.map(|parent| &joints[parent.index()].name), |vector: Vec3| vector.to_array().map(exact));
+        let parent = joint.parent.map(|parent| &joints[parent.index()].name);
+        let vector = |vector: Vec3| vector.to_array().map(exact);
         applicable(json!({ "name": joint.name, "parent": parent, "offset": vector(joint.rest.translation), "channels": channels, "end_site": joint.tip.map(vector) }))
     });
     applicable(json!({
@@ -110,7 +117,8 @@ fn figure_lines(figure: &FigureSummary) -> Vec<String> {
     lines.extend(figure.clips.iter().enumerate().map(|(index, name)| format!("  clip {index} {name}")));
     for visit in figure.skeleton.walk() {
         let (Visit::Enter { joint, depth } | Visit::Leave { joint, depth }) = visit;
-        let (own, indent) = (&figure.skeleton.joints()[joint.index()], "  ".repeat(1 + depth.min(40)));
+        let own = &figure.skeleton.joints()[joint.index()];
+        let indent = "  ".repeat(1 + depth.min(40));
         lines.extend(match visit {
             Visit::Enter { .. } => Some(format!(
                 "{indent}{} {} {}",

@@ -15,17 +15,23 @@ pub(super) fn join(join: &Join, options: &Options) -> Outcome {
         Some(file) => {
             let film = options.film(file)?;
             warn_if_silent(&film, format, &join.output);
-            if film.is_transparent() && format == Format::Mp4 {
-                say("warning: `.mp4` cannot be transparent, so what is clear in the frames will be black");
-            }
             FrameFolder::of_film(&join.folder, &film)?
         }
         None => FrameFolder::open(&join.folder, join.fps)?,
     };
+    let folder = if join.allow_stale { folder.with_stale_frames() } else { folder };
+    if folder.surplus() > 0 && join.frames.is_none() {
+        let surplus = counted(folder.surplus(), "frame");
+        let end = folder.frames().end;
+        say(format_args!(
+            "warning: the scene ends before frame {end}, which leaves out {surplus}; `--frames A..B` takes any"
+        ));
+    }
     let frames = join.frames.map_or(folder.frames(), |frames| frames.within(folder.frames().end));
     let bar = progress::bar("joining", 1);
     folder.join(frames.clone(), format, &join.output, show_progress(&bar))?;
     drop(bar);
-    say(format_args!("wrote {}, from {}", join.output.display(), counted(frames.len(), "frame")));
+    let rate = if join.scene.is_some() { String::new() } else { format!(" at {} a second", join.fps) };
+    say(format_args!("wrote {}, from {}{rate}", join.output.display(), counted(frames.len(), "frame")));
     Ok(())
 }

@@ -6,6 +6,7 @@ mod bench;
 mod check;
 mod convert;
 mod curves;
+mod destination;
 mod examples;
 mod info;
 mod join;
@@ -19,13 +20,10 @@ mod tables;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anim_scene::{Cache, Diagnostic, Document, Film, Player, PropertyId, Scene};
+use anim_scene::{Cache, Document, Film, Player, PropertyId, Scene};
 
 use crate::arguments::{Command, Options};
-use crate::failure::{Failure, Outcome, say};
-
-/// More warnings than this would bury the first.
-const MOST_WARNINGS: usize = 20;
+use crate::failure::{Failure, Outcome, say, warn};
 
 pub(crate) fn run(command: Command, options: &Options) -> Outcome {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0));
@@ -34,6 +32,9 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
     pool.build_global().map_err(|error| Failure::new(format!("cannot start the threads: {error}")))?;
     #[cfg(unix)]
     crate::signals::tidy_up_when_stopped();
+    if let Some(folder) = options.allow_folder.iter().find(|folder| !folder.is_dir()) {
+        return Err(Failure::new(format!("there is no folder `{}` to allow", folder.display())));
+    }
     match command {
         #[cfg(feature = "window")]
         Command::View(view) => crate::window::view(&view, options),
@@ -65,7 +66,32 @@ pub(crate) fn run(command: Command, options: &Options) -> Outcome {
 
 impl Options {
     pub(crate) fn open(&self, file: &Path) -> Outcome<Scene> {
-        Ok(self.compile(Document::open(file)?)?.with_cache(&Cache::read_only(self.cache_folder(file))))
+        Ok(self.compile(self.document(file)?)?.with_cache(&Cache::read_only(self.cache_folder(file))))
+    }
+
+    fn document(&self, file: &Path) -> Outcome<Document> {
+        let mut document = Document::open(file)?;
+        self.allow_folder.iter().for_each(|folder| document.allow_folder(folder));
+        Ok(document)
+    }
+
+    /// Opens as [`Options::film`], but with no warnings and no bake, for a look at what a file is made from.
+    fn quiet_film(&self, file: &Path) -> Outcome<Film> {
+        let mut document = self.document(file)?;
+        let clips = self.clip.iter().flat_map(|clip| document.clip_settings(clip)).collect::<Vec<_>>();
+        clips.iter().chain(&self.set).try_for_each(|setting| document.set(setting))?;
+        Ok(if document.is_film() {
+            Film::compile(&document, None)?
+        } else {
+            Player::new(Scene::compile(&document)?).into()
+        })
+    }
+
+    /// The files that opening `file` would read, or as many as can be told.
+    fn inputs_of(&self, file: &Path) -> Vec<PathBuf> {
+        let names_others = !file.extension().is_some_and(|own| own.eq_ignore_ascii_case("bvh"));
+        let film = names_others.then(|| self.quiet_film(file).ok()).flatten();
+        film.map_or_else(|| vec![file.to_owned()], |film| film.inputs().map(Path::to_owned).collect())
     }
 
     /// Applies the settings, and shows any warnings.
@@ -115,20 +141,13 @@ enum Opened {
 
 impl Opened {
     fn at(file: &Path, options: &Options) -> Outcome<Self> {
-        let document = Document::open(file)?;
+        let document = options.document(file)?;
         if !document.is_film() {
             return options.compile(document).map(Self::Scene);
         }
         let film = Film::compile(&options.applied_to(document)?, options.cache.as_deref())?;
         warn(film.warnings());
         Ok(Self::Film(Box::new(film)))
-    }
-}
-
-pub(crate) fn warn(warnings: &[Diagnostic]) {
-    warnings.iter().take(MOST_WARNINGS).for_each(say);
-    if let Some(more @ 1..) = warnings.len().checked_sub(MOST_WARNINGS) {
-        say(format_args!("warning: and {more} more"));
     }
 }
 

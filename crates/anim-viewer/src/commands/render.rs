@@ -4,14 +4,15 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use anim_raster::Renderer;
-use anim_scene::Film;
-use anim_scene::export::{Format, Movie, Progress, Still};
+use anim_scene::export::{Format, Movie, OUTDATED, Progress, Still};
+use anim_scene::{Film, Protected};
 use indicatif::ProgressBar;
 
-use super::batch::{Batch, check_apart, needs_a_folder};
+use super::batch::{Batch, needs_a_folder};
+use super::destination::Done;
 use super::sheet::sheet;
 use crate::arguments::{Options, Render};
-use crate::failure::{Failure, Outcome, say};
+use crate::failure::{Failure, Outcome, counted, say};
 use crate::progress;
 
 #[derive(Clone, Copy)]
@@ -34,36 +35,44 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
             let to = render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();
             let output = output(Some(&to), render)?;
             let one = |file: &Path, path: &Path| {
-                render_one(render, options, output, [file, path], &ProgressBar::hidden()).map(drop)
+                render_one(render, options, output, [file, path], &ProgressBar::hidden())
+                    .map(|done| done.unwrap_or(Done::Kept))
             };
-            render.destination.mirror(&render.files, folder, &[&to], one)
+            render.destination.mirror(&render.files, folder, &[&to], options, one)
         }
         (path, None, None) => {
             let (file, path) = Batch::only(&render.files).zip(path.as_deref()).ok_or_else(needs_a_folder)?;
             let output = output(extension(path).as_deref(), render)?;
-            if !render.destination.keeps(path) {
-                check_apart(file, path)?;
-                if render_one(render, options, output, [file, path], &progress::bar("rendering", 1))? {
-                    say(format_args!("wrote {}", path.display()));
-                }
+            match render_one(render, options, output, [file, path], &progress::bar("rendering", 1))? {
+                Some(Done::Written) => say(format_args!("wrote {}", path.display())),
+                Some(kept) => kept.report(path),
+                None => {}
             }
             Ok(())
         }
     }
 }
 
-/// Says whether there was anything to draw.
+/// None if there was nothing to draw.
 fn render_one(
     render: &Render,
     options: &Options,
     output: Output,
     [file, path]: [&Path; 2],
     bar: &ProgressBar,
-) -> Outcome<bool> {
-    let (mut film, quality) = (bar.suspend(|| options.film(file))?, render.quality.into());
+) -> Outcome<Option<Done>> {
+    let mut film = bar.suspend(|| options.film(file))?;
+    let quality = render.quality.into();
     let size = render.size.unwrap_or(film.size());
     match output {
-        Output::Still(still, time) => still.write(&film.picture(&mut Renderer::new(), time, size, quality)?, path)?,
+        Output::Still(still, time) => {
+            Protected::new(film.inputs()).check(path)?;
+            let stamp = film.stamp(size, quality).at(time);
+            if let Some(kept) = render.destination.keeps(|| stamp.compare(path)) {
+                return Ok(Some(kept));
+            }
+            still.write_stamped(&film.picture(&mut Renderer::new(), time, size, quality)?, stamp, path)?;
+        }
         Output::Movie(format) => {
             bar.suspend(|| warn_if_silent(&film, format, path));
             let mut movie = Movie::new(&film, format);
@@ -74,18 +83,37 @@ fn render_one(
                 movie.frames = shard.of(&movie.frames);
                 if movie.frames.is_empty() {
                     bar.suspend(|| say("there are more shards than frames, and this one has none"));
-                    return Ok(false);
+                    return Ok(None);
                 }
                 bar.suspend(|| say(format_args!("this shard has frames {:?}", movie.frames)));
             }
+            if let Some(kept) =
+                path.is_file().then(|| render.destination.keeps(|| movie.stamp(&film).compare(path))).flatten()
+            {
+                return Ok(Some(kept));
+            }
+            let found = movie.frames_found(&film, path);
+            if found.unchecked > 0 {
+                let frames = counted(found.unchecked, "frame");
+                bar.suspend(|| {
+                    say(format_args!("warning: keeping {frames} with no record of a scene, which may be out of date"))
+                });
+            }
             movie.write(&mut film, path, show_progress(bar))?;
+            bar.suspend(|| report_outdated(found.outdated, path));
         }
     }
-    Ok(true)
+    Ok(Some(Done::Written))
+}
+
+pub(super) fn report_outdated(count: usize, folder: &Path) {
+    if count > 0 {
+        say(format_args!("moved {} past the end to {}", counted(count, "old frame"), folder.join(OUTDATED).display()));
+    }
 }
 
 pub(super) fn warn_if_silent(film: &Film, format: Format, path: &Path) {
-    if film.has_sound() && !format.has_sound() {
+    if film.has_sound() && !format.has_sound() && !matches!(format, Format::Frames(_)) {
         say(format_args!("warning: `{}` will be silent; only `.mp4` and `.webm` hold sound", path.display()));
     }
 }
@@ -98,7 +126,7 @@ pub(super) fn show_progress(bar: &ProgressBar) -> impl FnMut(Progress) -> Contro
     }
 }
 
-/// In lower case. A folder has none.
+/// The extension, in lower case. A folder has none.
 fn extension(path: &Path) -> Option<String> {
     let is_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
     path.extension().filter(|_| !is_folder).map(|extension| extension.to_string_lossy().to_lowercase())

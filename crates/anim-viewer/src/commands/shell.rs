@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use anim_scene::export::write_file;
+use anim_document::write_file;
 use clap_complete::Shell;
 use clap_mangen::Man;
 

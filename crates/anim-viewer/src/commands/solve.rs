@@ -2,16 +2,26 @@
 
 use std::io::Write;
 
-use anim_scene::Cache;
 use anim_scene::edit::{Command, Editor};
+use anim_scene::{Cache, Protected};
 
 use crate::arguments::{Options, Solve};
-use crate::failure::{Outcome, say};
+use crate::failure::{Failure, Outcome, say};
 use crate::progress;
 
 pub(super) fn solve(arguments: &Solve, options: &Options) -> Outcome {
     let cache = Cache::writable(options.cache_folder(&arguments.file), options.cache_size);
-    let (scene, spinner) = (options.open(&arguments.file)?.with_cache(&cache), progress::spinner());
+    let scene = options.open(&arguments.file)?.with_cache(&cache);
+    let spinner = progress::spinner();
+    if let Some(path) = &arguments.keys {
+        Protected::new(scene.inputs()).check(path)?;
+        if path.exists() && path.extension().is_some_and(|own| !own.eq_ignore_ascii_case("toml")) {
+            return Err(Failure::new(format!(
+                "`{}` is no scene file, so `--keys` will not replace it",
+                path.display()
+            )));
+        }
+    }
     let solved = scene.solve(|table, worst| {
         spinner.set_message(format!("solving {table}: {}", worst.as_deref().unwrap_or("all is met")))
     })?;
@@ -25,9 +35,10 @@ pub(super) fn solve(arguments: &Solve, options: &Options) -> Outcome {
         writeln!(std::io::stdout(), "{}: effort {:.4} {}; {worst}", task.table, task.effort, task.unit)?;
     }
     if let Some(path) = &arguments.keys {
-        let mut editor = Editor::open(&arguments.file)?;
-        for (path, value) in options.set.iter().filter_map(|setting| setting.split_once('=')) {
-            editor.apply(&Command::Set { path: path.to_owned(), value: value.to_owned() })?;
+        let mut editor = Editor::open_allowing(&arguments.file, &options.allow_folder)?;
+        let settings = [options.clip_settings(editor.document()), options.set.clone()].concat();
+        for command in settings.iter().filter_map(|setting| Command::of_setting(setting)) {
+            editor.apply(&command)?;
         }
         editor.apply(&Command::KeySolved)?;
         editor.save_as(path)?;

@@ -40,7 +40,9 @@ pub(super) fn cell(name: &str) -> Cow<'_, str> {
 }
 
 pub(super) fn sample(scene: &Scene, paths: &[String], times: &Times) -> Outcome {
-    let (ids, times, mut out) = (super::numbers(scene, paths)?, times.resolve(scene)?, BufWriter::new(stdout().lock()));
+    let ids = super::numbers(scene, paths)?;
+    let times = times.resolve(scene)?;
+    let mut out = BufWriter::new(stdout().lock());
     writeln!(out, "time,{}", ids.iter().map(|&id| cell(scene[id].path())).collect::<Vec<_>>().join(","))?;
     for time in times {
         let state = scene.at(time)?;
@@ -55,8 +57,8 @@ pub(super) fn sample(scene: &Scene, paths: &[String], times: &Times) -> Outcome 
 
 pub(super) fn particles(arguments: &Particles, options: &Options) -> Outcome {
     let mut player = options.player(&arguments.file)?;
-    let (system, times) =
-        (player.scene().system(arguments.system.as_deref())?, arguments.times.resolve(player.scene())?);
+    let system = player.scene().system(arguments.system.as_deref())?;
+    let times = arguments.times.resolve(player.scene())?;
     if let Some(folder) = &arguments.output {
         if folder.extension().is_some_and(|extension| extension == "ply" || extension == "csv") {
             return Err(Failure::Usage(
@@ -64,24 +66,32 @@ pub(super) fn particles(arguments: &Particles, options: &Options) -> Outcome {
             ));
         }
         let bar = progress::bar("writing", times.len() as u64);
+        let mut outdated = 0;
         for frames in arguments.times.ranges(player.scene()) {
-            write_ply_frames(&mut player, system, frames, folder, |_| bar.inc(1))?;
+            outdated += write_ply_frames(&mut player, system, frames, folder, |_| bar.inc(1))?;
         }
         drop(bar);
+        super::render::report_outdated(outdated, folder);
         say(format_args!("wrote {}", folder.display()));
         return Ok(());
     }
 
     let mut out = stdout();
-    writeln!(out, "time,id,x,y,z,vx,vy,vz")?;
+    writeln!(out, "time,id,x,y,z,vx,vy,vz{}", if arguments.all_columns { ",radius,mass,wx,wy,wz" } else { "" })?;
     for time in times {
-        let (snapshot, time) = (player.particles(system, time)?, time.to_string());
+        let snapshot = player.particles(system, time)?;
+        let time = time.to_string();
         for page in snapshot.particles.chunks(1 << 16) {
             let rows = page.par_chunks(1 << 11).map(|particles| {
                 let mut text = Vec::with_capacity(96 * particles.len());
                 for particle in particles {
                     let ([x, y, z], [vx, vy, vz]) = (particle.position.to_array(), particle.velocity.to_array());
-                    let _ = writeln!(text, "{time},{},{x},{y},{z},{vx},{vy},{vz}", particle.id.0);
+                    let _ = write!(text, "{time},{},{x},{y},{z},{vx},{vy},{vz}", particle.id.0);
+                    if arguments.all_columns {
+                        let [wx, wy, wz] = particle.spin.to_array();
+                        let _ = write!(text, ",{},{},{wx},{wy},{wz}", particle.radius, particle.mass);
+                    }
+                    text.push(b'\n');
                 }
                 text
             });

@@ -15,14 +15,16 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::arguments::{Options, Present, View};
-use crate::commands::warn;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, warn};
 use present::Presenter;
 
 const DEMO: &str = include_str!("demo.toml");
 
 pub(crate) fn view(view: &View, options: &Options) -> Outcome {
-    let editor = view.file.as_ref().map_or_else(|| Editor::from_text("demo.toml", DEMO), Editor::open)?;
+    let editor = view.file.as_ref().map_or_else(
+        || Editor::from_text("demo.toml", DEMO),
+        |file| Editor::open_allowing(file, &options.allow_folder),
+    )?;
     let settings = [options.clip_settings(editor.document()), options.set.clone()].concat();
     let editor = editor.with_settings(settings)?;
     warn(editor.scene().warnings());
@@ -33,8 +35,9 @@ pub(crate) fn view(view: &View, options: &Options) -> Outcome {
 
     let mut own = anim_editor::Options::default();
     (own.cache, own.cache_size, own.recovery) = (options.cache.clone(), options.cache_size, recovery_folder());
-    let (interface, proxy, own_thread) =
-        (anim_editor::App::new(editor, own), events.create_proxy(), std::thread::current().id());
+    let interface = anim_editor::App::new(editor, own);
+    let proxy = events.create_proxy();
+    let own_thread = std::thread::current().id();
     // What this thread asks for is in each frame's `next_after`.
     interface.context().set_request_repaint_callback(move |_| {
         if std::thread::current().id() != own_thread {
@@ -80,7 +83,8 @@ impl App {
         let window = Arc::new(
             events.create_window(attributes).map_err(|error| Failure::new(format!("cannot open a window: {error}")))?,
         );
-        let (context, scale) = (self.interface.context().clone(), Some(window.scale_factor() as f32));
+        let context = self.interface.context().clone();
+        let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(2048));
         Ok(OpenWindow { presenter: Presenter::new(&window, self.present)?, input, window })
     }

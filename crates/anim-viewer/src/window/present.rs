@@ -13,7 +13,7 @@ use crate::arguments::Present;
 use crate::failure::{Failure, Outcome};
 
 pub(super) enum Presenter {
-    /// With the size of its buffers.
+    /// The pixels crate, with the size of its buffers.
     Pixels(Box<Pixels<'static>>, Size),
     Softbuffer(softbuffer::Surface<Arc<Window>, Arc<Window>>),
 }
@@ -63,7 +63,7 @@ impl Presenter {
                 buffer
                     .iter_mut()
                     .zip(image.pixels())
-                    .for_each(|(place, &[r, g, b, _])| *place = u32::from_be_bytes([0, r, g, b]));
+                    .for_each(|(place, &pixel)| *place = u32::from_le_bytes(pixel).swap_bytes() >> 8);
                 Ok(buffer.present()?)
             }
         }

@@ -54,7 +54,8 @@ fn join_keeps_the_transparency_of_a_palette() {
     encoder.set_trns(vec![255, 128]);
     encoder.write_header().unwrap().write_image_data(&[0, 1]).unwrap();
     shell.run("join . -o m.apng", 0);
-    let (movie, mut pixels) = (std::io::Cursor::new(fs::read(shell.path("m.apng")).unwrap()), [0; 8]);
+    let movie = std::io::Cursor::new(fs::read(shell.path("m.apng")).unwrap());
+    let mut pixels = [0; 8];
     png::Decoder::new(movie).read_info().unwrap().next_frame(&mut pixels).unwrap();
     assert_eq!(pixels, [255, 0, 0, 255, 0, 0, 255, 128]);
 }

@@ -4,6 +4,7 @@ mod farm;
 #[cfg(unix)]
 mod manual;
 mod render;
+mod safety;
 mod shell;
 mod starting;
 mod tables_and_files;

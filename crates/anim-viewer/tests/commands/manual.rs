@@ -28,7 +28,9 @@ fn needs_what_is_missing(block: &str) -> bool {
 
 /// Runs a page's blocks in order, beside a copy of the examples, and returns how many there were.
 fn follow(page: &Path) -> usize {
-    let (shell, text, mut count) = (Shell::new(), fs::read_to_string(page).unwrap(), 0);
+    let shell = Shell::new();
+    let text = fs::read_to_string(page).unwrap();
+    let mut count = 0;
     shell.run("examples -o examples", 0);
     fs::write(shell.path("examples/animator"), WRAPPER).unwrap();
     fs::set_permissions(shell.path("examples/animator"), fs::Permissions::from_mode(0o755)).unwrap();

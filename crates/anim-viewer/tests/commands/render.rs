@@ -41,7 +41,7 @@ fn a_render_that_blows_up_keeps_the_old_file_and_names_the_remedy() {
     fs::write(shell.path("movie.gif"), "yesterday").unwrap();
     assert!(
         shell
-            .run("render s.toml -o movie.gif --set force.air={kind='drag',linear=1e4}", 1)
+            .run("render s.toml -o movie.gif --set particles.p.mass=1e15 --set force.pull={kind='n-body',g=1e15}", 1)
             .contains("steps_per_second")
     );
     assert_eq!(
@@ -72,7 +72,8 @@ fn an_apng_plays_back_as_exactly_the_frames_and_a_gif_as_nearly() {
     let mut reader = png::Decoder::new(Cursor::new(fs::read(shell.path("a.apng")).unwrap())).read_info().unwrap();
     let (mut screen, mut part) = (vec![0; want.len()], vec![0; want.len()]);
     for _ in 0..reader.info().animation_control.unwrap().num_frames {
-        let (line, place) = (reader.next_frame(&mut part).unwrap().line_size, reader.info().frame_control.unwrap());
+        let line = reader.next_frame(&mut part).unwrap().line_size;
+        let place = reader.info().frame_control.unwrap();
         assert_eq!((place.delay_num, place.delay_den), (125, 2997));
         for (y, row) in part.chunks(line).take(place.height as usize).enumerate() {
             screen[3 * ((place.y_offset as usize + y) * 128 + place.x_offset as usize)..][..line].copy_from_slice(row);
@@ -83,16 +84,15 @@ fn an_apng_plays_back_as_exactly_the_frames_and_a_gif_as_nearly() {
     screen.fill(0);
     for frame in gif::Decoder::new(File::open(shell.path("a.gif")).unwrap()).unwrap().into_iter().map(Result::unwrap) {
         for (index, &entry) in frame.buffer.iter().enumerate().filter(|(_, entry)| Some(**entry) != frame.transparent) {
-            let (x, y) = (
-                usize::from(frame.left) + index % usize::from(frame.width),
-                usize::from(frame.top) + index / usize::from(frame.width),
-            );
+            let x = usize::from(frame.left) + index % usize::from(frame.width);
+            let y = usize::from(frame.top) + index / usize::from(frame.width);
             screen[3 * (y * 128 + x)..][..3]
                 .copy_from_slice(&frame.palette.as_ref().unwrap()[3 * usize::from(entry)..][..3]);
         }
     }
     let errors: Vec<u32> = screen.iter().zip(&want).map(|(got, want)| got.abs_diff(*want).into()).collect();
-    let (worst, mean) = (errors.iter().max().unwrap(), f64::from(errors.iter().sum::<u32>()) / errors.len() as f64);
+    let worst = errors.iter().max().unwrap();
+    let mean = f64::from(errors.iter().sum::<u32>()) / errors.len() as f64;
     assert!(*worst <= 16 && mean < 0.5, "{worst} at worst, and {mean} in the mean");
 }
 
@@ -106,7 +106,8 @@ fn a_bmp_has_the_pixels_of_the_png_from_the_bottom_up() {
                 0,
             );
         }
-        let (want, bmp) = (png_bytes(&shell, "a.png"), fs::read(shell.path("a.bmp")).unwrap());
+        let want = png_bytes(&shell, "a.png");
+        let bmp = fs::read(shell.path("a.bmp")).unwrap();
         let rows = bmp[usize::from(bmp[10])..].chunks((33usize * depth).next_multiple_of(4)).rev();
         let pixels = rows.flat_map(|row| row[..33 * depth].chunks(depth));
         assert_eq!(
@@ -119,12 +120,11 @@ fn a_bmp_has_the_pixels_of_the_png_from_the_bottom_up() {
 }
 
 #[test]
-fn a_folder_is_resumed_where_frames_are_missing_cut_short_or_of_another_size() {
+fn a_folder_is_resumed_where_frames_are_stale_missing_cut_short_or_of_another_size() {
     for format in ["png", "bmp"] {
         let shell = Shell::new();
-        let (line, path) = (format!("render s.toml -o f/ --frame-format {format}"), |frame: u32| {
-            shell.path(&format!("f/{frame:04}.{format}"))
-        });
+        let line = format!("render s.toml -o f/ --frame-format {format}");
+        let path = |frame: u32| shell.path(&format!("f/{frame:04}.{format}"));
         shell.run(&format!("{line} --frames 0..4"), 0);
         let whole = [0, 1, 2, 3].map(|frame| fs::read(path(frame)).unwrap());
         shell.run(&format!("{line} --frames 0..1 --set render.background='#fff'"), 0);
@@ -132,10 +132,11 @@ fn a_folder_is_resumed_where_frames_are_missing_cut_short_or_of_another_size() {
         fs::write(path(2), &whole[2][..60]).unwrap();
         fs::remove_file(path(3)).unwrap();
         shell.run(&format!("{line} --frames 0..4 --skip-existing"), 0);
-        assert_eq!(
-            [0, 1, 2, 3].map(|frame| fs::read(path(frame)).unwrap() == whole[frame as usize]),
-            [false, true, true, true]
-        );
+        assert!([0, 1, 2, 3].map(|frame| fs::read(path(frame)).unwrap()) == whole);
+        let written = || fs::metadata(path(0)).unwrap().modified().unwrap();
+        let before = written();
+        shell.run(&format!("{line} --frames 0..4 --skip-existing"), 0);
+        assert_eq!(written(), before);
     }
 }
 
@@ -162,7 +163,7 @@ fn a_missing_or_failing_ffmpeg_is_named_and_the_old_movie_kept() {
 fn a_stopped_render_leaves_nothing_and_what_a_killed_one_leaves_is_removed_by_the_next() {
     let shell = Shell::new();
     fs::write(shell.path("s.toml"), "format = 1\nduration = 1e5\nrender.size = [64, 36]").unwrap();
-    for (signal, files) in [("-TERM", 1), ("-KILL", 2)] {
+    for (signal, files) in [("-TERM", 1), ("-HUP", 1), ("-KILL", 2)] {
         let mut child = shell.command("render s.toml -o a.gif").spawn().unwrap();
         while shell.list(".").len() < 2 && child.try_wait().unwrap().is_none() {
             std::thread::yield_now();

@@ -46,7 +46,8 @@ impl AllPairs {
             sums.clear();
             sums.resize(points.len(), Default::default());
             for (index, band) in bodies.chunks(BAND * LANES).enumerate().skip(share).step_by(SHARES) {
-                let (points, sums) = (&points[index * BAND..], &mut sums[index * BAND..]);
+                let points = &points[index * BAND..];
+                let sums = &mut sums[index * BAND..];
                 dispatch!(level.token(), simd => pull_each_other(simd, band, points, sums, softening_squared));
             }
         });
@@ -68,7 +69,8 @@ fn pull_each_other<S: Simd>(
     softening_squared: f32,
 ) {
     let blocks = band.len().div_ceil(LANES);
-    let ((own, points), (own_sums, sums)) = (points.split_at(blocks), sums.split_at_mut(blocks));
+    let (own, points) = points.split_at(blocks);
+    let (own_sums, sums) = sums.split_at_mut(blocks);
     let mut totals = [[Block::default(); 3]; BAND * LANES];
     // Within the band every pair is met from both ends, so one side's pulls are thrown away.
     pass_over(simd, band, &mut totals, own, own_sums, softening_squared);
@@ -99,20 +101,24 @@ fn pass_over<S: Simd>(
     let position = |body: usize| bodies[body.min(bodies.len() - 1)].position;
     let mut stages = [(Native::<S>::splat(simd, 1.0), Distance::unit(simd)); STRETCH];
     for lanes in registers::<S>() {
-        let (first, second) = (Vec3Of::splat(simd, position(0)), Vec3Of::splat(simd, position(1)));
+        let first = Vec3Of::splat(simd, position(0));
+        let second = Vec3Of::splat(simd, position(1));
         for ([x, y, z, _], (squared, distance)) in points.iter().zip(&mut stages) {
             let point = Vec3Of::load_native(simd, [x, y, z], &lanes);
             *distance = Distance::new(simd, softened_square::<S>(point - first, softening_squared));
             *squared = softened_square::<S>(point - second, softening_squared);
         }
         for (body, total) in totals[..bodies.len()].iter_mut().enumerate() {
-            let (this, later) = (Vec3Of::splat(simd, position(body)), Vec3Of::splat(simd, position(body + 2)));
-            let (mass, mut own) = (bodies[body].mass, Vec3Of::load_native(simd, total.each_ref(), &lanes));
+            let this = Vec3Of::splat(simd, position(body));
+            let later = Vec3Of::splat(simd, position(body + 2));
+            let mass = bodies[body].mass;
+            let mut own = Vec3Of::load_native(simd, total.each_ref(), &lanes);
             for (([x, y, z, masses], sum), (squared, distance)) in points.iter().zip(sums.iter_mut()).zip(&mut stages) {
                 let strength = std::mem::replace(distance, Distance::new(simd, *squared)).inverse_cube();
                 let point = Vec3Of::load_native(simd, [x, y, z], &lanes);
                 *squared = softened_square::<S>(point - later, softening_squared);
-                let (towards, before) = (point - this, Vec3Of::load_native(simd, sum.each_ref(), &lanes));
+                let towards = point - this;
+                let before = Vec3Of::load_native(simd, sum.each_ref(), &lanes);
                 (before - towards * (strength * mass)).store_native(sum.each_mut(), &lanes);
                 own += towards * (strength * masses.load_native(simd, &lanes));
             }

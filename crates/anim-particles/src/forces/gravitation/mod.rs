@@ -1,4 +1,10 @@
-//! Mutual gravitation.
+//! Mutual gravitation with Plummer's softening (Aarseth 1963), summed exactly or by a tree (Barnes and Hut 1986):
+//!
+//! ```text
+//! a[i] = G sum(m[j] r / (|r|² + ε²)^1.5),  with r = x[j] - x[i]
+//! ```
+//!
+//! `G` is the gravitational constant, and `ε` the softening length.
 //!
 //! | file | its part |
 //! |---|---|
@@ -15,7 +21,7 @@ mod walk;
 use anim_math::simd::SimdLevel;
 use anim_math::{Bounds, Vec3};
 
-use super::mutual::Member;
+use super::Member;
 use all_pairs::AllPairs;
 use tree::Tree;
 
@@ -30,6 +36,8 @@ pub struct Gravitation {
     /// How the sum is taken.
     pub method: GravitationMethod,
 }
+
+anim_math::content!(struct Gravitation { g, softening, method });
 
 impl Gravitation {
     /// Gravitation by whichever method is quicker.
@@ -56,6 +64,14 @@ pub enum GravitationMethod {
     Tree,
 }
 
+anim_math::content!(
+    enum GravitationMethod {
+        Auto,
+        Direct,
+        Tree,
+    }
+);
+
 /// `Auto` uses the tree for more bodies than this.
 const MOST_FOR_ALL_PAIRS: usize = 4000;
 
@@ -73,7 +89,7 @@ struct Body {
 
 /// Working memory only.
 #[derive(Clone, Debug, Default)]
-pub(super) struct GravitationSolver {
+pub(crate) struct GravitationSolver {
     bodies: Vec<Body>,
     /// The acceleration of each of `bodies`, for a `g` of 1.
     pulls: Vec<Vec3>,
@@ -82,7 +98,7 @@ pub(super) struct GravitationSolver {
 }
 
 impl GravitationSolver {
-    pub(super) fn accelerate(
+    pub(crate) fn accelerate(
         &mut self,
         level: SimdLevel,
         law: &Gravitation,

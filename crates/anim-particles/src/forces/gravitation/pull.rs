@@ -110,7 +110,8 @@ impl Source for Quadrupole {
     /// a = m / s³ (r (1 + 7.5 w·Qw - 1.5 tr Q / s²) - 3 Qw).
     #[inline(always)]
     fn pull<S: Simd>(&self, towards: Vec3Native<S>, distance: Distance<S>) -> Vec3Native<S> {
-        let (Self { mass, squares, products, trace, .. }, w) = (*self, towards * distance.inverse_square);
+        let Self { mass, squares, products, trace, .. } = *self;
+        let w = towards * distance.inverse_square;
         let spread = Vec3Of {
             x: w.x * squares.x + w.y * products.x + w.z * products.z,
             y: w.x * products.x + w.y * squares.y + w.z * products.y,
@@ -133,19 +134,66 @@ pub(super) fn add<S: Simd, T: Source>(simd: S, targets: &mut Targets, sources: &
         let position = Vec3Of::load_native(simd, targets.positions.each_ref(), &lanes);
         let mut stages = [(one, Distance::unit(simd)); LAG];
         for (index, (squared, distance)) in stages.iter_mut().enumerate() {
-            let (first, second) = (sources[last.min(index)].center(), sources[last.min(index + LAG)].center());
+            let first = sources[last.min(index)].center();
+            let second = sources[last.min(index + LAG)].center();
             *distance =
                 Distance::new(simd, softened_square::<S>(Vec3Of::splat(simd, first) - position, softening_squared));
             *squared = softened_square::<S>(Vec3Of::splat(simd, second) - position, softening_squared);
         }
         let mut sum = Vec3Of::splat(simd, Vec3::ZERO);
         for (index, source) in sources.iter().enumerate() {
-            let ((squared, distance), later) = (&mut stages[index % LAG], sources[last.min(index + 2 * LAG)].center());
+            let (squared, distance) = &mut stages[index % LAG];
+            let later = sources[last.min(index + 2 * LAG)].center();
             let ready = std::mem::replace(distance, Distance::new(simd, *squared));
             *squared = softened_square::<S>(Vec3Of::splat(simd, later) - position, softening_squared);
             sum += source.pull(Vec3Of::splat(simd, source.center()) - position, ready);
         }
         (Vec3Of::load_native(simd, targets.sums.each_ref(), &lanes) + sum)
             .store_native(targets.sums.each_mut(), &lanes);
+    }
+}
+
+/// The pull on one target.
+#[cfg(test)]
+mod plain {
+    use anim_math::Random;
+    use anim_math::simd::SimdLevel;
+    use fearless_simd::dispatch;
+
+    use super::*;
+
+    const SOFTENING_SQUARED: f32 = 0.01;
+
+    fn pull(sources: &[Body], target: Vec3) -> Vec3 {
+        let one = |source: &Body| {
+            let squared = source.position.distance_squared(target) + SOFTENING_SQUARED;
+            (source.position - target) * source.mass / (squared * squared.sqrt())
+        };
+        sources.iter().map(one).sum()
+    }
+
+    #[test]
+    fn bodies_and_their_quadrupole_pull_as_the_sum_over_them_does() {
+        let mut random = Random::new(4);
+        let mut body = |center: Vec3| Body { position: center + random.in_cube() * 0.5, mass: 0.1, member: 0 };
+        let targets: Vec<Body> = (0..13).map(|_| body(Vec3::new(6.0, 2.0, -3.0))).collect();
+        // They are mirrored about the origin, so the expansion is wrong only in its fourth order.
+        let halves = (0..5).map(|_| body(Vec3::ZERO));
+        let sources: Vec<Body> = halves.flat_map(|own| [own, Body { position: -own.position, ..own }]).collect();
+        let mean = |term: fn(Vec3) -> Vec3| sources.iter().map(|own| term(own.position) * own.mass).sum();
+        let squares = mean(|at| at * at);
+        let products = mean(|at| at * Vec3::new(at.y, at.z, at.x));
+        let clump = Quadrupole::from(&Clump { center: Vec3::ZERO, mass: 1.0, squares, products });
+        for level in SimdLevel::available() {
+            let [mut exact, mut expanded] = [Targets::new(&targets); 2];
+            dispatch!(level.token(), simd => {
+                add(simd, &mut exact, &sources, SOFTENING_SQUARED);
+                add(simd, &mut expanded, &[clump], SOFTENING_SQUARED);
+            });
+            for (target, got) in targets.iter().zip(exact.pulls().zip(expanded.pulls())) {
+                let want = pull(&sources, target.position);
+                assert!(got.0.distance(want) < 1e-5 * want.length() && got.1.distance(want) < 1e-4 * want.length());
+            }
+        }
     }
 }

@@ -130,7 +130,8 @@ fn sort(bodies: &mut [Body], forks: &mut [Fork], side: Side) -> u32 {
 /// Puts the bodies of the lower half first and counts them. Bodies at one point are cut in two anyway.
 fn cut_at_middle(bodies: &mut [Body]) -> usize {
     let bounds = bounds(bodies);
-    let (axis, mut lower) = (bounds.size().max_position(), 0);
+    let axis = bounds.size().max_position();
+    let mut lower = 0;
     let middle = bounds.center()[axis];
     for index in 0..bodies.len() {
         let is_lower = bodies[index].position.as_ref()[axis] < middle;
@@ -145,7 +146,8 @@ fn cut_between_blocks(bodies: &mut [Body]) -> usize {
     let bounds = bounds(bodies);
     let axis = bounds.size().max_position();
     // No two keys are equal, so every sorting algorithm gives the same order.
-    let (mut keys, mut unsorted) = ([0u32; GROUP_SIZE], [Body::default(); GROUP_SIZE]);
+    let mut keys = [0u32; GROUP_SIZE];
+    let mut unsorted = [Body::default(); GROUP_SIZE];
     for (index, (key, body)) in (0..).zip(keys.iter_mut().zip(&*bodies)) {
         *key = (body.position[axis] - bounds.min[axis]).abs().to_bits() / GROUP_SIZE as u32 * GROUP_SIZE as u32 + index;
     }
@@ -162,7 +164,8 @@ fn fill(cells: &mut [Cell], bodies: &[Body], forks: &[Fork], start: u32, side: S
         (Clump::of(bodies.iter().map(point)), bounds(bodies))
     } else {
         let fork = forks[side.place(bodies.len())];
-        let (halves, forks) = (bodies.split_at(fork.bodies as usize), forks.split_at(fork.bodies as usize));
+        let halves = bodies.split_at(fork.bodies as usize);
+        let forks = forks.split_at(fork.bodies as usize);
         let (first, second) = cells[1..].split_at_mut(fork.cells as usize);
         let boxes = join(
             bodies.len(),

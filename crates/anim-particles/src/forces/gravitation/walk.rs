@@ -76,7 +76,8 @@ impl Walk<'_> {
             let (first, second) = children(subtree);
             subtree = if first[0].bodies().contains(&index) { first } else { second };
         }
-        let (group, place) = (&self.bodies[subtree[0].bodies()], index - subtree[0].bodies().start);
+        let group = &self.bodies[subtree[0].bodies()];
+        let place = index - subtree[0].bodies().start;
         let around = |bodies: &[Body]| Bounds::around(bodies.iter().map(|body| body.position));
         let mut target = [Targets::new(&group[place..=place])];
         target[0].bounds = group.chunks(LANES).nth(place / LANES).map_or(Bounds::EMPTY, around);
@@ -215,19 +216,20 @@ fn add_leaves<S: Simd>(
         }
     }
     for block in blocks {
-        let (low, high) = (Vec3Lanes::splat(simd, block.bounds.min), Vec3Lanes::splat(simd, block.bounds.max));
+        let low = Vec3Lanes::splat(simd, block.bounds.min);
+        let high = Vec3Lanes::splat(simd, block.bounds.max);
         for (leaves, [x, y, z, reach_squared]) in leaves.chunks(LANES).zip(&spheres) {
-            let (center, zero) = (Vec3Lanes::load(simd, [x, y, z]), Lanes::splat(simd, 0.0));
-            let (below, above) = (low - center, center - high);
+            let center = Vec3Lanes::load(simd, [x, y, z]);
+            let zero = Lanes::splat(simd, 0.0);
+            let below = low - center;
+            let above = center - high;
             let outside = Vec3Lanes {
                 x: max(max(below.x, above.x), zero),
                 y: max(max(below.y, above.y), zero),
                 z: max(max(below.z, above.z), zero),
             };
-            let (used, is_far) = (
-                first_lanes(simd, leaves.len()),
-                (outside.dot(outside) * (walk.opening * walk.opening)).simd_ge(reach_squared.load(simd)),
-            );
+            let used = first_lanes(simd, leaves.len());
+            let is_far = (outside.dot(outside) * (walk.opening * walk.opening)).simd_ge(reach_squared.load(simd));
             for lane in set_lanes(used & is_far) {
                 clumps.push(Quadrupole::from(&walk.cells[leaves[lane] as usize].clump));
             }

@@ -16,7 +16,9 @@ impl GasField {
     /// Semi-Lagrangian advection (Stam 1999). Air that comes in from outside is at the usual temperature.
     pub(super) fn advect(&mut self, seconds: f32, cooling: f32) {
         let Self { lattice, velocities, temperatures, work, gas } = self;
-        let (reach, kept, counts) = (seconds / gas.cell, 1.0 / (1.0 + cooling * seconds), lattice.counts);
+        let reach = seconds / gas.cell;
+        let kept = 1.0 / (1.0 + cooling * seconds);
+        let counts = lattice.counts;
         work.spares.iter_mut().for_each(|spare| spare.resize(temperatures.len(), 0.0));
         work.cells.resize(temperatures.len(), (Vec3::ZERO, 0.0));
         lattice.rows(None, &mut work.cells, |row, out| {
@@ -25,7 +27,8 @@ impl GasField {
                 .zip(out)
                 .for_each(|(cell, out)| out.0 = centre_velocity(lattice, velocities, cell) * reach);
         });
-        let (moves, [spares @ .., heat]) = (&work.cells, &mut work.spares);
+        let moves = &work.cells;
+        let [spares @ .., heat] = &mut work.spares;
         let last = Vec3::from(counts.map(|count| count as f32));
         lattice.rows(None, heat, |row, out| {
             for (at, (out, own)) in out.iter_mut().zip(row.of(moves, 0)).enumerate() {
@@ -37,7 +40,8 @@ impl GasField {
             }
         });
         let mut carry = |axis: usize| {
-            let (stride, old) = (lattice.stride(axis) as usize, &velocities[axis]);
+            let stride = lattice.stride(axis) as usize;
+            let old = &velocities[axis];
             lattice.rows(Some(axis), &mut spares[axis], |row, out| {
                 for (at, (cell, out)) in row.cells.clone().zip(out).enumerate() {
                     let place = row.place(at);
@@ -62,7 +66,8 @@ impl GasField {
     /// Gives the faces of solid cells their collider's velocity, and takes the divergence out of the rest.
     pub(super) fn project(&mut self) {
         let Self { lattice, velocities, work, gas, .. } = self;
-        let (obstacles, least) = (&work.obstacles, 0.5 * gas.cell);
+        let obstacles = &work.obstacles;
+        let least = 0.5 * gas.cell;
         work.solid.resize(work.cells.len(), 0.0);
         lattice.rows(None, &mut work.cells, |row, out| {
             let ends = [0, out.len() - 1].map(|at| gas.origin + row.place(at) * gas.cell);

@@ -14,13 +14,13 @@ const CHUNK: usize = 8192;
 pub(super) struct Lattice {
     /// Without the layer round it. Cells are numbered from 1 to these along each axis.
     pub(super) counts: [usize; 3],
-    /// From a cell to the next along each axis, and then the length of a whole list.
+    /// The index step from a cell to the next along each axis, and then the length of a whole list.
     strides: [usize; 4],
 }
 
 /// Cells side by side along X.
 pub(super) struct Row {
-    /// In the whole list.
+    /// Its cells' places in the whole list.
     pub(super) cells: Range<usize>,
     pub(super) first: [usize; 3],
 }
@@ -67,7 +67,8 @@ impl Lattice {
 
     /// Calls `work` with each row of cells or `faces`, and that part of `out`, in parallel.
     pub(super) fn rows<T: Send>(&self, faces: Option<usize>, out: &mut [T], work: impl Fn(&Row, &mut [T]) + Sync) {
-        let ([nx, ny, nz], slab) = (self.ends(faces), self.strides[2]);
+        let [nx, ny, nz] = self.ends(faces);
+        let slab = self.strides[2];
         let slabs = out[slab..(nz + 1) * slab].par_chunks_mut(slab).enumerate().with_min_len(CHUNK.div_ceil(slab));
         slabs.for_each(|(z, out)| {
             for first in (1..=ny).map(|y| [1, y, z + 1]) {

@@ -1,4 +1,14 @@
 //! Hot smoke on a staggered grid (Fedkiw, Stam and Jensen 2001), which carries a system's particles.
+//!
+//! ```text
+//! ∂u/∂t = -(u·∇) u - ∇p - g T / T0 + f + ε N × ω,  with ∇·u = 0
+//! ∂T/∂t = -(u·∇) T - c T
+//! ```
+//!
+//! `u` is the velocity, `p` the pressure over the density, and `T` the temperature above that of the air, `T0`. `g` is
+//! gravity, `f` the other forces, and `c` the rate of cooling. The last term is vorticity confinement: `ω` is the curl of
+//! `u`, `N` points to where it is stronger, and `ε` is the smoke's `vorticity` times the side of a cell.
+//! `flow` advects and projects, `stir` adds the forces, and `poisson` finds `p`.
 
 mod flow;
 mod lattice;
@@ -8,11 +18,13 @@ mod stir;
 use anim_math::{Bounds, Columns, Vec3};
 use rayon::prelude::*;
 
-use super::step::{Moves, Step, Vectors, VectorsMut, note_starts};
-use super::{MOST_GAS_CELLS, MatterError, Substance, positive};
+use super::step::{Moves, Step, note_starts};
+use super::{MOST_GAS_CELLS, MatterError, positive};
 use crate::checkpoint::{Reader, Writer};
 use crate::colliders::Obstacles;
+use crate::vectors::{Vectors, VectorsMut};
 use crate::{Particles, SimulationError};
+use crate::{Smoke, Substance};
 use lattice::Lattice;
 use poisson::Poisson;
 
@@ -20,6 +32,7 @@ use poisson::Poisson;
 const RATE: f32 = 30.0;
 
 /// A box of air that is open on all sides. Its particles, which emitters add, drift with it and do not act on it.
+/// It drags on whatever else is in it, as real air does.
 ///
 /// Hot air rises against gravity, so it needs that force. Drag and wind act on each kilogram of it.
 #[derive(Clone, Debug)]
@@ -29,6 +42,8 @@ pub struct Gas {
     cell: f32,
     counts: [usize; 3],
 }
+
+anim_math::content!(struct Gas { origin, cell, counts });
 
 impl Gas {
     /// Still air in cubic cells, of which there are `resolution` along the longest side of `bounds`.
@@ -48,49 +63,12 @@ impl Gas {
     }
 }
 
-/// How a [`Gas`] behaves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Smoke {
-    /// The rate at which it loses its heat, in 1/s.
-    pub cooling: f32,
-    /// How strongly the small eddies that the grid blurs are fed, in 1/s.
-    pub vorticity: f32,
-}
-
-impl Default for Smoke {
-    fn default() -> Self {
-        Self { cooling: 0.5, vorticity: 3.0 }
-    }
-}
-
-/// A ball in which a [`Gas`] is kept hot.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Heater {
-    /// Its centre.
-    pub position: Vec3,
-    /// Its radius.
-    pub radius: f32,
-    /// In kelvins above the air around, which is at 293 K. Below zero it chills.
-    pub temperature: f32,
-    /// If given, the gas there is driven at this velocity.
-    pub velocity: Option<Vec3>,
-}
-
-impl Heater {
-    /// One that does not blow.
-    pub fn new(position: Vec3, radius: f32, temperature: f32) -> Self {
-        Self { position, radius, temperature, velocity: None }
-    }
-}
-
 /// The state of a [`Gas`].
 #[derive(Clone, Debug)]
 pub struct GasField {
     gas: Gas,
     lattice: Lattice,
-    /// Across each cell's lower face along each axis, in m/s.
+    /// The velocity across each cell's lower face along each axis, in m/s.
     velocities: [Vec<f32>; 3],
     temperatures: Vec<f32>,
     work: Work,
@@ -142,7 +120,7 @@ impl GasField {
     }
 
     /// Returns how many steps the grid took.
-    pub(super) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> Result<u32, SimulationError> {
+    pub(crate) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> Result<u32, SimulationError> {
         let stride = (1.0 / (RATE * step.plan.seconds)).round().max(1.0);
         let is_due = step.number % stride as i64 == 0;
         step.prepare(&mut self.work.obstacles, 0, 1);
@@ -158,11 +136,37 @@ impl GasField {
             }
         }
         self.carry(step, particles);
-        Ok(is_due.into())
+        step.check_finite(particles).map(|()| is_due.into())
+    }
+
+    /// Its box.
+    pub(crate) fn bounds(&self) -> Bounds {
+        let min = self.gas.origin + 0.5 * self.gas.cell;
+        Bounds { min, max: min + Vec3::from(self.gas.counts.map(|count| count as f32)) * self.gas.cell }
+    }
+
+    /// The velocity of the cell that holds a point of its box.
+    pub(crate) fn cell_velocity(&self, point: Vec3) -> Vec3 {
+        flow::centre_velocity(&self.lattice, &self.velocities, self.cell_of(point))
+    }
+
+    /// Adds to that velocity. It takes the mass of two cells, as the faces are shared with the neighbours.
+    pub(crate) fn stir(&mut self, point: Vec3, change: Vec3) {
+        let cell = self.cell_of(point);
+        for (axis, faces) in self.velocities.iter_mut().enumerate() {
+            faces[cell] += change[axis];
+            faces[cell + self.lattice.stride(axis) as usize] += change[axis];
+        }
+    }
+
+    fn cell_of(&self, point: Vec3) -> usize {
+        let place = ((point - self.gas.origin) / self.gas.cell).round();
+        self.lattice.index([0, 1, 2].map(|axis| (place[axis] as usize).clamp(1, self.gas.counts[axis])))
     }
 
     fn carry(&mut self, step: &Step<'_>, particles: &mut Particles) {
-        let (seconds, starts) = (step.plan.seconds, Vectors(particles.positions()));
+        let seconds = step.plan.seconds;
+        let starts = Vectors(particles.positions());
         // The particle's last velocity leads it to the middle of the step.
         let drift =
             |row: usize| self.velocity_at(starts.at(row) + Vectors(particles.velocities()).at(row) * (0.5 * seconds));

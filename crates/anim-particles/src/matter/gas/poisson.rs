@@ -8,7 +8,7 @@ use super::lattice::{Lattice, Row, inner_product, update};
 const TOLERANCE: f64 = 2e-3;
 const MOST_ITERATIONS: usize = 40;
 
-/// Of Jacobi's smoother; the best for a seven-point stencil.
+/// The weight of Jacobi's smoother; the best for a seven-point stencil.
 const RELAXATION: f32 = 6.0 / 7.0;
 
 #[derive(Clone, Debug)]
@@ -57,7 +57,8 @@ impl Poisson {
         update(&mut finest.wanted, &finest.gains, |value, gain| if gain > 0.0 { value } else { 0.0 });
         self.pressure.fill(0.0);
         self.direction.fill(0.0);
-        let (start, mut last_fit) = (inner_product(&finest.wanted, &finest.wanted), f64::INFINITY);
+        let start = inner_product(&finest.wanted, &finest.wanted);
+        let mut last_fit = f64::INFINITY;
         let mut left = start;
         for _ in 0..MOST_ITERATIONS {
             if left <= start * TOLERANCE * TOLERANCE || left < 1e-20 {
@@ -123,10 +124,16 @@ fn outflow(
     out: &mut [f32],
     finish: impl Fn(usize, f32) -> f32,
 ) {
-    let (up, deep, out) = (lattice.stride(1), lattice.stride(2), &mut out[..row.cells.len()]);
+    let up = lattice.stride(1);
+    let deep = lattice.stride(2);
+    let out = &mut out[..row.cells.len()];
     let (own, sides) = (row.of(pressure, 0), row.of(sides, 0));
-    let (a, b, c) = (row.of(pressure, -1), row.of(pressure, -up), row.of(pressure, -deep));
-    let (d, e, f) = (row.of(pressure, 1), row.of(pressure, up), row.of(pressure, deep));
+    let a = row.of(pressure, -1);
+    let b = row.of(pressure, -up);
+    let c = row.of(pressure, -deep);
+    let d = row.of(pressure, 1);
+    let e = row.of(pressure, up);
+    let f = row.of(pressure, deep);
     for (at, out) in out.iter_mut().enumerate() {
         let flow = sides[at] * own[at] - ((a[at] + d[at]) + (b[at] + e[at]) + (c[at] + f[at]));
         *out = finish(at, if sides[at] > 0.0 { flow } else { 0.0 });

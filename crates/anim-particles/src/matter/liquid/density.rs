@@ -1,37 +1,41 @@
 //! Each particle's density and its gradients, for one substep. Distances are in spacings.
 
-use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, min, set_lanes, sum_of_lanes};
+use anim_math::simd::{HalfBlock, OCTET, Octet, SimdLevel, Vec3Octet, max, min, set_lanes};
 use anim_math::{Random, Vec3};
-use fearless_simd::{dispatch, f32x4, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::kernel::{self, OWN_DENSITY, WALL_REACH};
-use super::neighbours::{GROUP, MOST_NEIGHBOURS, Neighbours, PATCH};
+use super::neighbours::{MOST_NEIGHBOURS, Neighbours, PATCH};
+use crate::chunks::first_of_octet;
 use crate::colliders::Obstacles;
+use crate::quads::{self, Quad};
 
 /// Particles pack more tightly against a flat wall than among each other, so it is taken to be this much nearer.
 const WALL_MARGIN: f32 = 0.03;
 
-/// Where the row after the last particle is.
-pub(super) const FAR: [f32; 4] = [1e12, 0.0, 0.0, 0.0];
+/// A wall's weight in the Laplacian, for each unit of density that it adds. That is 2 at half a spacing.
+const NO_SLIP: f32 = 12.5;
 
-/// For each of a group of neighbours: the gradient of the particle's density by its own position, and then the weight
-/// in its Laplacian.
-pub(super) type Terms = [[f32; 4]; GROUP];
+/// Where the vacant row is.
+pub(super) const FAR: Quad = [1e12, 0.0, 0.0, 0.0];
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Drop {
-    /// Its density above that at rest, as a share.
-    pub(super) excess: f32,
-    /// Of its density, by its own position.
-    pub(super) gradient: Vec3,
-    /// The inverse of the sum of the squares of all its density's gradients.
-    pub(super) firmness: f32,
-    /// The rate at which moving walls add to its density, in m/s.
-    pub(super) squeeze: f32,
-    /// The sum of its neighbours' weights.
-    pub(super) weights: f32,
+/// Eight particles.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Drops {
+    /// The density above that at rest, as a share.
+    pub(super) excess: HalfBlock,
+    /// The gradient of the density, by the particle's own position.
+    pub(super) gradient: [HalfBlock; 3],
+    /// The inverse of the sum of the squares of all the density's gradients, each times its particle's lightness.
+    pub(super) firmness: HalfBlock,
+    /// The rate at which moving walls add to the density, in m/s.
+    pub(super) squeeze: HalfBlock,
+    /// The sum of the neighbours' weights.
+    pub(super) weights: HalfBlock,
+    /// The mass of the bath's lightest particle, over this one's.
+    pub(super) lightness: HalfBlock,
 }
 
 /// A wall that may rub on a particle of a patch.
@@ -41,23 +45,28 @@ pub(super) struct Rub {
     pub(super) normal: Vec3,
     pub(super) velocity: Vec3,
     /// The most velocity that a unit of pressure lets it take.
-    pub(super) grip: f32,
+    pub(super) friction_limit: f32,
+    /// Its weight in the particle's Laplacian, by which the liquid does not slip on it.
+    pub(super) weight: f32,
 }
 
 /// Consecutive particles.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Patch {
     pub(super) neighbours: Neighbours,
-    pub(super) drops: Vec<Drop>,
-    /// Beside the neighbours' groups.
-    pub(super) terms: Vec<Terms>,
+    pub(super) drops: Vec<Drops>,
+    /// Beside the ranks: each neighbour's part of the particle's gradient, and its weight in the particle's Laplacian.
+    pub(super) gradients: Vec<[HalfBlock; 3]>,
+    pub(super) weights: Vec<HalfBlock>,
     pub(super) rubs: Vec<Rub>,
 }
 
 pub(super) struct Site<'a> {
-    /// In metres, by row.
-    pub(super) points: &'a [[f32; 4]],
-    pub(super) obstacles: &'a Obstacles,
+    /// By row: the position in metres, and the lightness.
+    pub(super) points: &'a [Quad],
+    /// By row, the place of its liquid among the `obstacles`.
+    pub(super) owners: &'a [u32],
+    pub(super) obstacles: &'a [Obstacles],
     pub(super) spacing: f32,
 }
 
@@ -69,100 +78,124 @@ pub(super) fn measure(level: SimdLevel, site: &Site<'_>, patches: &mut [Patch]) 
 
 #[simd]
 fn fill<S: Simd>(simd: S, site: &Site<'_>, first: usize, patch: &mut Patch) {
-    let neighbours = std::mem::take(&mut patch.neighbours);
-    let mut offsets = [[[0.0; 4]; GROUP]; MOST_NEIGHBOURS / GROUP + 4];
-    patch.drops.clear();
-    patch.rubs.clear();
-    // A block's worth of terms is written at a time, and may reach past a particle's own.
-    patch.terms.resize(neighbours.groups.len() + 4, Terms::default());
-    for (row, range) in (first..).zip(neighbours.ranges()) {
-        let (own, groups) = (f32x4::load_array_ref(simd, &site.points[row]), &neighbours.groups[range.clone()]);
-        for (offsets, group) in offsets.iter_mut().zip(groups) {
-            for (offset, &other) in offsets.iter_mut().zip(group) {
-                (f32x4::load_array_ref(simd, &site.points[other as usize]) - own).store_array(offset);
-            }
+    let Patch { neighbours, drops: all, gradients, weights, rubs } = patch;
+    let mut lightnesses = [HalfBlock::default(); MOST_NEIGHBOURS];
+    all.clear();
+    rubs.clear();
+    gradients.resize(neighbours.ranks.len(), Default::default());
+    weights.resize(neighbours.ranks.len(), Default::default());
+    for (row, range) in (first..).step_by(OCTET).zip(neighbours.ranges()) {
+        let (position, lightness) = quads::load(simd, site.points, row / OCTET);
+        let terms = (&mut gradients[range.clone()], &mut weights[range.clone()]);
+        let mut drops = weigh(simd, site, row, &neighbours.ranks[range], terms, &mut lightnesses);
+        drops.lightness.store(lightness);
+
+        let owners = &site.owners[row..site.owners.len().min(row + OCTET)];
+        let mut near = first_of_octet(simd, owners.len());
+        if owners.iter().all(|&own| own == owners[0]) {
+            let reach = Octet::splat(simd, WALL_REACH * site.spacing);
+            near &= site.obstacles[owners[0] as usize].cull(simd, [position; 2], reach);
         }
-        offsets[groups.len()..][..3].fill([FAR; GROUP]);
-        let blocks = &offsets.as_chunks().0[..groups.len().div_ceil(4)];
-        let drop = weigh(
-            simd,
-            blocks,
-            (row, groups.as_flattened()),
-            site.spacing,
-            patch.terms[range.start..].as_chunks_mut().0,
-        );
-        let drop = add_walls(site, Vec3::from_slice(&site.points[row]), drop, patch);
-        patch.drops.push(drop);
+        for lane in set_lanes(near) {
+            add_walls(site, row + lane, &mut drops, rubs);
+        }
+
+        let gradient = Vec3Octet::load_halves(simd, drops.gradient.each_ref());
+        let one = Octet::splat(simd, 1.0);
+        // In a heap more neighbours push at once than the pressure solve allows for.
+        let crowding = max(drops.excess.load(simd), one);
+        let squares = crowding * (drops.firmness.load(simd) + gradient.dot(gradient) * lightness);
+        drops.firmness.store(one / max(squares, lightness * 0.1 + 1e-12));
+        all.push(drops);
     }
-    patch.neighbours = neighbours;
 }
 
-/// Its `firmness` is, so far, the sum of the squares of the gradients by its neighbours' positions.
+/// The octet from `row` on, without walls. Its `firmness` is, so far, the neighbours' part of the sum of squares.
 #[inline(always)]
 fn weigh<S: Simd>(
     simd: S,
-    offsets: &[[Terms; 4]],
-    (row, others): (usize, &[u32]),
-    spacing: f32,
-    terms: &mut [[Terms; 4]],
-) -> Drop {
-    let zero = Lanes::splat(simd, 0.0);
-    let (mut density, mut squares, mut weights, mut sum) = (zero, zero, zero, Vec3Lanes::splat(simd, Vec3::ZERO));
-    for (block, ([a, b, c, d], terms)) in offsets.iter().zip(terms).enumerate() {
-        let (a, b) = (Lanes::from_slice(simd, a.as_flattened()), Lanes::from_slice(simd, b.as_flattened()));
-        let (c, d) = (Lanes::from_slice(simd, c.as_flattened()), Lanes::from_slice(simd, d.as_flattened()));
-        let ((xz, yw), (more_xz, more_yw)) = (a.deinterleave(b), c.deinterleave(d));
-        let ((x, z), y) = (xz.deinterleave(more_xz), yw.unzip_low(more_yw));
-        let mut towards = Vec3Lanes { x, y, z } * (1.0 / spacing);
-        for lane in set_lanes(towards.dot(towards).simd_lt(1e-12)) {
-            // Two at one place part along a line that both agree on.
-            let other = others[block * LANES + lane] as usize;
-            let way = Random::new((row + other) as u64).in_cube() * 1e-3;
-            towards.set_lane(lane, if row < other { way } else { -way });
+    site: &Site<'_>,
+    row: usize,
+    ranks: &[[u32; OCTET]],
+    (gradients, weights): (&mut [[HalfBlock; 3]], &mut [HalfBlock]),
+    lightnesses: &mut [HalfBlock],
+) -> Drops {
+    let position = quads::load(simd, site.points, row / OCTET).0;
+    let zero = Octet::splat(simd, 0.0);
+    let mut density = zero;
+    let mut squares = zero;
+    let mut total = zero;
+    let mut sum = Vec3Octet::splat(simd, Vec3::ZERO);
+    // The offsets wait where the gradients will be. In one loop the chain of operations is too long to overlap.
+    for (((others, offset), distance), lightness) in
+        ranks.iter().zip(&mut *gradients).zip(&mut *weights).zip(&mut *lightnesses)
+    {
+        let other = quads::fetch(simd, site.points, others);
+        let mut towards = (other.0 - position) * (1.0 / site.spacing);
+        let mut squared = towards.dot(towards);
+        let is_shared = squared.simd_lt(1e-12);
+        if is_shared.any_true() {
+            std::hint::cold_path();
+            towards += Vec3Octet::from_fn(simd, |lane| parting(row + lane, others[lane] as usize)).masked(is_shared);
+            squared = towards.dot(towards);
         }
-        let length = towards.length();
+        towards.store_halves(offset.each_mut());
+        distance.store(squared.sqrt());
+        lightness.store(other.1);
+    }
+    for ((gradient, weight), lightness) in gradients.iter_mut().zip(weights).zip(lightnesses) {
+        let towards = Vec3Octet::load_halves(simd, gradient.each_ref());
+        let length = weight.load(simd);
         let (value, slope) = kernel::value_and_slope(simd, length);
         let share = slope / length;
-        let (gradient, weight) = (towards * share, min(share * 2.0, zero + 0.9));
-        (density, squares, weights, sum) = (density + value, squares + slope * slope, weights + weight, sum + gradient);
-        let ((xz, more_xz), (yw, more_yw)) = (gradient.x.interleave(gradient.z), gradient.y.interleave(weight));
-        let ((a, b), (c, d)) = (xz.interleave(yw), more_xz.interleave(more_yw));
-        a.store_slice(terms[0].as_flattened_mut());
-        b.store_slice(terms[1].as_flattened_mut());
-        c.store_slice(terms[2].as_flattened_mut());
-        d.store_slice(terms[3].as_flattened_mut());
+        let own = towards * share;
+        let smoothing = min(share + share, Octet::splat(simd, 0.9));
+        density += value;
+        squares += slope * slope * lightness.load(simd);
+        total += smoothing;
+        sum += own;
+        own.store_halves(gradient.each_mut());
+        weight.store(smoothing);
     }
-    Drop {
-        excess: sum_of_lanes(density) + (OWN_DENSITY - 1.0),
-        gradient: Vec3::new(sum_of_lanes(sum.x), sum_of_lanes(sum.y), sum_of_lanes(sum.z)),
-        firmness: sum_of_lanes(squares),
-        squeeze: 0.0,
-        weights: sum_of_lanes(weights),
-    }
+    let mut drops = Drops::default();
+    drops.excess.store(density + (OWN_DENSITY - 1.0));
+    sum.store_halves(drops.gradient.each_mut());
+    drops.firmness.store(squares);
+    drops.weights.store(total);
+    drops
+}
+
+/// Two particles at one place part along a line that both agree on.
+fn parting(row: usize, other: usize) -> Vec3 {
+    Random::new((row + other) as u64).in_cube() * if row < other { 1e-3 } else { -1e-3 }
 }
 
 /// Each wall counts as liquid at rest, or the particles beside it would crowd together and the whole would shrink.
 #[inline(always)]
-fn add_walls(site: &Site<'_>, point: Vec3, mut drop: Drop, patch: &mut Patch) -> Drop {
+fn add_walls(site: &Site<'_>, row: usize, drops: &mut Drops, rubs: &mut Vec<Rub>) {
+    let lane = row % OCTET;
     // The share of the kernel that earlier walls have left, so that a corner is not counted twice.
     let mut open = 1.0;
-    site.obstacles.visit_walls(
-        point,
+    site.obstacles[site.owners[row] as usize].visit_walls(
+        Vec3::from_slice(&site.points[row]),
         WALL_REACH * site.spacing,
         #[inline(always)]
         |wall| {
             let (value, slope) = kernel::of_wall(wall.distance / site.spacing - WALL_MARGIN);
             let gradient = wall.normal * (-slope * open);
-            (drop.excess, drop.gradient) = (drop.excess + value * open, drop.gradient + gradient);
-            drop.squeeze -= gradient.dot(wall.velocity);
+            drops.excess.0[lane] += value * open;
+            (0..3).for_each(|axis| drops.gradient[axis].0[lane] += gradient[axis]);
+            drops.squeeze.0[lane] -= gradient.dot(wall.velocity);
             if wall.friction > 0.0 {
-                let grip = wall.friction * slope * open;
-                patch.rubs.push(Rub { drop: patch.drops.len(), normal: wall.normal, velocity: wall.velocity, grip });
+                rubs.push(Rub {
+                    drop: row % PATCH,
+                    normal: wall.normal,
+                    velocity: wall.velocity,
+                    friction_limit: wall.friction * slope * open * drops.lightness.0[lane],
+                    weight: NO_SLIP * value * open,
+                });
             }
             open *= 1.0 - value;
         },
     );
-    // In a heap more neighbours push at once than the pressure solve allows for.
-    let crowding = drop.excess.max(1.0);
-    Drop { firmness: 1.0 / (crowding * (drop.firmness + drop.gradient.length_squared())).max(0.1), ..drop }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_PI;
 
-use anim_math::simd::{Lanes, max};
+use anim_math::simd::{Octet, max};
 use fearless_simd::prelude::*;
 
 const REACH: f32 = 2.0;
@@ -16,12 +16,14 @@ pub(super) const WALL_REACH: f32 = REACH - 0.5;
 /// The kernel, and how steeply it falls. The slope keeps its peak down to no distance, or particles would pair up
 /// (Thomas and Couchman 1992).
 #[inline(always)]
-pub(super) fn value_and_slope<S: Simd>(simd: S, distance: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
-    let zero = Lanes::splat(simd, 0.0);
+pub(super) fn value_and_slope<S: Simd>(simd: S, distance: Octet<S>) -> (Octet<S>, Octet<S>) {
+    let zero = Octet::splat(simd, 0.0);
     let (outer, inner) = (max(-distance + 2.0, zero), max(-distance + 1.0, zero));
-    let slope = (outer * outer * 0.75 - inner * inner * 3.0) * FRAC_1_PI;
-    let slope = distance.simd_lt(2.0 / 3.0).select(Lanes::splat(simd, FRAC_1_PI), slope);
-    ((outer * outer * outer * 0.25 - inner * inner * inner) * FRAC_1_PI, slope)
+    let outer_squared = outer * outer * (0.75 * FRAC_1_PI);
+    let inner_squared = inner * inner * (3.0 * FRAC_1_PI);
+    let slope = outer_squared - inner_squared;
+    let slope = distance.simd_lt(2.0 / 3.0).select(Octet::splat(simd, FRAC_1_PI), slope);
+    ((outer_squared * outer - inner_squared * inner) * (1.0 / 3.0), slope)
 }
 
 /// The density that a flat wall at `distance` adds, and how steeply that falls.
@@ -29,7 +31,8 @@ pub(super) fn of_wall(distance: f32) -> (f32, f32) {
     // The kernel's integral over a plane at `z`.
     let layer = |z: f32| {
         let (outer, inner) = ((2.0 - z).max(0.0), (1.0 - z).max(0.0));
-        let (far, near) = (outer * outer * outer, inner * inner * inner);
+        let far = outer * outer * outer;
+        let near = inner * inner * inner;
         (far * outer * (0.25 - 0.1 * outer) - near * inner * (0.5 - 0.4 * inner), z * (0.5 * far - 2.0 * near))
     };
     let [first, second] = [0.5, 1.5].map(|depth| layer(distance.max(0.0) + depth));

@@ -1,41 +1,44 @@
-//! Liquids: position-based fluids (Macklin and Müller 2013), with the gradients fixed through each substep.
+//! Liquids: incompressible SPH. Pressures are solved against the density that each substep's velocities would leave, with
+//! the kernel's gradients fixed through the substep, as in IISPH (Ihmsen and others 2014).
+//!
+//! ```text
+//! ρ[i] = sum(W(x[i] - x[j])) + Ww(x[i])                                             `density`, `kernel`
+//! v[i] += h ν ∇²v                                                                   `viscosity`
+//! v[i] += h sum((Π[i] + Π[j]) ∇W(x[i] - x[j]))                                      `tension`
+//! v[i] -= h (sum((p[i] + p[j]) ∇W(x[i] - x[j])) + p[i] ∇Ww)                         `pressure`
+//! ρ[i] + h (sum((v[i] - v[j])·∇W) + (v[i] - vw)·∇Ww) <= max(1, 0.96 ρ[i]),  p[i] >= 0
+//! ```
+//!
+//! `W` is the smoothing kernel, and `Ww` its sum over the liquid that a wall stands for, whose velocity is `vw`. `ρ` is the
+//! density as a share of that at rest, and `p` the pressure over the rest density. `ν` is the kinematic viscosity, and `h`
+//! the substep. `Π` is the stress of surface tension. Liquids that meet are solved as one `bath`, in which the density counts
+//! particles and not their masses (Solenthaler and Pajarola 2008).
 
+mod bath;
 mod density;
 mod kernel;
+mod layering;
 mod neighbours;
+#[cfg(test)]
+mod plain;
 mod pressure;
+mod tension;
+mod viscosity;
 
-use anim_math::{Block, Bounds, Columns, Random, Vec3};
+use anim_math::{Bounds, Columns, Random, Vec3};
 
-use super::step::{Moves, Step, Vectors, VectorsMut, note_starts};
-use super::{MOST_MATTER_PARTICLES, MatterError, Substance, positive, within_limit};
-use crate::colliders::Obstacles;
-use crate::grid::Grid;
+pub(crate) use bath::Member;
+pub(crate) use bath::step as step_bath;
+
+use super::step::Step;
+use super::{MatterError, positive, within_limit};
 use crate::particles::column::{POSITION, VELOCITY};
-use crate::surroundings::acting_on;
-use crate::{Particle, ParticleId, Particles, SimulationError, Surface};
-use density::{FAR, Patch, Site};
-use neighbours::SEARCH;
-use pressure::Scratch;
-
-/// The spacings that the fastest particle may travel in a substep.
-const FARTHEST_MOVE: f32 = 1.0;
-
-/// Gradients are fixed through a substep, which lets particles clump under pressure unless it is shorter than a
-/// spacing over this times the root of pressure over density.
-const STIFFENING: f32 = 2.6;
-
-/// The rate at which a peak of pressure is forgotten, in 1/s.
-const FORGETTING: f32 = 3.0;
-
-/// The most substeps in a second.
-const FASTEST_RATE: f32 = 8000.0;
-
-/// Pressure holds a particle at its radius from a wall. The collider itself stops it at this share of that.
-const LAST_RESORT: f32 = 0.9;
+use crate::vectors::VectorsMut;
+use crate::{Particle, ParticleId, Particles, SystemId};
+use bath::Bath;
 
 /// The spacings by which a new particle is moved at random, along each axis.
-const SCATTER: f32 = 0.2;
+const SCATTER: f32 = 0.1;
 
 /// A liquid. Emitters may add to it, and should use [`Liquid::particle`]'s mass and radius.
 ///
@@ -45,20 +48,21 @@ pub struct Liquid {
     spacing: f32,
     /// The first particle of each, and the counts along the axes.
     blocks: Vec<(Vec3, [usize; 3])>,
-    /// Of the blocks, at the start.
+    /// In kg/m³.
+    pub density: f32,
+    /// The velocity of the blocks, at the start.
     pub velocity: Vec3,
-    /// Of the blocks' particles.
+    /// The lifetime of the blocks' particles.
     pub lifetime: f32,
 }
 
-impl Liquid {
-    /// The usual kinematic viscosity, in m²/s. It is above water's, to stand for the eddies that are finer than particles.
-    pub const USUAL_VISCOSITY: f32 = 5e-4;
+anim_math::content!(struct Liquid { spacing, blocks, density, velocity, lifetime });
 
+impl Liquid {
     /// A liquid whose particles are `spacing` apart at rest. It has none yet.
     pub fn new(spacing: f32) -> Result<Self, MatterError> {
         positive(1e3 * spacing * spacing * spacing, "spacing")?;
-        Ok(Self { spacing, blocks: Vec::new(), velocity: Vec3::ZERO, lifetime: f32::INFINITY })
+        Ok(Self { spacing, blocks: Vec::new(), density: 1000.0, velocity: Vec3::ZERO, lifetime: f32::INFINITY })
     }
 
     /// The same with a box filled. What starts inside a solid collider goes in the first step.
@@ -77,32 +81,37 @@ impl Liquid {
         self.blocks.iter().map(|block| block.1.iter().product::<usize>()).sum()
     }
 
-    /// One of its particles, with the mass that water would have.
+    /// One of its particles.
     pub fn particle(&self) -> Particle {
         let particle = Particle::new(Vec3::ZERO, self.velocity).with_lifetime(self.lifetime);
-        particle.with_radius(0.5 * self.spacing).with_mass(1e3 * self.spacing * self.spacing * self.spacing)
+        particle.with_radius(0.5 * self.spacing).with_mass(self.density * self.spacing * self.spacing * self.spacing)
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Solver {
-    spacing: f32,
+    pub(crate) spacing: f32,
+    pub(crate) density: f32,
     /// When its blocks were filled.
-    start: f64,
+    pub(crate) start: f64,
+    /// Each row's row at the start of the last step.
+    pub(crate) origins: Vec<u32>,
+    /// The step's accelerations by other things, in the rows' present order.
+    mutual: Columns,
     /// About the highest pressure over density lately, in m²/s².
     pub(super) load: f32,
-    /// In the last step.
+    /// The substeps in the last step.
     pub(super) substeps: f32,
     /// The first particle that has not yet been through a step.
     pub(super) first_new: ParticleId,
     /// Three columns: accelerations, and then the substep's starts.
     vectors: Columns,
-    obstacles: Obstacles,
-    grid: Grid,
-    spares: [Vec<Block>; 2],
-    patches: Vec<Patch>,
-    points: Vec<[f32; 4]>,
-    scratch: Scratch,
+    /// The first liquid of its bath, once that is known.
+    pub(crate) leader: Option<SystemId>,
+    /// Each row's place in the bath.
+    places: Vec<u32>,
+    /// Working memory, if it is the leader.
+    bath: Bath,
 }
 
 impl Solver {
@@ -113,95 +122,20 @@ impl Solver {
                 |index| (time, Particle { position: first + cell(index) * liquid.spacing, ..liquid.particle() });
             particles.extend((0..nx * ny * nz).map(particle));
         }
-        let (obstacles, grid, spares, patches, points, scratch) = Default::default();
         Self {
             spacing: liquid.spacing,
+            density: liquid.density,
             start: time,
+            origins: Vec::new(),
+            mutual: Columns::new(3),
             vectors: Columns::new(3),
-            obstacles,
-            grid,
-            spares,
-            patches,
-            points,
-            scratch,
+            leader: None,
+            places: Vec::new(),
+            bath: Bath::default(),
             load: 0.0,
             substeps: 1.0,
             first_new: particles.next_id(),
         }
-    }
-
-    pub(super) fn step(&mut self, step: &Step<'_>, particles: &mut Particles) -> Result<u32, SimulationError> {
-        if particles.len() > MOST_MATTER_PARTICLES {
-            return Err(SimulationError::TooMuchLiquid { system: step.system });
-        }
-        if step.plan.end < self.start + 1.5 * f64::from(step.plan.seconds) {
-            make_room_for_solids(step, particles);
-        }
-        if particles.is_empty() {
-            return Ok(0);
-        }
-        self.scatter_newborn(particles);
-        let viscosity =
-            if let Some(Substance::Viscosity(own)) = step.substance() { own } else { Liquid::USUAL_VISCOSITY };
-        let velocities = Vectors(particles.velocities());
-        let fastest = (0..particles.len()).map(|row| velocities.at(row).length_squared()).fold(0.0, f32::max).sqrt();
-        let rate = ((fastest / FARTHEST_MOVE).max(STIFFENING * self.load.sqrt()) / self.spacing).min(FASTEST_RATE);
-        // Each change of the count jolts the liquid, so it falls only with room to spare.
-        let [least, ample] = [1.0, 1.2].map(|margin| (margin * rate * step.plan.seconds).ceil().max(1.0));
-        self.substeps = self.substeps.max(least).min(ample);
-        let count = self.substeps as u32;
-        let seconds = step.plan.seconds / count as f32;
-
-        // Mutual forces are by row, and rows change, so they are given once for the whole step.
-        let kicks = if step.mutual.is_some() { 1 } else { count };
-        for substep in 0..count {
-            if substep < kicks {
-                self.kick(step, particles, step.plan.seconds / kicks as f32);
-            }
-            step.check_finite(particles)?;
-            step.prepare(&mut self.obstacles, substep, count);
-            // What comes into reach in one substep has almost no weight yet, so a search serves for two.
-            let served = if substep % 2 == 0 { (count - substep).min(2) } else { 0 };
-            if served > 0 {
-                self.sort(particles);
-                neighbours::find(
-                    step.level,
-                    &self.grid,
-                    Vectors(particles.positions()),
-                    SEARCH * self.spacing,
-                    &mut self.patches,
-                );
-            }
-            let (positions, velocities) = (Vectors(particles.positions()), Vectors(particles.velocities()));
-            self.points.clear();
-            self.points.extend((0..particles.len()).map(|row| pressure::padded(positions.at(row))).chain([FAR]));
-            density::measure(
-                step.level,
-                &Site { points: &self.points, obstacles: &self.obstacles, spacing: self.spacing },
-                &mut self.patches,
-            );
-
-            self.scratch.load((0..particles.len()).map(|row| velocities.at(row)));
-            self.scratch.thicken(
-                step.level,
-                &self.patches,
-                viscosity * served as f32 * seconds / (self.spacing * self.spacing),
-            );
-            self.scratch.press(step.level, &self.patches, self.spacing / seconds);
-
-            note_starts(particles, &mut self.vectors);
-            let [mut positions, mut velocities] = VectorsMut::motion(particles);
-            for (row, velocity) in self.scratch.velocities().enumerate() {
-                velocities.set(row, velocity);
-                positions.add(row, velocity * seconds);
-            }
-            let moves =
-                Moves { obstacles: &self.obstacles, starts: &self.vectors, seconds, reach: LAST_RESORT, weights: None };
-            step.collide(&moves, particles);
-        }
-        let pressure = self.scratch.highest_pressure() * self.spacing / seconds;
-        self.load = pressure.max(self.load / (1.0 + FORGETTING * step.plan.seconds));
-        Ok(count)
     }
 
     /// A stream from one point would otherwise stay a line, in which pressure has nowhere to go until it bursts.
@@ -214,28 +148,18 @@ impl Solver {
         }
     }
 
+    /// Gives the particles a substep of their forces.
     fn kick(&mut self, step: &Step<'_>, particles: &mut Particles, seconds: f32) {
-        step.accelerate(particles, &mut self.vectors);
+        self.mutual.resize(step.mutual.len());
+        for (axis, column) in self.mutual.columns_mut().enumerate() {
+            let by_origin = step.mutual.column(axis);
+            column.iter_mut().zip(&self.origins).for_each(|(own, &origin)| *own = by_origin[origin as usize]);
+        }
+        Step { mutual: &self.mutual, ..*step }.accelerate(particles, &mut self.vectors);
         step.blow(particles, 1.0, &mut self.vectors);
         for axis in 0..3 {
             let velocities = particles.table.column_mut(VELOCITY + axis).iter_mut();
             velocities.zip(self.vectors.column(axis)).for_each(|(velocity, change)| *velocity += change * seconds);
         }
-    }
-
-    /// Puts the rows in the order of the grid's cells.
-    fn sort(&mut self, particles: &mut Particles) {
-        let positions = Vectors(particles.positions());
-        self.grid.build(particles.len(), |row| positions.at(row), SEARCH * self.spacing);
-        self.spares.iter_mut().for_each(|spare| spare.resize(particles.len() / 8 + 1, Block::default()));
-        particles.reorder(self.grid.order(), |_| true, self.spares.each_mut().map(|spare| &mut spare[..]));
-    }
-}
-
-/// A block is filled before its colliders are known. What is inside them would be squeezed out in a jet.
-fn make_room_for_solids(step: &Step<'_>, particles: &mut Particles) {
-    let surfaces = acting_on(&step.surroundings.colliders, step.system).map(Surface::of);
-    for solid in surfaces.filter(|surface| !surface.is_endless()) {
-        particles.retain(|_, own| solid.clearances(own.position, own.radius).all(|(_, distance, _)| distance >= 0.0));
     }
 }

@@ -1,38 +1,42 @@
 //! Which particles are near each other.
 
-use anim_math::Block;
-use anim_math::simd::{LANES, SimdLevel, Vec3Lanes};
-use fearless_simd::{dispatch, prelude::*};
+use anim_math::Vec3;
+use anim_math::simd::{HalfBlock, OCTET, SimdLevel, Vec3Octet};
+use fearless_simd::{dispatch, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::density::Patch;
 use crate::grid::Grid;
-use crate::matter::step::Vectors;
+use crate::vectors::Vectors;
 
 /// Particles to a parallel task.
 pub(super) const PATCH: usize = 256;
 
-/// In spacings. Beyond it the kernel is under a thousandth of its peak, and a fifth of the neighbours are spared.
+/// The search radius, in spacings. Beyond it the kernel is under a thousandth of its peak, and a fifth of the
+/// neighbours are spared.
 pub(super) const SEARCH: f32 = 1.85;
 
-/// A particle's neighbours are taken this many at a time.
-pub(super) const GROUP: usize = 4;
-
 /// At rest a particle has about 26. One in a denser heap heeds only some, so that work stays linear.
-pub(super) const MOST_NEIGHBOURS: usize = 6 * LANES;
-const MOST_CANDIDATES: usize = 64 * LANES;
+pub(super) const MOST_NEIGHBOURS: usize = 96;
+const MOST_CANDIDATES: usize = 1024;
 
-/// Of each particle of a patch. A last group is filled with the row after the last particle.
+/// The neighbours of a patch's particles, eight particles side by side.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Neighbours {
-    pub(super) groups: Vec<[u32; GROUP]>,
-    /// Where each particle's groups end.
+    /// One neighbour of each particle of an octet. A particle that has no more has the [`vacant`] row.
+    pub(super) ranks: Vec<[u32; OCTET]>,
+    /// Where each octet's ranks end.
     ends: Vec<u32>,
 }
 
+/// The row after the last octet of `count` particles.
+pub(super) fn vacant(count: usize) -> usize {
+    count.next_multiple_of(OCTET)
+}
+
 impl Neighbours {
-    /// Each particle's places in `groups`.
+    /// Each octet's places in `ranks`.
     #[inline(always)]
     pub(super) fn ranges(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
         let mut start = 0;
@@ -50,68 +54,97 @@ pub(super) fn find(level: SimdLevel, grid: &Grid, positions: Vectors<'_>, reach:
 
 /// The particles in the cells around one, side by side, and then some far points.
 struct Candidates {
-    points: [[Block; MOST_CANDIDATES / LANES + 4]; 3],
-    rows: [u32; MOST_CANDIDATES + 4 * LANES],
+    points: [[HalfBlock; MOST_CANDIDATES / OCTET + 4]; 3],
+    rows: List,
     len: usize,
 }
+
+/// Rows, with room for whole blocks to be written past the last.
+type List = [u32; MOST_CANDIDATES + 4 * OCTET];
+
+/// A run of candidates is copied this many at a time, which is quicker than to copy exactly.
+const COPIED: usize = 3 * OCTET;
 
 impl Candidates {
     #[inline(always)]
     fn gather(&mut self, positions: Vectors<'_>, runs: &[std::ops::Range<usize>; 9]) {
         let [x, y, z] = &mut self.points;
-        let (mut columns, mut len): ([&mut [f32]; 3], _) = ([x, y, z].map(|own| bytemuck::cast_slice_mut(own)), 0);
+        let mut columns: [&mut [f32]; 3] = [x, y, z].map(|own| bytemuck::cast_slice_mut(own));
+        let mut len = 0;
         for run in runs {
             let count = run.len().min(MOST_CANDIDATES - len);
-            // Whole blocks are quicker to copy than what is left of one.
-            for offset in (0..count).step_by(LANES) {
-                let (from, to) = (run.start + offset, len + offset);
+            let mut offset = 0;
+            while offset < count {
+                let from = run.start + offset;
+                let to = len + offset;
                 for (column, source) in columns.iter_mut().zip(positions.0) {
-                    match source[from..].first_chunk::<LANES>() {
-                        Some(block) => column[to..to + LANES].copy_from_slice(block),
+                    match source[from..].first_chunk::<COPIED>() {
+                        Some(block) => column[to..to + COPIED].copy_from_slice(block),
                         None => column[to..][..source.len() - from].copy_from_slice(&source[from..]),
                     }
                 }
-                self.rows[to..to + LANES].iter_mut().enumerate().for_each(|(lane, row)| *row = (from + lane) as u32);
+                self.rows[to..to + COPIED].iter_mut().zip(from as u32..).for_each(|(row, own)| *row = own);
+                offset += COPIED;
             }
             len += count;
         }
-        columns[0][len..len + 4 * LANES].fill(1e18);
+        columns[0][len..len + OCTET].fill(1e18);
         self.len = len;
+    }
+
+    /// Lists those within `reach` of the particle in `row`, and returns how many there are.
+    #[inline(always)]
+    fn within<S: Simd>(&self, simd: S, (row, position): (usize, Vec3), reach: f32, near: &mut List) -> usize {
+        let centre = Vec3Octet::splat(simd, position);
+        let [x, y, z] = &self.points;
+        let rows = &self.rows.as_chunks::<OCTET>().0[..self.len.div_ceil(OCTET)];
+        let mut len = 0;
+        for (((rows, x), y), z) in rows.iter().zip(x).zip(y).zip(z) {
+            let apart = Vec3Octet::load_halves(simd, [x, y, z]) - centre;
+            let rows = u32x8::load_array_ref(simd, rows);
+            let is_near = apart.dot(apart).simd_lt(reach * reach) & !rows.simd_eq(row as u32);
+            rows.compress(is_near).store_slice(&mut near[len % MOST_CANDIDATES..][..OCTET]);
+            len += is_near.to_bitmask().count_ones() as usize;
+        }
+        len
     }
 }
 
 #[simd]
 fn search<S: Simd>(simd: S, grid: &Grid, positions: Vectors<'_>, reach: f32, first: usize, found: &mut Neighbours) {
-    let mut candidates = Candidates { points: [[Block::default(); _]; 3], rows: [0; _], len: 0 };
-    let (count, mut runs, mut near) = (positions.0[0].len(), Default::default(), [0; 2 * MOST_CANDIDATES]);
-    found.groups.clear();
+    let mut candidates = Candidates { points: [[HalfBlock::default(); _]; 3], rows: [0; _], len: 0 };
+    let count = positions.0[0].len();
+    let mut runs = Default::default();
+    let mut lists: [List; OCTET] = [[0; _]; _];
+    found.ranks.clear();
     found.ends.clear();
-    for row in first..count.min(first + PATCH) {
-        if row == first || !grid.shares_cell(row - 1, row) {
-            grid.runs_around(row, &mut runs);
-            candidates.gather(positions, &runs);
-        }
-        let (centre, [x, y, z], mut len) = (Vec3Lanes::splat(simd, positions.at(row)), &candidates.points, 0);
-        for (quad, rows) in candidates.rows.as_chunks::<64>().0.iter().enumerate().take(candidates.len.div_ceil(64)) {
-            let mut bits = 0;
-            for part in 0..4 {
-                let apart =
-                    Vec3Lanes::load(simd, [&x[4 * quad + part], &y[4 * quad + part], &z[4 * quad + part]]) - centre;
-                bits |= apart.dot(apart).simd_lt(reach * reach).to_bitmask() << (part * LANES);
+    for octet in (first..count.min(first + PATCH)).step_by(OCTET) {
+        let mut lens = [0; OCTET];
+        for ((row, near), len) in (octet..count).zip(&mut lists).zip(&mut lens) {
+            if row == first || !grid.shares_cell(row - 1, row) {
+                grid.runs_around(row, &mut runs);
+                candidates.gather(positions, &runs);
             }
-            while bits != 0 {
-                let other = rows[bits.trailing_zeros() as usize % 64];
-                near[len % near.len()] = other;
-                (len, bits) = (len + usize::from(other as usize != row), bits & (bits - 1));
+            let all = candidates.within(simd, (row, positions.at(row)), reach, near);
+            if all > MOST_NEIGHBOURS {
+                // From all round it, and not the same ones as the next particle's, or the heap would never part.
+                (0..MOST_NEIGHBOURS)
+                    .for_each(|kept| near[kept] = near[(kept * all + row * 37 % all) / MOST_NEIGHBOURS]);
             }
+            *len = all.min(MOST_NEIGHBOURS) as u32;
         }
-        if len > MOST_NEIGHBOURS {
-            // From all round it, and not the same ones as the next particle's, or the heap would never part.
-            (0..MOST_NEIGHBOURS).for_each(|kept| near[kept] = near[(kept * len + row * 37 % len) / MOST_NEIGHBOURS]);
-            len = MOST_NEIGHBOURS;
+        let most = lens.into_iter().fold(0, u32::max).min(MOST_NEIGHBOURS as u32);
+        let start = found.ranks.len();
+        found.ranks.resize(start + most as usize, [0; OCTET]);
+        for (rank, others) in (0..most).zip(&mut found.ranks[start..]) {
+            let listed = u32x8::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| lists[lane][rank as usize],
+            );
+            let is_listed = u32x8::load_array_ref(simd, &lens).simd_gt(rank);
+            is_listed.select(listed, u32x8::splat(simd, vacant(count) as u32)).store_array(others);
         }
-        near[len..len + GROUP].fill(count as u32);
-        found.groups.extend_from_slice(&near.as_chunks().0[..len.div_ceil(GROUP)]);
-        found.ends.push(found.groups.len() as u32);
+        found.ends.push(found.ranks.len() as u32);
     }
 }

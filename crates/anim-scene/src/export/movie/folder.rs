@@ -1,16 +1,19 @@
 //! Frames that were rendered earlier, perhaps on many machines, joined into one movie.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use anim_raster::Quality;
+use anim_math::Vec3;
+use anim_model::check_frames;
+use anim_raster::{Camera, Color, DrawList, Image, Quality, Renderer};
+use rayon::prelude::*;
 
 use super::{Format, Job, Movie, Progress, Reel};
-use crate::export::Still;
+use crate::export::numbered::Numbered;
 use crate::export::still::Header;
-use crate::scene::check_frames;
-use crate::{Cause, Diagnostic, Film, Result};
+use crate::export::{Stamp, Still};
+use crate::{Cause, Diagnostic, Film, Protected, Result, Scene};
 
 /// More runs of frames than this are counted in a message, rather than named.
 const MOST_NAMED: usize = 100;
@@ -18,33 +21,45 @@ const MOST_NAMED: usize = 100;
 /// A folder of `0000.png` and so on, as [`Format::Frames`] writes it.
 #[derive(Clone, Debug)]
 pub struct FrameFolder {
-    path: PathBuf,
+    files: Numbered,
     still: Still,
     /// It is never empty.
     numbers: BTreeSet<u32>,
     frames: Range<u32>,
     reel: Reel,
+    /// The digest of the film that they should be of, and the files that it has read.
+    film: Option<(u64, Vec<PathBuf>)>,
+    /// The scene whose background is behind transparent frames, in a format that has no transparency.
+    backdrop: Option<Scene>,
+    takes_stale_frames: bool,
 }
 
 impl FrameFolder {
-    /// The frames from the first that it has to the last, at `fps` and with no sound.
+    /// The frames from the first that it has to the last, at `fps` and with no sound. Any that are past the end of the
+    /// first one's scene are left out.
     pub fn open(path: &Path, fps: f64) -> Result<Self> {
         if !(1e-3..=1e6).contains(&fps) {
             return Err(Diagnostic::new(Cause::Input, format!("`fps` has limits of 0.001 and 1000000, but is {fps}")));
         }
-        let entries = std::fs::read_dir(path).map_err(|error| Diagnostic::io("read", path, &error))?;
-        let names: Vec<String> = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
         let numbered = |still: Still| {
-            let number = |name: &String| {
-                let number = name.split_once('.')?.0.parse().ok()?;
-                (number < u32::MAX && still.frame_name(number) == *name).then_some(number)
-            };
-            let numbers: BTreeSet<u32> = names.iter().filter_map(number).collect();
-            let frames = *numbers.first()?..numbers.last()? + 1;
+            let files = still.frames_in(path);
+            let numbers = files.numbers()?;
+            let Some((&first, &last)) = numbers.first().zip(numbers.last()) else { return Ok(None) };
+            let end = Stamp::read(&files.path_of(first)).map(|stamp| stamp.extent).filter(|&end| end > first);
+            let frames = first..end.unwrap_or(u32::MAX).min(last + 1);
             let reel = Reel { fps, frames: frames.end, sound: None };
-            Some(Self { path: path.to_owned(), still, numbers, frames, reel })
+            Ok(Some(Self {
+                files,
+                still,
+                numbers,
+                frames,
+                reel,
+                film: None,
+                backdrop: None,
+                takes_stale_frames: false,
+            }))
         };
-        let (fault, help) = match [Still::Bmp, Still::Png].map(numbered) {
+        let (fault, help) = match [numbered(Still::Bmp)?, numbered(Still::Png)?] {
             [Some(folder), None] | [None, Some(folder)] => return Ok(folder),
             [None, None] => ("no frames", "frames are named 0000.png, 0001.png and so on"),
             [Some(_), Some(_)] => ("both PNG and BMP frames", "delete those that are out of date"),
@@ -54,7 +69,25 @@ impl FrameFolder {
 
     /// All the frames of `film`, with its rate and its sound.
     pub fn of_film(path: &Path, film: &Film) -> Result<Self> {
-        Ok(Self { frames: 0..film.frames(), reel: Reel::of(film), ..Self::open(path, 1.0)? })
+        let made_from = (film.stamp(film.size(), Quality::Final).source, film.inputs().map(Path::to_owned).collect());
+        let backdrop = film.shots().find_map(|shot| shot.scene.filter(|_| film.is_transparent())).cloned();
+        Ok(Self {
+            frames: 0..film.frames(),
+            reel: Reel::of(film),
+            film: Some(made_from),
+            backdrop,
+            ..Self::open(path, 1.0)?
+        })
+    }
+
+    /// The same, but its frames are joined whatever they were made from.
+    pub fn with_stale_frames(self) -> Self {
+        Self { takes_stale_frames: true, ..self }
+    }
+
+    /// How many frames it has after those that it should have.
+    pub fn surplus(&self) -> usize {
+        self.numbers.range(self.frames.end..).count()
     }
 
     /// The frames that it should have.
@@ -63,7 +96,7 @@ impl FrameFolder {
     }
 
     /// Writes `frames` to `path`, as a [`Movie`] of their film would be. Before anything is written, it names those that
-    /// are missing, cut short, or of another size than the first.
+    /// are missing, cut short, of another size than the first, or stale.
     pub fn join(
         &self,
         frames: Range<u32>,
@@ -74,13 +107,59 @@ impl FrameFolder {
         check_frames(&frames, if frames.is_empty() { self.frames.end } else { u32::MAX }, "folder")?;
         let Header { size, has_alpha } = self.check(&frames)?;
         let movie = &Movie { format, frames, size, quality: Quality::Final, skips_existing: false };
-        let picture = &mut |number: u32| self.still.read(&self.path_of(number), size);
-        let has_alpha = has_alpha && format != Format::Mp4;
-        Job { movie, reel: &self.reel, path, has_alpha, picture, on_progress: &mut on_progress }.write()
+        let stamp = movie.stamp_from(self.common_stamp(&movie.frames)?, &self.reel);
+        let others = self.film.iter().flat_map(|(_, inputs)| inputs.iter().cloned());
+        let inputs = Protected::new(self.numbers.iter().map(|&number| self.path_of(number)).chain(others));
+        let is_flattened = has_alpha && format == Format::Mp4;
+        let mut renderer = Renderer::new();
+        let picture = &mut |number: u32| {
+            let mut image = self.still.read(&self.path_of(number), size)?;
+            if is_flattened {
+                lay_over(&mut image, &renderer.render(&self.backdrop_at(number)?, size, Quality::Final));
+            }
+            Ok(image)
+        };
+        let has_alpha = has_alpha && !is_flattened;
+        Job { movie, reel: &self.reel, path, has_alpha, stamp, inputs, picture, on_progress: &mut on_progress }.write()
+    }
+
+    /// The scene's background alone, or else black.
+    fn backdrop_at(&self, frame: u32) -> Result<DrawList> {
+        let mut list = DrawList::new(Camera::looking_at(Vec3::Z, Vec3::ZERO));
+        if let Some(scene) = &self.backdrop {
+            list.background = scene.picture().render.background(&scene.keyed_at(self.reel.time_of(frame))?.values);
+        }
+        Ok(list)
     }
 
     fn path_of(&self, number: u32) -> PathBuf {
-        self.path.join(self.still.frame_name(number))
+        self.files.path_of(number)
+    }
+
+    /// What all of `frames` were made from. One that does not say, as after retouching, is taken on trust.
+    fn common_stamp(&self, frames: &Range<u32>) -> Result<Stamp> {
+        let mut kinds = BTreeMap::<Stamp, Vec<u32>>::new();
+        for number in frames.clone() {
+            Stamp::read(&self.path_of(number)).inspect(|&stamp| kinds.entry(stamp).or_default().push(number));
+        }
+        let is_of_film = |stamp: &Stamp| self.film.as_ref().is_none_or(|(source, _)| stamp.source == *source);
+        let written = |stamp: &Stamp| self.path_of(kinds[stamp][0]).metadata().and_then(|file| file.modified()).ok();
+        let latest = kinds.keys().copied().filter(is_of_film).max_by_key(written);
+        let stale: BTreeSet<u32> =
+            kinds.iter().filter(|kind| Some(*kind.0) != latest).flat_map(|kind| kind.1).copied().collect();
+        if stale.is_empty() || self.takes_stale_frames {
+            return Ok(latest.filter(|_| stale.is_empty()).unwrap_or_default());
+        }
+        let runs = gaps(frames.clone().filter(|number| !stale.contains(number)), frames);
+        let why = if latest.is_some() {
+            "another scene, size or quality than the latest"
+        } else {
+            "another version of the scene"
+        };
+        let message = format!("`{}` has frames of {why}: {}", self.files.folder.display(), in_words(&runs));
+        Err(Diagnostic::new(Cause::Input, message).with_help(
+            "render again with `--skip-existing`, and give each step the same `--set`; or join them as they are with `--allow-stale`",
+        ))
     }
 
     /// What `frames` have in common, if all are there.
@@ -90,8 +169,12 @@ impl FrameFolder {
         let missing = gaps(whole.iter().map(|frame| frame.0), frames);
         let Some(&(first, header)) = whole.first().filter(|_| missing.is_empty()) else {
             let count: usize = missing.iter().map(Range::len).sum();
-            let message =
-                format!("`{}` lacks {count} of {} frames: {}", self.path.display(), frames.len(), in_words(&missing));
+            let message = format!(
+                "`{}` lacks {count} of {} frames: {}",
+                self.files.folder.display(),
+                frames.len(),
+                in_words(&missing)
+            );
             return Err(Diagnostic::new(Cause::Input, message)
                 .with_help("render again with `--skip-existing`, which also replaces frames that were cut short"));
         };
@@ -103,6 +186,21 @@ impl FrameFolder {
             None => Ok(Header { has_alpha: whole.iter().any(|frame| frame.1.has_alpha), ..header }),
         }
     }
+}
+
+/// Makes `image` opaque, in linear light.
+fn lay_over(image: &mut Image, background: &Image) {
+    image.pixels_mut().par_iter_mut().zip(background.pixels()).for_each(|(pixel, behind)| {
+        let light = |&[red, green, blue, _]: &[u8; 4]| Color::from_srgb8([red, green, blue]).0;
+        *pixel = match pixel[3] {
+            0 => *behind,
+            255 => *pixel,
+            alpha => {
+                let [red, green, blue] = Color(light(behind).lerp(light(pixel), f32::from(alpha) / 255.0)).to_srgb8();
+                [red, green, blue, 255]
+            }
+        };
+    });
 }
 
 /// The runs of `frames` that are not among `present`, which rise.

@@ -1,23 +1,21 @@
 //! A film's frames, as a folder of pictures or as one file.
 
-mod apng;
-mod ffmpeg;
 mod folder;
-mod gif;
-mod palette;
 
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::sync::Arc;
 
+use anim_document::{digest_of_file, remove_leftovers, write_atomically};
+use anim_media::{ApngEncoder, ApngFrame, Container, FfmpegEncoder, GifEncoder, GifFrame, Picture, SoundCue, Video};
 use anim_raster::{Image, Quality, Renderer, Size};
 use rayon::prelude::*;
 
-use super::atomic::remove_leftovers;
-use super::{Still, create_folder};
-use crate::draw::Take;
-use crate::tables::render::Sound;
-use crate::{Cause, Diagnostic, Film, Result};
+use super::still::picture;
+use super::{Existing, Stamp, Still};
+use crate::player::Take;
+use crate::{Cause, Diagnostic, Film, Protected, Result};
+use anim_model::tables::render::Sound;
 pub use folder::FrameFolder;
 
 /// The pixels that are drawn while as many are encoded.
@@ -64,7 +62,8 @@ pub struct Movie {
     pub size: Size,
     /// How well they are drawn.
     pub quality: Quality,
-    /// Whether frames that a folder has already, whole and of this size, are kept.
+    /// Whether frames that a folder has already are kept, if they are whole, of this size, and not
+    /// [stale](Existing::Stale).
     pub skips_existing: bool,
 }
 
@@ -74,8 +73,18 @@ pub struct Movie {
 pub struct Progress {
     /// Written so far.
     pub done: u32,
-    /// In all.
+    /// The frames in all.
     pub total: u32,
+}
+
+/// The frames that a folder has before a [`Movie`] is written to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FramesFound {
+    /// How many are kept though they do not say what they were made from.
+    pub unchecked: usize,
+    /// How many are past its end, and are moved to [`OUTDATED`](super::OUTDATED).
+    pub outdated: usize,
 }
 
 /// A drawn frame.
@@ -110,6 +119,8 @@ struct Job<'a> {
     reel: &'a Reel,
     path: &'a Path,
     has_alpha: bool,
+    stamp: Stamp,
+    inputs: Protected,
     /// Draws a frame, or reads it.
     picture: &'a mut (dyn FnMut(u32) -> Result<Image> + Send),
     on_progress: &'a mut (dyn FnMut(Progress) -> ControlFlow<()> + Send),
@@ -121,7 +132,37 @@ impl Movie {
         Self { format, frames: 0..film.frames(), size: film.size(), quality: Quality::Final, skips_existing: false }
     }
 
-    /// Draws the frames and writes them to `path`. If `on_progress` breaks, it stops with [`Cause::Cancelled`].
+    /// What its file, or each of its frames, is to say that it was made from.
+    pub fn stamp(&self, film: &Film) -> Stamp {
+        self.stamp_from(film.stamp(self.size, self.quality), &Reel::of(film))
+    }
+
+    fn stamp_from(&self, of_pictures: Stamp, reel: &Reel) -> Stamp {
+        if matches!(self.format, Format::Frames(_)) {
+            return of_pictures;
+        }
+        let with_sound = |stamp: Stamp, sound: &Sound| {
+            stamp.with(digest_of_file(&sound.file.path)).with(sound.start).with(sound.volume).with(sound.fade_out)
+        };
+        let silent = of_pictures.with(self.frames.start).with(self.frames.end).with(reel.fps);
+        reel.sound.iter().filter(|_| self.format.has_sound()).fold(silent, with_sound)
+    }
+
+    /// What writing it would do with the other frames of the folder at `path`.
+    pub fn frames_found(&self, film: &Film, path: &Path) -> FramesFound {
+        let Format::Frames(still) = self.format else { return FramesFound::default() };
+        let files = still.frames_in(path);
+        let numbers = self.skips_existing.then(|| files.numbers().ok()).flatten().unwrap_or_default();
+        let paths = numbers.range(self.frames.clone()).map(|&number| files.path_of(number));
+        FramesFound {
+            unchecked: paths.filter(|path| Stamp::read(path).is_none() && still.is_whole(path, self.size)).count(),
+            outdated: files.tail(&self.frames, film.frames(), &Protected::new(film.inputs())).len(),
+        }
+    }
+
+    /// Draws the frames and writes them to `path`. If `on_progress` breaks, it stops with [`Cause::Cancelled`]. With the
+    /// last frame of a folder, any that an earlier, longer film left after it are moved to
+    /// [`OUTDATED`](super::OUTDATED).
     pub fn write(
         &self,
         film: &mut Film,
@@ -130,7 +171,8 @@ impl Movie {
     ) -> Result<()> {
         film.check_frames(&self.frames)?;
         let has_alpha = film.is_transparent() && self.format != Format::Mp4;
-        let (reel, mut renderer) = (&Reel::of(film), Renderer::new());
+        let reel = &Reel::of(film);
+        let mut renderer = Renderer::new();
         let take = Take {
             size: self.size,
             quality: self.quality,
@@ -138,34 +180,99 @@ impl Movie {
             camera: None,
             may_be_transparent: has_alpha,
         };
+        let stamp = self.stamp(film);
+        let inputs = Protected::new(film.inputs());
         let picture = &mut |number: u32| film.take(&mut renderer, reel.time_of(number), take);
-        Job { movie: self, reel, path, has_alpha, picture, on_progress: &mut on_progress }.write()
+        Job { movie: self, reel, path, has_alpha, stamp, inputs, picture, on_progress: &mut on_progress }.write()
     }
 }
 
 impl Job<'_> {
     fn write(self) -> Result<()> {
+        self.inputs.check(self.path)?;
         remove_leftovers([self.path.to_owned()].into_iter());
         match self.movie.format {
             Format::Frames(still) => self.write_frames(still),
-            Format::Gif => gif::write(self),
-            Format::Apng => apng::write(self),
-            Format::Mp4 | Format::WebM => ffmpeg::write(self),
+            Format::Gif => self.write_gif(),
+            Format::Apng => self.write_apng(),
+            Format::Mp4 => self.write_through_ffmpeg(Container::Mp4),
+            Format::WebM => self.write_through_ffmpeg(Container::WebM),
         }
     }
 
+    fn video(&self) -> Video {
+        let Movie { size, frames, .. } = self.movie;
+        let width = size.width();
+        let height = size.height();
+        let frames = frames.len() as u32;
+        Video { width, height, has_alpha: self.has_alpha, fps: self.reel.fps, frames, comment: self.stamp.to_string() }
+    }
+
+    fn write_gif(self) -> Result<()> {
+        let video = self.video();
+        let path = self.path;
+        let frames = self.movie.frames.clone();
+        let failed = |error: std::io::Error| Diagnostic::io("write", path, &error);
+        write_atomically(path, |file| {
+            let mut encoder = GifEncoder::new(file, &video).map_err(failed)?;
+            self.stream(
+                frames.clone().step_by(GifFrame::stride(&video) as usize),
+                |frame| GifFrame::new(&video, frame.number - frames.start, picture(&frame.image), frame.before()),
+                |frame| encoder.push(&frame).map_err(failed),
+            )?;
+            encoder.finish().map_err(failed)
+        })
+    }
+
+    fn write_apng(self) -> Result<()> {
+        let video = self.video();
+        let path = self.path;
+        let frames = self.movie.frames.clone();
+        let failed = |error: std::io::Error| Diagnostic::io("write", path, &error);
+        write_atomically(path, |file| {
+            let mut encoder = ApngEncoder::new(file, &video).map_err(failed)?;
+            let encode = |frame: Frame| ApngFrame::new(&video, picture(&frame.image), frame.before());
+            self.stream(frames, encode, |frame| encoder.push(&frame).map_err(failed))?;
+            encoder.finish().map_err(failed)
+        })
+    }
+
+    fn write_through_ffmpeg(self, container: Container) -> Result<()> {
+        let reel = self.reel;
+        let frames = self.movie.frames.clone();
+        let sound = reel.sound.as_ref().map(|sound| SoundCue {
+            path: &sound.file.path,
+            start: sound.start,
+            volume: sound.volume,
+            fade_out: sound.fade_out,
+            duration: reel.time_of(reel.frames),
+            part: reel.time_of(frames.start)..reel.time_of(frames.end),
+        });
+        let mut encoder =
+            FfmpegEncoder::new(self.path, container, &self.video(), sound.as_ref(), rayon::current_num_threads())?;
+        self.stream(frames, |frame| frame.image, |image| encoder.push(picture(&image)))?;
+        encoder.finish()
+    }
+
     fn write_frames(self, still: Still) -> Result<()> {
-        let Self { movie, path, has_alpha, .. } = self;
-        let path_of = |number: u32| path.join(still.frame_name(number));
-        create_folder(path)?;
-        remove_leftovers(movie.frames.clone().map(path_of));
-        let is_needed = |&number: &u32| !(movie.skips_existing && still.is_whole(&path_of(number), movie.size));
-        let numbers: Vec<u32> = movie.frames.clone().filter(is_needed).collect();
+        let Self { movie, reel, has_alpha, stamp, .. } = self;
+        let files = still.frames_in(self.path);
+        let inputs = self.inputs.clone();
+        files.prepare(movie.frames.clone(), &inputs)?;
+        let stamp_of = |number: u32| stamp.at(reel.time_of(number));
+        let is_kept = |number: u32| {
+            let path = files.path_of(number);
+            movie.skips_existing
+                && still.is_whole(&path, movie.size)
+                && stamp_of(number).compare(&path) != Existing::Stale
+        };
+        let numbers: Vec<u32> = movie.frames.clone().filter(|&number| !is_kept(number)).collect();
         self.stream(
             numbers.into_iter(),
-            |frame| still.write_as(&frame.image, has_alpha, &path_of(frame.number)),
+            |frame| still.write_as(&frame.image, has_alpha, Some(stamp_of(frame.number)), &files.path_of(frame.number)),
             |written| written,
-        )
+        )?;
+        files.set_aside(&files.tail(&movie.frames, reel.frames, &inputs))
     }
 
     /// Draws a few frames while the few before are given to `encode` in parallel, and the results to `store` in order.
@@ -177,7 +284,9 @@ impl Job<'_> {
     ) -> Result<()> {
         let Self { movie, picture, on_progress, .. } = self;
         let in_hand = (PIXELS_IN_HAND / movie.size.area()).clamp(1, rayon::current_num_threads());
-        let (mut progress, mut drawn, mut last) = (Progress { done: 0, total: numbers.len() as u32 }, Vec::new(), None);
+        let mut progress = Progress { done: 0, total: numbers.len() as u32 };
+        let mut drawn = Vec::new();
+        let mut last = None;
         loop {
             if on_progress(progress).is_break() {
                 return Err(Diagnostic::new(Cause::Cancelled, "the movie was cancelled"));
@@ -200,24 +309,7 @@ impl Job<'_> {
 }
 
 impl Frame {
-    /// The columns and the rows of the smallest box that holds every change from the frame before. It is never empty.
-    fn changed(&self) -> [Range<usize>; 2] {
-        let (width, height) = (self.image.size().width() as usize, self.image.size().height() as usize);
-        let Some(before) = &self.before else { return [0..width, 0..height] };
-        let (mut columns, mut rows) = (width..0, height..0);
-        for (y, (new, old)) in self.image.pixels().chunks(width).zip(before.pixels().chunks(width)).enumerate() {
-            let mut changes = (0..width).filter(|&x| new[x] != old[x]);
-            if let Some(first) = changes.next() {
-                columns = columns.start.min(first)..columns.end.max(changes.next_back().unwrap_or(first) + 1);
-                rows = rows.start.min(y)..y + 1;
-            }
-        }
-        if rows.is_empty() { [0..1, 0..1] } else { [columns, rows] }
+    fn before(&self) -> Option<Picture<'_>> {
+        self.before.as_deref().map(picture)
     }
-}
-
-/// A box of an image's pixels, row by row.
-fn crop(image: &Image, [columns, rows]: &[Range<usize>; 2]) -> Vec<[u8; 4]> {
-    let lines = image.pixels().chunks(image.size().width() as usize).take(rows.end).skip(rows.start);
-    lines.flat_map(|line| &line[columns.clone()]).copied().collect()
 }

@@ -17,7 +17,9 @@ pub(super) struct Body<'a> {
 
 impl<'a> Body<'a> {
     pub(super) fn new((skeleton, clip): (&'a Skeleton, &'a Clip), parts: Option<Humanoid>) -> Self {
-        let (first, mut pose, mut world) = (clip.pose(skeleton, 0.0), skeleton.rest_pose(), Vec::new());
+        let first = clip.pose(skeleton, 0.0);
+        let mut pose = skeleton.rest_pose();
+        let mut world = Vec::new();
         pose.iter_mut().zip(&first).for_each(|(rest, first)| rest.translation = first.translation);
         skeleton.place(&pose, &mut world);
         let up = up_axis(skeleton, clip);
@@ -28,7 +30,8 @@ impl<'a> Body<'a> {
             parts.legs.iter().all(|leg| rises(leg[2], leg[0])) && parts.head.is_none_or(|head| rises(parts.hips, head))
         });
         if !stands {
-            (pose, world) = (first, clip.world(skeleton, 0.0));
+            pose = first;
+            world = clip.world(skeleton, 0.0);
         }
         Self { skeleton, clip, parts, up, pose, world }
     }
@@ -37,7 +40,7 @@ impl<'a> Body<'a> {
         self.world[joint.index()].position()
     }
 
-    /// From a frame with Y up and X to the body's left.
+    /// The rotation from a frame with Y up and X to the body's left.
     pub(super) fn axes(&self) -> Rotation {
         let left = self.parts.as_ref().map_or(Vec3::X, |parts| self.at(parts.legs[0][0]) - self.at(parts.legs[1][0]));
         Rotation::looking(self.up.cross(left), self.up)

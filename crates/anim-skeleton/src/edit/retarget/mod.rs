@@ -45,13 +45,16 @@ impl<'a> Retarget<'a> {
 
     /// Matches the trunk and the limbs by their places, whatever their names say.
     fn match_people(&mut self) {
-        let (source, target, matches) = (self.source.0, self.target.0, &mut self.matches);
+        let source = self.source.0;
+        let target = self.target.0;
+        let matches = &mut self.matches;
         let (Some(from), Some(to)) = (Humanoid::find(source), Humanoid::find(target)) else { return };
         target.ancestry(to.hips).for_each(|joint| _ = matches.remove(&joint));
         matches.insert(to.hips, from.hips);
         // Joints between two that are matched take those at the same share of the other's chain, or none.
         let mut along = |[top, own_top]: [JointId; 2], [end, own_end]: [JointId; 2], is_spread: bool| {
-            let (theirs, own) = (chain(source, top, end), chain(target, own_top, own_end));
+            let theirs = chain(source, top, end);
+            let own = chain(target, own_top, own_end);
             for (index, &joint) in own.iter().enumerate() {
                 let place = ((index + 1) * theirs.len()).div_ceil(own.len()).checked_sub(1);
                 match place.filter(|_| is_spread || joint == own_end) {

@@ -23,7 +23,8 @@ impl Transfer<'_> {
     pub(super) fn clip(&self) -> Result<Clip, RetargetError> {
         let (source, target) = (&self.source, &self.target);
         let (&top, &leader) = self.matches.first_key_value().ok_or(RetargetError::NoMatches)?;
-        let (turn, offsets) = (target.axes() * source.axes().inverse(), self.offsets());
+        let turn = target.axes() * source.axes().inverse();
+        let offsets = self.offsets();
         let legs = source
             .parts
             .as_ref()
@@ -82,7 +83,8 @@ impl Transfer<'_> {
     /// For each matched joint, its rotation in its source's frame.
     fn offsets(&self) -> BTreeMap<JointId, Rotation> {
         let (source, target) = (&self.source, &self.target);
-        let (back, mut swings) = (source.axes() * target.axes().inverse(), BTreeMap::new());
+        let back = source.axes() * target.axes().inverse();
+        let mut swings = BTreeMap::new();
         let limbs =
             |parts: &Humanoid| parts.legs.into_iter().chain(parts.arms.into_iter().flatten()).collect::<Vec<_>>();
         for (limb, (from, to)) in source
@@ -122,12 +124,15 @@ impl Transfer<'_> {
 
     /// Moves the hips, and puts each ankle at its place, or as far above it as keeps the foot out of the floor.
     fn plant(&self, pose: &mut [Transform], world: &[Placement], hips: JointId, by: Vec3, mut legs: [(Limb, Vec3); 2]) {
-        let (body, up, mut drop) = (&self.target, self.target.up, 0f32);
+        let body = &self.target;
+        let up = self.target.up;
+        let mut drop = 0f32;
         for (leg, place) in &mut legs {
             let depth = world[leg[2].index()].position().dot(up) - body.sole(world, leg[2]);
             *place += up * (depth - place.dot(up)).max(0.0);
             // The hips sink as far as a leg needs to reach.
-            let (way, length) = (world[leg[0].index()].position() + by - *place, 0.9995 * body.length(*leg));
+            let way = world[leg[0].index()].position() + by - *place;
+            let length = 0.9995 * body.length(*leg);
             let highest = (length * length - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();
             drop = drop.max((way.dot(up) - highest).min(0.15 * length));
         }

@@ -37,7 +37,8 @@ impl Task<'_> {
 
     /// The farthest that any point would have to rise to be out of obstacles that have a top.
     pub(in crate::jumper) fn depth_in_obstacles(&self, unknowns: &[f64]) -> f64 {
-        let (mut deepest, rise) = (0.0, 0.02 * self.size);
+        let mut deepest = 0.0;
+        let rise = 0.02 * self.size;
         for (index, pose) in unknowns.chunks(self.width()).enumerate() {
             let turns: Vec<DVec2> = pose.iter().map(|&angle| turn(angle)).collect();
             for (link, hinge) in self.hinges(pose, &turns).enumerate() {
@@ -72,14 +73,16 @@ impl Task<'_> {
 
     /// The nearest that a point is to the ground or to an obstacle.
     fn clearance(&self, point: DVec2, time: f64, reach: f64) -> Option<Gap> {
-        let (place, contacts) = (point.extend(self.jump.depth), &self.jump.contacts);
+        let place = point.extend(self.jump.depth);
+        let contacts = &self.jump.contacts;
         let found = [
             nearest(self.world, (place, time), reach, |found| found.is_endless),
             self.sunk.is_finite().then(|| self.topped((place, time), self.sunk, reach)).flatten(),
         ];
         // Between two contacts on one line, the ground is taken to go on.
         let next = contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
-        let (from, to) = (&contacts[next - 1], &contacts[next]);
+        let from = &contacts[next - 1];
+        let to = &contacts[next];
         let goes_on = from.slope == 0.0 && to.slope == 0.0 && from.position.y == to.position.y;
         let ground = Gap { distance: point.y - from.position.y, normal: DVec2::Y, obstacle: None };
         let ground = Some(ground).filter(|ground| goes_on && ground.distance < reach);
@@ -92,10 +95,12 @@ impl Task<'_> {
     /// The share along a `side` from `start` at which it is nearest to an obstacle that has a top, whose corner could
     /// come between two points of an outline. Distance from a convex one is convex, so this bisects on its slope.
     fn nearest_on_side(&self, start: DVec2, side: DVec2, time: f64) -> Option<(f64, Gap)> {
-        let (length, mut ends) = (side.length(), [0.0, 1.0]);
+        let length = side.length();
+        let mut ends = [0.0, 1.0];
         let at = |share: f64| {
             let point = (start + side * share).extend(self.jump.depth);
-            let (gap, off) = (Gap::from(self.topped((point, time), self.sunk, 2.0 * length)?), 2.0 * share - 1.0);
+            let gap = Gap::from(self.topped((point, time), self.sunk, 2.0 * length)?);
+            let off = 2.0 * share - 1.0;
             let slope = gap.normal.dot(side) + 4.0 * BOW * length * off;
             Some((Gap { distance: gap.distance + BOW * length * off * off, ..gap }, slope))
         };
@@ -116,9 +121,12 @@ impl Task<'_> {
     /// A row for each corner and each side of the outline that is near something. `window` is of `pose`, or of that and
     /// the next for the place halfway between them, where only obstacles with a top are heeded.
     pub(super) fn clearance_rows(&self, pose: usize, window: Window<'_>, visit: &mut dyn FnMut(&Row<'_>)) {
-        let (links, width) = (&self.jump.links, self.width());
-        let (count, mut terms) = (window.values.len() / width, Vec::new());
-        let (weight, time) = (1.0 / count as f64, self.time(pose).midpoint(self.time(pose + count - 1)));
+        let links = &self.jump.links;
+        let width = self.width();
+        let count = window.values.len() / width;
+        let mut terms = Vec::new();
+        let weight = 1.0 / count as f64;
+        let time = self.time(pose).midpoint(self.time(pose + count - 1));
         let mut id = (pose + 1) * self.rows_of_a_pose - (count - 1) * self.rows_of_outlines();
         let last = (count - 1) * width;
         let sole = DVec2::from_slice(window.values).midpoint(DVec2::from_slice(&window.values[last..]));
@@ -128,7 +136,8 @@ impl Task<'_> {
             _ => self.nearest_with_a_top(point.extend(self.jump.depth), time, reach).map(Gap::from),
         };
         for (link, hinge) in self.hinges(&sole.to_array(), &turns).enumerate() {
-            let (outline, turn) = (&links[link].outline, turns[2 + link]);
+            let outline = &links[link].outline;
+            let turn = turns[2 + link];
             id -= 2 * outline.len();
             let radius = outline.iter().map(|arm| arm.length_squared()).fold(0.0, f64::max).sqrt();
             let is_planted =
@@ -137,7 +146,8 @@ impl Task<'_> {
                 continue;
             }
             let mut add = |id: usize, arm: DVec2, gap: Gap| {
-                let (inwards, point) = (gap.normal * -LENGTH, self.local(hinge + turn.rotate(arm)));
+                let inwards = gap.normal * -LENGTH;
+                let point = self.local(hinge + turn.rotate(arm));
                 let lever = |along: usize| if along == link { arm } else { links[along + 1].hinge } / self.size;
                 terms.clear();
                 terms.push(Term::constant(-inwards.dot(point) - LENGTH * gap.distance / self.size));
@@ -150,7 +160,8 @@ impl Task<'_> {
                 visit(&Row { id, sense: Sense::NotPositive, terms: &terms, window, meaning });
             };
             for (corner, &arm) in outline.iter().enumerate() {
-                let (point, side) = (hinge + turn.rotate(arm), outline[(corner + 1) % outline.len()] - arm);
+                let point = hinge + turn.rotate(arm);
+                let side = outline[(corner + 1) % outline.len()] - arm;
                 let Some(gap) = clearance(point, REACH * self.size) else { continue };
                 add(id + 2 * corner, arm, gap);
                 let is_near = gap.distance < side.length();

@@ -47,14 +47,14 @@ pub(super) struct Task<'a> {
     /// How much they are swollen, and sunk again by as much: their tops stay, and their sides slope.
     pub(super) swollen: f64,
     size: f64,
-    /// Of the chain, in newtons.
+    /// The weight of the chain, in newtons.
     weight: f64,
     step: f64,
     gravity: DVec2,
     dynamics: Dynamics,
     /// For each pose, its contact; one past the last for the air.
     phases: Vec<usize>,
-    /// For each of those.
+    /// What is demanded of each pose.
     demands: Vec<Vec<Demand>>,
     rows_of_a_pose: usize,
 }
@@ -65,8 +65,11 @@ fn scaled(terms: &[Term], weight: f64) -> Vec<Term> {
 
 impl<'a> Task<'a> {
     pub(super) fn new(jump: &'a Jump, world: &'a dyn World, steps: usize) -> Self {
-        let (start, end) = (*jump.contacts[0].times.start(), *jump.contacts[jump.contacts.len() - 1].times.end());
-        let (size, step, gravity) = (jump.size(), (end - start) / steps as f64, world.gravity(start).truncate());
+        let start = *jump.contacts[0].times.start();
+        let end = *jump.contacts[jump.contacts.len() - 1].times.end();
+        let size = jump.size();
+        let step = (end - start) / steps as f64;
+        let gravity = world.gravity(start).truncate();
         let unit = gravity.length().max(1.0);
         let phase = |pose: usize| {
             let has = |contact: &Contact| {
@@ -123,7 +126,8 @@ impl<'a> Task<'a> {
     }
 
     fn of_ground(&self, contact: Option<&Contact>) -> Vec<Demand> {
-        let (force, torque) = (self.weight, self.weight * self.size);
+        let force = self.weight;
+        let torque = self.weight * self.size;
         let demand = |sense, terms, constraint, unit| Demand { sense, terms, constraint, part: None, unit };
         let Some(contact) = contact else {
             let falls =
@@ -133,7 +137,8 @@ impl<'a> Task<'a> {
                 .chain([demand(Sense::Zero, scaled(&self.dynamics.torque(0), 3.0), Constraint::FreeSpin, torque / 3.0)])
                 .collect();
         };
-        let (along, moment) = (turn(contact.slope), self.dynamics.torque(0));
+        let along = turn(contact.slope);
+        let moment = self.dynamics.torque(0);
         let edges = [(-3.0, self.jump.sole.start()), (3.0, self.jump.sole.end())].map(|(sign, edge)| {
             let terms =
                 [scaled(&moment, sign), self.dynamics.force(along.perp() * (-sign * edge / self.size))].concat();
@@ -170,13 +175,15 @@ impl<'a> Task<'a> {
 
     /// A hinge's torque, beyond that of the spring which holds the chain at rest.
     fn exertion(&self, link: usize) -> Vec<Term> {
-        let (torque, count) = (self.dynamics.torque(link), self.window());
+        let torque = self.dynamics.torque(link);
+        let count = self.window();
         let held = value(&torque, &Window { first: 0, values: &vec![0.0; count], turns: &vec![DVec2::X; count] });
         [torque, vec![Term::constant(-held)]].concat()
     }
 
     fn of_joints(&self, rate: f64) -> Vec<Demand> {
-        let (mut demands, unit) = (Vec::new(), self.weight * self.size);
+        let mut demands = Vec::new();
+        let unit = self.weight * self.size;
         for (index, link) in self.jump.links.iter().enumerate().skip(1) {
             let mut add = |sense, terms, constraint, unit| {
                 demands.push(Demand { sense, terms, constraint, part: Some(index), unit })
@@ -221,23 +228,28 @@ impl<'a> Task<'a> {
     /// The chain, rigid, on each contact and thrown from one to the next; or else as in `guess`. With that, which unknowns
     /// are fixed.
     pub(super) fn first_guess(&self, guess: Option<&Knots>) -> (Vec<f64>, Vec<bool>) {
-        let (contacts, last, mut unknowns, mut fixed) =
-            (&self.jump.contacts, self.phases.len() - 1, Vec::new(), Vec::new());
+        let contacts = &self.jump.contacts;
+        let last = self.phases.len() - 1;
+        let mut unknowns = Vec::new();
+        let mut fixed = Vec::new();
         let on = |contact: &Contact, time: f64| {
-            let (along, since) =
-                (turn(contact.slope), if contact.slides { (time - contact.times.start()).max(0.0) } else { 0.0 });
+            let along = turn(contact.slope);
+            let since = if contact.slides { (time - contact.times.start()).max(0.0) } else { 0.0 };
             (contact.position + along * (0.5 * self.gravity.dot(along) * since * since)).extend(contact.slope)
         };
         for (pose, &phase) in self.phases.iter().enumerate() {
-            let (time, contact) = (self.time(pose), contacts.get(phase));
+            let time = self.time(pose);
+            let contact = contacts.get(phase);
             let place = contact.map(|contact| on(contact, time)).unwrap_or_else(|| {
                 let next =
                     contacts.partition_point(|contact| *contact.times.start() < time).clamp(1, contacts.len() - 1);
-                let (from, to) = (*contacts[next - 1].times.end(), *contacts[next].times.start());
+                let from = *contacts[next - 1].times.end();
+                let to = *contacts[next].times.start();
                 let chord = on(&contacts[next - 1], from).lerp(on(&contacts[next], to), (time - from) / (to - from));
                 chord - self.gravity.extend(0.0) * (0.25 * (time - from) * (to - time))
             });
-            let (is_still, has_landed) = (pose <= 1 || pose + 1 >= last, pose > 0 && self.phases[pose - 1] != phase);
+            let is_still = pose <= 1 || pose + 1 >= last;
+            let has_landed = pose > 0 && self.phases[pose - 1] != phase;
             let is_placed = contact.is_some_and(|contact| !contact.slides || pose <= 1 || has_landed);
             let old = guess.map(|guess| {
                 Jump::state_at(
@@ -299,7 +311,8 @@ impl Program for Task<'_> {
         };
         for pose in 1..self.phases.len() - 1 {
             // A force acts on the step that follows, so the ground may give none as the sole leaves: it would be doing work.
-            let (own, air) = (self.phases[pose], self.jump.contacts.len());
+            let own = self.phases[pose];
+            let air = self.jump.contacts.len();
             let phase = if self.phases[pose + 1] == own { own } else { air };
             for (offset, Demand { sense, terms, constraint, part, unit }) in self.demands[phase].iter().enumerate() {
                 let meaning = Violation { constraint: *constraint, part: *part, time: self.time(pose), amount: *unit };

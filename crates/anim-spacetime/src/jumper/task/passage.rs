@@ -23,9 +23,11 @@ impl Task<'_> {
 
     /// The first obstacle with a top that the line from a point in `pose` to one in the next goes into.
     fn struck(&self, from: DVec2, to: DVec2, pose: usize) -> Option<usize> {
-        let (length, mut gone) = (from.distance(to).max(1e-9), 0.0);
+        let length = from.distance(to).max(1e-9);
+        let mut gone = 0.0;
         while gone < length {
-            let (point, time) = (from.lerp(to, gone / length), self.time(pose) + self.step * gone / length);
+            let point = from.lerp(to, gone / length);
+            let time = self.time(pose) + self.step * gone / length;
             let found = self.nearest_with_a_top(point.extend(self.jump.depth), time, length - gone)?;
             if found.distance < -1e-3 * self.size {
                 return Some(found.obstacle);
@@ -40,12 +42,14 @@ impl Task<'_> {
         let poses: Vec<Vec<DVec2>> = unknowns.chunks(self.width()).map(|pose| self.corners(pose)).collect();
         poses.windows(2).enumerate().find_map(|(pose, pair)| {
             pair[0].iter().zip(&pair[1]).find_map(|(&from, &to)| {
-                let (obstacle, aside) = (self.struck(from, to, pose)?, (to - from).perp().normalize_or(DVec2::Y));
+                let obstacle = self.struck(from, to, pose)?;
+                let aside = (to - from).perp().normalize_or(DVec2::Y);
                 let is_blocked = |depth: &f64| {
                     [aside, -aside].iter().all(|way| self.struck(from + way * depth, to + way * depth, pose).is_some())
                 };
                 let depths = (1..=DEEPEST).map(|steps| f64::from(steps) * CORNER * self.size);
-                let (amount, time) = (depths.take_while(is_blocked).last()?, self.time(pose));
+                let amount = depths.take_while(is_blocked).last()?;
+                let time = self.time(pose);
                 Some(Violation { constraint: Constraint::Clearance, part: Some(obstacle), time, amount })
             })
         })

@@ -1,0 +1,52 @@
+//! A capture or a mesh that is given in place of a scene, and the settings that the command line has for those.
+
+use std::path::Path;
+
+use crate::{Diagnostic, Document, FileName, Item, Origin, Result, join_path};
+
+/// The scene that holds only the file at `path`, if that is a capture or a mesh.
+pub(super) fn scene_text(path: &Path) -> Option<String> {
+    let name = toml_edit::Value::from(path.file_name()?.to_string_lossy().as_ref());
+    let tables = match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+        "bvh" | "glb" | "gltf" => format!("fps = 30\nfigure.capture.file = {name}"),
+        "obj" => format!("node.mesh.shape = {{ kind = 'mesh', file = {name} }}"),
+        _ => return None,
+    };
+    Some(format!("format = 1\nrender.size = [960, 540]\nrender.background = '#dde3ea'\nduration = 4\n{tables}"))
+}
+
+impl Document {
+    /// Nobody wrote `text`, so its values count as defaults.
+    pub(super) fn of_bare_file(path: &Path, text: &str) -> Result<Self> {
+        FileName { path: path.to_owned(), origin: Origin::Nowhere }.check()?;
+        let mut document = Self::parse(path, text)?;
+        document.root.forget_origins();
+        Ok(Self { is_bare: true, ..document })
+    }
+
+    /// The settings that choose the clip of every figure whose motion is a glTF file's, by its name or its index.
+    pub fn clip_settings(&self, clip: &str) -> Vec<String> {
+        let is_gltf = |file: &Item| {
+            file.text("file").is_ok_and(|name| [".glb", ".gltf"].iter().any(|end| name.to_lowercase().ends_with(end)))
+        };
+        let figures = self.root.get("figure").into_iter().flat_map(|figures| &figures.entries);
+        figures
+            .filter(|figure| figure.item.get("motion").or(figure.item.get("file")).is_some_and(is_gltf))
+            .map(|figure| format!("{}.clip={}", join_path("figure", &figure.key), toml_edit::Value::from(clip)))
+            .collect()
+    }
+
+    /// Gives a bare figure the motion of another file. Each of `pairs` is a joint of the figure and the joint of the
+    /// motion that it is to follow, or `""` for none.
+    pub fn retarget_from(&mut self, motion: &Path, pairs: &[(&str, &str)]) -> Result<()> {
+        if !self.is_bare || self.root.get("figure").is_none() {
+            return Err(Diagnostic::new(crate::Cause::Input, "motion can be retargeted only to a BVH or a glTF file"));
+        }
+        let motion = std::path::absolute(motion).map_err(|error| Diagnostic::io("read", motion, &error))?;
+        let quoted = |text: &str| toml_edit::Value::from(text).to_string();
+        let pairs: Vec<String> =
+            pairs.iter().map(|(joint, source)| format!("{} = {}", join_path("", joint), quoted(source))).collect();
+        self.set(&format!("figure.capture.motion={}", quoted(&motion.to_string_lossy())))?;
+        if pairs.is_empty() { Ok(()) } else { self.set(&format!("figure.capture.map={{ {} }}", pairs.join(", "))) }
+    }
+}

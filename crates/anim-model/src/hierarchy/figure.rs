@@ -1,0 +1,115 @@
+//! A figure in a scene: its file, its motion and its nodes.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anim_document::Name;
+use anim_math::{Rotation, Vec3};
+use anim_skeleton::{Clip, JointId, Part, Skeleton, up_axis};
+
+use super::limbs::{Limb, limbs};
+use super::performance::{Edits, Performance};
+use crate::Result;
+use crate::assets::FigureFile;
+use crate::property::Reader;
+use crate::tables::figure::Figure;
+
+/// A `[figure]`, with its file read and its motion edited.
+#[derive(Debug)]
+pub struct Character {
+    /// Its name, and where that is written.
+    pub name: Name,
+    /// Its keys.
+    pub table: Figure,
+    /// What its file holds.
+    pub file: Arc<FigureFile>,
+    /// What it does.
+    pub performance: Performance,
+    /// For each joint, whether the performance moves its translation, its rotation and its scale.
+    pub moves: Vec<[bool; 3]>,
+    /// The frame that it stands in, once the hierarchy is sorted.
+    pub(crate) stand: Option<JointId>,
+    /// The scene's node for each joint.
+    pub nodes: Vec<JointId>,
+    /// The capsules that it is drawn and collided with.
+    pub limbs: Vec<Limb>,
+    /// Each part's subdivision surface, if it has one.
+    pub surfaces: Vec<Option<anim_mesh::Subdivision>>,
+}
+
+impl Character {
+    pub(super) fn new(name: Name, table: Figure, edits: Edits, duration: f64, reader: &mut Reader) -> Result<Self> {
+        let performance = Performance::new(&name, &table, edits, duration, &mut reader.assets)?;
+        let file = reader.assets.figure(&table.file)?;
+        let limbs = limbs(&file.model.skeleton, &performance.clip);
+        let moves = file.model.skeleton.ids().map(|id| performance.moves(id)).collect();
+        let written = anim_document::Item { origin: name.origin.clone(), ..Default::default() };
+        let surfaces = file
+            .model
+            .parts
+            .iter()
+            .map(|part| table.smoothing.of_deformed(&part.mesh, true, &written))
+            .collect::<Result<_>>()?;
+        Ok(Self { surfaces, name, table, file, performance, moves, limbs, stand: None, nodes: Vec::new() })
+    }
+
+    /// Its file's skeleton, whose ids are not the scene's.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.file.model.skeleton
+    }
+
+    /// The file's up axis. That of glTF is Y, unless it is bare bones, which may have come from anywhere.
+    pub fn up(&self) -> Vec3 {
+        let detected = || {
+            if self.file.model.parts.is_empty() { up_axis(self.skeleton(), &self.performance.clip) } else { Vec3::Y }
+        };
+        self.table.up.unwrap_or_else(detected)
+    }
+
+    /// What the figure is turned by for its `up`.
+    pub fn upright(&self) -> Rotation {
+        self.table.up.map_or(Rotation::IDENTITY, |up| Rotation::between(up, Vec3::Y))
+    }
+
+    /// The place among its file's clips of the one that it plays, if it plays one of those.
+    pub fn own_clip(&self) -> Option<usize> {
+        let model = &self.file.model;
+        let chosen = self.table.take.clip.as_ref().map_or(model.clips.first(), |name| model.clip(&name.text))?;
+        let is_own = self.table.motion.as_ref().is_none_or(|motion| motion.path == self.table.file.path);
+        model.clips.iter().position(|clip| std::ptr::eq(clip, chosen)).filter(|_| is_own)
+    }
+
+    /// The clips of its file that it does not play, each with its name, or else `#INDEX`.
+    pub fn other_clips(&self) -> impl Iterator<Item = (String, &Clip)> {
+        let own = self.own_clip();
+        let others = self.file.model.clips.iter().enumerate().filter(move |(index, _)| Some(*index) != own);
+        others.map(|(index, clip)| {
+            (if clip.name().is_empty() { format!("#{index}") } else { clip.name().to_owned() }, clip)
+        })
+    }
+
+    /// The weight of a part's morph target at a time of the scene, if its motion sets that.
+    pub fn weight(&self, part: &Part, target: usize, time: f64) -> Option<f32> {
+        let clip = &self.performance.clip;
+        clip.weight(part.joint, target, clip.locate(self.performance.clip_time(time)))
+    }
+
+    /// A name that an earlier joint has gets `#` and the joint's index. A glTF node is called `#INDEX` instead, by its
+    /// place in the file, where `is_numbered` says that the scene calls it so.
+    pub(super) fn unique_names(&self, is_numbered: impl Fn(usize) -> bool) -> impl Iterator<Item = String> {
+        let mut names: Vec<String> = self.skeleton().joints().iter().map(|joint| joint.name.clone()).collect();
+        let listed = self.file.model.listed.iter().enumerate().filter(|_| self.file.bvh.is_none());
+        for (place, joint) in
+            listed.filter(|&(place, _)| is_numbered(place) && self.skeleton().find(&format!("#{place}")).is_none())
+        {
+            names[joint.index()] = format!("#{place}");
+        }
+        let mut taken = BTreeSet::new();
+        names.into_iter().enumerate().map(move |(index, mut name)| {
+            while name.is_empty() || !taken.insert(name.clone()) {
+                name = format!("{name}#{index}");
+            }
+            name
+        })
+    }
+}

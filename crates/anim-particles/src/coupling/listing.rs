@@ -1,0 +1,137 @@
+//! The broad phase: trees of the bodies' parts, the sheets and the strands, which every particle and skin is looked up in.
+
+use std::ops::ControlFlow;
+
+use anim_math::Bounds;
+use rayon::prelude::*;
+
+use super::contact::Contact;
+use super::drops;
+use super::party::{Party, Point, Role};
+use super::skins::{self, Fabric};
+use super::solids::{self, Part};
+use crate::box_tree::BoxTree;
+use crate::matter::Hull;
+use crate::population::Context;
+
+/// Particles to a parallel task.
+const CHUNK: usize = 1024;
+
+/// A strand in a tighter bundle than this meets only some of the others, so that work stays linear.
+const MOST_STRANDS: usize = 32;
+
+/// Things, with a tree of their boxes.
+struct Index<T> {
+    things: Vec<T>,
+    tree: BoxTree,
+}
+
+impl<T> Index<T> {
+    fn new(things: impl Iterator<Item = T>, bounds: impl Fn(&T) -> Bounds) -> Self {
+        let things: Vec<T> = things.collect();
+        Self { tree: BoxTree::new(&things.iter().map(bounds).collect::<Vec<_>>()), things }
+    }
+
+    #[inline]
+    fn each_in(&self, bounds: Bounds, mut visit: impl FnMut(&T)) {
+        self.tree.each_in(bounds, |item| visit(&self.things[item]));
+    }
+}
+
+/// All that can be met in a step.
+struct Targets<'a> {
+    parts: Index<Part<'a>>,
+    sheets: Index<Fabric<'a>>,
+    strands: Index<Fabric<'a>>,
+}
+
+impl<'a> Targets<'a> {
+    fn new(parties: &'a [Party<'a>], parts: impl Iterator<Item = Part<'a>>) -> Self {
+        let (strands, sheets): (Vec<_>, Vec<_>) =
+            parties.iter().filter_map(Fabric::of).partition(|own| matches!(own.skin.hull, Hull::Strand { .. }));
+        Self {
+            parts: Index::new(parts, |part| part.bounds),
+            sheets: Index::new(sheets.into_iter(), |own| own.bounds),
+            strands: Index::new(strands.into_iter(), |own| own.bounds),
+        }
+    }
+
+    /// The contacts of each particle of a system that is on trial.
+    fn of_particles(&self, context: Context<'_>, party: &Party<'_>) -> Vec<Vec<Contact>> {
+        let meets_strands = party.role.is_granular();
+        let mut all = self.parts.tree.bounds().union(self.sheets.tree.bounds());
+        if meets_strands {
+            all = all.union(self.strands.tree.bounds());
+        }
+        let material = skins::material_of(context, party);
+        let list = |chunk: usize| {
+            let mut contacts = Vec::new();
+            for row in (chunk * CHUNK..party.len().min((chunk + 1) * CHUNK)).map(|row| row as u32) {
+                let point = Point::of(party, row);
+                let bounds = point.path.bounds().grown(point.radius + point.margins.loose);
+                if !bounds.overlaps(all) {
+                    continue;
+                }
+                self.parts.each_in(bounds, |part| part.meet_point(&point, &mut contacts));
+                let mut meet = |fabric: &Fabric<'_>| fabric.meet_point(&point, material, &mut contacts);
+                self.sheets.each_in(bounds, &mut meet);
+                if meets_strands {
+                    self.strands.each_in(bounds, meet);
+                }
+            }
+            contacts
+        };
+        let chunks = if all.is_empty() { 0 } else { party.len().div_ceil(CHUNK) };
+        (0..chunks).into_par_iter().map(list).collect()
+    }
+
+    /// The contacts of a skin's particles and edges.
+    fn of_fabric(&self, context: Context<'_>, fabric: &Fabric<'_>) -> Vec<Contact> {
+        let mut contacts = Vec::new();
+        let mut scratch = solids::Scratch::default();
+        self.parts.each_in(fabric.bounds, |part| part.meet_fabric(fabric, &mut scratch, &mut contacts));
+        self.sheets.each_in(fabric.bounds, |sheet| sheet.meet_fabric(fabric, &mut contacts));
+        if let Hull::Strand { root } = fabric.skin.hull {
+            let mut seen = 0;
+            let visit = |item: usize| {
+                let other = &self.strands.things[item];
+                let is_hair = root.is_some() && other.skin.hull == fabric.skin.hull;
+                if !is_hair && other.party.population.id < fabric.party.population.id {
+                    other.meet_fabric(fabric, &mut contacts);
+                }
+                seen += 1;
+                if seen < MOST_STRANDS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            };
+            self.strands.tree.search(|bounds| bounds.overlaps(fabric.bounds), visit);
+        }
+        solids::meet_colliders(context, fabric, &mut scratch, &mut contacts);
+        contacts
+    }
+}
+
+/// The contacts of everything but effects, in several lists. Unless `are_several`, woven matter has only its colliders and its ties.
+pub(super) fn of_matter(context: Context<'_>, parties: &[Party<'_>], are_several: bool) -> Vec<Vec<Contact>> {
+    let mut lists = Vec::new();
+    let mut contacts = Vec::new();
+    if are_several {
+        let targets = Targets::new(parties, Part::all(context));
+        let on_trial = parties.par_iter().filter(|party| party.role == Role::Liquid || party.role.is_granular());
+        let fabrics = targets.sheets.things.par_iter().chain(&targets.strands.things);
+        let of_particles = on_trial.flat_map_iter(|party| targets.of_particles(context, party));
+        lists = of_particles.chain(fabrics.map(|own| targets.of_fabric(context, own))).collect();
+        drops::meet_all(parties, &mut contacts);
+    } else if let Some(only) =
+        parties.first().filter(|own| solids::has_sharp_colliders(own.population)).and_then(Fabric::of)
+    {
+        solids::meet_colliders(context, &only, &mut solids::Scratch::default(), &mut contacts);
+    }
+    solids::list_ties(context, parties, &mut contacts);
+    lists.push(contacts);
+    lists
+}
+
+pub(super) fn of_effects(context: Context<'_>, parties: &[Party<'_>]) -> Vec<Vec<Contact>> {
+    let targets = Targets::new(parties, std::iter::empty());
+    let effects = parties.iter().filter(|party| party.role == Role::Effect);
+    effects.flat_map(|party| targets.of_particles(context, party)).collect()
+}

@@ -1,0 +1,128 @@
+//! Finding what is nearest at each sample, among all that is opaque. Pictures and shadow maps both start here.
+
+mod ball;
+mod clip;
+mod fill;
+mod outline;
+mod splats;
+mod triangle;
+mod visits;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anim_math::simd::{LANES, SimdLevel};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+pub(crate) use ball::{Ball, is_solid};
+pub(crate) use outline::Spheres;
+pub(crate) use triangle::{SUBPIXELS, Triangle, Triangles};
+
+use crate::bins::Bins;
+use crate::placed::Placed;
+use crate::projection::Projection;
+use crate::tile::{Samples, Tile};
+use crate::{Look, SurfaceMaterial, Swarm};
+use splats::Sheet;
+use visits::Visits;
+
+/// What a view holds, and how it is sampled.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub(crate) level: SimdLevel,
+    pub(crate) projection: &'a Projection,
+    pub(crate) samples: Samples,
+    pub(crate) meshes: &'a [Placed<'a>],
+    pub(crate) swarms: &'a [Swarm],
+    /// Whether it is a light's, and has only what casts shadows.
+    pub(crate) is_of_light: bool,
+}
+
+impl View<'_> {
+    fn has(&self, material: &SurfaceMaterial) -> bool {
+        material.casts_shadows || !self.is_of_light
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Visibility {
+    triangles: Bins<Triangle>,
+    balls: Bins<Ball, Sheet>,
+}
+
+/// What may touch one tile. An item is an index into the triangles, or past them into the balls.
+#[derive(Default)]
+pub(crate) struct Items<'a> {
+    pub(crate) triangles: Vec<&'a Triangle>,
+    pub(crate) balls: Vec<&'a Ball>,
+    spare: ball::Spare<'a>,
+}
+
+impl Visibility {
+    /// Returns, for each swarm, whether it has particles that are left to be blended.
+    pub(crate) fn bin(&mut self, view: &View<'_>) -> Vec<bool> {
+        let triangles = |placed: &Placed<'_>| if view.has(placed.material) { placed.mesh.triangles().len() } else { 0 };
+        self.triangles.fill(
+            view.projection.size,
+            &view.meshes.iter().map(triangles).collect::<Vec<_>>(),
+            |mesh, range, bins| {
+                dispatch!(view.level.token(), simd => triangle::set_up(simd, view, mesh, range, bins));
+            },
+        );
+
+        let balls = |swarm: &Swarm| match swarm.look {
+            Look::Sphere if view.has(&swarm.material) => swarm.particles.len(),
+            Look::Point { .. } if !view.is_of_light => swarm.particles.len(),
+            _ => 0,
+        };
+        let is_flat = |swarm: &Swarm| matches!(swarm.look, Look::Sprite(_) | Look::Streak { .. });
+        let left: Vec<AtomicBool> = view.swarms.iter().map(|swarm| is_flat(swarm).into()).collect();
+        self.balls.extras_mut().for_each(Sheet::clear);
+        self.balls.fill(
+            view.projection.size,
+            &view.swarms.iter().map(balls).collect::<Vec<_>>(),
+            |swarm, range, bins| {
+                let are_left = dispatch!(view.level.token(), simd => ball::set_up(simd, view, swarm, range, bins));
+                left[swarm].fetch_or(are_left, Ordering::Relaxed);
+            },
+        );
+        left.into_iter().map(AtomicBool::into_inner).collect()
+    }
+
+    /// Makes `tile` the one at `origin`, and `items` what its samples name.
+    #[inline(always)]
+    pub(crate) fn draw<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        view: &View<'_>,
+        origin: [u32; 2],
+        tile: &mut Tile,
+        items: &mut Items<'a>,
+    ) {
+        tile.clear(origin, view.projection.farthest());
+        for sheet in self.balls.extras() {
+            sheet.lay_over(simd, tile);
+        }
+        items.triangles.clear();
+        items.balls.clear();
+        self.triangles.gather(origin, &mut items.triangles);
+        self.balls.gather(origin, &mut items.balls);
+        ball::sort_roughly(&mut items.balls, &mut items.spare);
+        if tile.samples.count() == 1 {
+            draw_items::<S, 1>(simd, view, items, tile)
+        } else {
+            draw_items::<S, 4>(simd, view, items, tile)
+        }
+    }
+}
+
+#[simd]
+fn draw_items<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, items: &Items<'_>, tile: &mut Tile) {
+    let mut visits = Visits::new();
+    for (first, triangles) in (0..).step_by(LANES).zip(items.triangles.chunks(LANES)) {
+        fill::triangles::<S, SAMPLES>(simd, view, (triangles, first), &mut visits, tile);
+    }
+    for (first, balls) in (items.triangles.len() as u32..).step_by(LANES).zip(items.balls.chunks(LANES)) {
+        ball::fill::<S, SAMPLES>(simd, view, (balls, first), &mut visits, tile);
+    }
+}
