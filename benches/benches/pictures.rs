@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use anim_benches::pictures::WORKLOADS;
+use anim_benches::pictures::{WORKLOADS, Workload, glass_of_liquid};
 use anim_raster::{Quality, Renderer};
 use criterion::Criterion;
 
@@ -21,5 +21,16 @@ fn main() {
             });
         }
     }
+    // This one includes making the liquid's surface from its particles.
+    let mut player = LazyCell::new(glass_of_liquid);
+    criterion.bench_function("glass/frame", |bencher| {
+        let mut renderer = Renderer::new();
+        // The first call simulates.
+        Workload::of(&mut player, 0.25);
+        bencher.iter(|| {
+            let Workload { list, size } = Workload::of(&mut player, 0.25);
+            renderer.render(&list, size, Quality::Final)
+        });
+    });
     criterion.final_summary();
 }

@@ -14,8 +14,14 @@ const FULL_HD: Vec2 = Vec2::new(1920.0, 1080.0);
 type Make = fn() -> Workload;
 
 /// Each workload's name, and what makes it.
-pub const WORKLOADS: [(&str, Make); 5] =
-    [("soup", soup), ("mesh", mesh), ("points", points), ("demo", demo), ("spheres", spheres)];
+pub const WORKLOADS: [(&str, Make); 6] = [
+    ("soup", soup),
+    ("mesh", mesh),
+    ("points", points),
+    ("demo", demo),
+    ("spheres", spheres),
+    ("still-life", still_life),
+];
 
 /// One picture.
 pub struct Workload {
@@ -34,6 +40,12 @@ fn stage() -> Workload {
 }
 
 impl Workload {
+    /// A scene at one time, at 720p.
+    pub fn of(player: &mut Player, time: f64) -> Self {
+        let size = Size::clamped(1280, 720);
+        Self { list: player.draw_list(time, size).expect("the scene is sound"), size }
+    }
+
     /// The point that is seen at `place`, whose sides run from -1 to 1.
     fn point(&self, place: Vec3) -> Vec3 {
         let half = self.list.camera.half_height();
@@ -97,13 +109,23 @@ fn points() -> Workload {
     stage
 }
 
-fn of_scene(text: &str, time: f64) -> Workload {
+fn player(text: &str) -> Player {
     let scene = Document::parse("scene.toml", text).and_then(|document| Scene::compile(&document));
-    let size = Size::clamped(1280, 720);
-    Workload {
-        list: scene.and_then(|scene| Player::new(scene).draw_list(time, size)).expect("the scene is sound"),
-        size,
-    }
+    Player::new(scene.expect("the scene is sound"))
+}
+
+fn of_scene(text: &str, time: f64) -> Workload {
+    Workload::of(&mut player(text), time)
+}
+
+/// Glass, chrome, brushed gold and paint on a floor, under a sun and a sky.
+fn still_life() -> Workload {
+    of_scene(include_str!("still-life.toml"), 0.0)
+}
+
+/// 20,000 particles of liquid, which slosh in a glass.
+pub fn glass_of_liquid() -> Player {
+    player(include_str!("glass.toml"))
 }
 
 /// The window's demo, in full flight.

@@ -2,6 +2,7 @@
 //!
 //! Space is cut into bricks, and only those near a point are made, so the work is in proportion to the points.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anim_math::Vec3;
@@ -9,6 +10,7 @@ use anim_math::glam::IVec3;
 use rayon::prelude::*;
 
 use crate::Mesh;
+use crate::fairing::Neighbours;
 use crate::normals::Normals;
 
 /// The side of a cell, and the radius of a bump, in spacings.
@@ -28,6 +30,11 @@ const BRICK: i32 = 16;
 const BEFORE: i32 = 2;
 const SIDE: i32 = BRICK + BEFORE + 2;
 
+/// The particles show through as dimples, which refraction makes plain. These rounds of smoothing take them out of the
+/// vertices, and out of the normals.
+const FAIRINGS: usize = 4;
+const NORMAL_FAIRINGS: usize = 10;
+
 /// Cells from the origin beyond which an `f32` cannot place a point.
 const FARTHEST: f32 = 1e7;
 
@@ -37,7 +44,7 @@ fn index(sample: IVec3) -> usize {
 
 impl Mesh {
     /// The surface of a liquid whose particles are at `points`, and `spacing` apart where it is at rest. It is
-    /// watertight, but vertices are repeated along some seams.
+    /// watertight.
     pub fn around_points(points: &[Vec3], spacing: f32) -> Self {
         Self::around_confined_points(points, &[], spacing, |_, vertex| vertex)
     }
@@ -70,16 +77,21 @@ impl Mesh {
         let skin = |members: &[([i32; 3], u32)]| {
             let origin = IVec3::from(members[0].0) * BRICK - BEFORE;
             let field = Field::of(members.iter().map(|own| (own.1, bump(own.1))), origin);
-            Net::new(&field, origin, |point, [place, normal]| confine(point as usize, [place * cell, normal]))
+            Net::new(&field, origin)
         };
-        let mut positions = Vec::new();
-        let mut triangles = Vec::new();
-        let mut vectors = Vec::new();
-        for net in bricks.into_par_iter().map(skin).collect::<Vec<_>>() {
-            triangles.extend(net.triangles.iter().map(|corners| corners.map(|vertex| vertex + positions.len() as u32)));
-            vectors.extend(net.vertices.iter().map(|vertex| vertex[1]));
-            positions.extend(net.vertices.iter().map(|vertex| vertex[0]));
-        }
+        let Net { vertices, triangles } = Net::joined(bricks.into_par_iter().map(skin).collect());
+        let mut positions: Vec<Vec3> = vertices.iter().map(|vertex| vertex.place * cell).collect();
+        let mut vectors: Vec<Vec3> = vertices.iter().map(|vertex| vertex.normal).collect();
+        let neighbours = Neighbours::new(vertices.len(), &triangles);
+        neighbours.relax(&mut positions, [0.62, -0.66].repeat(FAIRINGS));
+        neighbours.relax(&mut vectors, [0.8; NORMAL_FAIRINGS]);
+        positions.par_iter_mut().zip(&mut vectors).zip(&vertices).with_min_len(256).for_each(
+            |((place, normal), vertex)| {
+                // Around a lone drop the normals cancel, and its own are right.
+                let smoothed = (*normal + vertex.normal * 0.05).normalize_or(vertex.normal);
+                [*place, *normal] = confine(vertex.point as usize, [*place, smoothed]);
+            },
+        );
         let triangles: Arc<[[u32; 3]]> = triangles.into();
         Self::from_parts(positions, triangles.clone(), Normals::Shared { vectors, corners: triangles })
     }
@@ -155,16 +167,43 @@ impl Field {
     }
 }
 
-/// The skin within one brick.
+/// The skin within one brick, or within all.
 #[derive(Default)]
 struct Net {
-    /// Each with its normal.
-    vertices: Vec<[Vec3; 2]>,
+    vertices: Vec<Vertex>,
     triangles: Vec<[u32; 3]>,
 }
 
+#[derive(Clone, Copy)]
+struct Vertex {
+    /// The cell that it is in, which has no other.
+    cell: [i32; 3],
+    place: Vec3,
+    normal: Vec3,
+    /// The number of the nearest point.
+    point: u32,
+}
+
 impl Net {
-    fn new(samples: &Field, origin: IVec3, finish: impl Fn(u32, [Vec3; 2]) -> [Vec3; 2]) -> Self {
+    /// One net, in which the vertices that bricks share along their seams are welded.
+    fn joined(nets: Vec<Self>) -> Self {
+        let mut all = Self::default();
+        let mut seams = BTreeMap::new();
+        for net in nets {
+            let mut number = |vertex: &Vertex| {
+                let next = all.vertices.len() as u32;
+                let is_shared = vertex.cell.iter().any(|place| place.rem_euclid(BRICK) == BRICK - 1);
+                let number = if is_shared { *seams.entry(vertex.cell).or_insert(next) } else { next };
+                all.vertices.extend((number == next).then_some(vertex));
+                number
+            };
+            let numbers: Vec<u32> = net.vertices.iter().map(&mut number).collect();
+            all.triangles.extend(net.triangles.iter().map(|corners| corners.map(|vertex| numbers[vertex as usize])));
+        }
+        all
+    }
+
+    fn new(samples: &Field, origin: IVec3) -> Self {
         let field = &samples.heights[..];
         let mut net = Self::default();
         let mut made = vec![None; field.len()];
@@ -174,7 +213,13 @@ impl Net {
                 let [u, v] = [1, 2].map(|turn| IVec3::AXES[(axis + turn) % 3]);
                 let [a, b, c, d] = [sample - u - v, sample - v, sample, sample - u].map(|cell| {
                     *made[index(cell)].get_or_insert_with(|| {
-                        net.vertices.push(finish(samples.point_near(cell), vertex(field, cell, origin)));
+                        let [place, normal] = vertex(field, cell, origin);
+                        net.vertices.push(Vertex {
+                            cell: (origin + cell).to_array(),
+                            place,
+                            normal,
+                            point: samples.point_near(cell),
+                        });
                         net.vertices.len() as u32 - 1
                     })
                 });

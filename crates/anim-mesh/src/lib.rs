@@ -7,6 +7,8 @@
 //! ```
 
 mod blob;
+mod fairing;
+mod lathe;
 mod mapping;
 mod material;
 mod measures;
@@ -23,15 +25,16 @@ mod triangle;
 mod triangulate;
 
 pub use anim_math::{Affine3, Bounds, Vec2, Vec3};
+pub use lathe::Lathe;
 pub use mapping::Mapping;
 pub use material::{
-    AlphaMode, Anisotropy, Clearcoat, Filter, Iridescence, Material, Phong, Sampler, Sheen, Slot, TextureMap,
-    TextureMaps, TextureTransform, Volume,
+    AlphaMode, Anisotropy, Clearcoat, Iridescence, Material, Phong, Sampler, Sheen, Slot, TextureMap, TextureMaps,
+    TextureTransform, Volume,
 };
 pub use mesh::{Mesh, MeshError};
 pub use obj::{MaterialLibrary, Obj, ObjError, ObjFault, parse_obj, write_obj, write_obj_with_materials};
 pub use paint::Paint;
 pub use subdivision::{Crease, Scheme, Subdivision, SubdivisionError};
-pub use texture::{Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
+pub use texture::{Filter, Footprint, Texture, TextureError, Wrapping, linear_from_srgb};
 pub use tree::TriangleTree;
 pub use triangle::Triangle;

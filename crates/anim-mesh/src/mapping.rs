@@ -25,6 +25,9 @@ impl Mesh {
     pub fn with_texture(self, texture: Arc<Texture>, mapping: Mapping, repeats: Vec2) -> Self {
         let mut paint = self.coordinates(mapping, repeats);
         let mut material = Material::new(Vec3::ONE);
+        if !texture.is_opaque() {
+            material.alpha_mode = crate::AlphaMode::Blend;
+        }
         material.maps.insert(Slot::Color, TextureMap::new(texture));
         paint.materials = vec![material];
         paint.choices.clear();

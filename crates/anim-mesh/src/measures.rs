@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anim_math::Vec3;
+use anim_math::{DVec3, Vec3};
 
 use crate::Mesh;
 
@@ -19,6 +19,16 @@ impl Mesh {
             a.dot(b.cross(c)) / 6.0
         };
         (0..self.triangles().len()).map(cone).sum::<f64>() as f32
+    }
+
+    /// Whether it has an inside, even with a few holes, and is not a sheet. The areas of a closed surface's faces cancel as
+    /// vectors.
+    pub fn is_nearly_closed(&self) -> bool {
+        let area = |index: usize| {
+            let [a, b, c] = self.triangle(index).0.map(|corner| corner.as_dvec3());
+            0.5 * (b - a).cross(c - a)
+        };
+        (0..self.triangles().len()).map(area).sum::<DVec3>().length() as f32 <= 0.02 * self.area()
     }
 
     /// For each vertex, the first that is at the same place. Files repeat vertices along the seams of textures and normals.

@@ -2,7 +2,7 @@
 
 use anim_math::{Vec2, Vec3};
 
-use crate::{Footprint, Material, Slot};
+use crate::{Footprint, Material, Slot, TextureMap};
 
 /// Materials, texture coordinates and vertex colours. Any list may be empty or short.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,18 +38,39 @@ impl Paint {
         !(self.materials.is_empty() && self.tints.is_empty())
     }
 
-    /// The linear light over a pixel of a `triangle` of these `vertices`. The pixel's footprint is given as the shares
-    /// of the second corner and the third.
-    pub fn color_at(&self, triangle: usize, vertices: [u32; 3], shares: Footprint) -> Vec3 {
+    /// The linear light and the opacity over a pixel of a `triangle` of these `vertices`. The pixel's footprint is given
+    /// as the shares of the second corner and the third.
+    pub fn color_at(&self, triangle: usize, vertices: [u32; 3], shares: Footprint) -> (Vec3, f32) {
+        let Vec2 { x: second, y: third } = shares.center;
         let [a, b, c] = vertices.map(|vertex| self.tints.get(vertex as usize).copied().unwrap_or(Vec3::ONE));
-        let tint = a + (b - a) * shares.center.x + (c - a) * shares.center.y;
-        let Some(material) = self.material(triangle) else { return tint };
-        let picture = material.maps.get(Slot::Color).and_then(|map| {
-            let [a, b, c] = *self.coordinate_sets().nth(map.set)?.get(triangle)?;
-            let moved = |shares: Vec2| (b - a) * shares.x + (c - a) * shares.y;
-            let footprint = Footprint { center: a + moved(shares.center), steps: shares.steps.map(moved) };
-            Some(map.texture.color_at(map.transform.apply(footprint), map.sampler.wrapping))
+        let tint = a + (b - a) * second + (c - a) * third;
+        let [a, b, c] = vertices.map(|vertex| self.opacities.get(vertex as usize).copied().unwrap_or(1.0));
+        let opacity = a + (b - a) * second + (c - a) * third;
+        let Some(material) = self.material(triangle) else { return (tint, opacity) };
+        let placed = |slot: Slot| {
+            let map = material.maps.get(slot)?;
+            Some((map, self.footprint(map, triangle, shares)?))
+        };
+        let (color, alpha) = placed(Slot::Color).map_or((Vec3::ONE, 1.0), |(map, footprint)| map.color_at(footprint));
+        // An MTL file's `map_d` is either a grey picture, or the colour's own picture again.
+        let alpha = placed(Slot::Opacity).map_or(alpha, |(map, footprint)| {
+            let (grey, alpha) = map.numbers_at(footprint);
+            if map.texture.is_opaque() { grey.y } else { alpha }
         });
-        tint * material.color * picture.unwrap_or(Vec3::ONE)
+        (tint * material.color * color, opacity * material.opacity * alpha)
+    }
+
+    /// A triangle's corners in the set of texture coordinates that `map` uses, if it has those.
+    #[inline]
+    pub fn corners(&self, map: &TextureMap, triangle: usize) -> Option<[Vec2; 3]> {
+        self.coordinate_sets().nth(map.set)?.get(triangle).copied()
+    }
+
+    /// Takes a footprint from the `shares` of a triangle's corners to the texture coordinates that `map` uses.
+    #[inline]
+    pub fn footprint(&self, map: &TextureMap, triangle: usize, shares: Footprint) -> Option<Footprint> {
+        let [a, b, c] = self.corners(map, triangle)?;
+        let moved = |shares: Vec2| (b - a) * shares.x + (c - a) * shares.y;
+        Some(Footprint { center: a + moved(shares.center), steps: shares.steps.map(moved) })
     }
 }

@@ -59,7 +59,7 @@ fn obj_is_read_as_exporters_write_it() {
     let read = parse_obj(quirky).unwrap();
     assert_eq!((read.positions(), read.triangles()), (clean.positions(), clean.triangles()));
     assert_eq!(
-        read.paint().unwrap().color_at(0, [0, 1, 2], Footprint::point(Vec2::new(0.5, 0.0))),
+        read.paint().unwrap().color_at(0, [0, 1, 2], Footprint::point(Vec2::new(0.5, 0.0))).0,
         Vec3::new(1.0, 0.5, 0.5)
     );
     assert_eq!(clean.bounds().max, Vec3::new(1.5, 2.0, 0.0));
@@ -142,7 +142,7 @@ fn load(name: &str) -> std::io::Result<Vec<u8>> {
 fn materials_give_colours_and_textures_and_a_missing_library_is_a_warning() {
     let obj = anim_mesh::Obj::parse(PAINTED, load).unwrap();
     let color = |triangle: usize, shares: [f32; 2]| {
-        obj.mesh.paint().unwrap().color_at(triangle, [0, 1, 2], Footprint::point(shares.into()))
+        obj.mesh.paint().unwrap().color_at(triangle, [0, 1, 2], Footprint::point(shares.into())).0
     };
     assert_eq!([color(0, [0.0; 2]), color(1, [0.0; 2]), color(1, [1.0, 0.0])], [Vec3::X, Vec3::ONE, Vec3::ZERO]);
     let plain = anim_mesh::Obj::parse(&PAINTED.replace("my colours", "gone"), load).unwrap();

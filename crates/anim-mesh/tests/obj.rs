@@ -78,7 +78,7 @@ fn all_that_an_mtl_file_says_is_read_and_written() {
     // Upwards from the bottom, (0.25, 0.25) goes to (0.75, 1.5).
     let moved = own.maps.get(Slot::Color).unwrap().transform.apply(Footprint::point(Vec2::new(0.25, 0.75)));
     assert_eq!(moved.center, Vec2::new(0.75, -0.5));
-    assert_eq!(first.mesh.paint().unwrap().color_at(0, [0, 1, 3], Footprint::point(Vec2::ZERO)), Vec3::Z);
+    assert_eq!(first.mesh.paint().unwrap().color_at(0, [0, 1, 3], Footprint::point(Vec2::ZERO)).0, Vec3::Z);
 
     let mut obj = Vec::new();
     let mut mtl = Vec::new();

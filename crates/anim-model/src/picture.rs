@@ -40,6 +40,9 @@ impl Picture {
             let message = format!("lights that cast shadows have a limit of {}", RasterLight::MOST_WITH_SHADOWS);
             return Err(name.origin.error(message).with_help("give some `shadows = false`"));
         }
+        if let Some((name, _)) = lights.iter().filter(|(_, light)| light.environment().is_some()).nth(1) {
+            return Err(name.origin.error("lights of the kind `environment` have a limit of 1"));
+        }
         let lines = reader.group::<Lines>(root, "line")?;
         let figures: BTreeMap<String, ()> =
             hierarchy.characters.iter().map(|figure| (figure.name.text.clone(), ())).collect();

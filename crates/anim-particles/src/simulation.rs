@@ -157,7 +157,11 @@ impl Simulation {
 
     /// A copy of a system's particles in order of id. Panics if this simulation has no such system.
     pub fn snapshot(&self, system: SystemId) -> Snapshot {
-        Snapshot::of(self.particles(system), self.time())
+        let mut snapshot = Snapshot::of(self.particles(system), self.time());
+        if let Some(gas) = self.gas(system) {
+            snapshot.temperatures = snapshot.particles.iter().map(|own| gas.temperature_at(own.position)).collect();
+        }
+        snapshot
     }
 
     /// The hits of a system that [records them](System::records_hits), in the steps of the last call to

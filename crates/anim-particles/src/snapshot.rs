@@ -54,6 +54,8 @@ pub struct Snapshot {
     pub particles: Vec<SnapshotParticle>,
     /// How each of `particles` has turned since its birth. It is empty unless the system spins.
     pub orientations: Vec<Rotation>,
+    /// The kelvins above the air around at each of `particles`. It is empty unless the system is a gas.
+    pub temperatures: Vec<f32>,
     /// Those that died in the step before, in order of id, with only their id, position and velocity.
     /// [`Snapshot::interpolate`] shows them on their way there.
     pub departed: Vec<SnapshotParticle>,
@@ -62,7 +64,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// A snapshot of `particles`, which are in order of id.
     pub fn new(time: f64, particles: Vec<SnapshotParticle>) -> Self {
-        Self { time, particles, orientations: Vec::new(), departed: Vec::new() }
+        Self { time, particles, orientations: Vec::new(), temperatures: Vec::new(), departed: Vec::new() }
     }
 
     pub(crate) fn of(source: &Particles, time: f64) -> Self {
@@ -135,6 +137,14 @@ impl Snapshot {
         let spins = order.iter().any(|own| !own.orientations.is_empty());
         let orientations =
             particles.iter().take_while(|_| spins).map(|own| turn(own).unwrap_or(Rotation::IDENTITY)).collect();
-        Self { orientations, ..Self::new(time, particles) }
+        let temperature = |particle: &SnapshotParticle| {
+            let [before, after] = [self, next].map(|own| {
+                own.temperatures.get(own.particles.binary_search_by_key(&particle.id, |other| other.id).ok()?).copied()
+            });
+            before.zip(after).map(|(before, after)| before + (after - before) * share).or(before).or(after)
+        };
+        let is_gas = order.iter().any(|own| !own.temperatures.is_empty());
+        let temperatures = particles.iter().take_while(|_| is_gas).map(|own| temperature(own).unwrap_or(0.0)).collect();
+        Self { orientations, temperatures, ..Self::new(time, particles) }
     }
 }

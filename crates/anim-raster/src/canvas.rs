@@ -1,113 +1,106 @@
-//! The light at a tile's pixels, and its way into an image.
+//! The light at a tile's pixels.
 
-use anim_math::Block;
-use anim_math::simd::{LANES, Lanes, Vec3Lanes, clamp_unit, max};
-use fearless_simd::{i32x16, prelude::*};
-use fearless_simd_macros::simd;
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes};
+use anim_math::{Block, Vec3};
+use fearless_simd::prelude::*;
 
 use crate::ObjectId;
-use crate::color::srgb_bytes;
-use crate::tile::{BLOCKS, write_block};
+use crate::lanes::black;
+use crate::tile::BLOCKS;
 
-/// Linear light that is already multiplied by its alpha.
+/// A pixel remembers this many of its layers, for what is drawn among them afterwards. The last stands for all the rest.
+const MOST_PANES: usize = 4;
+
 #[derive(Clone, Copy)]
-pub(crate) struct Rgba<S: Simd> {
+pub(crate) struct Pixels<S: Simd> {
+    /// Linear light that is already multiplied by its alpha.
     pub(crate) color: Vec3Lanes<S>,
     pub(crate) alpha: Lanes<S>,
+    /// The share of each that is background or unlit, and so is not tone mapped.
+    pub(crate) exact: Lanes<S>,
+}
+
+/// One of the layers at a block's pixels, taken together with those in front of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Pane<S: Simd> {
+    pub(crate) reversed_depth: Lanes<S>,
+    /// The light that they add.
+    pub(crate) light: Vec3Lanes<S>,
+    /// The share of what is behind that they let through.
+    pub(crate) through: Vec3Lanes<S>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Canvas {
-    /// Red, green, blue and alpha.
-    blocks: Box<[[Block; 4]; BLOCKS]>,
+    /// Red, green, blue, alpha and the exact share.
+    pub(crate) blocks: Box<[[Block; 5]; BLOCKS]>,
+    /// That of what each pixel mostly shows, for the lens.
+    pub(crate) reversed_depth: Box<[Block; BLOCKS]>,
+    /// Each block's, from the front.
+    panes: Vec<Vec<[Block; 7]>>,
     /// Where they are asked for.
     pub(crate) objects: Option<Vec<[Option<ObjectId>; LANES]>>,
+}
+
+impl<S: Simd> Pixels<S> {
+    #[inline(always)]
+    pub(crate) fn from_planes([x, y, z, alpha, exact]: [Lanes<S>; 5]) -> Self {
+        Self { color: Vec3Lanes { x, y, z }, alpha, exact }
+    }
 }
 
 impl Canvas {
     pub(crate) fn new(has_objects: bool) -> Self {
         Self {
-            blocks: Box::new([[Block::default(); 4]; BLOCKS]),
+            blocks: Box::new([[Block::default(); 5]; BLOCKS]),
+            reversed_depth: Box::new([Block::default(); BLOCKS]),
+            panes: vec![Vec::new(); BLOCKS],
             objects: has_objects.then(|| vec![[None; LANES]; BLOCKS]),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn load<S: Simd>(&self, simd: S, block: usize) -> Rgba<S> {
-        let [red, green, blue, alpha] = &self.blocks[block];
-        Rgba { color: Vec3Lanes::load(simd, [red, green, blue]), alpha: alpha.load(simd) }
+    pub(crate) fn load<S: Simd>(&self, simd: S, block: usize) -> Pixels<S> {
+        let [red, green, blue, alpha, exact] = &self.blocks[block];
+        Pixels { color: Vec3Lanes::load(simd, [red, green, blue]), alpha: alpha.load(simd), exact: exact.load(simd) }
     }
 
     #[inline(always)]
-    pub(crate) fn store<S: Simd>(&mut self, block: usize, pixels: Rgba<S>) {
-        let [red, green, blue, alpha] = &mut self.blocks[block];
+    pub(crate) fn store<S: Simd>(&mut self, block: usize, pixels: Pixels<S>) {
+        let [red, green, blue, alpha, exact] = &mut self.blocks[block];
         pixels.color.store([red, green, blue]);
         alpha.store(pixels.alpha);
+        exact.store(pixels.exact);
     }
 
-    /// Adds another's light. NaN and light below zero add nothing.
-    pub(crate) fn add(&mut self, other: &Self) {
-        for (sums, parts) in self.blocks.as_flattened_mut().iter_mut().zip(other.blocks.as_flattened()) {
-            sums.0.iter_mut().zip(parts.0).for_each(|(sum, part)| *sum += if part > 0.0 { part } else { 0.0 });
+    pub(crate) fn clear_panes(&mut self) {
+        self.panes.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Notes a pane at `lanes` of a block, behind those that it has.
+    #[inline(always)]
+    pub(crate) fn add_pane<S: Simd>(&mut self, block: usize, lanes: Mask<S>, pane: Pane<S>) {
+        let panes = &mut self.panes[block];
+        if panes.len() < MOST_PANES {
+            panes.push([Block([f32::MIN; LANES]); 7]);
+        }
+        let Pane { reversed_depth, light, through } = pane;
+        let values = [reversed_depth, light.x, light.y, light.z, through.x, through.y, through.z];
+        for (place, value) in panes.last_mut().into_iter().flatten().zip(values) {
+            place.store(lanes.select(value, place.load(lanes.token())));
         }
     }
-}
 
-/// Writes a canvas times `scale` to its tile's `rows`, as sRGB with straight alpha.
-#[simd]
-pub(crate) fn encode<S: Simd>(simd: S, canvas: &Canvas, scale: f32, rows: &mut [&mut [[u8; 4]]]) {
-    for block in 0..BLOCKS {
-        let Rgba { color, alpha } = canvas.load(simd, block);
-        let (mut color, mut alpha) = (color * scale, alpha * scale);
-        if alpha.simd_lt(0.999).any_true() {
-            // Light that was added to nothing needs some alpha to carry it.
-            alpha = clamp_unit(max(max(color.x, color.y), max(color.z, alpha)));
-            color = color * (Lanes::splat(simd, 1.0) / (alpha + 1e-20));
+    /// The panes that are in front of a `reversed_depth`, taken together. None if the block has none at all.
+    #[inline(always)]
+    pub(crate) fn panes_before<S: Simd>(&self, block: usize, reversed_depth: Lanes<S>) -> Option<Pane<S>> {
+        let simd = reversed_depth.simd;
+        let mut all = Pane { reversed_depth, light: black(simd), through: Vec3Lanes::splat(simd, Vec3::ONE) };
+        for [own, r, g, b, x, y, z] in &self.panes[block] {
+            let is_before = own.load(simd).simd_gt(reversed_depth);
+            all.light = Vec3Lanes::select(is_before, Vec3Lanes::load(simd, [r, g, b]), all.light);
+            all.through = Vec3Lanes::select(is_before, Vec3Lanes::load(simd, [x, y, z]), all.through);
         }
-        let alpha = (clamp_unit(alpha) * 255.0 + 0.5).to_int::<i32x16<S>>();
-        let words = srgb_bytes(color.x) | srgb_bytes(color.y) << 8 | srgb_bytes(color.z) << 16 | alpha << 24;
-        let mut pixels = [[0; 4]; LANES];
-        pixels.iter_mut().zip(words.as_array()).for_each(|(pixel, word)| *pixel = word.to_le_bytes());
-        write_block(rows, block, &pixels);
-    }
-}
-
-/// One pixel at a time, by the exact sRGB curve.
-#[cfg(test)]
-mod plain {
-    use anim_math::simd::SimdLevel;
-    use anim_math::{Random, Vec3};
-    use fearless_simd::dispatch;
-
-    use super::*;
-    use crate::Color;
-    use crate::tile::{BLOCKS_ACROSS, TILE};
-
-    #[test]
-    fn a_tile_is_encoded_as_each_of_its_pixels_would_be() {
-        let [width, height] = TILE.map(|side| side as usize);
-        let mut random = Random::new(1);
-        let wanted: Vec<(Vec3, f32)> =
-            (0..width * height).map(|_| (random.in_cube().abs(), random.between(0.1, 1.0))).collect();
-        let across = BLOCKS_ACROSS as usize;
-        let pixel =
-            |block: usize, lane: usize| wanted[(block / across * 4 + lane / 4) * width + block % across * 4 + lane % 4];
-        for level in SimdLevel::available() {
-            let mut canvas = Canvas::new(false);
-            let mut bytes = vec![[0; 4]; wanted.len()];
-            dispatch!(level.token(), simd => {
-                for block in 0..BLOCKS {
-                    let alpha = Lanes::from_fn(simd, |lane| pixel(block, lane).1);
-                    let color = Vec3Lanes::from_fn(simd, |lane| pixel(block, lane).0) * alpha;
-                    canvas.store(block, Rgba { color, alpha });
-                }
-                encode(simd, &canvas, 1.0, &mut bytes.chunks_mut(width).collect::<Vec<_>>());
-            });
-            for (got, &(color, alpha)) in bytes.iter().zip(&wanted) {
-                let [r, g, b] = Color(color).to_srgb8();
-                let want = [r, g, b, (alpha * 255.0).round() as u8];
-                assert!(got.iter().zip(want).all(|(got, want)| got.abs_diff(want) <= 1), "{got:?} {want:?}");
-            }
-        }
+        (!self.panes[block].is_empty()).then_some(all)
     }
 }

@@ -1,12 +1,12 @@
 //! A CPU rasterizer: a draw list in, an image out, with the same pixels on any thread count and instruction set.
 //!
 //! ```text
-//! list --> shadow --> visibility --> shading --> transparent --> canvas --> image
-//!          (a map for  (what is   (light, once (sprites and (linear
-//!          each light)  nearest)   a pixel)     lines)       light)
+//! list --> shadow --> indirect --> visibility --> resolve --> transparent --> film --> image
+//!          (a map for (probes of   (what is       (shading,   (sprites,       (lens, motion,
+//!          each lamp) the sky)     nearest)       and rays)   smoke, lines)   bloom, tones)
 //! ```
 //!
-//! Everything is sorted into the `bins` of small tiles, and each tile goes through the last four passes by itself.
+//! Everything is sorted into the `bins` of small tiles, and each tile goes from `visibility` to `transparent` by itself.
 //!
 //! ```
 //! use anim_math::Vec3;
@@ -24,27 +24,34 @@ mod bins;
 mod camera;
 mod canvas;
 mod color;
+mod film;
 mod image;
+mod indirect;
+mod lanes;
 mod list;
-mod placed;
+mod panorama;
 mod projection;
 mod quality;
+mod rays;
 mod renderer;
+mod resolve;
 mod rows;
 mod shading;
 mod shadow;
+mod surface;
 mod tile;
 mod transparent;
 mod visibility;
 
 pub use anim_math::{Affine3, Mat3, Rotation, SimdLevel, Vec2, Vec3};
 pub use anim_mesh::{Mesh, Texture};
-pub use camera::Camera;
+pub use camera::{Camera, Lens};
 pub use color::Color;
 pub use image::{Image, ObjectMap, Size, SizeError};
 pub use list::{
-    Background, Blend, Checker, Cone, DrawList, Fog, Instance, Light, LightKind, Line, Look, ObjectId, Particle,
-    Shadows, Sprite, SurfaceMaterial, Swarm,
+    Attenuation, Background, Blend, Checker, Cone, DrawList, Fog, Grade, Instance, Light, LightKind, Line, Look,
+    ObjectId, Particle, Shadows, Sky, Sprite, SurfaceMaterial, Swarm, ToneMap,
 };
+pub use panorama::{Panorama, PanoramaError};
 pub use quality::Quality;
 pub use renderer::{Exposure, Renderer};

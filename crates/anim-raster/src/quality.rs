@@ -4,8 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// One sample a pixel, and coarser shadows whose edges are all alike; for a window.
+    /// One sample a pixel, coarser shadows, and no reflection, refraction, lens or bloom; for a window.
     Draft,
-    /// Four samples a pixel, on a rotated grid, and shadows that soften with distance.
+    /// Four samples a pixel, on a rotated grid, shadows that soften with distance, and all that rays find.
     Final,
 }

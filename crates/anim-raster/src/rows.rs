@@ -5,7 +5,7 @@
 
 use anim_math::Vec3;
 use anim_math::simd::{LANES, Lanes, Vec3Lanes};
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::{f32x4, prelude::*, u32x16};
 
 /// Each number of the `row` of every lane.
 #[inline(always)]
@@ -42,6 +42,25 @@ pub(crate) fn corners_to_columns<S: Simd>(
         *column = Vec3Lanes { x, y, z };
     }
     columns
+}
+
+/// The three vectors of the triangle that each lane has the index of. Often that is one triangle.
+#[inline(always)]
+pub(crate) fn corners_of<S: Simd>(
+    simd: S,
+    indices: &[u32; LANES],
+    corners: impl Fn(usize) -> [Vec3; 3],
+) -> [Vec3Lanes<S>; 3] {
+    if u32x16::load_array_ref(simd, indices).simd_eq(indices[0]).all_true() {
+        splat(simd, corners(indices[0] as usize))
+    } else {
+        corners_to_columns(simd, LANES, |lane| corners(indices[lane] as usize))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn splat<S: Simd>(simd: S, [a, b, c]: [Vec3; 3]) -> [Vec3Lanes<S>; 3] {
+    [Vec3Lanes::splat(simd, a), Vec3Lanes::splat(simd, b), Vec3Lanes::splat(simd, c)]
 }
 
 /// The reverse of [`to_columns`].

@@ -196,6 +196,14 @@ impl Tile {
         [self.columns[column].load(simd), self.rows[row].load(simd)]
     }
 
+    /// The same of one of their samples.
+    #[inline(always)]
+    pub(crate) fn sample_places<S: Simd>(&self, simd: S, block: usize, sample: usize) -> [Lanes<S>; 2] {
+        let [x, y] = self.pixel_centers(simd, block);
+        let offset = self.samples.offset(sample);
+        [x + offset.x, y + offset.y]
+    }
+
     /// A block's top left pixel in the image.
     #[inline(always)]
     pub(crate) fn block_origin(&self, block: usize) -> [i32; 2] {

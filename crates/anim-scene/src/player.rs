@@ -107,10 +107,17 @@ impl Player {
         }
         let mut exposure = Exposure::new(take.size);
         // It opens at the frame's time, so that a step which is keyed on a frame is not seen twice.
-        for sample in 0..render.shutter_samples {
-            let instant = time + open * (f64::from(sample) + 0.5) / f64::from(render.shutter_samples);
-            renderer.expose(&list_at(instant)?, &mut exposure, take.quality);
+        let interval = open / f64::from(render.shutter_samples);
+        let instant = |sample: u32| time + interval * (f64::from(sample) + 0.5);
+        let mut list = list_at(instant(0))?;
+        for sample in 1..render.shutter_samples {
+            let mut next = list_at(instant(sample))?;
+            list.blur_towards(&next, interval as f32);
+            renderer.expose(&list, &mut exposure, take.quality);
+            next.blur_towards(&list, -interval as f32);
+            list = next;
         }
+        renderer.expose(&list, &mut exposure, take.quality);
         Ok(exposure.develop())
     }
 }

@@ -1,6 +1,7 @@
 //! The thread that draws.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anim_raster::Renderer;
@@ -15,23 +16,59 @@ pub(super) struct Request {
     pub(super) particles: Simulated,
 }
 
-pub(super) fn start(waker: Waker) -> (Sender<Request>, Receiver<Result<Picture, Diagnostic>>) {
-    let (requests, inbox) = channel::<Request>();
-    let (outbox, pictures) = channel();
-    std::thread::spawn(move || {
+/// No picture means that it was abandoned.
+type Outcome = Result<Option<Picture>, Diagnostic>;
+
+/// It takes one request at a time. The thread ends when this is dropped.
+pub(super) struct Drawer {
+    requests: Sender<Request>,
+    outcomes: Receiver<Outcome>,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Drawer {
+    pub(super) fn start(waker: Waker) -> Self {
+        let (requests, inbox) = channel::<Request>();
+        let (outbox, outcomes) = channel();
         let mut renderer = Renderer::new();
-        let mut last = None::<Scene>;
-        for mut request in inbox {
-            if let Some(earlier) = last.take().filter(|_| request.order.shot.is_preview) {
-                request.scene = request.scene.map_playback(|playback| playback.previewing(earlier.playback()));
+        let interrupt = renderer.interrupt();
+        std::thread::spawn(move || {
+            let mut last = None::<Scene>;
+            for mut request in inbox {
+                if let Some(earlier) = last.take().filter(|_| request.order.shot.is_preview) {
+                    request.scene = request.scene.map_playback(|playback| playback.previewing(earlier.playback()));
+                }
+                let picture = draw(&mut renderer, &request);
+                let is_whole = !renderer.interrupt().load(Ordering::Relaxed);
+                if outbox.send(picture.map(|picture| is_whole.then_some(picture))).is_ok() {
+                    waker.wake();
+                }
+                last = Some(request.scene);
             }
-            if outbox.send(draw(&mut renderer, &request)).is_ok() {
-                waker.wake();
-            }
-            last = Some(request.scene);
-        }
-    });
-    (requests, pictures)
+        });
+        Self { requests, outcomes, interrupt }
+    }
+
+    /// Says whether the thread took the request.
+    pub(super) fn order(&self, request: Request) -> bool {
+        self.interrupt.store(false, Ordering::Relaxed);
+        self.requests.send(request).is_ok()
+    }
+
+    /// Ends the picture that is being drawn, as soon as may be.
+    pub(super) fn abandon(&self) {
+        self.interrupt.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn finished(&self) -> Option<Outcome> {
+        self.outcomes.try_recv().ok()
+    }
+}
+
+impl Drop for Drawer {
+    fn drop(&mut self) {
+        self.abandon();
+    }
 }
 
 fn draw(renderer: &mut Renderer, Request { order, scene, particles }: &Request) -> Result<Picture, Diagnostic> {

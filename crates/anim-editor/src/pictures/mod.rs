@@ -1,5 +1,6 @@
 //! Getting the viewport's picture. One thread simulates and another draws, so that a change to a pose shows at once,
-//! with the particles as they were, however long they take to catch up.
+//! with the particles as they were, however long they take to catch up. A still picture is a draft first, and the final one
+//! is abandoned as soon as anything else is wanted.
 
 mod drawer;
 mod overlays;
@@ -14,11 +15,15 @@ use egui::Ui;
 
 pub(crate) use overlays::Overlays;
 
+use self::drawer::Drawer;
 use crate::Options;
 use crate::session::{Revision, Session, Waker};
 
 /// How long a still picture waits for its particles before it is drawn without, in seconds.
 const PATIENCE: f64 = 0.3;
+
+/// While final pictures take less than this many seconds, a draft before each would only flicker.
+const INSTANT: f64 = 0.08;
 
 /// What the viewport wants to see.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,15 +60,24 @@ struct Order {
     selected: String,
 }
 
+impl Order {
+    fn as_draft(&self) -> Self {
+        Self { shot: Shot { quality: Quality::Draft, ..self.shot }, ..self.clone() }
+    }
+}
+
 pub(crate) struct Pictures {
     pub(crate) latest: Option<Picture>,
     /// Why there is no newer one, or why there are no particles.
     errors: [Option<Diagnostic>; 2],
     /// The time up to which the scene as it is has been baked.
     pub(crate) baked: f64,
-    drawer: (Sender<drawer::Request>, Receiver<Result<Picture, Diagnostic>>),
+    drawer: Drawer,
     ordered: Option<Order>,
-    is_drawing: bool,
+    /// Since when that has been in the drawer's hands.
+    drawing: Option<f64>,
+    /// The seconds that the last final picture took, or had taken when it was abandoned if that is longer.
+    final_seconds: f64,
     simulator: (Sender<simulator::Request>, Receiver<simulator::Report>),
     /// The state of the scene that the simulator has, and the frame that it was last asked for.
     simulated: Option<Moment>,
@@ -82,9 +96,10 @@ impl Pictures {
             latest: None,
             errors: [None, None],
             baked: 0.0,
-            drawer: drawer::start(waker.clone()),
+            drawer: Drawer::start(waker.clone()),
             ordered: None,
-            is_drawing: false,
+            drawing: None,
+            final_seconds: f64::INFINITY,
             simulator: simulator::start(waker.clone()),
             simulated: None,
             awaited: None,
@@ -95,7 +110,7 @@ impl Pictures {
     }
 
     pub(crate) fn is_busy(&self) -> bool {
-        self.is_drawing || self.awaited.is_some()
+        self.drawing.is_some() || self.awaited.is_some()
     }
 
     /// What to say over the picture.
@@ -104,13 +119,26 @@ impl Pictures {
         self.errors.iter().flatten().next().map(Diagnostic::to_string).or(is_late.then(|| "Simulating...".to_owned()))
     }
 
+    fn is_refining(&self) -> bool {
+        self.ordered.as_ref().is_some_and(|order| order.shot.quality == Quality::Final)
+    }
+
     /// Takes what the threads have finished.
     pub(crate) fn collect(&mut self, session: &mut Session, now: f64) {
-        if let Ok(outcome) = self.drawer.1.try_recv() {
-            (self.is_drawing, self.errors[0]) = (false, outcome.as_ref().err().cloned());
-            self.latest = outcome.ok().or(self.latest.take());
-            session.clock.picture_arrived(now);
-            session.clock.is_playing &= self.errors[0].is_none();
+        if let Some(outcome) = self.drawer.finished() {
+            let seconds = self.drawing.take().map_or(0.0, |since| now - since);
+            if let Some(outcome) = outcome.transpose() {
+                if self.is_refining() {
+                    self.final_seconds = seconds;
+                }
+                self.errors[0] = outcome.as_ref().err().cloned();
+                self.latest = outcome.ok().or(self.latest.take());
+                session.clock.picture_arrived(now);
+                session.clock.is_playing &= self.errors[0].is_none();
+            } else {
+                self.final_seconds = self.final_seconds.max(seconds);
+                self.ordered = None;
+            }
         }
         for report in self.simulator.1.try_iter() {
             match report {
@@ -132,7 +160,7 @@ impl Pictures {
     /// Moves the clock if the last picture is done, and asks for whatever is missing of the next.
     pub(crate) fn want(&mut self, ui: &Ui, session: &mut Session, shot: Shot, is_held: bool) {
         let now = ui.input(|input| input.time);
-        if !self.is_drawing
+        if self.drawing.is_none()
             && self.awaited.is_none()
             && self.ordered.as_ref().is_none_or(|order| order.moment.frame == session.frame())
         {
@@ -156,16 +184,21 @@ impl Pictures {
             && self.awaited.is_some()
             && (left > 0.0 || (session.clock.is_playing && self.latest.is_some()));
         let order = Order { shot, moment, particles: particles.map(|own| own.0), selected: session.selected.clone() };
-        if !self.is_drawing && !waits && self.ordered.as_ref() != Some(&order) {
+        if self.ordered.as_ref() == Some(&order) {
+            return;
+        }
+        if self.drawing.is_some() && self.is_refining() {
+            self.drawer.abandon();
+        } else if self.drawing.is_none() && !waits {
+            let draft = order.as_draft();
+            let order =
+                if self.final_seconds < INSTANT || self.ordered.as_ref() == Some(&draft) { order } else { draft };
             // A body that is being moved must be seen to move.
             let particles = particles
                 .map(|own| if own.0 == moment { own.1.clone() } else { own.1.without_bodies() })
                 .unwrap_or_default();
-            self.is_drawing = self
-                .drawer
-                .0
-                .send(drawer::Request { order: order.clone(), scene: session.scene().clone(), particles })
-                .is_ok();
+            let request = drawer::Request { order: order.clone(), scene: session.scene().clone(), particles };
+            self.drawing = self.drawer.order(request).then_some(now);
             self.ordered = Some(order);
         }
     }

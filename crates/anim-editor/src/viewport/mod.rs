@@ -63,7 +63,11 @@ impl Viewport {
         Shot {
             size: Size::clamped(pixels.x as u32, pixels.y as u32),
             quality: if is_moving { Quality::Draft } else { Quality::Final },
-            camera: self.free_camera.map(|free| free.0),
+            camera: self.free_camera.map(|(mut camera, _)| {
+                // The scene's focus is of no use from another place.
+                camera.lens = None;
+                camera
+            }),
             overlays: is_editing.then_some(self.overlays),
             is_preview: self.grip.is_some(),
         }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use anim_math::Vec2;
+use anim_math::{Vec2, Vec3};
 
-use crate::{Footprint, Texture, Wrapping};
+use crate::texture::Encoding;
+use crate::{Filter, Footprint, Texture, Wrapping};
 
 /// What a picture varies. Those down to `Anisotropy` are glTF's, with its channels; the rest are an MTL file's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +104,25 @@ impl TextureMap {
     pub fn new(texture: Arc<Texture>) -> Self {
         Self { texture, set: 0, transform: TextureTransform::IDENTITY, sampler: Sampler::default(), strength: 1.0 }
     }
+
+    /// The mean linear light and the mean alpha over a footprint in the mesh's coordinates.
+    pub fn color_at(&self, footprint: Footprint) -> (Vec3, f32) {
+        self.mean(footprint, Encoding::Srgb)
+    }
+
+    /// The same for a picture of numbers from 0 to 1, such as a normal map.
+    pub fn numbers_at(&self, footprint: Footprint) -> (Vec3, f32) {
+        self.mean(footprint, Encoding::Linear)
+    }
+
+    #[inline]
+    fn mean(&self, footprint: Footprint, encoding: Encoding) -> (Vec3, f32) {
+        let Sampler { wrapping, magnification, .. } = self.sampler;
+        let footprint = self.transform.apply(footprint);
+        let [r, g, b, alpha] =
+            self.texture.mean(footprint, wrapping, encoding, magnification.unwrap_or(Filter::Linear));
+        (Vec3::new(r, g, b), alpha)
+    }
 }
 
 /// Texture coordinates are scaled, then turned, then moved, as in `KHR_texture_transform`.
@@ -144,13 +164,4 @@ pub struct Sampler {
     pub minification: Option<Filter>,
     /// The filter between the levels of the picture's pyramid.
     pub mipmap: Option<Filter>,
-}
-
-/// How what lies between two samples is found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Filter {
-    /// The nearer is taken.
-    Nearest,
-    /// They are blended.
-    Linear,
 }

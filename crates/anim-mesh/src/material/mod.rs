@@ -4,7 +4,7 @@ mod map;
 
 use anim_math::Vec3;
 
-pub use map::{Filter, Sampler, Slot, TextureMap, TextureMaps, TextureTransform};
+pub use map::{Sampler, Slot, TextureMap, TextureMaps, TextureTransform};
 
 /// A physically based material, with the meanings that glTF 2.0 and its `KHR_materials` extensions give. Colours are
 /// linear light, and each number is multiplied by the map of the same name, if there is one.
@@ -189,11 +189,5 @@ impl Material {
     #[inline]
     pub fn even_roughness(&self) -> Option<f32> {
         self.roughness.filter(|_| self.maps.get(Slot::MetallicRoughness).is_none())
-    }
-
-    /// Its emission, or none if a map varies that.
-    #[inline]
-    pub fn even_emission(&self) -> Vec3 {
-        if self.maps.get(Slot::Emission).is_none() { self.emission } else { Vec3::ZERO }
     }
 }

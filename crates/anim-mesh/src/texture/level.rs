@@ -17,56 +17,88 @@ pub(crate) fn srgb_from_linear(light: f32) -> f32 {
     if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
 }
 
-static LINEAR: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| linear_from_srgb(byte as f32 / 255.0)));
+/// What a picture's bytes stand for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    /// Colours in sRGB.
+    Srgb,
+    /// The same, to be multiplied by their alpha.
+    Premultiplied,
+    /// Numbers from 0 to 1, such as roughness.
+    Linear,
+}
+
+impl Encoding {
+    /// The value of each byte.
+    #[inline]
+    fn values(self) -> &'static [f32; 256] {
+        static VALUES: LazyLock<[[f32; 256]; 2]> = LazyLock::new(|| {
+            let shares = std::array::from_fn(|byte| byte as f32 / 255.0);
+            [shares.map(linear_from_srgb), shares]
+        });
+        &VALUES[usize::from(self == Self::Linear)]
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Level {
     pub(super) sides: [usize; 2],
-    /// The texels in sRGB with straight alpha, row by row from the top left.
+    /// The texels with straight alpha, row by row from the top left.
     pub(super) texels: Vec<[u8; 4]>,
 }
 
 impl Level {
+    /// A `sharpness` above 1 narrows the blend between texels to that fraction of one.
     #[inline]
-    pub(super) fn bilinear<const PREMULTIPLIED: bool>(&self, place: Vec2, wrapping: [Wrapping; 2]) -> [f32; 4] {
+    pub(super) fn bilinear(
+        &self,
+        place: Vec2,
+        wrapping: [Wrapping; 2],
+        encoding: Encoding,
+        sharpness: f32,
+    ) -> [f32; 4] {
         let (columns, across) = wrapping[0].neighbours(place.x, self.sides[0]);
         let (rows, down) = wrapping[1].neighbours(place.y, self.sides[1]);
-        let linear = &*LINEAR;
+        let [across, down] = [across, down].map(|share| ((share - 0.5) * sharpness + 0.5).clamp(0.0, 1.0));
+        let values = encoding.values();
         let mut sum = [0.0; 4];
         for (row, height) in rows.into_iter().zip([1.0 - down, down]) {
             for (column, width) in columns.into_iter().zip([1.0 - across, across]) {
-                let [r, g, b, alpha] = self.texels[row * self.sides[0] + column].map(usize::from);
-                let weight = width * height * if PREMULTIPLIED { alpha as f32 / 255.0 } else { 1.0 };
-                sum.iter_mut()
-                    .zip([linear[r], linear[g], linear[b], 1.0])
-                    .for_each(|(sum, part)| *sum += part * weight);
+                let texel = self.texels[row * self.sides[0] + column];
+                let [r, g, b, _] = texel.map(usize::from);
+                let area = width * height;
+                let covered = area * (f32::from(texel[3]) / 255.0);
+                let weight = if encoding == Encoding::Premultiplied { covered } else { area };
+                let parts = [values[r] * weight, values[g] * weight, values[b] * weight, covered];
+                sum.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
             }
         }
         sum
     }
 
-    /// Averaged in linear light. What is transparent lends next to no colour. None if it is one texel already.
-    pub(super) fn halved(&self) -> Option<Self> {
+    /// Colours are averaged in linear light, and what is transparent lends next to none. None if it is one texel already.
+    pub(super) fn halved(&self, encoding: Encoding) -> Option<Self> {
         let sides = self.sides.map(|side| side.div_ceil(2));
-        let linear = &*LINEAR;
+        let values = encoding.values();
         let sources = |axis: usize, index: usize| {
             index * self.sides[axis] / sides[axis]..((index + 1) * self.sides[axis]).div_ceil(sides[axis])
         };
-        let midpoints: Vec<f32> = linear.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
+        let midpoints: Vec<f32> = values.windows(2).map(|pair| pair[0].midpoint(pair[1])).collect();
         let texel = |index: usize| {
-            let mut light = [0.0; 3];
+            let mut sums = [0.0; 3];
+            let mut total = 0.0;
             let mut alpha = 0.0;
             let mut count = 0.0;
             for row in sources(1, index / sides[0]) {
                 for texel in &self.texels[row * self.sides[0]..][sources(0, index % sides[0])] {
-                    let weight = f32::from(texel[3]) + 0.01;
-                    light.iter_mut().zip(texel).for_each(|(light, &byte)| *light += linear[usize::from(byte)] * weight);
-                    alpha += weight;
+                    let weight = if encoding == Encoding::Linear { 1.0 } else { f32::from(texel[3]) + 0.01 };
+                    sums.iter_mut().zip(texel).for_each(|(sum, &byte)| *sum += values[usize::from(byte)] * weight);
+                    total += weight;
+                    alpha += f32::from(texel[3]);
                     count += 1.0;
                 }
             }
-            let [r, g, b] = light.map(|light| midpoints.partition_point(|&point| point < light / alpha) as u8);
+            let [r, g, b] = sums.map(|sum| midpoints.partition_point(|&point| point < sum / total) as u8);
             [r, g, b, (alpha / count + 0.5) as u8]
         };
         (sides != self.sides).then(|| Self { sides, texels: (0..sides[0] * sides[1]).map(texel).collect() })

@@ -13,7 +13,7 @@ use anim_math::{Vec2, Vec3};
 use decode::Format;
 use level::Level;
 pub use level::linear_from_srgb;
-pub(crate) use level::srgb_from_linear;
+pub(crate) use level::{Encoding, srgb_from_linear};
 
 const LONGEST_SIDE: usize = 16_384;
 
@@ -24,8 +24,9 @@ const MOST_PROBES: f32 = 4.0;
 #[derive(Clone)]
 pub struct Texture {
     whole: OnceLock<Level>,
-    /// Each half the size of the one before, down to one texel. Made when it is first drawn small.
-    smaller: OnceLock<Vec<Level>>,
+    /// Each half the size of the one before, down to one texel: as colours, and as numbers. Made when it is first drawn small.
+    smaller: [OnceLock<Vec<Level>>; 2],
+    is_opaque: OnceLock<bool>,
     file: Vec<u8>,
     format: Format,
     digest: u64,
@@ -59,6 +60,15 @@ pub enum Wrapping {
     Clamp,
 }
 
+/// How what lies between two samples is found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// The nearer is taken.
+    Nearest,
+    /// They are blended.
+    Linear,
+}
+
 /// What one pixel covers of a texture, in which (0, 0) is the top left corner and (1, 1) the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Footprint {
@@ -86,7 +96,14 @@ impl Texture {
     pub fn open(file: Vec<u8>) -> Result<Self, TextureError> {
         let format = Format::of(&file)?;
         let digest = anim_math::hash_bytes(&file);
-        Ok(Self { whole: OnceLock::new(), smaller: OnceLock::new(), file, format, digest })
+        Ok(Self {
+            whole: OnceLock::new(),
+            smaller: Default::default(),
+            is_opaque: OnceLock::new(),
+            file,
+            format,
+            digest,
+        })
     }
 
     /// The file that it was decoded from, and that file's media type.
@@ -116,47 +133,60 @@ impl Texture {
         self.whole.get_or_init(|| self.format.decode(&self.file).unwrap_or_else(white))
     }
 
+    /// Whether every texel has full alpha.
+    pub fn is_opaque(&self) -> bool {
+        let is_jpeg = self.format.media_type() == "image/jpeg";
+        *self.is_opaque.get_or_init(|| is_jpeg || self.whole().texels.iter().all(|texel| texel[3] == u8::MAX))
+    }
+
     /// The mean linear light over `footprint`, as if the picture were opaque.
     pub fn color_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> Vec3 {
-        Vec3::from_slice(&self.mean::<false>(footprint, wrapping))
+        Vec3::from_slice(&self.mean(footprint, wrapping, Encoding::Srgb, Filter::Linear))
     }
 
     /// The mean over `footprint` of the linear light times the opacity, and of the opacity.
     pub fn premultiplied_at(&self, footprint: Footprint, wrapping: [Wrapping; 2]) -> (Vec3, f32) {
-        let [r, g, b, alpha] = self.mean::<true>(footprint, wrapping);
+        let [r, g, b, alpha] = self.mean(footprint, wrapping, Encoding::Premultiplied, Filter::Linear);
         (Vec3::new(r, g, b), alpha)
     }
 
     /// Trilinear probes along the footprint's longer side (McCormack and others 1999).
-    fn mean<const PREMULTIPLIED: bool>(
+    #[inline]
+    pub(crate) fn mean(
         &self,
         Footprint { center, steps }: Footprint,
         wrapping: [Wrapping; 2],
+        encoding: Encoding,
+        magnification: Filter,
     ) -> [f32; 4] {
         let lengths = steps.map(|step| (step * self.size()).length());
         let longer = usize::from(lengths[1] > lengths[0]);
         if lengths[longer] <= 1.0 || !lengths[longer].is_finite() {
-            return self.whole().bilinear::<PREMULTIPLIED>(center, wrapping);
+            // Square texels keep an edge that is one footprint wide, so that it does not crawl.
+            let sharpness = if magnification == Filter::Nearest { 1.0 / lengths[longer].max(1e-4) } else { 1.0 };
+            return self.whole().bilinear(center, wrapping, encoding, sharpness);
         }
         let probes = (lengths[longer] / lengths[1 - longer].max(1.0) + 0.5).min(MOST_PROBES) as usize;
         // A float's exponent and fraction are its logarithm, drawn straight between powers of two.
         let bits = (lengths[longer] / probes as f32).max(lengths[1 - longer]).max(1.0).to_bits();
         let depth = (bits >> 23) as usize - 127;
         let share = (bits & 0x7f_ffff) as f32 / 8_388_608.0;
+        let levels = [(self.level(depth, encoding), 1.0 - share), (self.level(depth + 1, encoding), share)];
         let mut sum = [0.0; 4];
         for probe in 0..probes {
             let place = center + steps[longer] * ((probe as f32 + 0.5) / probes as f32 - 0.5);
-            for (depth, weight) in [(depth, 1.0 - share), (depth + 1, share)] {
-                let texel = self.level(depth).bilinear::<PREMULTIPLIED>(place, wrapping);
+            for (level, weight) in levels {
+                let texel = level.bilinear(place, wrapping, encoding, 1.0);
                 sum.iter_mut().zip(texel).for_each(|(sum, part)| *sum += part * (weight / probes as f32));
             }
         }
         sum
     }
 
-    fn level(&self, depth: usize) -> &Level {
-        let smaller =
-            self.smaller.get_or_init(|| std::iter::successors(self.whole().halved(), Level::halved).collect());
+    fn level(&self, depth: usize, encoding: Encoding) -> &Level {
+        let smaller = self.smaller[usize::from(encoding == Encoding::Linear)].get_or_init(|| {
+            std::iter::successors(self.whole().halved(encoding), |level| level.halved(encoding)).collect()
+        });
         depth.min(smaller.len()).checked_sub(1).map_or(self.whole(), |index| &smaller[index])
     }
 }

@@ -1,6 +1,7 @@
-//! The figures, meshes and textures that a scene names, each read once.
+//! The figures, meshes, pictures and fonts that a scene names, each read once.
 
 mod companions;
+mod font;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,10 +9,12 @@ use std::sync::Arc;
 
 use anim_document::{FileName, Origin};
 use anim_mesh::{Mesh, Obj, Texture};
+use anim_raster::Panorama;
 use anim_skeleton::{Bvh, GltfError, JointId, Model, Resource};
 
 use crate::{Cause, Diagnostic, Result};
 use companions::Companions;
+pub use font::{missing_letter, read_font};
 
 /// A BVH or glTF file.
 #[derive(Debug)]
@@ -52,6 +55,7 @@ pub struct Assets {
     figures: BTreeMap<PathBuf, Arc<FigureFile>>,
     meshes: BTreeMap<PathBuf, Arc<Mesh>>,
     textures: BTreeMap<PathBuf, Arc<Texture>>,
+    panoramas: BTreeMap<PathBuf, Arc<Panorama>>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
@@ -135,6 +139,15 @@ impl Assets {
             self.textures.insert(file.path.clone(), Arc::new(texture));
         }
         Ok(self.textures[&file.path].clone())
+    }
+
+    pub(crate) fn panorama(&mut self, file: &FileName) -> Result<Arc<Panorama>> {
+        if !self.panoramas.contains_key(&file.path) {
+            let panorama =
+                Panorama::decode(file.bytes()?).map_err(|error| file.unreadable(&error).caused_by(Cause::Input))?;
+            self.panoramas.insert(file.path.clone(), Arc::new(panorama));
+        }
+        Ok(self.panoramas[&file.path].clone())
     }
 
     pub(crate) fn mesh(&mut self, file: &FileName) -> Result<Arc<Mesh>> {

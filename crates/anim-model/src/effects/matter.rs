@@ -152,7 +152,7 @@ impl MatterKind {
     pub(crate) fn gas(mut table: Gas, item: &Item) -> Result<Self> {
         table.appearance.check(item)?;
         if item.get("look").is_none() {
-            table.appearance.look = crate::tables::appearance::LookWord::Soft;
+            table.appearance.look = crate::tables::appearance::LookWord::Volume;
         }
         let gas = engine::Gas::new(Bounds { min: table.min, max: table.max }, table.resolution);
         Ok(Self::Gas(table, gas.map_err(refused(item, "gas"))?))

@@ -1,6 +1,7 @@
 //! A checked scene, with every name resolved.
 
 mod compile;
+mod lights;
 mod scope;
 mod shapes;
 mod state;

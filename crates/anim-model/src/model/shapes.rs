@@ -1,23 +1,16 @@
-//! The meshes and lights of a scene at one time.
+//! The meshes of a scene at one time.
 
 use std::sync::Arc;
 
 use anim_math::{Affine3, Vec3};
 use anim_mesh::{Mesh, Paint};
-use anim_raster::{Checker, Color, Instance, Light, LightKind, Shadows};
+use anim_raster::{Checker, Color, Instance};
 use anim_skeleton::JointId;
 
 use super::State;
 use crate::hierarchy::Character;
 use crate::property::Keyed;
-use crate::tables::light::USUAL_SOFTNESS;
-
-/// The light of a scene that has none, and the fill of one that has no ambient light.
-const DEFAULT_SUN: Light =
-    Light::new(LightKind::Sun { direction: Vec3::new(-0.55, -1.0, -0.5) }, Color(Vec3::new(0.86, 0.82, 0.75)))
-        .with_shadows(Shadows::with_softness(USUAL_SOFTNESS.to_radians() as f32));
-const DEFAULT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.3, 0.33, 0.38)));
-const FAINT_SKY: Light = Light::new(LightKind::Ambient, Color(Vec3::new(0.11, 0.12, 0.14)));
+use crate::tables::material::SurfaceMaterial;
 
 /// How much darker every other square of a chequered shape is.
 const CHECKER_SHADE: f32 = 0.72;
@@ -42,7 +35,7 @@ impl State<'_> {
 
     /// One of a figure's meshes, in the figure's colour and material.
     pub fn dressed(&self, character: &Character, mesh: Arc<Mesh>, affine: Affine3) -> Instance {
-        let color = self.tint(&mesh, character.table.color);
+        let color = self.color_of(&mesh, character.table.color, &character.table.material);
         let mut instance = Instance::new(mesh, affine, color);
         instance.material = character.table.material.at(&self.values);
         instance
@@ -54,7 +47,7 @@ impl State<'_> {
         let (mesh, scale) = node.shape.as_ref()?.mesh(&self.values);
         let side = self.get(node.checker);
         let mesh = node.textured(mesh);
-        let color = self.tint(&mesh, node.color);
+        let color = self.color_of(&mesh, node.color, &node.material);
         let mut instance = Instance::new(mesh, affine * Affine3::from_scale(scale), color);
         instance.material = node.material.at(&self.values);
         instance.checker = (side > 0.0)
@@ -63,21 +56,28 @@ impl State<'_> {
     }
 
     /// A default colour is for meshes that have none.
-    pub fn tint(&self, mesh: &Mesh, color: Keyed<Color>) -> Color {
-        let is_chosen =
-            self.model.registry().is_given(color) || (0..3).any(|part| self.model.is_animated(color.id(part)));
-        if is_chosen || !mesh.paint().is_some_and(Paint::has_colors) { self.get(color) } else { Color::WHITE }
+    fn tint(&self, mesh: &Mesh, color: Keyed<Color>) -> Color {
+        if self.is_chosen(color) || !mesh.paint().is_some_and(Paint::has_colors) {
+            self.get(color)
+        } else {
+            Color::WHITE
+        }
     }
 
-    /// The lights, with the usual ones where it has none.
-    pub fn lights(&self) -> Vec<Light> {
-        let mut lights: Vec<Light> = self.model.picture().lights.iter().map(|(_, light)| light.at(self)).collect();
-        if lights.is_empty() {
-            return vec![DEFAULT_SUN, DEFAULT_SKY];
-        }
-        if !lights.iter().any(|light| light.kind == LightKind::Ambient) {
-            lights.push(FAINT_SKY);
-        }
-        lights
+    /// Whether a colour is given or keyed, and not left at its default.
+    pub fn is_chosen(&self, color: Keyed<Color>) -> bool {
+        self.model.registry().is_given(color) || (0..3).any(|part| self.model.is_animated(color.id(part)))
+    }
+
+    /// The colour of a `mesh` with this `material`. Glass is clear by default.
+    pub fn color_of(&self, mesh: &Mesh, color: Keyed<Color>, material: &SurfaceMaterial) -> Color {
+        let clear = material.transmission.filter(|_| !self.is_chosen(color)).map_or(0.0, |share| self.get(share));
+        Color(self.tint(mesh, color).0.lerp(Vec3::ONE, clear))
+    }
+
+    /// The mesh of a node's round shape with more sides, for where it is seen from close up.
+    pub fn finer_mesh(&self, id: JointId) -> Option<Arc<Mesh>> {
+        let node = self.model.hierarchy().node(id)?;
+        Some(node.textured(node.shape.as_ref()?.finer_mesh(&self.values)?))
     }
 }

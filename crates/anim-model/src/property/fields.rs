@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anim_document::{Data, FileName, Item, Name};
 use anim_mesh::Texture;
+use anim_raster::Panorama;
 use anim_skeleton::JointId;
 
 use super::{Declared, Field, FieldDoc, ParticleSystemId, Place, Reader, Section, Takes};
@@ -195,6 +196,17 @@ impl<T: Picture> Field<T> for File {
 
     fn describe(&self) -> FieldDoc {
         FieldDoc { takes: Takes::Text, ..doc("a file", None) }
+    }
+}
+
+impl Field<Arc<Panorama>> for File {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Arc<Panorama>> {
+        let file: FileName = self.read(item, place, reader)?;
+        reader.assets.panorama(&file)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        Field::<FileName>::describe(self)
     }
 }
 

@@ -38,6 +38,8 @@ pub enum LookWord {
     Streak,
     /// A copy of a mesh.
     Mesh,
+    /// A share of one cloud.
+    Volume,
 }
 
 const LOOKS: &[(&str, LookWord)] = &[
@@ -50,13 +52,14 @@ const LOOKS: &[(&str, LookWord)] = &[
     ("sprite", LookWord::Sprite),
     ("streak", LookWord::Streak),
     ("mesh", LookWord::Mesh),
+    ("volume", LookWord::Volume),
 ];
 
 declare! {
     struct Appearance {
         /// What each is [drawn as](pictures.md#particles).
         look: LookWord = choice(LOOKS),
-        /// Whether they hide what is behind them, or add their colour to it as light. Glows and flames add by default, and meshes never do.
+        /// Whether they hide what is behind them, or add their colour to it as light. Glows and flames add by default, and meshes and volumes never do.
         blend: Option<Blend> = optional(choice(&[("alpha", Blend::Alpha), ("add", Blend::Add)])),
         /// A PNG, JPEG, BMP or TGA file: the picture of a `"sprite"`, or what is wrapped round a `"sphere"` or a `"mesh"`.
         texture: Option<Arc<Texture>> = optional(file()),
@@ -76,8 +79,6 @@ declare! {
         color_over_life: Option<Vec<Vec3>> = optional(raw("a list of colours", read_colors)),
         /// Multiplies the colour. Above 1, a glow burns white at its centre.
         brightness: Keyed<f32> = number(1.0).at_least(0.0),
-        /// From unseen to solid. A mesh is solid at any opacity above 0.
-        opacity: Keyed<f32> = number(1.0).within(0.0, 1.0),
         /// Factors on the opacity, evenly spaced from birth to death.
         opacity_over_life: Option<Vec<f32>> = optional(raw("a list of numbers", read_factors)),
         /// Factors on the radius that is drawn, likewise. Collisions keep the true radius.
@@ -126,19 +127,23 @@ impl Appearance {
         Ok(())
     }
 
-    /// `zoom` is the picture's size over the scene's own.
-    pub fn swarm(&self, snapshot: &Snapshot, values: &Values<'_>, time: f64, zoom: f32) -> Swarm {
+    /// `zoom` is the picture's size over the scene's own, and `radius` is the system's.
+    pub fn swarm(&self, snapshot: &Snapshot, values: &Values<'_>, time: f64, zoom: f32, radius: f32) -> Swarm {
         let mut particles: Vec<Particle> =
             snapshot.particles.par_iter().with_min_len(8192).map(self.particle(values, time)).collect();
         particles.iter_mut().zip(&snapshot.orientations).for_each(|(drawn, &turn)| drawn.orientation = Some(turn));
-        let mut swarm = Swarm::new(self.look(values, zoom), particles);
+        let mut swarm = Swarm::new(self.look(values, zoom, radius), particles);
         (swarm.blend, swarm.material) = (self.blend.unwrap_or(swarm.blend), self.material.at(values));
         swarm
     }
 
-    fn look(&self, values: &Values<'_>, zoom: f32) -> Look {
+    fn look(&self, values: &Values<'_>, zoom: f32, radius: f32) -> Look {
         match (self.look, &self.texture, &self.shape) {
             (LookWord::Point, ..) => Look::Point { pixels: values.get(self.point_size) * zoom },
+            (LookWord::Volume, ..) => {
+                let growth = self.size_over_life.iter().flatten().copied().reduce(f32::max).unwrap_or(1.0);
+                Look::Volume { cell: radius * (0.3 * growth).max(0.5 * growth.min(1.0)) }
+            }
             (LookWord::Soft, ..) => Look::Sprite(Sprite::Soft),
             (LookWord::Glow, ..) => Look::Sprite(Sprite::Glow),
             (LookWord::Flame, ..) => Look::Sprite(Sprite::Flame),
@@ -158,7 +163,7 @@ impl Appearance {
     pub fn particle(&self, values: &Values<'_>, time: f64) -> impl Fn(&SnapshotParticle) -> Particle + Sync {
         let color = values.get(self.color).0;
         let brightness = values.get(self.brightness);
-        let opacity = values.get(self.opacity);
+        let opacity = values.get(self.material.opacity);
         let streak = values.get(self.streak).max(f32::MIN_POSITIVE);
         move |particle| {
             let factor = |stops: &Option<Vec<f32>>| {

@@ -7,7 +7,7 @@ use anim_math::{DVec3, Rotation, Vec3};
 use anim_raster as raster;
 use anim_skeleton::JointId;
 
-use crate::property::{Keyed, Reader, declare, name, number, optional, required, vector};
+use crate::property::{Keyed, Reader, choice, declare, name, number, optional, required, vector};
 use crate::{Placed, PropertyId, Result};
 
 /// What `cuts` calls the default camera.
@@ -24,11 +24,28 @@ declare! {
         roll: Keyed<f32> = number(0.0),
         /// The vertical field of view, in degrees.
         fov: Keyed<f32> = number(40.0).within(0.01, 179.0),
+        /// With `"orthographic"`, things are the same size at any distance.
+        projection: Projection = choice(&[("perspective", Projection::Perspective), ("orthographic", Projection::Orthographic)]),
+        /// Instead of `fov`, the metres from the bottom of the picture to its top, at `look_at`.
+        height: Option<Keyed<f32>> = optional(required().positive()),
+        /// The diameter of its lens, in metres. The wider it is, the more it blurs what is out of focus.
+        aperture: Keyed<f32> = number(0.0).at_least(0.0),
+        /// The distance that is sharp; by default, that of `look_at`.
+        focus: Option<Keyed<f32>> = optional(required().positive()),
         /// The node that it rides on. `position`, `look_at` and up are then in that node's frame.
         node: Option<JointId> = optional(name()),
         /// The node that it follows, staying upright. `look_at` is then in that node's frame, and by default `[0, 0, 0]`.
         target: Option<JointId> = optional(name()),
     }
+}
+
+/// How a camera takes the world to its picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Projection {
+    /// Its rays meet at its position.
+    Perspective,
+    /// Its rays are parallel.
+    Orthographic,
 }
 
 impl Camera {
@@ -38,7 +55,17 @@ impl Camera {
         let target = state.point(self.target.or(self.node), self.look_at);
         let mut camera = raster::Camera::looking_at(position, target);
         camera.rotation = Rotation::looking(target - position, self.up(state)) * self.roll(state);
-        camera.fov = state.get(self.fov).to_radians();
+        self.fit(state, camera)
+    }
+
+    /// A `camera` that has its place and its aim, with this one's field of view and lens.
+    pub fn fit(&self, state: &Placed<'_>, mut camera: raster::Camera) -> raster::Camera {
+        let to_fit = |height: Keyed<f32>| 2.0 * libm::atanf(0.5 * state.get(height) / camera.focus);
+        let aperture = state.get(self.aperture);
+        let distance = self.focus.map_or(camera.focus, |focus| state.get(focus));
+        camera.fov = self.height.map_or(state.get(self.fov).to_radians(), to_fit);
+        camera.is_orthographic = self.projection == Projection::Orthographic;
+        camera.lens = (aperture > 0.0).then_some(raster::Lens::new(aperture, distance));
         camera
     }
 

@@ -141,14 +141,16 @@ declare! {
         lifetime: Keyed<f32> = number(f64::INFINITY).positive().limited_to(f64::INFINITY),
         /// How it is drawn.
         look: LiquidLook = choice(&[("surface", LiquidLook::Surface), ("sphere", LiquidLook::Sphere)]),
-        /// Its colour.
+        /// Its colour, which tints what is seen [through it](pictures.md#liquids). If none is given, it is nearly clear.
         color: Keyed<Color> = color(0x3f8fd8),
+        /// How much it scatters light of its colour: 0 for wine, and 1 or more for juice. By default 0.15 if it has a `color`, or 0.
+        cloudiness: Option<Keyed<f32>> = optional(required().at_least(0.0)),
         ..company: Company,
         ..material: SurfaceMaterial,
     }
 
     /// A box of air, open on all sides, that carries the particles which emitters give it. Heaters make it rise against
-    /// gravity. Its `look` is `"soft"` unless another is given.
+    /// gravity. Its `look` is `"volume"` unless another is given.
     struct Gas {
         /// The box's lowest corner.
         min: Vec3 = vector([-1.0, 0.0, -1.0]),
@@ -162,6 +164,8 @@ declare! {
         vorticity: Keyed<f32> = number(3.0).within(0.0, 15.0),
         /// Of its particles, as they are drawn.
         radius: Keyed<f32> = number(0.05).at_least(0.0),
+        /// Multiplies the light that a `"volume"` gives off where it is hot: a dull red from 600 K above the air, and yellow at 2,000.
+        glow: Keyed<f32> = number(1.0).at_least(0.0),
         /// Of its particles, in seconds.
         lifetime: Keyed<f32> = number(4.0).positive().limited_to(f64::INFINITY),
         ..company: Company,

@@ -26,6 +26,8 @@ mod schema;
 pub mod settings;
 pub mod shape;
 pub mod task;
+pub mod text;
+pub mod turned;
 
 pub(crate) use groups::other_keys;
 pub use groups::section_of;

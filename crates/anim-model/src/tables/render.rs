@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use anim_document::FileName;
-use anim_raster::{Background, Color, Fog, Size};
+use anim_raster::{Background, Color, Fog, Grade, Size, ToneMap};
 
-use crate::property::{Keyed, Values, color, declare, file, flag, number, numbers, optional, required};
+use crate::property::{Keyed, Values, choice, color, declare, file, flag, number, numbers, optional, required};
 
 declare! {
     /// The image.
@@ -20,9 +20,15 @@ declare! {
         transparent: bool = flag(false),
         /// The distances from the camera between which everything fades into the background.
         fog: Option<Keyed<RangeInclusive<f32>>> = optional(required().at_least(0.0)),
+        /// Each 1 doubles the light. The background and unlit colours stay as they are.
+        exposure: Keyed<f32> = number(0.0).within(-30.0, 30.0),
+        /// `"neutral"` rolls highlights off and keeps their hue; `"none"` clips them. The background and unlit colours are exact with either.
+        tone_map: ToneMap = choice(&[("neutral", ToneMap::Neutral), ("none", ToneMap::None)]),
+        /// The share of the light above white that spills over what is around it.
+        bloom: Keyed<f32> = number(0.15).within(0.0, 10.0),
         /// Motion blur: the degrees of a frame's 360 for which the shutter is open, from the frame's time. 180 is usual.
         shutter: Keyed<f32> = number(0.0).within(0.0, 360.0),
-        /// How many instants are drawn while it is open.
+        /// How many instants are drawn while it is open. Each is smeared until it meets the next.
         shutter_samples: u32 = number(8.0).at_least(2.0).limited_to(256.0),
     }
 
@@ -45,6 +51,15 @@ impl Render {
         let bottom = values.get(self.background);
         self.background_top
             .map_or(Background::Flat(bottom), |top| Background::Gradient { top: values.get(top), bottom })
+    }
+
+    /// How light becomes colours at one time.
+    pub fn grade(&self, values: &Values<'_>) -> Grade {
+        let mut grade = Grade::default();
+        grade.gain = libm::exp2f(values.get(self.exposure));
+        grade.tone_map = self.tone_map;
+        grade.bloom = values.get(self.bloom);
+        grade
     }
 
     /// The fog at one time, if there is any.

@@ -4,9 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use anim_document::{FileName, Item};
 use anim_math::{Vec2, Vec3};
-use anim_mesh::{Mapping, Mesh, MeshError};
+use anim_mesh::{Lathe, Mapping, Mesh, MeshError};
 
 use super::cage::{Cage, CageKeys};
+use super::text::Text;
+use super::turned::Turned;
 use crate::Result;
 use crate::property::{
     Declared, Field, FieldDoc, Keyed, Place, Quantity, Reader, Section, Takes, Values, declare, declare_kinds, file,
@@ -22,6 +24,8 @@ declare_kinds! {
         "capsule" => Capsule(Capsule),
         "torus" => Torus(Torus),
         "plane" => Plane(Plane),
+        "lathe" => Lathe(Turned),
+        "text" => Text(Text),
         "mesh" => Mesh(GivenMesh),
     }
 }
@@ -184,6 +188,23 @@ impl Shape {
             .map_or_else(|| self.kind.mesh(values), |cage| (cage.surface(self.cage_points(values), values), Vec3::ONE))
     }
 
+    /// What could stand for [`Shape::mesh`] with more sides, if it is round.
+    pub(crate) fn finer_mesh(&self, values: &Values<'_>) -> Option<Arc<Mesh>> {
+        static FINE: LazyLock<[Arc<Mesh>; 3]> = LazyLock::new(|| {
+            [Lathe::FINE.sphere(1.0), Lathe::FINE.cylinder(1.0, 1.0), Lathe::FINE.cone(1.0, 1.0)].map(Arc::new)
+        });
+        Some(match &self.kind {
+            _ if self.cage.is_some() => return None,
+            ShapeKind::Sphere(_) => FINE[0].clone(),
+            ShapeKind::Cylinder(_) => FINE[1].clone(),
+            ShapeKind::Cone(_) => FINE[2].clone(),
+            ShapeKind::Capsule(shape) => Lathe::FINE.capsule(values.get(shape.radius), values.get(shape.length)).into(),
+            ShapeKind::Torus(shape) => Lathe::FINE.torus(values.get(shape.radius), values.get(shape.tube)).into(),
+            ShapeKind::Lathe(shape) => shape.profile.fine(),
+            ShapeKind::Box(_) | ShapeKind::Plane(_) | ShapeKind::Text(_) | ShapeKind::Mesh(_) => return None,
+        })
+    }
+
     /// Empty unless it is subdivided.
     pub fn cage_points(&self, values: &Values<'_>) -> Vec<Vec3> {
         self.cage.as_ref().map(|cage| cage.points(&self.kind.scaled_mesh(values), values)).unwrap_or_default()
@@ -225,6 +246,8 @@ impl ShapeKind {
             }
             Self::Torus(shape) => (Arc::new(Mesh::torus(values.get(shape.radius), values.get(shape.tube))), Vec3::ONE),
             Self::Plane(plane) => (SQUARE.clone(), Vec3::new(values.get(plane.size).x, 1.0, values.get(plane.size).y)),
+            Self::Lathe(shape) => (shape.profile.usual.clone(), Vec3::ONE),
+            Self::Text(text) => text.mesh(values),
             Self::Mesh(GivenMesh(mesh)) => (mesh.clone(), Vec3::ONE),
         }
     }
@@ -241,8 +264,8 @@ impl ShapeKind {
     fn mapping(&self) -> Mapping {
         match self {
             Self::Sphere(_) => Mapping::Globe,
-            Self::Cylinder(_) | Self::Cone(_) | Self::Capsule(_) | Self::Torus(_) => Mapping::Cylinder,
-            Self::Box(_) | Self::Plane(_) | Self::Mesh(_) => Mapping::Box,
+            Self::Cylinder(_) | Self::Cone(_) | Self::Capsule(_) | Self::Torus(_) | Self::Lathe(_) => Mapping::Cylinder,
+            Self::Box(_) | Self::Plane(_) | Self::Text(_) | Self::Mesh(_) => Mapping::Box,
         }
     }
 

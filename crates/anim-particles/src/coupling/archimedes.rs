@@ -25,6 +25,9 @@ use crate::{Fluid, Particle};
 /// The true `Q` is between these shares of what is measured. Within that doubt the particles are left to themselves.
 const DOUBT: [f32; 2] = [0.95, 1.1];
 
+/// Where sides are covered, `Q` is taken from this share of the second most pressed.
+const SECOND_SIDE: f32 = 0.95;
+
 /// `v0` in m/s, and in a thick liquid as a share of `g r² / ν`.
 const CREEP: f32 = 0.2;
 const STOKES: f32 = 0.02;
@@ -35,7 +38,7 @@ const LAG: f32 = 0.08;
 /// The most lift, down and up, as a share of the sum of the contacts' forces.
 const MOST: [f32; 2] = [0.2, 0.6];
 
-/// The particles whose mean velocity stands for the liquid's.
+/// The particles whose median velocity stands for the liquid's.
 const SAMPLES: usize = 64;
 
 /// The equal slices of a grain's volume.
@@ -156,8 +159,11 @@ impl Bath {
     pub(super) fn lift(&self, context: Context<'_>, systems: &[Population], solid: &Solid, before: Vec3) -> Vec3 {
         let liquid = &systems[self.system];
         let weight = self.densities / self.count * self.gravity * solid.volume;
-        // A side that lies on a wall has no pressure.
-        let [low, high] = [0.5 * self.sides.iter().sum::<f32>(), 2.0 * self.sides.into_iter().fold(0.0, f32::max)];
+        // A side that lies on a wall or on another body has no pressure, and one may be struck by a splash.
+        let mut sides = self.sides;
+        sides.sort_by(f32::total_cmp);
+        let low = (0.5 * sides.iter().sum::<f32>()).max(2.0 * SECOND_SIDE * sides[2]);
+        let high = 2.0 * sides[3].max(0.0);
         let least = if low > 0.0 { weight * solid.share_under(DOUBT[0] * low / weight) } else { f32::NEG_INFINITY };
         let most = if solid.is_convex && low > 0.0 {
             weight * solid.share_under(DOUBT[1] * high / weight)
@@ -168,15 +174,19 @@ impl Bath {
 
         let viscosity = Fluid::in_step(liquid.plans[0].substance).viscosity.max(1e-9);
         let creep = CREEP.min(STOKES * self.gravity * solid.radius * solid.radius / viscosity);
-        let speed = (solid.velocity - mean_velocity(liquid)).dot(self.up).abs();
+        let speed = (solid.velocity.dot(self.up) - median_rise(liquid, self.up)).abs();
         let aim = missing.max(-MOST[0] * self.pressing).min(MOST[1] * self.pressing)
             * (1.0 - (speed / creep) * (speed / creep)).max(0.0);
         before + (self.up * aim - before) * (context.seconds / (context.seconds + LAG))
     }
 }
 
-fn mean_velocity(liquid: &Population) -> Vec3 {
+/// The liquid's speed upwards. A mean would be led astray by a stream that is being poured in.
+fn median_rise(liquid: &Population, up: Vec3) -> f32 {
     let velocities = Vectors(liquid.particles.velocities());
+    let mut rises = [0.0; SAMPLES];
     let rows = (0..liquid.particles.len()).step_by(liquid.particles.len() / SAMPLES + 1);
-    rows.clone().map(|row| velocities.at(row)).sum::<Vec3>() / rows.len() as f32
+    let count = rises.iter_mut().zip(rows).map(|(rise, row)| *rise = velocities.at(row).dot(up)).count();
+    rises[..count].sort_unstable_by(f32::total_cmp);
+    rises[count / 2]
 }

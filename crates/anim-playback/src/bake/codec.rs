@@ -11,7 +11,7 @@ use zstd::bulk::Decompressor;
 use super::{Content, Entry};
 
 /// The version of these files.
-pub(crate) const FORMAT: &str = "animator bake 2\n";
+pub(crate) const FORMAT: &str = "animator bake 3\n";
 
 thread_local! {
     /// Making one costs more than reading a small file.
@@ -82,6 +82,7 @@ pub(crate) fn encode_frame(snapshots: impl Iterator<Item = Snapshot>) -> Vec<u8>
         add(snapshot.departed.len(), bytemuck::cast_slice(&snapshot.departed));
         let turns: Vec<[f32; 4]> = snapshot.orientations.iter().map(|turn| turn.to_xyzw()).collect();
         add(turns.len(), bytemuck::cast_slice(&turns));
+        add(snapshot.temperatures.len(), bytemuck::cast_slice(&snapshot.temperatures));
     }
     bytes
 }
@@ -99,6 +100,7 @@ pub(crate) fn decode_frame(mut bytes: &[u8], systems: usize) -> Option<Vec<Snaps
         let mut snapshot = Snapshot::new(time, particles);
         snapshot.departed = list(&mut bytes)?.1;
         snapshot.orientations = list(&mut bytes)?.1.into_iter().map(Rotation::from_unit_xyzw).collect();
+        snapshot.temperatures = list(&mut bytes)?.1;
         Some(snapshot)
     };
     (0..systems).map(snapshot).collect()

@@ -35,7 +35,7 @@ impl Light {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LightKind {
-    /// Light from every side; most from above.
+    /// Light from every side, and most from above, which nothing hides. A [`Sky`](crate::Sky) can be hidden.
     Ambient,
     /// Parallel light from far away.
     Sun {

@@ -1,13 +1,22 @@
 //! What to draw.
 
+mod grade;
 mod instance;
 mod light;
+mod material;
+mod sky;
 mod swarm;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use anim_math::Vec3;
 
-pub use instance::{Checker, Instance, SurfaceMaterial};
+pub use grade::{Grade, ToneMap};
+pub use instance::{Checker, Instance};
 pub use light::{Cone, Light, LightKind, Shadows};
+pub use material::{Attenuation, SurfaceMaterial};
+pub use sky::Sky;
 pub use swarm::{Blend, Look, Particle, Sprite, Swarm};
 
 use crate::{Camera, Color};
@@ -22,21 +31,50 @@ pub struct DrawList {
     pub background: Background,
     /// Fades everything into the background with distance.
     pub fog: Option<Fog>,
-    /// The lights. With none, everything that is lit is black.
+    /// How light becomes colours.
+    pub grade: Grade,
+    /// The lights. With none and no sky, everything that is lit is black.
     pub lights: Vec<Light>,
-    /// Both sides of every triangle are drawn.
+    /// Light from every side.
+    pub sky: Option<Sky>,
+    /// Both sides of a triangle are drawn, unless its own material says not.
     pub meshes: Vec<Instance>,
     /// Particles.
     pub swarms: Vec<Swarm>,
     /// Bones, paths and grids.
     pub lines: Vec<Line>,
+    pub(crate) motion: Option<Motion>,
+}
+
+/// The stretch of time that a picture stands for, which has the picture's own instant in its middle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion {
+    pub(crate) seconds: f32,
+    /// The camera that long after the picture's instant.
+    pub(crate) camera: Camera,
 }
 
 impl DrawList {
     /// Nothing, on black.
     pub fn new(camera: Camera) -> Self {
         let (lights, meshes, swarms, lines) = Default::default();
-        Self { camera, background: Background::Flat(Color::BLACK), fog: None, lights, meshes, swarms, lines }
+        let background = Background::Flat(Color::BLACK);
+        let grade = Grade::default();
+        Self { camera, background, fog: None, grade, lights, sky: None, meshes, swarms, lines, motion: None }
+    }
+
+    /// Smears each thing along the way that it goes in `seconds`, which may be negative. `later` is the same scene by then.
+    /// Meshes are matched by their order among those with one id, and particles go by their velocities.
+    pub fn blur_towards(&mut self, later: &Self, seconds: f32) {
+        let mut others = BTreeMap::<_, VecDeque<&Instance>>::new();
+        later.meshes.iter().for_each(|instance| others.entry(instance.object).or_default().push_back(instance));
+        for instance in &mut self.meshes {
+            let Some(other) = others.get_mut(&instance.object).and_then(VecDeque::pop_front) else { continue };
+            let is_alike =
+                Arc::ptr_eq(&instance.mesh, &other.mesh) || instance.mesh.triangles() == other.mesh.triangles();
+            instance.later = Some((if is_alike { &other.mesh } else { &instance.mesh }.clone(), other.affine));
+        }
+        self.motion = Some(Motion { seconds, camera: later.camera });
     }
 }
 
@@ -53,6 +91,8 @@ pub enum Background {
         /// The colour at its bottom edge.
         bottom: Color,
     },
+    /// The list's [`Sky`], or black if it has none.
+    Sky,
     /// Nothing: each pixel's alpha is the share of it that is covered.
     Transparent,
 }

@@ -15,10 +15,12 @@ pub struct Swarm {
     pub look: Look,
     /// The particles, in any order.
     pub particles: Vec<Particle>,
-    /// How they are laid over what is behind. Meshes are always solid.
+    /// How they are laid over what is behind. Meshes and volumes never add.
     pub blend: Blend,
-    /// How they answer to light. Sprites and streaks have no highlights.
+    /// How they answer to light. Sprites, streaks and volumes have no highlights. Its opacity is not used.
     pub material: SurfaceMaterial,
+    /// The light that each particle of a volume gives off. It may be short.
+    pub glows: Vec<Color>,
     /// What picking finds here.
     pub object: Option<ObjectId>,
 }
@@ -27,7 +29,12 @@ impl Swarm {
     /// Lit particles that hide what is behind them. Glows and flames add to it instead.
     pub fn new(look: Look, particles: Vec<Particle>) -> Self {
         let blend = if matches!(look, Look::Sprite(Sprite::Glow | Sprite::Flame)) { Blend::Add } else { Blend::Alpha };
-        Self { look, particles, blend, material: SurfaceMaterial::default(), object: None }
+        Self { look, particles, blend, material: SurfaceMaterial::default(), glows: Vec::new(), object: None }
+    }
+
+    /// Whether its particles are spheres that only rays can draw.
+    pub(crate) fn is_glass(&self) -> bool {
+        matches!(self.look, Look::Sphere) && self.is_lit() && self.material.transmission > Some(0.0)
     }
 
     pub(crate) fn is_lit(&self) -> bool {
@@ -83,6 +90,11 @@ pub enum Look {
     },
     /// A mesh, scaled by the radius, with +Z along the velocity and +Y as near to up as it can be.
     Mesh(Arc<Mesh>),
+    /// A share of one cloud, which is lit through itself. Each is as dense as a [`Sprite::Soft`], and a draft draws those.
+    Volume {
+        /// The side of the cells that the cloud is kept in. It should not change from one picture to the next.
+        cell: f32,
+    },
 }
 
 /// The shape of a [`Look::Sprite`].

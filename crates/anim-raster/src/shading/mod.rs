@@ -1,139 +1,142 @@
-//! From what is nearest at each sample to the light at each pixel.
-//!
-//! A pixel is shaded once for each thing that its samples show, and weighs those by their samples. A block's lanes
-//! need not show the same thing, so a picture of tiny triangles is still shaded sixteen pixels at a time.
+//! The light that leaves a surface, given what reaches it.
 
-mod facets;
-mod lighting;
-mod pattern;
-mod surface;
+mod lamps;
+mod response;
+mod sky;
+mod transmittance;
 
 use anim_math::Vec3;
-use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit};
-use fearless_simd::{prelude::*, u32x16};
+use anim_math::simd::{Lanes, Mask, Vec3Lanes, clamp_unit};
+use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
-use facets::Facet;
-pub(crate) use lighting::{Lighting, Phase, scatter, shade};
-pub(crate) use surface::Surface;
+pub(crate) use lamps::{Lamp, Shadowing};
+pub(crate) use response::{Response, fresnel};
+pub(crate) use sky::Dome;
+pub(crate) use transmittance::{Source, transmittance};
 
-use crate::canvas::{Canvas, Rgba};
-use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
-use crate::visibility::{Ball, Items, View};
-use crate::{Background, Fog, ObjectId};
+use crate::lanes::{at_least, black, only, reflect, rest, smoothstep};
+use crate::rays::World;
+use crate::shadow::{Detail, Shadow};
+use crate::surface::Surface;
+use crate::visibility::View;
+use crate::{Background, DrawList, Fog, Light, LightKind};
 
-/// All that the tiles of a picture share.
+/// All that lights a picture, and what is behind it, in the eye's frame.
 pub(crate) struct Stage<'a> {
     pub(crate) view: View<'a>,
-    pub(crate) lighting: Lighting<'a>,
+    /// None if no rays are cast.
+    pub(crate) world: Option<&'a World<'a>>,
+    pub(crate) lamps: Vec<Lamp<'a>>,
+    pub(crate) dome: Dome<'a>,
     pub(crate) background: Background,
-    pub(crate) fog: Option<Fog>,
+    pub(crate) gain: f32,
+    fog: Option<Fog>,
 }
 
-/// A block of a tile whose solids have been drawn.
-struct Sight<'a, S: Simd> {
-    view: &'a View<'a>,
-    items: &'a Items<'a>,
-    /// The rays through its pixels, to a depth of 1.
-    rays: Vec3Lanes<S>,
+/// What the things around a surface make of the light from one spread of directions.
+#[derive(Clone, Copy)]
+pub(crate) struct Indirect<S: Simd> {
+    /// The share of the sky that they leave.
+    pub(crate) open: Vec3Lanes<S>,
+    /// The light that they send instead.
+    pub(crate) bounce: Vec3Lanes<S>,
 }
 
-#[inline(always)]
-pub(crate) fn resolve<S: Simd>(simd: S, stage: &Stage<'_>, tile: &Tile, items: &Items<'_>, canvas: &mut Canvas) {
-    if tile.samples.count() == 1 {
-        resolve_samples::<S, 1>(simd, stage, tile, items, canvas)
-    } else {
-        resolve_samples::<S, MOST_SAMPLES>(simd, stage, tile, items, canvas)
-    }
+/// That for a surface's matt part and for its rough gloss.
+#[derive(Clone, Copy)]
+pub(crate) struct Surround<S: Simd> {
+    pub(crate) diffuse: Indirect<S>,
+    pub(crate) gloss: Indirect<S>,
 }
 
-#[simd]
-fn resolve_samples<S: Simd, const SAMPLES: usize>(
-    simd: S,
-    stage: &Stage<'_>,
-    tile: &Tile,
-    items: &Items<'_>,
-    canvas: &mut Canvas,
-) {
-    let zero = Lanes::splat(simd, 0.0);
-    let mut last = None;
-    for block in 0..BLOCKS {
-        let centers = tile.pixel_centers(simd, block);
-        let backdrop = stage.backdrop(centers[1]);
-        let mut samples = [u32x16::splat(simd, NOTHING); SAMPLES];
-        for (own, all) in samples.iter_mut().zip(&tile.items) {
-            *own = u32x16::load_array_ref(simd, &all[block]);
-        }
-        let mut pixels = backdrop;
-        let mut covered = zero;
-        for _ in 0..SAMPLES {
-            // Each pixel's least item that is left, which its samples then give up.
-            let mut shown = samples[0];
-            for sample in samples {
-                shown = shown.min(sample);
-            }
-            let lanes = !shown.simd_eq(NOTHING);
-            if !lanes.any_true() {
-                break;
-            }
-            let mut count = zero;
-            let mut across = zero;
-            let mut down = zero;
-            for (index, sample) in samples.iter_mut().enumerate() {
-                let shows = sample.simd_eq(shown);
-                let offset = tile.samples.offset(index);
-                let one = shows.select(zero + 1.0, zero);
-                count += one;
-                across += one * offset.x;
-                down += one * offset.y;
-                *sample = shows.select(u32x16::splat(simd, NOTHING), *sample);
-            }
-            // The middle of its samples is inside it, which the pixel's centre may not be.
-            let middles = if SAMPLES == 1 { centers } else { [centers[0] + across / count, centers[1] + down / count] };
-            let surface = Sight { view: &stage.view, items, rays: stage.view.projection.rays(middles) }
-                .surface(simd, shown, lanes, &mut last);
-            let light = shade(simd, &stage.lighting, &surface, lanes);
-            let share = lanes.select(count * stage.clarity(surface.position) * (1.0 / SAMPLES as f32), zero);
-            // Written so that a pixel which one thing fills has exactly that thing's light.
-            pixels.color =
-                Vec3Lanes::select(lanes, pixels.color - backdrop.color * share + light * share, pixels.color);
-            covered += share;
-        }
-        pixels.alpha = backdrop.alpha + (-backdrop.alpha + 1.0) * covered;
-        canvas.store(block, pixels);
-    }
-}
-
-/// What each pixel's first sample shows.
-pub(crate) fn name_objects(view: &View<'_>, tile: &Tile, items: &Items<'_>, objects: &mut [[Option<ObjectId>; LANES]]) {
-    for (object, &item) in objects.as_flattened_mut().iter_mut().zip(tile.items[0].as_flattened()) {
-        *object = match items.triangles.get(item as usize) {
-            Some(triangle) => view.meshes[triangle.mesh as usize].object,
-            None => items
-                .balls
-                .get(item as usize - items.triangles.len())
-                .and_then(|ball| view.swarms[ball.swarm as usize].object),
-        };
-    }
-}
-
-impl Stage<'_> {
+impl<S: Simd> Surround<S> {
+    /// That of a surface which sees this share of the sky on every side, and nothing else.
     #[inline(always)]
-    fn backdrop<S: Simd>(&self, y: Lanes<S>) -> Rgba<S> {
-        let simd = y.simd;
-        let one = Lanes::splat(y.simd, 1.0);
+    pub(crate) fn open(simd: S, share: f32) -> Self {
+        let both = Indirect { open: Vec3Lanes::splat(simd, Vec3::splat(share)), bounce: black(simd) };
+        Self { diffuse: both, gloss: both }
+    }
+}
+
+/// The share of a lamp's light that a particle sends to the eye: a quadratic in the cosine of the angle between them.
+#[derive(Clone, Copy)]
+pub(crate) struct Phase([f32; 3]);
+
+impl Phase {
+    /// Fitted to the mean over the disc of a Lambertian sphere.
+    pub(crate) const BALL: Self = Self([0.212, 0.333, 0.121]);
+    /// A puff scatters light through itself, so it has much less of a dark side.
+    pub(crate) const PUFF: Self = Self([0.66, 0.24, 0.0]);
+    /// Smoke whose shadow on itself is worked out scatters a little more onwards than back.
+    pub(crate) const SMOKE: Self = Self([0.85, -0.1, 0.15]);
+
+    #[inline(always)]
+    pub(crate) fn at<S: Simd>(self, cosine: Lanes<S>) -> Lanes<S> {
+        let Self([constant, linear, quadratic]) = self;
+        (cosine * quadratic + linear) * cosine + constant
+    }
+}
+
+impl<'a> Stage<'a> {
+    /// `lights` are the list's with its sky's suns, and `shadows` has a place for each.
+    pub(crate) fn new(
+        list: &'a DrawList,
+        view: View<'a>,
+        world: Option<&'a World<'a>>,
+        lights: &[Light],
+        shadows: &'a [Option<Shadow>],
+    ) -> Self {
+        let gain = list.grade.gain;
+        let ambient = lights.iter().filter(|light| light.kind == LightKind::Ambient).map(|light| light.color.0);
+        let lamp = |(light, shadow): (&Light, &'a Option<Shadow>)| {
+            Lamp::new(light, gain, view.projection.eye, shadow.as_ref())
+        };
+        Self {
+            view,
+            world,
+            lamps: lights.iter().zip(shadows).filter_map(lamp).collect(),
+            dome: Dome::new(list.sky.as_ref(), ambient.sum(), gain),
+            background: list.background,
+            gain,
+            fog: list.fog,
+        }
+    }
+
+    /// The light of the background at some `places` in the image.
+    #[inline(always)]
+    pub(crate) fn backdrop<S: Simd>(&self, places: [Lanes<S>; 2]) -> Vec3Lanes<S> {
         match self.background {
-            Background::Flat(color) => Rgba { color: Vec3Lanes::splat(simd, color.0), alpha: one },
+            Background::Sky => self.dome.shown(places[0].simd, &self.view.projection.sightlines(places).direction),
+            _ => self.painted(places[1] * (0.5 / self.view.projection.center.y)),
+        }
+    }
+
+    /// The same for rays that have been bent to a `direction`.
+    #[inline(always)]
+    pub(crate) fn backdrop_along<S: Simd>(&self, direction: Vec3Lanes<S>) -> Vec3Lanes<S> {
+        if self.background == Background::Sky {
+            return self.dome.shown(direction.x.simd, &direction);
+        }
+        let projection = self.view.projection;
+        let own = direction.turned(&projection.to_view.matrix3);
+        let half_height = if projection.is_parallel { 0.4 } else { projection.center.y / projection.focal };
+        self.painted(clamp_unit(own.y / at_least(-own.z, 1e-3) * (-0.5 / half_height) + 0.5))
+    }
+
+    /// A background of given colours, at some share of the way `down` the picture.
+    #[inline(always)]
+    fn painted<S: Simd>(&self, down: Lanes<S>) -> Vec3Lanes<S> {
+        let simd = down.simd;
+        match self.background {
+            Background::Flat(color) => Vec3Lanes::splat(simd, color.0),
             Background::Gradient { top, bottom } => {
                 // Even in the square root of the light, which is close to even to the eye.
                 let [top, bottom] = [top, bottom].map(|color| color.0.max(Vec3::ZERO).map(f32::sqrt));
-                let root = Vec3Lanes::splat(simd, top)
-                    + Vec3Lanes::splat(simd, bottom - top) * (y * (0.5 / self.view.projection.center.y));
-                Rgba { color: root.times(root), alpha: one }
+                let root = Vec3Lanes::splat(simd, top) + Vec3Lanes::splat(simd, bottom - top) * down;
+                root.times(root)
             }
-            Background::Transparent => {
-                Rgba { color: Vec3Lanes::splat(simd, Vec3::ZERO), alpha: Lanes::splat(simd, 0.0) }
-            }
+            Background::Sky | Background::Transparent => black(simd),
         }
     }
 
@@ -141,58 +144,78 @@ impl Stage<'_> {
     #[inline(always)]
     pub(crate) fn clarity<S: Simd>(&self, position: Vec3Lanes<S>) -> Lanes<S> {
         let Some(fog) = self.fog else { return Lanes::splat(position.x.simd, 1.0) };
-        let depth = clamp_unit((position.length() - fog.start) * (1.0 / (fog.end - fog.start).max(0.0)));
-        depth * depth * (depth * 2.0 - 3.0) + 1.0
+        rest(smoothstep((position.length() - fog.start) * (1.0 / (fog.end - fog.start).max(0.0))))
     }
-}
 
-impl<S: Simd> Sight<'_, S> {
-    /// The surfaces of the items that `lanes` show, gathered a mesh or a swarm at a time.
-    #[inline(always)]
-    fn surface(&self, simd: S, shown: u32x16<S>, lanes: Mask<S>, last: &mut Option<Facet>) -> Surface<S> {
-        let (mut surface, taken) = some_of(simd, self, shown, lanes, last);
-        let mut left = lanes & !taken;
-        while left.any_true() {
-            let (more, taken) = some_of(simd, self, shown, left, last);
-            surface.take(taken, &more);
-            left &= !taken;
+    /// The light that `surface` sends back along the rays of its `response`, but for what it mirrors sharply and what
+    /// comes through it. Only `lanes` need be right.
+    #[simd]
+    pub(crate) fn shade<S: Simd>(
+        &self,
+        simd: S,
+        surface: &Surface<S>,
+        response: &Response<S>,
+        surround: &Surround<S>,
+        shadowing: Shadowing,
+        lanes: Mask<S>,
+    ) -> Vec3Lanes<S> {
+        let lanes = lanes & surface.is_lit;
+        let unlit = surface.color + surface.emission;
+        if !lanes.any_true() {
+            return unlit;
         }
-        surface
+        let normal = surface.normal;
+        let Surround { diffuse, gloss } = surround;
+        let mut received = self.dome.ambient(normal);
+        if self.dome.has_sky() {
+            received += self.dome.sky(normal, Lanes::splat(simd, 1.0)).times(diffuse.open) + diffuse.bounce;
+        }
+        let mirrored = self.dome.mirrored(reflect(response.direction, normal), surface.roughness);
+        let mirrored = (mirrored.times(gloss.open) + gloss.bounce) * rest(response.sharpness);
+        let mut light = (response.diffuse.times(received) + response.specular.times(mirrored)) * surface.occlusion;
+        // A highlight on glass is too small for a tint to show in it.
+        let is_matt = (response.diffuse.x + response.diffuse.y + response.diffuse.z + surface.metallic).simd_gt(0.0);
+        for lamp in &self.lamps {
+            let (towards, color) = lamp.falling_on(self, surface, shadowing, lanes, is_matt);
+            light += color.times(response.diffuse + response.highlight(surface, towards));
+        }
+        Vec3Lanes::select(lanes, light + surface.emission * self.gain, unlit)
     }
 
-    /// The surface of those `lanes` that show the same swarm as the item `first`.
+    /// The same with no rays cast.
     #[inline(always)]
-    fn balls(&self, simd: S, shown: u32x16<S>, (first, lanes): (u32, Mask<S>)) -> (Surface<S>, Mask<S>) {
-        let balls = &self.items.balls[..];
-        let start = self.items.triangles.len() as u32;
-        let lanes = lanes & shown.simd_ge(start);
-        let indices = (lanes.select(shown, u32x16::splat(simd, first)) - start).to_array();
-        let first = balls[(first - start) as usize];
-        let ball = |lane: usize| balls[indices[lane] as usize];
-        let (spheres, (color, swarms)) = (Ball::spheres(simd, ball), Ball::looks(simd, ball));
-        let material = &self.view.swarms[first.swarm as usize].material;
-        let surface = if first.radius < 0.0 {
-            Surface::of_point(spheres.center, color, material)
-        } else {
-            Surface::of_sphere(self.rays, spheres, color, material)
-        };
-        (surface, lanes & swarms.simd_eq(first.swarm))
+    pub(crate) fn shade_in_the_open<S: Simd>(&self, surface: &Surface<S>, lanes: Mask<S>) -> Vec3Lanes<S> {
+        let response = Response::new(surface, self.view.projection.towards(surface.position));
+        self.shade(lanes.token(), surface, &response, &Surround::open(lanes.token(), 1.0), Shadowing::FINE, lanes)
     }
-}
 
-/// The surface of the first of `lanes` and of as many of the others as go with it, and which those are.
-#[simd]
-fn some_of<S: Simd>(
-    simd: S,
-    sight: &Sight<'_, S>,
-    shown: u32x16<S>,
-    lanes: Mask<S>,
-    last: &mut Option<Facet>,
-) -> (Surface<S>, Mask<S>) {
-    let first = shown[lanes.to_bitmask().trailing_zeros() as usize];
-    if (first as usize) < sight.items.triangles.len() {
-        facets::surface(simd, sight, shown, (first, lanes), last)
-    } else {
-        sight.balls(simd, shown, (first, lanes))
+    /// The light that white haze at `position` sends sideways, where nothing shades it.
+    #[inline(always)]
+    pub(crate) fn in_the_open<S: Simd>(&self, position: Vec3Lanes<S>, phase: Phase) -> Vec3Lanes<S> {
+        let simd = position.x.simd;
+        let mut light = Vec3Lanes::splat(simd, self.dome.on_a_speck);
+        for lamp in &self.lamps {
+            light += lamp.reaching(position, Detail::Coarse, Mask::splat(simd, false)).1 * phase.0[0];
+        }
+        light
+    }
+
+    /// The light that white particles at `position` send back along `direction`, where they are too small or soft to have
+    /// sides.
+    #[simd]
+    pub(crate) fn scatter<S: Simd>(
+        &self,
+        simd: S,
+        position: &Vec3Lanes<S>,
+        direction: &Vec3Lanes<S>,
+        phase: Phase,
+        lanes: Mask<S>,
+    ) -> Vec3Lanes<S> {
+        let mut light = Vec3Lanes::splat(simd, self.dome.on_a_speck);
+        for lamp in &self.lamps {
+            let (towards, color) = lamp.reaching(*position, Detail::Fine, lanes);
+            light += only(lanes, color * phase.at(-towards.dot(*direction)));
+        }
+        light
     }
 }

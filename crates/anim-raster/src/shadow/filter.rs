@@ -264,7 +264,7 @@ mod plain {
                 &Camera::looking_at(Vec3::Z, Vec3::ZERO),
                 Size::clamped(SIDE as u32, SIDE as u32),
             ),
-            from_camera: Affine3::IDENTITY,
+            from_eye: Affine3::IDENTITY,
             reversed_depth: (0..SIDE * SIDE).map(texel).collect(),
             haze: None,
         };

@@ -99,7 +99,7 @@ fn density(look: &Look) -> f32 {
             let shape = texture.size().min_element() / texture.size().max_element();
             12.0 / std::f32::consts::PI * shape * texture.premultiplied_at(whole, [Wrapping::Clamp; 2]).1
         }
-        Look::Sprite(_) => 1.0,
+        Look::Sprite(_) | Look::Volume { .. } => 1.0,
         _ => 3.0,
     }
 }

@@ -20,8 +20,7 @@ use haze::Haze;
 /// One light's shadows.
 #[derive(Debug, Default)]
 pub(crate) struct Shadow {
-    /// The shadow maps: a sun's with the finest first, one for a narrow spot, and otherwise six. One for a narrow spot,
-    /// and otherwise six.
+    /// The shadow maps: a sun's with the finest first, one for a narrow spot, and otherwise six.
     maps: Vec<Map>,
     /// How many texels a shadow's edge spreads to each side for each that it is from what casts it. None in a draft,
     /// where all edges are alike.
@@ -31,8 +30,8 @@ pub(crate) struct Shadow {
 #[derive(Debug)]
 struct Map {
     projection: Projection,
-    /// The map from the camera's frame to that of the projection.
-    from_camera: Affine3,
+    /// The map from the eye's frame to that of the projection.
+    from_eye: Affine3,
     reversed_depth: Vec<f32>,
     haze: Option<Haze>,
 }
@@ -49,10 +48,11 @@ impl Shadow {
     ) {
         let softness = light.shadows.filter(|_| quality == Quality::Final).map(|shadows| shadows.softness);
         self.spread = softness.map(|softness| libm::tanf(0.5 * softness.clamp(0.0, 1.0)));
-        let to_world = view.projection.to_view.inverse();
+        let to_world = Affine3::from_translation(view.projection.eye);
         let mut spare = std::mem::take(&mut self.maps);
         for projection in views::of(light, camera, view.projection.size, quality) {
-            let own = View { projection: &projection, samples: Samples::CENTER, is_of_light: true, ..*view };
+            let own =
+                View { projection: &projection, samples: Samples::CENTER, is_of_light: true, later: None, ..*view };
             let left = visibility.bin(&own);
             let mut reversed_depth = spare.pop().map(|map| map.reversed_depth).unwrap_or_default();
             reversed_depth.resize(projection.size.area(), 0.0);
@@ -67,12 +67,23 @@ impl Shadow {
             );
             self.maps.push(Map {
                 projection,
-                from_camera: projection.to_view * to_world,
+                from_eye: projection.to_view * to_world,
                 reversed_depth,
                 haze: Haze::draw(&own, &left),
             });
         }
     }
+}
+
+/// How much trouble is taken over a shadow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// Its edge softens with distance.
+    Fine,
+    /// Its edge has one width.
+    Coarse,
+    /// As well, smoke casts none, for smoke that shades itself.
+    Solids,
 }
 
 /// The share of a light that reaches each of `lanes` at `position`, on a surface whose `normal` faces it.
@@ -82,6 +93,7 @@ pub(crate) fn unshaded<S: Simd>(
     shadow: &Shadow,
     position: Vec3Lanes<S>,
     normal: Vec3Lanes<S>,
+    detail: Detail,
     mut lanes: Mask<S>,
 ) -> Lanes<S> {
     let (zero, mut light) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
@@ -90,9 +102,9 @@ pub(crate) fn unshaded<S: Simd>(
             break;
         }
         let projection = &map.projection;
-        let point = position.transformed(&map.from_camera);
-        let normal = normal.turned(&map.from_camera.matrix3);
-        let is_parallel = projection.near.is_none();
+        let point = position.transformed(&map.from_eye);
+        let normal = normal.turned(&map.from_eye.matrix3);
+        let is_parallel = projection.is_parallel;
         let depth = if is_parallel { zero + 1.0 } else { -point.z };
         let own = if is_parallel || shadow.maps.len() == 1 {
             lanes & depth.simd_gt(0.0)
@@ -118,8 +130,9 @@ pub(crate) fn unshaded<S: Simd>(
         let slopes = [-normal.x * steepness * per_texel, normal.y * steepness * per_texel];
         lanes &= !own;
         let receivers = Receivers { place, slopes, per_texel, lanes: own };
-        let mut through = -filter::blocked(simd, map, &receivers, shadow.spread) + 1.0;
-        if let Some(haze) = &map.haze {
+        let mut through =
+            -filter::blocked(simd, map, &receivers, shadow.spread.filter(|_| detail == Detail::Fine)) + 1.0;
+        if let Some(haze) = map.haze.as_ref().filter(|_| detail != Detail::Solids) {
             through *= haze.transmittance(place, point.z, own);
         }
         // A sun's map ends somewhere, and its shadows fade towards there.

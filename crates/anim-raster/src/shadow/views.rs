@@ -50,5 +50,15 @@ fn of_sun(direction: Vec3, camera: &Camera, side: u32, reach: f32) -> Projection
     let turn = Rotation::looking(direction, Vec3::Y).inverse().to_matrix();
     // Whole texels, so that shadows do not crawl as the camera moves.
     let to_view = Affine3::from_mat3_translation(turn, (turn * camera.target() * -focal).round() / focal);
-    Projection { to_view, size: Size::clamped(side, side), center: Vec2::splat(0.5 * side as f32), focal, near: None }
+    let to_eye = turn.transpose();
+    Projection {
+        to_view,
+        to_eye,
+        eye: to_eye * -to_view.translation,
+        size: Size::clamped(side, side),
+        center: Vec2::splat(0.5 * side as f32),
+        focal,
+        is_parallel: true,
+        near: None,
+    }
 }

@@ -1,28 +1,31 @@
-//! All that lets through some of what is behind it: sprites, streaks, lines, and faint or tiny particles. Each tile
+//! What is laid over the surfaces: sprites, streaks, lines, clouds, and faint or tiny particles. Each tile
 //! sorts its own by their centres, and blends them from back to front.
 
 mod blend;
+mod cloud;
+mod density;
 mod set_up;
 mod shapes;
 
 use anim_math::{Vec2, Vec3};
 
 pub(crate) use blend::blend;
+pub(crate) use cloud::Cloud;
 
-use crate::Line;
 use crate::bins::Bins;
-use crate::tile::Rect;
-use crate::visibility::View;
+use crate::tile::{Rect, TILE};
+use crate::visibility::{Later, View, is_solid};
+use crate::{Line, Look, Particle, Swarm};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Overlay {
     shape: Shape,
-    /// The centre, in the camera's frame.
+    /// The centre, in the view's frame.
     center: Vec3,
     pixel: Vec2,
     /// The radius, in pixels.
     radius: f32,
-    /// Its reversed depth at `pixel`, and at the other end of a stroke.
+    /// Its reversed depth at `pixel`, and at the other end of a stroke or the back of a slab.
     reversed_depth: [f32; 2],
     /// In the image: the unit vector to a sprite's top, or the way to the other end of a stroke.
     axis: Vec2,
@@ -46,6 +49,15 @@ enum Shape {
     Picture,
     Streak,
     Line,
+    /// The part of a cloud that is between two depths.
+    Slab,
+}
+
+impl Overlay {
+    /// Whether it may touch the tile at `origin`.
+    pub(crate) fn touches(&self, origin: [u32; 2]) -> bool {
+        (0..2).all(|axis| self.rect.cells(axis, TILE[axis]).contains(&(origin[axis] / TILE[axis])))
+    }
 }
 
 /// Bins the `lines`, and whatever is `left` of each swarm once its solids are binned.
@@ -53,13 +65,28 @@ pub(crate) fn bin(overlays: &mut Bins<Overlay>, view: &View<'_>, left: &[bool], 
     let particles = view.swarms.iter().zip(left).map(|(swarm, &left)| if left { swarm.particles.len() } else { 0 });
     overlays.fill(view.projection.size, &particles.chain([lines.len()]).collect::<Vec<_>>(), |group, range, bins| {
         for index in range {
-            let overlay = match view.swarms.get(group) {
-                Some(swarm) => Overlay::of_particle(view, swarm, &swarm.particles[index], group as u32),
-                None => Overlay::of_line(view.projection, &lines[index], (group + index) as u32),
-            };
-            if let Some(overlay) = overlay {
-                bins.push(overlay.rect, overlay);
+            let mut push = |overlay: Option<Overlay>| overlay.into_iter().for_each(|own| bins.push(own.rect, own));
+            match (view.swarms.get(group), view.later) {
+                (Some(swarm), None) => push(Overlay::of_particle(view, swarm, &swarm.particles[index], group as u32)),
+                (Some(swarm), Some(later)) => {
+                    trail(view, later, swarm, &swarm.particles[index])
+                        .for_each(|copy| push(Overlay::of_particle(view, swarm, &copy, group as u32)));
+                }
+                (None, _) => push(Overlay::of_line(view.projection, &lines[index], (group + index) as u32)),
             }
         }
     });
+}
+
+/// Fainter copies of a moving particle along its way, close enough to join up. A solid one is smeared with the picture.
+fn trail(view: &View<'_>, later: &Later, swarm: &Swarm, particle: &Particle) -> impl Iterator<Item = Particle> {
+    const MOST_COPIES: f32 = 32.0;
+    let seen = view.projection.project(view.projection.to_view.transform_point3(particle.center));
+    let way = particle.velocity * later.seconds;
+    let radius = if let Look::Point { pixels } = swarm.look { 0.5 * pixels } else { particle.radius * seen.scale };
+    let copies = (way.length() * seen.scale / radius.max(1.0)).ceil().min(MOST_COPIES).max(1.0);
+    let copies = if is_solid(view, swarm, particle, seen.scale) { 1.0 } else { copies };
+    let particle = Particle { opacity: particle.opacity.min(1.0) / copies, ..*particle };
+    (0..copies as u32)
+        .map(move |copy| Particle { center: particle.center + way * ((copy as f32 + 0.5) / copies - 0.5), ..particle })
 }

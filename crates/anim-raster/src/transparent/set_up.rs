@@ -15,8 +15,11 @@ const SMALLEST_RADIUS: f32 = 1.3;
 /// In pixels, the least radius at which a flake shows its arms.
 const SMALLEST_FLAKE: f32 = 2.0;
 
-/// A line is brought nearer by this factor, so that it shows on a surface that it lies in.
-const LINE_LIFT: f32 = 1.002;
+/// A line is brought nearer by this share, so that it shows on a surface that it lies in.
+const LINE_LIFT: f32 = 0.002;
+
+/// The reversed depth of a line that shows through everything.
+pub(super) const ON_TOP: f32 = 1e30;
 
 impl Overlay {
     pub(super) fn of_particle(view: &View<'_>, swarm: &Swarm, particle: &Particle, source: u32) -> Option<Self> {
@@ -43,7 +46,8 @@ impl Overlay {
             Look::Sprite(Sprite::Snow) => (Shape::Speck, own, 0.55),
             Look::Sprite(Sprite::Picture(_)) => (Shape::Picture, own, 1.0),
             Look::Streak { .. } => (Shape::Streak, own, 1.0),
-            Look::Mesh(_) => return None,
+            Look::Volume { .. } if view.samples.count() == 1 => (Shape::Soft, own, 1.0),
+            Look::Volume { .. } | Look::Mesh(_) => return None,
         };
         let color = particle.color.0;
         let opacity = particle.opacity.min(1.0) * cover;
@@ -69,6 +73,7 @@ impl Overlay {
                 );
             }
             Shape::Sphere if !projection.is_in_front(center, particle.radius) => return None,
+            Shape::Sphere if projection.is_parallel => radius + 1.0,
             // Off the axis, the image is an ellipse that reaches further outwards.
             Shape::Sphere => {
                 let off_axis = center.truncate().length() * projected.reversed_depth;
@@ -108,7 +113,9 @@ impl Overlay {
         let overlay =
             Self { shape: Shape::Line, center, pixel, radius, reversed_depth, axis, color, opacity, source, rect };
         let overlay = overlay.stroked(projection, ends).filter(|_| radius > 0.0 && opacity > 0.0)?;
-        let lifted = |reversed_depth: f32| if line.is_on_top { 1e30 } else { reversed_depth * LINE_LIFT };
+        let lifted = |reversed_depth: f32| {
+            if line.is_on_top { ON_TOP } else { reversed_depth + reversed_depth.abs() * LINE_LIFT }
+        };
         Some(Self { reversed_depth: overlay.reversed_depth.map(lifted), ..overlay })
     }
 
@@ -120,13 +127,15 @@ impl Overlay {
         self.radius
     }
 
-    /// The same, laid along the part of a segment in the camera's frame that is in sight.
+    /// The same, laid along the part of a segment in the view's frame that is in sight.
     fn stroked(self, projection: &Projection, ends: [Vec3; 2]) -> Option<Self> {
         let radius = self.radius.max(0.5);
         let [mut head, mut tail] = ends.map(|end| end.as_dvec3());
         let reach = ((projection.center + radius + 2.0) / projection.focal).as_dvec2();
-        let sides =
-            [1.0, -1.0].map(|sign| [(DVec3::new(sign, 0.0, -reach.x), 0.0), (DVec3::new(0.0, sign, -reach.y), 0.0)]);
+        let side = |normal: DVec3, reach: f64| {
+            if projection.is_parallel { (normal, reach) } else { (normal.with_z(-reach), 0.0) }
+        };
+        let sides = [1.0, -1.0].map(|sign| [side(DVec3::X * sign, reach.x), side(DVec3::Y * sign, reach.y)]);
         for (normal, offset) in [(DVec3::NEG_Z, -f64::from(projection.near?))].iter().chain(sides.as_flattened()) {
             let (first, second) = (normal.dot(head) + offset, normal.dot(tail) + offset);
             let cut = head + (tail - head) * (first / (first - second));

@@ -6,7 +6,12 @@ use anim_mesh::{Footprint, Texture, Wrapping};
 use fearless_simd::prelude::*;
 
 use super::{Overlay, Shape};
-use crate::canvas::Rgba;
+
+/// Linear light that is already multiplied by its alpha.
+pub(super) struct Rgba<S: Simd> {
+    pub(super) color: Vec3Lanes<S>,
+    pub(super) alpha: Lanes<S>,
+}
 
 const ROOT_3: f32 = 1.732_050_8;
 

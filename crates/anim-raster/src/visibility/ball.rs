@@ -68,7 +68,7 @@ fn least_solid(view: &View<'_>, swarm: &Swarm) -> Option<f32> {
     match swarm.look {
         _ if swarm.blend != Blend::Alpha => None,
         Look::Sphere => Some(if view.is_of_light { SMALLEST_CASTER } else { SMALLEST_RADIUS }),
-        Look::Point { pixels: 1.0.. } => Some(f32::NEG_INFINITY),
+        Look::Point { pixels: 1.0.. } if view.later.is_none() => Some(f32::NEG_INFINITY),
         _ => None,
     }
 }
@@ -99,7 +99,7 @@ pub(super) fn set_up<S: Simd>(
         let center = Vec3Lanes { x, y, z }.transformed(&projection.to_view);
         let projected = projection.project_lanes(center);
         let zero = Lanes::splat(simd, 0.0);
-        let scale = if projection.near.is_some() { projected.z * projection.focal } else { zero + projection.focal };
+        let scale = projection.scale(projected.z);
         let is_large = (radius * scale).simd_ge(least);
         let radius = if let Look::Point { pixels } = swarm.look { zero - 0.5 * pixels } else { radius };
         let is_beside = Spheres { center, radius }.are_beside(projection);
@@ -108,7 +108,7 @@ pub(super) fn set_up<S: Simd>(
         let rects = rects(view, Spheres { center, radius }, projected);
         let all = Mask::from_bitmask(simd, (1 << particles.len()) - 1);
         are_left |= (all & !is_solid & scale.simd_gt(0.0)).any_true();
-        let mut lanes = all & is_solid & is_in_front & rects.have_pixels();
+        let mut lanes = all & is_solid & is_in_front & rects.have_pixels() & Mask::splat(simd, !swarm.is_glass());
         if view.is_of_light && projection.near.is_none() {
             lanes = bins.extra.draw(projection, Spheres { center, radius }, &rects, lanes);
         }

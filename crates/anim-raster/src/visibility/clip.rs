@@ -10,7 +10,7 @@ use crate::projection::Projection;
 pub(super) fn to_projection(projection: &Projection, corners: [Vec3; 3]) -> Vec<Vec3> {
     let reach = f64::from(GUARD / projection.focal);
     let sides = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y]
-        .map(|side| if projection.near.is_some() { (side.with_z(-reach), 0.0) } else { (side, reach) });
+        .map(|side| if projection.is_parallel { (side, reach) } else { (side.with_z(-reach), 0.0) });
     let near = projection.near.map(|near| (DVec3::NEG_Z, -f64::from(near)));
     let is_finite = corners.iter().all(|corner| corner.is_finite());
     let mut polygon: Vec<DVec3> = corners.iter().filter(|_| is_finite).map(|corner| corner.as_dvec3()).collect();

@@ -5,9 +5,11 @@
 
 use anim_math::simd::{LANES, Lanes};
 use fearless_simd::{i32x16, mask32x16, prelude::*};
+use fearless_simd_macros::simd;
 
+use super::cutout::Cutout;
 use super::visits::Visits;
-use super::{SUBPIXELS, Triangle, Triangles, View};
+use super::{Piece, SUBPIXELS, Triangle, Triangles, View};
 use crate::tile::{BLOCKS_ACROSS, TILE, Tile, lane_pixels};
 
 /// An eighth of a pixel, the step between places where samples can be.
@@ -49,10 +51,17 @@ pub(super) fn triangles<S: Simd, const SAMPLES: usize>(
     for (lane, block) in visits.iter() {
         if are_small >> lane & 1 == 1 {
             smalls.fill::<SAMPLES>(simd, (lane, block), tile, first + lane as u32);
+        } else if records[lane].piece & Piece::CUTOUT == 0 {
+            large::<S, SAMPLES>(simd, records[lane], None, tile, first + lane as u32);
         } else {
-            large::<S, SAMPLES>(simd, records[lane], tile, first + lane as u32);
+            cutout::<S, SAMPLES>(simd, view, records[lane], tile, first + lane as u32);
         }
     }
+}
+
+#[simd]
+fn cutout<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, triangle: &Triangle, tile: &mut Tile, item: u32) {
+    large::<S, SAMPLES>(simd, triangle, Some(&Cutout::new(view, triangle)), tile, item);
 }
 
 /// Small triangles, which are set up together. Their edge functions give the reversed depth too.
@@ -68,10 +77,14 @@ struct Smalls<S: Simd> {
 
 impl<S: Simd> Smalls<S> {
     #[inline(always)]
-    fn new(Triangles { x, y, reversed_depth: [first, second, third], .. }: &Triangles<S>, origin: [u32; 2]) -> Self {
+    fn new(
+        Triangles { x, y, reversed_depth: [first, second, third], piece, .. }: &Triangles<S>,
+        origin: [u32; 2],
+    ) -> Self {
         let zero = i32x16::splat(first.simd, 0);
         let [x1, y1, x2, y2] = [x[1] - x[0], y[1] - y[0], x[2] - x[0], y[2] - y[0]];
-        let lanes = x1.abs().max(y1.abs()).max(x2.abs()).max(y2.abs()).simd_le(SMALL * SUBPIXELS);
+        let lanes = x1.abs().max(y1.abs()).max(x2.abs()).max(y2.abs()).simd_le(SMALL * SUBPIXELS)
+            & (*piece & Piece::CUTOUT).simd_eq(0);
         let area = x1 * y2 - x2 * y1;
         let sign = area.max(zero - 1).min(zero + 1);
         let [left, top] = origin.map(|pixel| pixel as i32 * SUBPIXELS + SUBPIXELS / 2);
@@ -120,7 +133,13 @@ fn from_corner(triangle: &Triangle, tile: &Tile, block: usize) -> [i32; 2] {
 
 /// Edge functions in 64 bits at each block, and in 32 within it, where eighths of a pixel are fine enough.
 #[inline(always)]
-fn large<S: Simd, const SAMPLES: usize>(simd: S, triangle: &Triangle, tile: &mut Tile, item: u32) {
+fn large<S: Simd, const SAMPLES: usize>(
+    simd: S,
+    triangle: &Triangle,
+    cutout: Option<&Cutout<'_>>,
+    tile: &mut Tile,
+    item: u32,
+) {
     let Triangle { x, y, .. } = *triangle;
     let [x1, y1] = [x[1] - x[0], y[1] - y[0]];
     let [x2, y2] = [x[2] - x[0], y[2] - y[0]];
@@ -181,7 +200,12 @@ fn large<S: Simd, const SAMPLES: usize>(simd: S, triangle: &Triangle, tile: &mut
                 signs |= in_block[index] + (values[index] + edge.across * offset[0] + edge.down * offset[1]);
             }
             let shift = (across * offset[0] as f32 + down * offset[1] as f32) * 0.125;
-            tile.offer((block, sample), signs.simd_ge(0), reversed_depth + shift, item);
+            let mut covered = signs.simd_ge(0);
+            if let Some(cutout) = cutout {
+                let is_nearer = (reversed_depth + shift).simd_gt(tile.reversed_depth[sample][block].load(simd));
+                covered = cutout.kept(tile.sample_places(simd, block, sample), covered & is_nearer);
+            }
+            tile.offer((block, sample), covered, reversed_depth + shift, item);
         }
     }
 }

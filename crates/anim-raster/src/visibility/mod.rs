@@ -2,8 +2,11 @@
 
 mod ball;
 mod clip;
+mod cutout;
+mod facets;
 mod fill;
 mod outline;
+mod sight;
 mod splats;
 mod triangle;
 mod visits;
@@ -14,13 +17,15 @@ use anim_math::simd::{LANES, SimdLevel};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-pub(crate) use ball::{Ball, is_solid};
+use ball::Ball;
+pub(crate) use ball::is_solid;
 pub(crate) use outline::Spheres;
-pub(crate) use triangle::{SUBPIXELS, Triangle, Triangles};
+pub(crate) use sight::Sight;
+use triangle::{Piece, SUBPIXELS, Triangle, Triangles};
 
 use crate::bins::Bins;
-use crate::placed::Placed;
 use crate::projection::Projection;
+use crate::surface::{Coverage, Material, Placed};
 use crate::tile::{Samples, Tile};
 use crate::{Look, SurfaceMaterial, Swarm};
 use splats::Sheet;
@@ -34,8 +39,18 @@ pub(crate) struct View<'a> {
     pub(crate) samples: Samples,
     pub(crate) meshes: &'a [Placed<'a>],
     pub(crate) swarms: &'a [Swarm],
+    /// The material of each of those.
+    pub(crate) swarm_materials: &'a [Material<'a>],
+    /// How the picture moves, if it is blurred by that.
+    pub(crate) later: Option<&'a Later>,
     /// Whether it is a light's, and has only what casts shadows.
     pub(crate) is_of_light: bool,
+}
+
+/// A moving picture's projection some `seconds` after its instant.
+pub(crate) struct Later {
+    pub(crate) seconds: f32,
+    pub(crate) projection: Projection,
 }
 
 impl View<'_> {
@@ -53,15 +68,18 @@ pub(crate) struct Visibility {
 /// What may touch one tile. An item is an index into the triangles, or past them into the balls.
 #[derive(Default)]
 pub(crate) struct Items<'a> {
-    pub(crate) triangles: Vec<&'a Triangle>,
-    pub(crate) balls: Vec<&'a Ball>,
+    triangles: Vec<&'a Triangle>,
+    balls: Vec<&'a Ball>,
     spare: ball::Spare<'a>,
 }
 
 impl Visibility {
     /// Returns, for each swarm, whether it has particles that are left to be blended.
     pub(crate) fn bin(&mut self, view: &View<'_>) -> Vec<bool> {
-        let triangles = |placed: &Placed<'_>| if view.has(placed.material) { placed.mesh.triangles().len() } else { 0 };
+        let triangles = |placed: &Placed<'_>| {
+            let is_solid = placed.materials().iter().any(|material| material.coverage != Coverage::Layer);
+            if is_solid && view.has(placed.given) { placed.mesh.triangles().len() } else { 0 }
+        };
         self.triangles.fill(
             view.projection.size,
             &view.meshes.iter().map(triangles).collect::<Vec<_>>(),
@@ -75,7 +93,7 @@ impl Visibility {
             Look::Point { .. } if !view.is_of_light => swarm.particles.len(),
             _ => 0,
         };
-        let is_flat = |swarm: &Swarm| matches!(swarm.look, Look::Sprite(_) | Look::Streak { .. });
+        let is_flat = |swarm: &Swarm| matches!(swarm.look, Look::Sprite(_) | Look::Streak { .. } | Look::Volume { .. });
         let left: Vec<AtomicBool> = view.swarms.iter().map(|swarm| is_flat(swarm).into()).collect();
         self.balls.extras_mut().for_each(Sheet::clear);
         self.balls.fill(

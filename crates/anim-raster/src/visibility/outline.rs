@@ -34,7 +34,7 @@ impl<S: Simd> Spheres<S> {
     /// Which pass through the near plane without holding the camera. Their images have no bounds.
     #[inline(always)]
     pub(crate) fn are_beside(&self, projection: &Projection) -> Mask<S> {
-        let (Self { center, radius }, Some(near)) = (*self, projection.near) else {
+        let (Self { center, radius }, Some(near)) = (*self, projection.near.filter(|_| !projection.is_parallel)) else {
             return Mask::splat(self.radius.simd, false);
         };
         (center.z + near).abs().simd_le(radius) & center.dot(center).simd_gt(radius * radius)
@@ -45,7 +45,7 @@ impl<S: Simd> Spheres<S> {
     pub(crate) fn nearest(&self, projection: &Projection) -> Lanes<S> {
         let zero = Lanes::splat(self.radius.simd, 0.0);
         let front = self.center.z + self.radius * 1.01;
-        if projection.near.is_some() { (zero + 1.0001) / max(-front, zero + 1e-30) } else { front + front.abs() * 1e-6 }
+        if projection.is_parallel { front + front.abs() * 1e-6 } else { (zero + 1.0001) / max(-front, zero + 1e-30) }
     }
 
     /// The top left and the bottom right of the box around each one's image.
@@ -53,7 +53,7 @@ impl<S: Simd> Spheres<S> {
     pub(crate) fn boxes(&self, projection: &Projection) -> [[Lanes<S>; 2]; 2] {
         let Self { center, radius } = *self;
         let focal = Lanes::splat(self.radius.simd, projection.focal);
-        let (x, y, half) = if projection.near.is_some() {
+        let (x, y, half) = if !projection.is_parallel {
             // The two tangent planes along each axis (Mara and McGuire 2013).
             let squared = center.z * center.z - radius * radius;
             let scale = focal / squared;
@@ -83,7 +83,7 @@ impl<S: Simd> Spheres<S> {
         let per_pixel = 1.0 / projection.focal;
         let Vec3Lanes { x, y, z: reversed_depth } = projection.project_lanes(center);
         let one = zero + 1.0;
-        let mut terms = if projection.near.is_some() {
+        let mut terms = if !projection.is_parallel {
             let ray = [center.x * reversed_depth, -center.y * reversed_depth];
             let size = radius * reversed_depth;
             let squared = ray[0] * ray[0] + ray[1] * ray[1] + 1.0;

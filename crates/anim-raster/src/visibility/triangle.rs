@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anim_math::Vec3;
-use anim_math::simd::{LANES, Lanes, Mask, max, min, set_lanes};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, min, set_lanes};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
@@ -12,6 +12,7 @@ use super::{View, clip};
 use crate::Size;
 use crate::bins::Share;
 use crate::rows::{corners_to_columns, to_columns, to_rows};
+use crate::surface::{Coverage, Placed};
 use crate::tile::{Rect, Rects, Samples};
 
 /// Corners are rounded to this many steps in a pixel, so that edges can be tested exactly.
@@ -32,8 +33,18 @@ pub(crate) struct Triangle {
     /// Which triangle of that mesh it is.
     pub(crate) index: u32,
     pub(crate) reversed_depth: [f32; 3],
-    /// 1 if it is only a piece of that triangle.
-    pub(crate) is_cut: u32,
+    /// The bits of [`Piece`].
+    pub(crate) piece: u32,
+}
+
+/// How a record differs from the whole of its triangle.
+pub(super) struct Piece;
+
+impl Piece {
+    /// It is a part that clipping has left.
+    pub(super) const CLIPPED: u32 = 1;
+    /// Its material has holes.
+    pub(super) const CUTOUT: u32 = 2;
 }
 
 /// A [`Triangle`] in each lane.
@@ -43,7 +54,7 @@ pub(crate) struct Triangles<S: Simd> {
     pub(crate) reversed_depth: [Lanes<S>; 3],
     pub(crate) mesh: u32x16<S>,
     pub(crate) index: u32x16<S>,
-    pub(crate) is_cut: u32x16<S>,
+    pub(crate) piece: u32x16<S>,
 }
 
 impl<S: Simd> Triangles<S> {
@@ -52,25 +63,25 @@ impl<S: Simd> Triangles<S> {
         let row = |lane: usize, row: usize| bytemuck::cast_ref::<_, [[f32; 4]; 3]>(triangles[lane])[row];
         let [x0, x1, x2, mesh] = to_columns(simd, |lane| row(lane, 0));
         let [y0, y1, y2, index] = to_columns(simd, |lane| row(lane, 1));
-        let [a, b, c, is_cut] = to_columns(simd, |lane| row(lane, 2));
+        let [a, b, c, piece] = to_columns(simd, |lane| row(lane, 2));
         Self {
             x: [x0.bitcast(), x1.bitcast(), x2.bitcast()],
             y: [y0.bitcast(), y1.bitcast(), y2.bitcast()],
             reversed_depth: [a, b, c],
             mesh: mesh.to_bits(),
             index: index.to_bits(),
-            is_cut: is_cut.to_bits(),
+            piece: piece.to_bits(),
         }
     }
 
     /// Each row of every lane.
     #[inline(always)]
     fn to_rows(&self) -> [[[f32; 4]; LANES]; 3] {
-        let Self { x: [x0, x1, x2], y: [y0, y1, y2], reversed_depth: [a, b, c], mesh, index, is_cut } = *self;
+        let Self { x: [x0, x1, x2], y: [y0, y1, y2], reversed_depth: [a, b, c], mesh, index, piece } = *self;
         [
             to_rows([x0.bitcast(), x1.bitcast(), x2.bitcast(), Lanes::from_bits(mesh)]),
             to_rows([y0.bitcast(), y1.bitcast(), y2.bitcast(), Lanes::from_bits(index)]),
-            to_rows([a, b, c, Lanes::from_bits(is_cut)]),
+            to_rows([a, b, c, Lanes::from_bits(piece)]),
         ]
     }
 
@@ -103,13 +114,14 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
     let steps = u32x16::from_fn(simd, |lane| lane as u32);
     let to_view = projection.to_view * placed.affine;
     let positions = placed.mesh.positions();
+    let is_plain = placed.is_plain();
     for (first, triangles) in range.clone().step_by(LANES).zip(placed.mesh.triangles()[range].chunks(LANES)) {
         let mut corners = corners_to_columns(simd, triangles.len(), |lane| {
             let [a, b, c] = triangles[lane];
             [positions[a as usize], positions[b as usize], positions[c as usize]]
         });
         let mut projected = corners;
-        let all = SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1);
+        let mut all = SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1);
         let (mut is_whole, mut is_behind): (Mask<S>, _) = (all, all);
         for corner in 0..3 {
             corners[corner] = corners[corner].transformed(&to_view);
@@ -123,6 +135,11 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
             projected[corner] = point;
         }
 
+        let mut piece = u32x16::splat(simd, 0);
+        if !is_plain {
+            (all, piece) = sort_out(view, placed, first as u32, corners, all);
+            is_whole &= all;
+        }
         let [a, b, c] = projected;
         let records = Triangles {
             x: [snap(a.x), snap(b.x), snap(c.x)],
@@ -130,7 +147,7 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
             reversed_depth: [a.z, b.z, c.z],
             mesh: u32x16::splat(simd, mesh as u32),
             index: steps + first as u32,
-            is_cut: u32x16::splat(simd, 0),
+            piece,
         };
         let rects = records.rects(view.samples, projection.size);
         let [x, y, reversed_depth] = records.to_rows();
@@ -139,9 +156,32 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
         });
         for lane in set_lanes(all & !is_whole & !is_behind) {
             let corners = [corners[0].lane(lane), corners[1].lane(lane), corners[2].lane(lane)];
-            add_pieces(view, corners, [mesh as u32, (first + lane) as u32], bins);
+            add_pieces(view, corners, [mesh as u32, (first + lane) as u32, piece[lane]], bins);
         }
     }
+}
+
+/// Which of `lanes` are drawn, and their bits of [`Piece`]. They hold the triangles from `first`, with these `corners`.
+#[inline(always)]
+fn sort_out<S: Simd>(
+    view: &View<'_>,
+    placed: &Placed<'_>,
+    first: u32,
+    [a, b, c]: [Vec3Lanes<S>; 3],
+    lanes: Mask<S>,
+) -> (Mask<S>, u32x16<S>) {
+    let normal = (b - a).cross(c - a);
+    let away = if view.projection.is_parallel { -normal.z } else { normal.dot(a) };
+    let backs = (if placed.is_mirrored() { away.simd_lt(0.0) } else { away.simd_gt(0.0) }).to_bitmask();
+    let mut drawn = 0;
+    let mut pieces = [0; LANES];
+    for lane in set_lanes(lanes) {
+        let material = placed.material(first + lane as u32);
+        let is_culled = material.is_one_sided && !view.is_of_light && backs >> lane & 1 == 1;
+        drawn |= u64::from(material.coverage != Coverage::Layer && !is_culled) << lane;
+        pieces[lane] = if material.coverage == Coverage::Opaque { 0 } else { Piece::CUTOUT };
+    }
+    (Mask::from_bitmask(lanes.token(), drawn), u32x16::load_array(lanes.token(), pieces))
 }
 
 #[inline(always)]
@@ -160,7 +200,7 @@ fn span<S: Simd>([a, b, c]: [i32x16<S>; 3], samples: Samples, side: u32) -> [i32
 }
 
 #[cold]
-fn add_pieces(view: &View<'_>, corners: [Vec3; 3], [mesh, index]: [u32; 2], bins: &mut Share<Triangle>) {
+fn add_pieces(view: &View<'_>, corners: [Vec3; 3], [mesh, index, bits]: [u32; 3], bins: &mut Share<Triangle>) {
     let polygon: Vec<_> = clip::to_projection(view.projection, corners)
         .into_iter()
         .map(|corner| view.projection.project(corner))
@@ -170,8 +210,14 @@ fn add_pieces(view: &View<'_>, corners: [Vec3; 3], [mesh, index]: [u32; 2], bins
         let piece = [polygon[0], pair[0], pair[1]];
         let x = piece.map(|corner| snap(corner.pixel.x));
         let y = piece.map(|corner| snap(corner.pixel.y));
-        let triangle =
-            Triangle { x, y, reversed_depth: piece.map(|corner| corner.reversed_depth), mesh, index, is_cut: 1 };
+        let triangle = Triangle {
+            x,
+            y,
+            reversed_depth: piece.map(|corner| corner.reversed_depth),
+            mesh,
+            index,
+            piece: bits | Piece::CLIPPED,
+        };
         let Rect { min, max } = triangle.rect(view.samples);
         let size = view.projection.size;
         let max = [max[0].min(size.width() as u16), max[1].min(size.height() as u16)];

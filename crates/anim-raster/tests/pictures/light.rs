@@ -18,15 +18,6 @@ fn wall_in(light: Light) -> DrawList {
     list
 }
 
-fn card(center: Vec3, side: f32) -> Instance {
-    slab(center, Vec3::new(side, side, 0.0), Rotation::IDENTITY, RED)
-}
-
-/// Where the wall is seen at a pixel.
-fn on_wall(x: u32, y: u32) -> Vec3 {
-    Vec3::new(x as f32 - 74.5, 49.5 - y as f32, 0.0) / 20.0
-}
-
 #[test]
 fn a_wall_follows_lamberts_law_except_in_the_shadow_of_a_card_and_a_ball() {
     let mut list = wall_in(LOW_SUN.with_shadows(SHARP));

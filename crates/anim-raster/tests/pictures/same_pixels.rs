@@ -37,20 +37,52 @@ fn everything() -> DrawList {
     list
 }
 
+/// All that takes rays, a volume or the film.
+fn everything_in_light() -> DrawList {
+    let mut list = everything();
+    let mut random = Random::new(2);
+    let mut sky = Sky::even(Color::WHITE.scaled(0.4));
+    sky.panorama = Some(Arc::new(Panorama::from_fn(32, |way| way.abs() + f32::from(way.y > 0.97) * 90.0)));
+    list.sky = Some(sky);
+    list.swarms.iter_mut().for_each(|swarm| swarm.particles.truncate(60));
+    for (place, metallic, roughness, transmission) in
+        [(-2.0, 1.0, 0.0, 0.0), (-0.7, 1.0, 0.3, 0.0), (0.7, 0.0, 0.0, 1.0), (2.0, 0.0, 0.3, 1.0)]
+    {
+        let mut ball = ball(0.6);
+        ball.affine = Affine3::from_translation(Vec3::new(place, 1.0, 2.0));
+        ball.material.metallic = Some(metallic);
+        ball.material.roughness = Some(roughness);
+        ball.material.transmission = Some(transmission);
+        list.meshes.push(ball);
+    }
+    list.meshes[1].material.opacity = 0.7;
+    let puff = |_| Particle::new(random.in_cube() + Vec3::new(2.0, -1.0, 2.0), 0.2, Color::WHITE);
+    list.swarms.push(Swarm::new(Look::Volume { cell: 0.1 }, (0..200).map(puff).collect()));
+    list.camera.lens = Some(Lens::new(0.3, 8.0));
+    list.grade.tone_map = ToneMap::Neutral;
+    list.grade.bloom = 0.2;
+    let mut later = list.clone();
+    later.meshes[2].affine = Affine3::from_translation(Vec3::new(-1.5, 1.2, 2.0));
+    list.blur_towards(&later, 0.05);
+    list
+}
+
 #[test]
 fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
-    let list = everything();
     let size = Size::clamped(150, 100);
-    // They are the same on every machine. A change to how anything is drawn changes them.
-    for (quality, hash) in [(Quality::Draft, 0xfab4_fffe_9fa6_0adb), (Quality::Final, 0xef26_44a3_0e30_9879)] {
-        let want = Renderer::new().render(&list, size, quality);
-        let found = anim_math::hash_bytes(want.pixels().as_flattened());
-        assert_eq!(found, hash, "{quality:?} pixels hash to {found:#x}");
-        for (level, threads) in SimdLevel::available().into_iter().cycle().zip([1, 3, 2, 5]) {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            let mut renderer = Renderer::with_simd_level(level);
-            renderer.render(&list, Size::clamped(70, 170), Quality::Draft);
-            assert_eq!(pool.install(|| renderer.render(&list, size, quality)), want, "{level}");
+    let mut hashes = Vec::new();
+    for list in [everything(), everything_in_light()] {
+        for quality in [Quality::Draft, Quality::Final] {
+            let want = Renderer::new().render(&list, size, quality);
+            hashes.push(anim_math::hash_bytes(want.pixels().as_flattened()));
+            for (level, threads) in SimdLevel::available().into_iter().cycle().zip([1, 3, 2, 5]) {
+                let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                let mut renderer = Renderer::with_simd_level(level);
+                renderer.render(&list, Size::clamped(70, 170), quality);
+                assert!(pool.install(|| renderer.render(&list, size, quality)) == want, "{level}, {quality:?}");
+            }
         }
     }
+    // They are the same on every machine. A change to how anything is drawn changes them.
+    assert_eq!(hashes, [0, 0, 0, 0], "the pixels hash to {hashes:#x?}");
 }

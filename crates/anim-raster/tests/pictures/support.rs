@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use anim_math::{Rotation, Transform, Vec2, Vec3};
-use anim_mesh::{Mesh, Texture};
+use anim_math::{Affine3, Rotation, Transform, Vec2, Vec3};
+use anim_mesh::{Lathe, Mesh, Texture};
 use anim_raster::*;
 
 pub(crate) const RED: Color = Color(Vec3::X);
@@ -30,6 +30,26 @@ pub(crate) fn slab(center: Vec3, size: Vec3, rotation: Rotation, color: Color) -
 
 pub(crate) fn linear(pixel: [u8; 4]) -> Vec3 {
     Color::from_srgb8([pixel[0], pixel[1], pixel[2]]).0
+}
+
+/// Where the plane through the origin is seen at a pixel.
+pub(crate) fn on_wall(x: u32, y: u32) -> Vec3 {
+    Vec3::new(x as f32 - 74.5, 49.5 - y as f32, 0.0) / 20.0
+}
+
+/// An unlit red square that faces the camera.
+pub(crate) fn card(center: Vec3, side: f32) -> Instance {
+    slab(center, Vec3::new(side, side, 0.0), Rotation::IDENTITY, RED)
+}
+
+/// A lit white ball at the origin.
+pub(crate) fn ball(radius: f32) -> Instance {
+    Instance::new(Arc::new(Lathe::FINE.sphere(radius)), Affine3::IDENTITY, Color::WHITE)
+}
+
+/// The light in the middle of the picture.
+pub(crate) fn middle(list: &DrawList) -> Vec3 {
+    linear(draw(list).pixel(75, 50))
 }
 
 /// The area of red in pixels, and its centre.

@@ -28,6 +28,7 @@ pub(super) fn draw_limbs(state: &State<'_>, list: &mut DrawList) {
             let radius = radius * thickness * affine.matrix3.x_axis.length();
             let mut balls = Swarm::new(Look::Sphere, [from, to].map(|end| Particle::new(end, radius, color)).into());
             (balls.material, balls.object) = (material, Some(Subject::of_node(node)));
+            balls.particles.iter_mut().for_each(|ball| ball.opacity = material.opacity);
             if let Some(axis) = (to - from).try_normalize() {
                 let scale = Vec3::new(radius, from.distance(to), radius);
                 let place =

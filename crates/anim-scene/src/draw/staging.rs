@@ -132,8 +132,9 @@ impl Staging {
             None if is_set(camera.look_at) => own.target(),
             None => target,
         };
-        list.camera = Camera::looking_at(position, aim);
-        (list.camera.fov, list.camera.rotation) = (own.fov, list.camera.rotation * camera.roll(state));
+        list.camera = camera.fit(state, Camera::looking_at(position, aim));
+        list.camera.rotation = list.camera.rotation * camera.roll(state);
+        list.sky = state.sky(&list.camera);
 
         if state.model.picture().lights.is_empty() {
             let from = |way: Vec3| LightKind::Sun { direction: Rotation::from_axis_angle(Vec3::Y, bearing) * -way };
@@ -151,7 +152,7 @@ impl Staging {
             Color::from_srgb8([222, 224, 226]),
         );
         floor.checker = Some(Checker::new(Vec2::splat(square), Color::from_srgb8([190, 195, 202])));
-        (floor.material.casts_shadows, floor.material.specular) = (false, 0.0);
+        floor.material.specular = 0.0;
         list.meshes.extend((!state.model.picture().render.transparent).then_some(floor));
         list.fog.get_or_insert(Fog::new(far + self.reach.length(), 5.0 * far + self.reach.length()));
     }

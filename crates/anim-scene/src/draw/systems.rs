@@ -1,11 +1,12 @@
 //! Systems as particles or as surfaces, and nodes' haloes.
 
 use anim_math::{Affine3, Vec3};
-use anim_mesh::{Mesh, TriangleTree};
-use anim_particles::{Collider, Material, Shape, Snapshot, SnapshotParticle, Surface};
+use anim_mesh::Mesh;
+use anim_particles::{Snapshot, SnapshotParticle, Surface};
 use anim_raster::{Color, DrawList, Instance, Look, ObjectId, Particle, Sprite, Swarm};
 use anim_skeleton::JointId;
 
+use super::{glow, liquids};
 use crate::{Result, State};
 use anim_model::effects::{Kind, MatterKind, System};
 use anim_model::property::Keyed;
@@ -14,12 +15,6 @@ use anim_model::tables::matter::LiquidLook;
 
 /// The most triangles of one system's meshes in one picture.
 const MOST_TRIANGLES: usize = 200_000_000;
-
-/// A liquid is glossier than other things, unless its table says.
-const WET_ROUGHNESS: f32 = 0.2;
-
-/// A liquid's surface is this many spacings short of a wall, so that the two are not drawn in one plane.
-const WALL_GAP: f32 = 0.03;
 
 /// `zoom` is the picture's size over the scene's own.
 pub(super) fn draw_system(
@@ -37,11 +32,22 @@ pub(super) fn draw_system(
         return Ok(());
     }
     let mut swarm = match (&system.kind, system.appearance()) {
-        (_, Some(appearance)) => appearance.swarm(snapshot, &state.values, state.time, zoom),
+        (Kind::Matter(MatterKind::Gas(table, _)), Some(appearance)) => {
+            let mut swarm = appearance.swarm(snapshot, &state.values, state.time, zoom, state.get(table.radius));
+            swarm.glows = glow::of_gas(&snapshot.temperatures, state.get(table.glow));
+            swarm
+        }
+        (_, Some(appearance)) => {
+            let radius = system.particles().map_or(0.0, |table| state.get(table.radius));
+            appearance.swarm(snapshot, &state.values, state.time, zoom, radius)
+        }
         (Kind::Matter(MatterKind::Liquid(table, _)), _) => {
-            let drops =
-                snapshot.particles.iter().map(|drop| Particle::new(drop.position, drop.radius, state.get(table.color)));
-            let mut swarm = Swarm::new(Look::Sphere, drops.collect());
+            let drop = |own: &SnapshotParticle| {
+                let mut drop = Particle::new(own.position, own.radius, state.get(table.color));
+                drop.opacity = state.get(table.material.opacity);
+                drop
+            };
+            let mut swarm = Swarm::new(Look::Sphere, snapshot.particles.iter().map(drop).collect());
             swarm.material = table.material.at(&state.values);
             swarm
         }
@@ -63,19 +69,6 @@ pub(crate) fn surface_of(state: &State<'_>, system: &System, snapshot: &Snapshot
     confined_surface_of(state, system, snapshot, &[])
 }
 
-/// Every cloth as a wall for liquids, if there are any. `particles` are by system.
-pub(super) fn sheets(state: &State<'_>, particles: &[Snapshot]) -> Vec<Surface> {
-    let systems = &state.model.effects().systems;
-    let is_wet = systems.iter().any(|own| matches!(own.kind, Kind::Matter(MatterKind::Liquid(..))));
-    let cloths =
-        systems.iter().zip(particles).filter(|own| is_wet && matches!(own.0.kind, Kind::Matter(MatterKind::Cloth(..))));
-    let wall = |(system, snapshot)| {
-        let tree = TriangleTree::new(surface_of(state, system, snapshot)?.mesh);
-        Some(Surface::of(&Collider::new(Shape::Mesh(tree.into()), Material::default())))
-    };
-    cloths.filter_map(wall).collect()
-}
-
 fn confined_surface_of(
     state: &State<'_>,
     system: &System,
@@ -94,7 +87,7 @@ fn confined_surface_of(
         surface.as_ref().map(|surface| surface.mesh(&points)).unwrap_or_else(|| rest.smoothly_moved(points))
     };
     let instance = |mesh: Mesh, color: Keyed<Color>, material: &SurfaceMaterial| {
-        let color = state.tint(&mesh, color);
+        let color = state.color_of(&mesh, color, material);
         let mut instance = Instance::new(mesh.into(), Affine3::IDENTITY, color);
         instance.material = material.at(&state.values);
         instance
@@ -119,51 +112,9 @@ fn confined_surface_of(
             instance(moved(body.mesh(), Affine3::IDENTITY, surface), table.skin.color, &table.skin.material)
         }
         MatterKind::Liquid(table, _) if table.look == LiquidLook::Surface => {
-            let mut liquid = instance(
-                skin_of(state, system, &snapshot.particles, table.spacing as f32, sheets),
-                table.color,
-                &table.material,
-            );
-            liquid.material.roughness.get_or_insert(WET_ROUGHNESS);
-            liquid
+            liquids::surface(state, system, table, &snapshot.particles, sheets)
         }
         MatterKind::Liquid(..) | MatterKind::Gas(..) => return None,
-    })
-}
-
-/// A liquid's surface, which stays on its side of the walls. It would otherwise stand a little beyond its particles' radii.
-fn skin_of(
-    state: &State<'_>,
-    system: &System,
-    particles: &[SnapshotParticle],
-    spacing: f32,
-    sheets: &[Surface],
-) -> Mesh {
-    let (points, velocities): (Vec<Vec3>, Vec<Vec3>) = particles.iter().map(|own| (own.position, own.velocity)).unzip();
-    let walls = state.model.system(Some(&system.name.text)).and_then(|id| state.walls_of(id)).unwrap_or_default();
-    let reach = 4.0 * spacing;
-    let walls: Vec<_> = walls.iter().chain(sheets).map(|wall| (wall.bounds(), wall)).collect();
-    Mesh::around_confined_points(&points, &velocities, spacing, |point, [mut vertex, mut normal]| {
-        let inside = points[point];
-        for (_, wall) in walls.iter().filter(|own| own.0.distance_squared(inside) < reach * reach) {
-            // A wall that curves round the liquid is nearer than its plane, so it is measured again from beside the vertex.
-            let mut probe = inside;
-            for _ in 0..2 {
-                let from = probe;
-                for (_, distance, away) in wall.clearances(from, reach).filter(|face| face.1 > 0.0) {
-                    let beyond = (from - vertex).dot(away) - (distance - WALL_GAP * spacing);
-                    if beyond > 0.0 {
-                        vertex += away * beyond;
-                        normal = (normal - away).normalize_or(-away);
-                        probe = vertex + away * distance.min(0.5 * spacing);
-                    }
-                }
-                if probe == from {
-                    break;
-                }
-            }
-        }
-        [vertex, normal]
     })
 }
 

@@ -26,6 +26,7 @@ impl Template {
             "cone": ["shape" = r#"{ kind = "cone" }"#, "position" = "[0, 0.5, 0]"],
             "capsule": ["shape" = r#"{ kind = "capsule" }"#, "position" = "[0, 0.75, 0]"],
             "torus": ["shape" = r#"{ kind = "torus" }"#, "position" = "[0, 0.15, 0]"],
+            "text": ["shape" = r#"{ kind = "text", text = "Text" }"#],
             "floor": ["shape" = r#"{ kind = "plane" }"#, "checker" = "1"],
             "empty": [],
             "rigid": ["shape" = r#"{ kind = "box" }"#, "position" = "[0, 2, 0]", "body" = "{ mass = 1 }"],
@@ -66,6 +67,7 @@ impl Template {
             "sun": ["kind" = r#""sun""#],
             "spot": ["kind" = r#""spot""#, "position" = "[0, 4, 0]", "intensity" = "16"],
             "lamp": ["kind" = r#""point""#, "position" = "[1, 2, 1]", "intensity" = "4"],
+            "sky": ["kind" = r#""environment""#, "intensity" = "0.5"],
             "ambient": ["kind" = r#""ambient""#, "intensity" = "0.3"],
         }
         "cameras" None => { "view": [], }

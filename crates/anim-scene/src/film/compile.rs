@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anim_document::{FileName, Item, check_format};
 use anim_raster::Size;
 
-use super::title::{Title, read_font};
+use super::title::Title;
 use super::{Film, Shot};
 use crate::{Cache, Document, Player, Result, Scene};
+use anim_model::assets::read_font;
 use anim_model::property::Reader;
 use anim_model::tables::film as table;
 use anim_model::tables::render::Sound;

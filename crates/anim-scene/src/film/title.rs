@@ -1,11 +1,12 @@
 //! Text over a picture.
 
 use ab_glyph::{Font, FontArc, Glyph, ScaleFont, point};
-use anim_document::{FileName, Name};
+use anim_document::Name;
 use anim_raster::Image;
 
 use super::mix;
-use crate::{Cause, Diagnostic, Result};
+use crate::Diagnostic;
+use anim_model::assets::missing_letter;
 use anim_model::tables::film::Shot;
 
 /// The height of a line of the title and of the subtitle, as a share of the picture's.
@@ -27,28 +28,15 @@ pub(super) struct Title {
     until: Option<f64>,
 }
 
-pub(super) fn read_font(file: Option<&FileName>) -> Result<FontArc> {
-    let Some(file) = file else {
-        return FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)
-            .map_err(|error| Diagnostic::new(Cause::Input, error));
-    };
-    FontArc::try_from_vec(file.bytes()?)
-        .map_err(|_| file.unreadable(&"it is no TrueType or OpenType font").caused_by(Cause::Input))
-}
-
 impl Title {
     /// None if the shot has no text.
     pub(super) fn of(shot: &Shot, font: &FontArc, warnings: &mut Vec<Diagnostic>) -> Option<Self> {
         let mut lines = Vec::new();
         for (text, height) in [&shot.title, &shot.subtitle].into_iter().zip(HEIGHTS) {
-            let Some(Name { text, origin }) = text else { continue };
-            if let Some(letter) = text.chars().find(|&letter| !letter.is_whitespace() && font.glyph_id(letter).0 == 0) {
-                warnings.push(
-                    origin
-                        .warning(format!("the font has no `{letter}`"))
-                        .with_help("name another with `font`, at the top of the film"),
-                );
-            }
+            let Some(name @ Name { text, .. }) = text else { continue };
+            warnings.extend(
+                missing_letter(font, name).map(|own| own.with_help("name another with `font`, at the top of the film")),
+            );
             lines.extend(
                 text.lines()
                     .map(|line| (line.trim().replace(char::is_whitespace, " "), height * shot.title_scale as f32)),

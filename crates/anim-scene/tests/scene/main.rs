@@ -12,6 +12,7 @@ mod films;
 mod grains;
 mod input_files;
 mod lamp;
+mod light;
 mod like;
 mod matter;
 mod mistakes;

@@ -17,7 +17,24 @@ use anim_model::tables::node::Node;
 const MOST_NAMED: usize = 30;
 
 /// The keys of tables that change how something looks, where a file has one value for all time.
-const LOOKS: [&str; 8] = ["color", "emission", "roughness", "specular", "fov", "intensity", "angle", "feather"];
+const LOOKS: [&str; 16] = [
+    "color",
+    "emission",
+    "emission_strength",
+    "roughness",
+    "specular",
+    "metallic",
+    "opacity",
+    "transmission",
+    "ior",
+    "attenuation_color",
+    "attenuation_distance",
+    "fov",
+    "height",
+    "intensity",
+    "angle",
+    "feather",
+];
 
 #[derive(Default)]
 pub(super) struct Losses {
@@ -90,10 +107,16 @@ impl Losses {
         for (name, light) in &picture.lights {
             match &light.kind {
                 LightKind::Ambient(_) => losses.note("ambient light", &name.text),
+                LightKind::Environment(_) => losses.note("the sky", &name.text),
                 LightKind::Spot(spot) if scene[spot.angle.id(0)].value() > 90.0 => {
                     losses.note("the cones of spots that are wider than 90 degrees, which become points", &name.text)
                 }
                 _ => {}
+            }
+        }
+        for (name, camera) in picture.cameras.all() {
+            if scene[camera.aperture.id(0)].value() > 0.0 || scene.is_animated(camera.aperture.id(0)) {
+                losses.note("the depth of field of cameras", name);
             }
         }
         let fovs: BTreeSet<u64> =
@@ -144,7 +167,7 @@ impl Losses {
         picture.sound.iter().for_each(|sound| losses.note("the sound", sound.file.path.display()));
         for (_, property) in scene.properties().filter(|(_, property)| property.origin().is_given()) {
             let key = property.path().strip_prefix("render.").and_then(|rest| rest.split('.').next());
-            key.filter(|key| ["background", "fog", "shutter"].contains(key))
+            key.filter(|key| ["background", "fog", "exposure", "bloom", "shutter"].contains(key))
                 .inspect(|key| losses.note("settings of `render`", key));
         }
         for table in scene.hierarchy().characters.iter().map(|character| &character.table) {

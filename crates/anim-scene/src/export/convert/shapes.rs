@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anim_document::split_path;
 use anim_math::{Affine3, Transform, Vec3};
-use anim_mesh::{Material, Mesh, Subdivision};
+use anim_mesh::{AlphaMode, Material, Mesh, Subdivision};
 use anim_raster::{Instance, SurfaceMaterial};
 use anim_skeleton::{Model, Part};
 
@@ -60,10 +60,30 @@ impl<'a> Painter<'a> {
     }
 }
 
-fn restyle(material: &mut Material, Instance { color, material: drawn, .. }: &Instance) {
+fn restyle(material: &mut Material, Instance { mesh, color, material: drawn, .. }: &Instance) {
     material.color *= color.0;
-    material.emission += drawn.emission.0 / material.emission_strength.max(1e-6);
-    material.roughness = drawn.roughness.or(material.roughness).or(Some(SurfaceMaterial::USUAL_ROUGHNESS));
+    if drawn.emission.0 != Vec3::ZERO {
+        let emission = material.emission * material.emission_strength + drawn.emission.0;
+        material.emission_strength = emission.max_element().max(1.0);
+        material.emission = emission / material.emission_strength;
+    }
+    material.metallic = drawn.metallic.unwrap_or(material.metallic);
+    material.transmission = drawn.transmission.unwrap_or(material.transmission);
+    material.ior = drawn.ior.unwrap_or(material.ior);
+    let usual_roughness = if material.transmission > 0.0 { 0.0 } else { SurfaceMaterial::USUAL_ROUGHNESS };
+    material.roughness = drawn.roughness.or(material.roughness).or(Some(usual_roughness));
+    if drawn.opacity < 1.0 {
+        material.opacity =
+            drawn.opacity * if material.alpha_mode == AlphaMode::Opaque { 1.0 } else { material.opacity };
+        material.alpha_mode = AlphaMode::Blend;
+    }
+    if drawn.transmission > Some(0.0) && (drawn.wetting.is_some() || mesh.is_nearly_closed()) {
+        material.volume.thickness = mesh.bounds().size().min_element();
+    }
+    if let Some(attenuation) = drawn.attenuation {
+        material.volume.attenuation_color = attenuation.color.0;
+        material.volume.attenuation_distance = attenuation.distance;
+    }
     material.is_unlit |= drawn.is_unlit;
     // glTF's dielectric mirrors as much as our default does.
     material.specular_color *= drawn.specular / SurfaceMaterial::default().specular;

@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use anim_math::{Rotation, Transform, Vec3};
+use anim_math::{Rotation, Transform, Vec2, Vec3};
 use anim_raster::{self as raster, LightKind};
 use anim_skeleton::{Beam, Camera, Light, Model, Projection};
 
@@ -36,10 +36,11 @@ pub(super) fn add<'a>(job: &Job<'a>, rig: &mut Rig<'a>, model: &mut Model) {
     for (name, table) in picture.cameras.all() {
         model.cameras.push(camera(job, rig, name, |state| table.at(state)));
     }
-    let names =
-        picture.lights.iter().map(|(name, _)| name.text.as_str()).chain(picture.lights.is_empty().then_some("sun"));
-    for (index, name) in names.enumerate() {
-        model.lights.extend(light(rig, name, move |state| state.lights()[index]));
+    for (name, table) in &picture.lights {
+        model.lights.extend(light(rig, &name.text, move |state| table.at(state)));
+    }
+    if picture.lights.is_empty() {
+        model.lights.extend(light(rig, "sun", |state| state.lights().pop()));
     }
 }
 
@@ -50,16 +51,20 @@ fn camera<'a>(job: &Job<'_>, rig: &mut Rig<'a>, name: &str, at: impl Fn(&State<'
         let camera = at(state);
         Transform { translation: camera.position, rotation: camera.rotation, ..Transform::IDENTITY }
     });
-    let projection =
-        Projection::Perspective { fov: first.fov, aspect: Some(size.width() as f32 / size.height() as f32) };
+    let aspect = size.width() as f32 / size.height() as f32;
+    let projection = if first.is_orthographic {
+        Projection::Orthographic { half_size: Vec2::new(aspect, 1.0) * (first.focus * first.half_height()) }
+    } else {
+        Projection::Perspective { fov: first.fov, aspect: Some(aspect) }
+    };
     let mut camera = Camera::new(joint, projection, first.focus / 1000.0);
     name.clone_into(&mut camera.name);
     camera
 }
 
-/// None for ambient light.
-fn light<'a>(rig: &mut Rig<'a>, name: &str, at: impl Fn(&State<'_>) -> raster::Light + 'a) -> Option<Light> {
-    let first = at(&rig.first);
+/// None for ambient light and for a sky.
+fn light<'a>(rig: &mut Rig<'a>, name: &str, at: impl Fn(&State<'_>) -> Option<raster::Light> + 'a) -> Option<Light> {
+    let first = at(&rig.first)?;
     let beam = match first.kind {
         LightKind::Sun { .. } => Beam::Sun,
         // glTF has no cone that is wider than a hemisphere.
@@ -68,7 +73,7 @@ fn light<'a>(rig: &mut Rig<'a>, name: &str, at: impl Fn(&State<'_>) -> raster::L
         _ => return None,
     };
     let joint = rig.follow(name, move |state| {
-        let (translation, direction) = match at(state).kind {
+        let (translation, direction) = match at(state).map_or(LightKind::Ambient, |light| light.kind) {
             LightKind::Sun { direction } => (Vec3::ZERO, direction),
             LightKind::Spot { position, cone } => (position, cone.direction),
             LightKind::Point { position } => (position, Vec3::NEG_Z),
