@@ -104,7 +104,10 @@ impl Panorama {
 
 impl Grid {
     fn of_hdr(file: &[u8]) -> Result<Self, PanoramaError> {
-        let damaged = |error: image::ImageError| PanoramaError::Damaged(error.to_string());
+        let damaged = |error: image::ImageError| match error {
+            image::ImageError::IoError(_) => PanoramaError::Damaged("it ends early".to_owned()),
+            error => PanoramaError::Damaged(error.to_string()),
+        };
         let decoder = HdrDecoder::new_nonstrict(Cursor::new(file)).map_err(damaged)?;
         let (width, height) = decoder.dimensions();
         match u64::from(width) * u64::from(height) {

@@ -225,7 +225,7 @@ impl Passes {
         let is_final = quality == Quality::Final;
         let is_wanted = || !(is_final && self.interrupt.load(Ordering::Relaxed));
         let stage = Stage::new(list, view, world, &lights, &self.shadows);
-        let patterns = world.map(|_| Patterns::new(instant));
+        let patterns = world.map(|_| Patterns::new(instant, stage.dome.most_gathered()));
         let tracer = world.zip(patterns.as_ref()).map(|(world, patterns)| Tracer {
             stage: &stage,
             world,

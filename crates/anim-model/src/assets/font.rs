@@ -11,8 +11,9 @@ pub fn read_font(file: Option<&FileName>) -> Result<FontArc> {
         return FontArc::try_from_slice(epaint_default_fonts::UBUNTU_LIGHT)
             .map_err(|error| Diagnostic::new(Cause::Input, error));
     };
-    FontArc::try_from_vec(file.bytes()?)
-        .map_err(|_| file.unreadable(&"it is no TrueType or OpenType font").caused_by(Cause::Input))
+    let bytes = file.bytes().map_err(|error| error.with_help("`font` is the path of a `.ttf` or an `.otf` file"))?;
+    FontArc::try_from_vec(bytes)
+        .map_err(|_| file.unreadable(&"it is damaged, or no TrueType or OpenType font").caused_by(Cause::Input))
 }
 
 /// A warning about the first letter of `text` that `font` lacks, if there is one.

@@ -25,7 +25,13 @@ pub fn reference() -> String {
         ("`[light.NAME]`", Section::of::<light::Light>()),
         ("`[line.NAME]`", Section::of::<line::Lines>()),
         ("`[node.NAME]`", Section::of::<node::Node>()),
-        ("Shapes", Section { description: "Each is centred on its node.", ..Section::of::<shape::ShapeKeys>() }),
+        (
+            "Shapes",
+            Section {
+                description: "Each but a lathe, a text and a mesh is centred on its node.",
+                ..Section::of::<shape::ShapeKeys>()
+            },
+        ),
         ("Haloes", Section::of::<node::Halo>()),
         ("Creases", Section::of::<cage::CreaseKeys>()),
         ("`[figure.NAME]`", Section::of::<figure::Figure>()),

@@ -27,7 +27,7 @@ const LEADING: f32 = 1.2;
 
 declare! {
     struct TextKeys {
-        /// The words, which may have several lines. They face +Z, and the last line stands on the node.
+        /// The words, which may have several lines. They face +Z, and the last line's baseline runs through the node.
         text: Name = name(),
         /// A TrueType or OpenType file; by default, Ubuntu Light.
         font: Option<FileName> = optional(file()),

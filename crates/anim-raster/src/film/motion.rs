@@ -13,7 +13,7 @@ use crate::rays::{Hits, Purpose, Rays, World};
 use crate::visibility::Later;
 
 /// The longest smear, as a share of the picture's height, and the most places along it that are looked at.
-const LONGEST: f32 = 0.12;
+const LONGEST: f32 = 0.25;
 const MOST_STEPS: usize = 48;
 
 /// A smear of fewer pixels does not show.

@@ -15,10 +15,15 @@ pub(super) const SETS: usize = 4;
 const RAYS: usize = 32;
 const RAYS_IN_MOTION: usize = 16;
 
+/// The rays of a probe's matt part are halved for each of these that the light which they gather is fainter than.
+const FAINT: [f32; 2] = [0.15, 0.06];
+
 #[derive(Debug)]
 pub(crate) struct Patterns {
     /// Each probe's set.
     pub(super) probes: [Vec<Sample>; SETS],
+    /// The same for its matt part.
+    pub(super) matt: [Vec<Sample>; SETS],
     /// For a block that has no probes, a direction for each lane, in sets likewise.
     pub(super) blocks: [[Sample; LANES]; SETS],
     /// The tilts of the facets that a pixel's samples see.
@@ -36,10 +41,11 @@ pub(super) struct Sample {
 }
 
 impl Patterns {
-    /// Those for one `instant` of an exposure, or for a still picture.
-    pub(crate) fn new(instant: Option<u32>) -> Self {
+    /// Those for one `instant` of an exposure, or for a still picture. `light` is the most that a matt surface gathers.
+    pub(crate) fn new(instant: Option<u32>, light: f32) -> Self {
         let turn = instant.map_or(0.0, |instant| instant as f32 * 0.173);
         let rays = if instant.is_some() { RAYS_IN_MOTION } else { RAYS };
+        let matt_rays = rays >> FAINT.iter().filter(|&&faint| light < faint).count();
         let sample = |set: usize, index: usize, count: usize| {
             let share = (index as f32 + (set as f32 + 0.5) / SETS as f32) / count as f32;
             let turns = index as f32 * GOLDEN + [0.0, 0.5, 0.25, 0.75][set] + turn;
@@ -52,6 +58,7 @@ impl Patterns {
         };
         Self {
             probes: std::array::from_fn(|set| (0..rays).map(|index| sample(set, index, rays)).collect()),
+            matt: std::array::from_fn(|set| (0..matt_rays).map(|index| sample(set, index, matt_rays)).collect()),
             blocks: std::array::from_fn(|set| std::array::from_fn(|index| sample(set, index, LANES))),
             facets: std::array::from_fn(|set| outwards(set as f32 / SETS as f32 + 0.1 + turn) * 0.7),
         }

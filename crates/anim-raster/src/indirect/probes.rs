@@ -191,7 +191,7 @@ impl Tracer<'_> {
         let mut surround = Surround::open(simd, 1.0);
         let mut received = black(simd);
         if matt.any_true() {
-            let gathered = self.gather_diffuse(simd, surface, samples, matt);
+            let gathered = self.gather_diffuse(simd, surface, &self.patterns.matt[set], matt);
             received = gathered.received();
             surround.diffuse = gathered.mean(received);
         }
@@ -240,7 +240,7 @@ impl<S: Simd> Sites<S> {
             let is_there = is_there && self.lanes.test(other % LANES);
             if is_there { 0.5 * position.lane(lane).distance(position.lane(other % LANES)) } else { f32::MAX }
         };
-        let across = to(lane + 1, lane % 4 < 3).min(to(lane + LANES - 1, lane % 4 > 0));
+        let across = to(lane + 1, lane % 4 < 3).min(to(lane + LANES - 1, !lane.is_multiple_of(4)));
         let down = to(lane + 4, lane / 4 < 3).min(to(lane + LANES - 4, lane / 4 > 0));
         [across.min(down).max(least[0]).min(8.0 * least[0]), across.max(down).max(least[1]).min(40.0 * least[1])]
     }

@@ -15,6 +15,9 @@ pub(crate) const MISS: u32 = u32::MAX;
 /// Triangles are this share wider than they are, so that no ray slips between two.
 const OVERLAP: f32 = 2e-5;
 
+/// A ray that feels meets the back of a face this share sooner. Where two solids are flush, it then finds the one that it is in.
+const FLUSH: f32 = 1e-3;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Rays<S: Simd> {
     pub(crate) origin: Vec3Lanes<S>,
@@ -127,6 +130,11 @@ impl World<'_> {
                 let offset = Vec3Lanes::splat(simd, face.corner) - origin;
                 let factor = inverse(direction.dot(normal));
                 let distance = offset.dot(normal) * factor;
+                let distance = if purpose == Purpose::Feeling {
+                    factor.simd_gt(0.0).select(distance * (1.0 - FLUSH), distance)
+                } else {
+                    distance
+                };
                 let moment = direction.cross(offset);
                 let second = moment.dot(Vec3Lanes::splat(simd, face.sides[1])) * -factor;
                 let third = moment.dot(Vec3Lanes::splat(simd, face.sides[0])) * factor;

@@ -46,7 +46,8 @@ impl<S: Simd> Response<S> {
         let head_on = mix(grey(reflectance), color, metallic);
         // No real thing mirrors under 2% head on, so less stands for less gloss at every angle.
         let grazing = grey(clamp_unit(reflectance * 50.0 + metallic));
-        let lost = alpha * alpha * 1.45;
+        // A least-squares fit to `1 / E - 1`, which leaves white metal within 8% of white.
+        let lost = (rest(cosine) * 3.07 / (cosine + alpha * 5.42) + (cosine * 2.75 - 0.43) * alpha) * alpha;
         let boost = head_on * lost + grey(Lanes::splat(cosine.simd, 1.0));
         let specular = mix(head_on, grazing, mean_schlick(cosine, alpha)).times(boost) * inverse(lost + 1.0);
         Self {
@@ -152,9 +153,10 @@ mod plain {
                 let surface = surface(simd, roughness, 1.0, 0.5);
                 let to_eye = Vec3Lanes::from_fn(simd, |_| above());
                 let to_lamp = Vec3Lanes::from_fn(simd, |_| above());
-                let got = Response::new(&surface, to_eye * -1.0).highlight(&surface, to_lamp);
-                let boost = 1.0 + 0.5 * 1.45 * square(square(roughness));
+                let response = Response::new(&surface, to_eye * -1.0);
+                let got = response.highlight(&surface, to_lamp);
                 for lane in 0..LANES {
+                    let boost = response.grazing.x[lane];
                     let want = boost * single_bounce(to_eye.lane(lane), to_lamp.lane(lane), roughness, 0.5);
                     assert!((got.x[lane] - want).abs() <= 2e-3 * want, "{} {want}", got.x[lane]);
                 }
@@ -165,7 +167,7 @@ mod plain {
     #[test]
     fn the_gloss_under_even_light_is_the_sum_of_its_highlights() {
         const STEPS: usize = 256;
-        let cases = [0.35, 0.6, 1.0].into_iter().flat_map(|own| [(own, 0.0, 0.012), (own, 1.0, 0.1)]);
+        let cases = [0.35, 0.6, 1.0].into_iter().flat_map(|own| [(own, 0.0, 0.012), (own, 1.0, 0.08)]);
         for (roughness, metallic, tolerance) in cases {
             dispatch!(SimdLevel::best().token(), simd => {
                 let surface = surface(simd, roughness, metallic, 1.0);

@@ -45,6 +45,12 @@ impl<'a> Dome<'a> {
         })
     }
 
+    /// About the most light that a matt surface gathers by rays. What lamps add by bouncing has no bound.
+    pub(crate) fn most_gathered(&self) -> f32 {
+        const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+        if self.sky.is_some_and(|sky| sky.bounce > 0.0) { f32::INFINITY } else { self.on_a_speck.dot(LUMINANCE) }
+    }
+
     #[inline(always)]
     pub(crate) fn has_sky(&self) -> bool {
         self.sky.is_some()

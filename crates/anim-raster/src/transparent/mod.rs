@@ -84,8 +84,9 @@ fn trail(view: &View<'_>, later: &Later, swarm: &Swarm, particle: &Particle) -> 
     let seen = view.projection.project(view.projection.to_view.transform_point3(particle.center));
     let way = particle.velocity * later.seconds;
     let radius = if let Look::Point { pixels } = swarm.look { 0.5 * pixels } else { particle.radius * seen.scale };
-    let copies = (way.length() * seen.scale / radius.max(1.0)).ceil().min(MOST_COPIES).max(1.0);
-    let copies = if is_solid(view, swarm, particle, seen.scale) { 1.0 } else { copies };
+    let radii = way.length() * seen.scale / radius.max(1.0);
+    let is_smeared = radii > 1.0 && !is_solid(view, swarm, particle, seen.scale);
+    let copies = if is_smeared { radii.ceil().min(MOST_COPIES) } else { 1.0 };
     let particle = Particle { opacity: particle.opacity.min(1.0) / copies, ..*particle };
     (0..copies as u32)
         .map(move |copy| Particle { center: particle.center + way * ((copy as f32 + 0.5) / copies - 0.5), ..particle })

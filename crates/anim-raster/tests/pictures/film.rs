@@ -9,7 +9,7 @@ use crate::support::*;
 fn spread(image: &Image) -> f32 {
     let (area, center) = red_area(image);
     let places = (0..100).flat_map(|y| (0..150).map(move |x| (x, y)));
-    places.map(|(x, y)| linear(image.pixel(x, y)).x * (x as f32 + 0.5 - center.x).powi(2)).sum::<f32>() / area
+    places.map(|(x, y)| linear(image.pixel(x, y)).x * libm::powf(x as f32 + 0.5 - center.x, 2.0)).sum::<f32>() / area
 }
 
 fn glowing(light: Vec3) -> DrawList {

@@ -32,8 +32,8 @@ fn a_tilted_pane_shifts_what_is_behind_it_by_snells_law() {
         list.camera.is_orthographic = true;
         list.meshes = vec![card(Vec3::ZERO, 0.5), pane(1.0, Rotation::from_axis_angle(Vec3::Y, tilt))];
         list.meshes[1].material.ior = Some(ior);
-        let bent = (tilt.sin() / ior).asin();
-        assert_near(red_area(&draw(&list)).1.x - 75.0, 20.0 * (tilt - bent).sin() / bent.cos(), 0.3);
+        let bent = libm::asinf(libm::sinf(tilt) / ior);
+        assert_near(red_area(&draw(&list)).1.x - 75.0, 20.0 * libm::sinf(tilt - bent) / libm::cosf(bent), 0.3);
     }
 }
 
@@ -111,6 +111,25 @@ fn glass_that_is_open_nested_inside_out_or_around_the_camera_shows_what_is_behin
         list.meshes.extend(meshes.into_iter().map(of_glass));
         assert!((0.5..=1.0).contains(&middle(&list).y), "{}", middle(&list));
     }
+}
+
+#[test]
+fn solids_that_are_flush_look_as_they_do_when_they_overlap() {
+    let picture = |overlap: f32| {
+        let mut list = before_white();
+        let turn = Rotation::from_axis_angle(Vec3::Y, 0.6);
+        for (place, thickness) in [(-0.6, 0.2), (0.0, 1.0 + overlap), (0.6, 0.2)] {
+            list.meshes.push(of_glass(slab(
+                turn * Vec3::Z * place,
+                Vec3::new(4.0, 3.0, thickness),
+                turn,
+                Color::WHITE,
+            )));
+        }
+        draw(&list)
+    };
+    let [flush, overlapping] = [0.0, 0.02].map(picture);
+    (70..80).for_each(|x| assert_near(linear(flush.pixel(x, 45)).y, linear(overlapping.pixel(x, 45)).y, 0.02));
 }
 
 /// Rays find a mesh through its tree, and the rasterizer visits every triangle.

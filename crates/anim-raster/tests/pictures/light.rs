@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use anim_math::{Affine3, Rotation, Vec3};
+use anim_math::{Affine3, Vec3};
 use anim_mesh::Mesh;
 use anim_raster::*;
 

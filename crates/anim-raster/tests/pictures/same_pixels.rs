@@ -84,5 +84,6 @@ fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
         }
     }
     // They are the same on every machine. A change to how anything is drawn changes them.
-    assert_eq!(hashes, [0, 0, 0, 0], "the pixels hash to {hashes:#x?}");
+    let want = [0xd4f2_f4cc_c020_aca2, 0x5d1d_ec24_03c3_cc90, 0xaab2_7191_340e_b974, 0x0607_215b_5988_237e];
+    assert_eq!(hashes, want, "the pixels hash to {hashes:#x?}");
 }

@@ -40,7 +40,7 @@ fn a_black_ball_hides_its_view_factor_of_the_sky_even_when_it_is_out_of_view() {
         list.meshes = vec![wall(), ball];
         let image = draw(&list);
         for x in columns {
-            let hidden = center.z / on_wall(x, 50).distance(center).powi(3);
+            let hidden = center.z / libm::powf(on_wall(x, 50).distance(center), 3.0);
             assert_near(linear(image.pixel(x, 50)).y, 0.5 * (1.0 - hidden), 0.025);
         }
     }

@@ -69,9 +69,7 @@ fn a_model_is_cut_out_blended_and_one_sided_as_its_material_says() {
         }]);
         let folder = Folder::new();
         folder.gltf(&(document, bytes));
-        let node = format!(
-            "node.a = {{ rotation = [0, {turn}, 0], shape = {{ kind = 'mesh', file = 'model.gltf' }}, color = '#fff' }}"
-        );
+        let node = format!("figure.a = {{ rotation = [0, {turn}, 0], file = 'model.gltf', color = '#fff' }}");
         let got = light_at(&picture(folder.scene(&format!("{STAGE}{node}"))), if turn == 0 { 85 } else { 75 }, 45).y;
         assert!((got - want).abs() < 0.01, "{mode} {alpha} {turn} {sides}: {got}");
     }
