@@ -144,9 +144,40 @@ fn solving(criterion: &mut Criterion) {
     });
 }
 
+/// 100 figures of a scene, each on its own path over a ground of 100,352 triangles.
+fn walking(criterion: &mut Criterion) {
+    const SIDE: u32 = 225;
+    let folder = tempfile::tempdir().expect("there is room for a folder");
+    let mut ground = String::new();
+    for (x, z) in (0..SIDE * SIDE).map(|vertex| ((vertex % SIDE) as f32 * 0.2, (vertex / SIDE) as f32 * 0.2)) {
+        _ = writeln!(ground, "v {x} {} {z}", 0.5 * libm::sinf(0.6 * x) * libm::cosf(0.5 * z));
+    }
+    for corner in (1..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE != 0) {
+        _ = writeln!(ground, "f {corner} {} {} {}", corner + SIDE, corner + SIDE + 1, corner + 1);
+    }
+    let mut text = "format = 1\nduration = 10\nnode.hills.shape = { kind = 'mesh', file = 'hills.obj' }\n".to_owned();
+    for (figure, [x, z]) in (0..100).map(|figure| (figure, [figure % 10 * 4 + 2, figure / 10 * 3 + 2])) {
+        let path = [[x, 0, z], [x + 1, 0, z + 5], [x + 4, 0, z + 9]];
+        _ = writeln!(
+            text,
+            "figure.f{figure} = {{ file = 'stride.bvh', scale = 0.01, cycle = true, ground = 'hills', path = {path:?} }}"
+        );
+    }
+    for (name, text) in
+        [("hills.obj", &*ground), ("stride.bvh", include_str!("../../examples/stride.bvh")), ("crowd.toml", &text)]
+    {
+        std::fs::write(folder.path().join(name), text).expect("the folder can be written");
+    }
+    let scene = anim_scene::Scene::open(folder.path().join("crowd.toml")).expect("the scene is sound");
+    let mut times = (0..300).map(|frame| f64::from(frame) / 30.0).cycle();
+    criterion.bench_function("100 figures walking on a ground", |bencher| {
+        bencher.iter(|| scene.at(times.next().expect("it goes round")).expect("the pose is sound"));
+    });
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = parsing, posing, solving
+    targets = parsing, posing, solving, walking
 }
 criterion_main!(benches);

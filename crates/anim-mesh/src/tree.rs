@@ -1,9 +1,10 @@
 //! A tree of boxes over a mesh's triangles.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use anim_math::Bounds;
+use anim_math::{Bounds, Vec3};
 
 use crate::{Mesh, Triangle};
 
@@ -66,6 +67,29 @@ impl TriangleTree {
             }
             index += 1;
         }
+    }
+
+    /// Calls `visit` for each triangle that the line `origin + share * way` goes through within `shares`, with that share. A line
+    /// along an edge goes through the triangles on both sides.
+    pub fn cross(&self, origin: Vec3, way: Vec3, shares: RangeInclusive<f32>, mut visit: impl FnMut(f32, &Triangle)) {
+        const OVERLAP: f32 = 1e-5;
+        let margin = self.nodes.first().map_or(0.0, |root| OVERLAP * root.bounds.size().max_element());
+        let slope = way.map(|part| if part.abs() < 1e-20 { 1e20 } else { part.recip() });
+        let is_near = |bounds: Bounds| {
+            let [low, high] = [bounds.min - margin, bounds.max + margin].map(|side| (side - origin) * slope);
+            low.min(high).max_element().max(*shares.start()) <= low.max(high).min_element().min(*shares.end())
+        };
+        // Möller and Trumbore (1997).
+        self.visit(is_near, |triangle| {
+            let [a, b, c] = triangle.0;
+            let normal = (b - a).cross(c - a);
+            let moment = way.cross(a - origin);
+            let [share, second, third] =
+                [(a - origin).dot(normal), -moment.dot(c - a), moment.dot(b - a)].map(|own| own / way.dot(normal));
+            if second.min(third) >= -OVERLAP && second + third <= 1.0 + OVERLAP && shares.contains(&share) {
+                visit(share, triangle);
+            }
+        });
     }
 }
 

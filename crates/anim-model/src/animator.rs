@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use anim_curves::RotationCurve;
 use anim_document::{Data, Item, Origin};
-use anim_math::Rotation;
+use anim_math::{DVec3, Rotation, Transform};
 
-use crate::hierarchy::Hierarchy;
+use crate::hierarchy::{Character, Hierarchy};
 use crate::order::dependency_order;
 use crate::property::{Reader, Registry, Values};
-use crate::tables::curve::{Animation, CurveTable, Driver, Motion};
+use crate::tables::curve::{Animation, CurveTable, Driver, Input, Motion, Probe};
 use crate::tables::settings::Settings;
 use crate::{Diagnostic, PropertyId, Result};
 
@@ -36,6 +36,9 @@ pub(crate) struct Selection {
     order: Vec<(PropertyId, usize)>,
 }
 
+/// Finds what a probe does at a time.
+pub(crate) type Prober<'a> = &'a dyn Fn(Probe, f64) -> Result<DVec3>;
+
 /// What moves a number.
 #[derive(Clone, Copy, Debug)]
 pub enum Source {
@@ -59,7 +62,9 @@ impl Animator {
             reader.group::<CurveTable>(root, "curve")?.iter().zip(Reader::members(root, "curve")?)
         {
             let kind = entry.item.get("kind").map_or(Ok(""), |kind| kind.text("kind"))?;
-            animations.push(Arc::new(table.build(name, kind, &reader.registry, settings)?));
+            animations.push(Arc::new(
+                table.build(name, kind, &reader.registry, settings, &|table| hierarchy.frame_of(table))?,
+            ));
         }
         let mut animator = Self { sources: sources(&animations, hierarchy)?, animations, order: Vec::new() };
         animator.order = animator.sort(&reader.registry)?;
@@ -109,7 +114,9 @@ impl Animator {
             .collect();
         let needs = |&(id, _): &(PropertyId, usize)| match self.driver(id) {
             Some(Driver::Formula(_, inputs)) => {
-                inputs.iter().filter_map(|input| driven.binary_search_by_key(input, |entry| entry.0).ok()).collect()
+                let numbers =
+                    inputs.iter().filter_map(|input| if let Input::Number(id) = input { Some(id) } else { None });
+                numbers.filter_map(|id| driven.binary_search_by_key(id, |entry| entry.0).ok()).collect()
             }
             _ => Vec::new(),
         };
@@ -153,35 +160,84 @@ impl Animator {
         warnings
     }
 
-    /// What a number's curve or formula gives, if it has one.
-    fn driven(&self, id: PropertyId, time: f64, values: &Values<'_>, input: impl Fn(PropertyId) -> f64) -> Option<f64> {
-        let Source::Animation(index) = self.source(id)? else { return None };
+    /// Each probe of a number's formula.
+    pub(crate) fn probes_of(&self, id: PropertyId) -> impl Iterator<Item = Probe> {
+        let inputs = if let Some(Driver::Formula(_, inputs)) = self.driver(id) { &inputs[..] } else { &[] };
+        inputs.iter().filter_map(|input| if let Input::Probed(probe, _) = input { Some(*probe) } else { None })
+    }
+
+    /// The numbers that drivers move.
+    pub(crate) fn driven_numbers(&self) -> impl Iterator<Item = PropertyId> {
+        self.order.iter().map(|entry| entry.0)
+    }
+
+    /// Where the curve of a number is written.
+    pub(crate) fn origin_of(&self, id: PropertyId) -> Origin {
+        if let Some(Source::Animation(index)) = self.source(id) {
+            self.animations[index].origin.clone()
+        } else {
+            Origin::Nowhere
+        }
+    }
+
+    /// What a number's curve or formula gives, if it has one. `number` gives those that it reads.
+    fn driven(
+        &self,
+        id: PropertyId,
+        time: f64,
+        number: &dyn Fn(PropertyId) -> Result<f64>,
+        prober: Prober<'_>,
+    ) -> Result<Option<f64>> {
+        let Some(Source::Animation(index)) = self.source(id) else { return Ok(None) };
         let animation = &self.animations[index];
-        Some(match animation.driver(id)? {
-            Driver::Keys(curve, _) => curve.value(time),
-            Driver::Ramp(ramp) => {
-                ramp.value(time) + if animation.starts_from_own_value { values.number(id) } else { 0.0 }
+        Ok(match animation.driver(id) {
+            None => None,
+            Some(Driver::Keys(curve, _)) => Some(curve.value(time)),
+            Some(Driver::Ramp(ramp)) => {
+                Some(ramp.value(time) + if animation.starts_from_own_value { number(id)? } else { 0.0 })
             }
-            Driver::Formula(expression, inputs) => expression.value(time, |number| input(inputs[number])),
+            Some(Driver::Formula(expression, inputs)) => {
+                let mut failure = None;
+                let value = expression.value_through_time(time, |variable, time| {
+                    let value = match inputs[variable] {
+                        _ if failure.is_some() || !time.is_finite() => Ok(f64::NAN),
+                        Input::Number(id) => number(id),
+                        Input::Probed(probe, axis) => prober(probe, time).map(|found| found[axis]),
+                    };
+                    value.map_err(|error| failure = Some(error)).unwrap_or(f64::NAN)
+                });
+                Some(failure.map_or(Ok(value), Err)?)
+            }
         })
     }
 
-    /// A layer's weight, which is needed before clips and so before the other numbers. Any that its formula reads are
-    /// taken from their own curves.
-    fn weight(&self, id: PropertyId, time: f64, values: &Values<'_>) -> f32 {
-        let own = |id| self.driven(id, time, values, |input| values.number(input)).unwrap_or(values.number(id));
-        (self.driven(id, time, values, own).unwrap_or(values.number(id)) as f32).clamp(0.0, 1.0)
+    /// A figure's local pose, in its file's units. Its layers' weights are needed before clips, and so before the other
+    /// numbers; any that their formulas read are taken from their own curves.
+    pub(crate) fn performed(
+        &self,
+        character: &Character,
+        time: f64,
+        values: &Values<'_>,
+        prober: Prober<'_>,
+    ) -> Result<Vec<Transform>> {
+        let stored = |id| Ok(values.number(id));
+        let own = |input| Ok(self.driven(input, time, &stored, prober)?.unwrap_or(values.number(input)));
+        let weight = |id| {
+            let read = |input| if input == id { stored(id) } else { own(input) };
+            Ok((self.driven(id, time, &read, prober)?.unwrap_or(values.number(id)) as f32).clamp(0.0, 1.0))
+        };
+        let weights = character.performance.weights().map(weight).collect::<Result<Vec<f32>>>()?;
+        Ok(character.performance.pose(character.skeleton(), time, &weights))
     }
 
-    /// The work for the numbers that are needed, which include all that their formulas read.
-    pub(crate) fn select(&self, hierarchy: &Hierarchy, is_needed: impl Fn(PropertyId) -> bool) -> Selection {
-        let is_rotation = |animation: &Animation| matches!(animation.motion, Motion::Rotation(..));
+    /// The work for some `characters`, and for the numbers that are needed, which include all that their formulas read.
+    pub(crate) fn select(&self, characters: Vec<usize>, is_needed: impl Fn(PropertyId) -> bool) -> Selection {
+        let is_needed_rotation =
+            |animation: &Animation| matches!(animation.motion, Motion::Rotation(..)) && animation.ids().any(&is_needed);
         Selection {
-            characters: (0..hierarchy.characters.len())
-                .filter(|&index| is_needed(hierarchy.characters[index].table.scale.id(0)))
-                .collect(),
+            characters,
             rotations: (0..self.animations.len())
-                .filter(|&index| is_rotation(&self.animations[index]) && is_needed(self.animations[index].first))
+                .filter(|&index| is_needed_rotation(&self.animations[index]))
                 .collect(),
             order: self.order.iter().copied().filter(|&(id, _)| is_needed(id)).collect(),
         }
@@ -194,20 +250,24 @@ impl Animator {
         hierarchy: &Hierarchy,
         time: f64,
         values: &mut Values<'_>,
+        prober: Prober<'_>,
     ) -> Result<()> {
         for character in selection.characters.iter().map(|&index| &hierarchy.characters[index]) {
-            // The joints of a ragdoll that are too small to be bodies stay as they were when it was let go.
-            let time = character.table.ragdoll.as_ref().map_or(time, |ragdoll| time.min(ragdoll.release));
-            let pose = character
-                .performance
-                .pose(character.skeleton(), time, |layer| self.weight(layer.weight.id(0), time, values));
+            let time = character.acting_time(time);
+            let pose = self.performed(character, time, values, prober)?;
+            let set = |values: &mut Values<'_>, id: PropertyId, value: f32| {
+                _ = values.is_movable(id).then(|| values.set(id, value.into()))
+            };
             for ((local, &[slides, turns, stretches]), node) in
                 pose.iter().zip(&character.moves).zip(hierarchy.nodes_of(character))
             {
-                slides.then(|| values.set_vector(node.place.position, local.translation));
+                (0..3)
+                    .filter(|_| slides)
+                    .for_each(|axis| set(values, node.place.position.id(axis), local.translation[axis]));
                 turns.then(|| values.set_rotation(node.place.rotation.id(0), local.rotation));
-                stretches.then(|| values.set_vector(node.scale, local.scale));
+                (0..3).filter(|_| stretches).for_each(|axis| set(values, node.scale.id(axis), local.scale[axis]));
             }
+            character.performed_weights(time).for_each(|(id, weight)| set(values, id, weight));
         }
         for animation in selection.rotations.iter().map(|&index| &self.animations[index]) {
             if let Motion::Rotation(curve, _) = &animation.motion {
@@ -216,7 +276,7 @@ impl Animator {
         }
         for &(id, index) in &selection.order {
             let animation = &self.animations[index];
-            let Some(value) = self.driven(id, time, values, |input| values.number(input)) else { continue };
+            let Some(value) = self.driven(id, time, &|input| Ok(values.number(input)), prober)? else { continue };
             if !value.is_finite() {
                 let error =
                     animation.origin.error(format!("the curve of `{}` gives {value} at {time} s", animation.path));
@@ -237,6 +297,7 @@ fn rotation_at(curve: &RotationCurve, time: f64) -> Rotation {
 fn sources(animations: &[Arc<Animation>], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {
     let mut sources = BTreeMap::new();
     for character in &hierarchy.characters {
+        sources.extend(character.performed_weights(0.0).map(|(id, _)| (id, Source::Clip)));
         for (moves, node) in character.moves.iter().zip(hierarchy.nodes_of(character)) {
             let firsts = [node.place.position.id(0), node.place.rotation.id(0), node.scale.id(0)];
             let moved = [0, 1, 2].map(|part| moves[part].then_some(firsts[part]));

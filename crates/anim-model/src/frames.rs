@@ -32,6 +32,10 @@ impl Subtree {
         Self { skeleton, members, own_ids }
     }
 
+    pub(crate) fn has(&self, id: JointId) -> bool {
+        self.own_ids[id.index()].is_some()
+    }
+
     /// The id in its own skeleton of a frame of the scene.
     pub(crate) fn own(&self, id: JointId) -> JointId {
         self.own_ids[id.index()].expect("a scope holds every frame that its tables name")
@@ -60,6 +64,11 @@ impl LocalPose<'_> {
             below = Placement::IDENTITY * self.transforms[own.index()] * below;
         }
         below
+    }
+
+    /// The same, or the world's own.
+    pub(crate) fn frame(&self, id: Option<JointId>) -> Placement {
+        id.map_or(Placement::IDENTITY, |id| self.placement(id))
     }
 }
 
@@ -97,6 +106,10 @@ impl<'a> Placed<'a> {
             world.push(pose.rigid.get(&id).copied().unwrap_or_else(|| parent * local));
         }
         Self { time, values, pose, world }
+    }
+
+    pub(crate) fn pose(&self) -> &LocalPose<'a> {
+        &self.pose
     }
 
     /// A number's value. Panics if the id is of another scene with more numbers.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anim_document::{Item, Name};
-use anim_math::{EulerOrder, Placement, Rotation, Transform};
+use anim_math::{EulerOrder, Placement, Rotation, Transform, Vec3};
 use anim_skeleton::{Freedom, JointId, MOST_UNKNOWNS, Miss, Skeleton, TwoBone};
 
 use crate::Result;
@@ -16,12 +16,31 @@ use crate::tables::goal::Goal;
 /// joint.
 const RIDING_PASSES: usize = 4;
 
-/// All of a scene's goals, which are solved together.
+/// All of a scene's goals.
 #[derive(Debug, Default)]
 pub struct Goals {
-    /// And whether each asks for a position.
-    goals: Vec<(Name, Goal, bool)>,
-    /// The joints that goals may move.
+    pub(crate) goals: Vec<Wish>,
+    pub(crate) groups: Vec<Group>,
+}
+
+/// One goal.
+#[derive(Debug)]
+pub(crate) struct Wish {
+    pub(crate) name: Name,
+    pub(crate) table: Goal,
+    has_position: bool,
+    /// The joints that it frees.
+    free: Vec<JointId>,
+    /// The top of its `chain`, if that is a limb of its own whose bend nothing else settles.
+    pub(crate) limb: Option<JointId>,
+}
+
+/// Goals that bear on each other, and so are solved together.
+#[derive(Debug)]
+pub(crate) struct Group {
+    /// Indices among all goals.
+    pub(crate) members: Vec<usize>,
+    /// The joints that they may move.
     pub(crate) free: Vec<JointId>,
     passes: usize,
 }
@@ -40,7 +59,7 @@ impl Goals {
                 return Err(name.origin.error("a goal with a `pole` needs a node that has a parent and a grandparent"));
             }
             let unlimited = if goal.pole.is_some() { goal.chain.max(2) } else { goal.chain };
-            let mut is_served = false;
+            let mut own = Vec::new();
             // A joint that carries the goal along with its node cannot bring the two together.
             let carriers: BTreeSet<JointId> =
                 goal.parent.iter().flat_map(|&parent| skeleton.ancestry(parent)).collect();
@@ -52,11 +71,11 @@ impl Goals {
                 let is_loose =
                     (1..=unlimited).contains(&steps) || (steps == 0 && unlimited > 0 && goal.rotation.is_some());
                 if let Some(count) = count.or(is_loose.then_some(3)) {
-                    is_served = true;
+                    own.push(joint);
                     free.insert(joint, count);
                 }
             }
-            if !is_served {
+            if own.is_empty() {
                 let warning = name
                     .origin
                     .warning(format!("nothing can move `{}` to this goal", skeleton.joints()[goal.node.index()].name));
@@ -70,65 +89,120 @@ impl Goals {
                 )));
             }
             let has_position = goal.rotation.is_none() || reader.registry.is_given(goal.position);
-            goals.push((name, goal, has_position));
+            goals.push(Wish { name, table: goal, has_position, free: own, limb: None });
         }
-        let mut ridden =
-            goals.iter().filter_map(|(_, goal, _)| goal.parent).flat_map(|parent| skeleton.ancestry(parent));
-        let passes = if ridden.any(|joint| free.contains_key(&joint)) { RIDING_PASSES } else { 1 };
-        Ok(Self { goals, free: free.into_keys().collect(), passes })
+        let mut users = BTreeMap::<JointId, usize>::new();
+        goals
+            .iter()
+            .flat_map(|goal| skeleton.ancestry(goal.table.node))
+            .for_each(|joint| *users.entry(joint).or_default() += 1);
+        for Wish { table, has_position, limb, .. } in &mut goals {
+            let is_loose =
+                |joint: &JointId| users[joint] == 1 && hierarchy.node(*joint).is_some_and(|node| node.dof.is_none());
+            let chain: Vec<JointId> =
+                skeleton.ancestry(table.node).skip(1).take(table.chain as usize).take_while(is_loose).collect();
+            *limb = chain.last().copied().filter(|_| chain.len() >= 2 && *has_position && table.pole.is_none());
+        }
+        Ok(Self { groups: groups(&goals, skeleton), goals })
     }
 
     /// The first goal for a node's position.
     pub fn of(&self, node: JointId) -> Option<&Goal> {
-        self.goals.iter().find(|(_, goal, has_position)| goal.node == node && *has_position).map(|(_, goal, _)| goal)
+        self.goals.iter().find(|own| own.table.node == node && own.has_position).map(|own| &own.table)
     }
 
-    pub(crate) fn names(&self) -> impl Iterator<Item = &Name> {
-        self.goals.iter().map(|(name, ..)| name)
-    }
-
-    /// Changes the keyed `pose`, and the same numbers in `values`. Returns each goal's miss.
+    /// Solves one `group`, changing `pose` and the same numbers in `values`, and notes each goal's miss. `hinges` has, for each
+    /// goal with a limb, the axis that it bends about while it is straight, in the frame of its top.
     pub(crate) fn solve(
         &self,
+        group: &Group,
         hierarchy: &Hierarchy,
+        hinges: &[Vec3],
         values: &mut Values<'_>,
         pose: &mut LocalPose<'_>,
-    ) -> Result<Vec<Miss>> {
-        let Some((first, ..)) = self.goals.first() else { return Ok(Vec::new()) };
+        misses: &mut [Miss],
+    ) -> Result<()> {
+        let first = &self.goals[group.members[0]].name;
         let subtree = pose.subtree;
-        let mut freedoms: Vec<Freedom> = self.free.iter().map(|&joint| freedom(hierarchy, joint, values)).collect();
+        let mut freedoms: Vec<Freedom> = group.free.iter().map(|&joint| freedom(hierarchy, joint, values)).collect();
         freedoms.iter_mut().for_each(|freedom| freedom.joint = subtree.own(freedom.joint));
         let keyed = pose.clone();
         let mut solution = None;
-        for _ in 0..self.passes {
+        for _ in 0..group.passes {
             let ridden = std::mem::replace(pose, keyed.clone());
             let mut wanted = Vec::new();
-            for (_, goal, has_position) in &self.goals {
-                let frame = goal.parent.map_or(Placement::IDENTITY, |parent| ridden.placement(parent));
-                let mut aim = aim(goal, *has_position, frame, keyed.placement(goal.node), values);
+            for Wish { table: goal, has_position, .. } in group.members.iter().map(|&index| &self.goals[index]) {
+                wanted.push(aim(goal, *has_position, ridden.frame(goal.parent), values));
+            }
+            let influences: Vec<f32> =
+                group.members.iter().map(|&index| values.get(self.goals[index].table.influence)).collect();
+            wanted = (0..wanted.len())
+                .map(|own| faded(own, &wanted, &influences, keyed.placement(wanted[own].joint)))
+                .collect();
+            for (&index, aim) in group.members.iter().zip(&mut wanted) {
+                let Wish { table: goal, limb, .. } = &self.goals[index];
+                let frame = ridden.frame(goal.parent);
                 aim.joint = subtree.own(goal.node);
-                bend_to_pole(&subtree.skeleton, goal, frame, &aim, values, &mut pose.transforms);
-                wanted.push(aim);
+                bend_to_pole(&subtree.skeleton, goal, frame, aim, values, &mut pose.transforms);
+                if let (Some(top), Some(target), Some(&hinge)) =
+                    (*limb, aim.position.filter(|_| aim.weight > 0.0), hinges.get(index))
+                {
+                    let count = hierarchy.skeleton.ancestry(goal.node).take_while(|&joint| joint != top).count();
+                    subtree.skeleton.curl(
+                        &mut pose.transforms,
+                        aim.joint,
+                        count,
+                        target,
+                        keyed.placement(top).rotation * hinge,
+                    );
+                }
             }
             let solved = subtree.skeleton.solve(&mut pose.transforms, &freedoms, &wanted);
             solution = Some(solved.map_err(|error| first.origin.error(error))?);
         }
         for &(own, radians) in solution.iter().flat_map(|solution| &solution.angles) {
             let joint = subtree.members[own.index()];
-            let Some(node) = hierarchy.node(joint) else { continue };
+            let Some(node) = hierarchy.node(joint).filter(|_| hierarchy.original(joint) == joint) else { continue };
             values.set_angles(node.place.rotation, radians.map(f64::to_degrees));
             if node.dof.as_ref().is_some_and(|dof| dof.position) {
                 values.set_vector(node.place.position, pose[joint].translation / hierarchy.unit(joint, values));
             }
         }
-        let mut misses = solution.map(|solution| solution.misses).unwrap_or_default();
-        for (miss, (_, goal, _)) in misses.iter_mut().zip(&self.goals) {
-            if values.get(goal.weight) == 0.0 || values.get(goal.influence) == 0.0 {
-                (miss.distance, miss.radians) = (0.0, 0.0);
+        for (&index, &miss) in group.members.iter().zip(solution.iter().flat_map(|solution| &solution.misses)) {
+            let goal = &self.goals[index].table;
+            if values.get(goal.weight) > 0.0 && values.get(goal.influence) > 0.0 {
+                misses[index] = miss;
             }
         }
-        Ok(misses)
+        Ok(())
     }
+}
+
+/// Goals are in one group if one frees a joint that the other's node, or what it rides on, hangs from.
+fn groups(goals: &[Wish], skeleton: &Skeleton) -> Vec<Group> {
+    let owners: BTreeMap<JointId, usize> =
+        (0..).zip(goals).flat_map(|(index, goal)| goal.free.iter().map(move |&joint| (joint, index))).collect();
+    let mut leaders: Vec<usize> = (0..goals.len()).collect();
+    let leader = |leaders: &[usize], index: usize| {
+        std::iter::successors(Some(index), |&own| Some(leaders[own]).filter(|&next| next != own))
+            .last()
+            .unwrap_or(index)
+    };
+    let ridden = |goal: &Wish| goal.table.parent.into_iter().flat_map(|parent| skeleton.ancestry(parent));
+    for (index, goal) in goals.iter().enumerate() {
+        for &other in skeleton.ancestry(goal.table.node).chain(ridden(goal)).filter_map(|joint| owners.get(&joint)) {
+            let both = [leader(&leaders, index), leader(&leaders, other)];
+            leaders[both[0].max(both[1])] = both[0].min(both[1]);
+        }
+    }
+    let mut members = BTreeMap::<usize, Vec<usize>>::new();
+    (0..goals.len()).for_each(|index| members.entry(leader(&leaders, index)).or_default().push(index));
+    let group = |members: Vec<usize>| {
+        let free: BTreeSet<JointId> = members.iter().flat_map(|&index| goals[index].free.iter().copied()).collect();
+        let rides = members.iter().flat_map(|&index| ridden(&goals[index])).any(|joint| free.contains(&joint));
+        Group { members, free: free.into_iter().collect(), passes: if rides { RIDING_PASSES } else { 1 } }
+    };
+    members.into_values().map(group).collect()
 }
 
 /// What a joint's `dof` allows; with none, any turn.
@@ -142,26 +216,44 @@ pub fn freedom(hierarchy: &Hierarchy, joint: JointId, values: &Values<'_>) -> Fr
     freedom
 }
 
-/// The goal in the world, given the `frame` that it rides on and where its node is `keyed`.
-fn aim(
-    goal: &Goal,
-    has_position: bool,
-    frame: Placement,
-    keyed: Placement,
-    values: &Values<'_>,
-) -> anim_skeleton::Goal {
+/// The goal in the world at its full influence, given the `frame` that it rides on.
+fn aim(goal: &Goal, has_position: bool, frame: Placement, values: &Values<'_>) -> anim_skeleton::Goal {
     let mut aim = anim_skeleton::Goal::new(goal.node);
-    let influence = values.get(goal.influence);
-    let position = frame.affine.transform_point3(values.get(goal.position));
-    aim.position = has_position.then(|| position + (keyed.position() - position) * (1.0 - influence));
+    aim.position = has_position.then(|| frame.affine.transform_point3(values.get(goal.position)));
     aim.rotation = goal.rotation.map(|angles| {
-        keyed.rotation.slerp(
-            frame.rotation * Rotation::from_euler(EulerOrder::Xyz, values.get(angles).0.map(f64::to_radians)),
-            influence,
-        )
+        frame.rotation * Rotation::from_euler(EulerOrder::Xyz, values.get(angles).0.map(f64::to_radians))
     });
-    aim.weight = if influence > 0.0 { values.get(goal.weight) } else { 0.0 };
+    aim.weight = if values.get(goal.influence) > 0.0 { values.get(goal.weight) } else { 0.0 };
     aim
+}
+
+/// One of `aims`, as far from where its node is `keyed` as its influence says. Those for one node that are fading ask for
+/// one place between them, so that a hand goes smoothly from each to the next.
+fn faded(own: usize, aims: &[anim_skeleton::Goal], influences: &[f32], keyed: Placement) -> anim_skeleton::Goal {
+    let mut aim = aims[own];
+    let rivals =
+        || aims.iter().zip(influences).filter(move |(other, _)| other.joint == aims[own].joint && other.weight > 0.0);
+    if rivals().all(|(_, &influence)| influence == 1.0) {
+        return aim;
+    }
+    let positions = rivals().filter_map(|(other, &influence)| Some((other.position?, other.weight, influence)));
+    let rotations = rivals().filter_map(|(other, &influence)| Some((other.rotation?, other.weight, influence)));
+    aim.position = aim.position.map(|_| blend(keyed.position(), positions, Vec3::lerp));
+    aim.rotation = aim.rotation.map(|_| blend(keyed.rotation, rotations, Rotation::slerp));
+    aim
+}
+
+/// The mean of `wishes`, each with its weight and its influence, or as much of the way there as those influences add up to.
+fn blend<T: Copy>(keyed: T, wishes: impl Iterator<Item = (T, f32, f32)>, towards: fn(T, T, f32) -> T) -> T {
+    let mut mean = keyed;
+    let mut total = 0.0;
+    let mut reach = 0.0;
+    for (wish, weight, influence) in wishes {
+        total += weight * influence;
+        reach += influence;
+        mean = towards(mean, wish, weight * influence / f32::max(total, f32::MIN_POSITIVE));
+    }
+    towards(keyed, mean, f32::min(reach, 1.0))
 }
 
 /// The closed form gives the pose that the full solve starts from, and departs from as little as it can.

@@ -37,6 +37,7 @@ mod order;
 mod picture;
 pub mod property;
 mod results;
+mod rigging;
 pub mod tables;
 pub mod tasks;
 

@@ -3,7 +3,7 @@
 use anim_math::{Transform, Vec3};
 use anim_skeleton::{Clip, Joint, Skeleton, TwoBone, write_bvh};
 
-fn main() -> std::io::Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Each joint's rest transform is in its parent's frame.
     let mut arm = Skeleton::new();
     let bone = Transform::from_translation(Vec3::X * 0.3);
@@ -21,7 +21,7 @@ fn main() -> std::io::Result<()> {
     let mut local = arm.rest_pose();
     let mut world = Vec::new();
     for time in [0.0, 0.25, 0.5, 0.75, 1.0] {
-        clip.sample(time, &mut local);
+        clip.sample(time, &mut local)?;
         arm.place(&local, &mut world);
         let [elbow, hand] = [elbow, hand].map(|joint| world[joint.index()].position());
         println!("{time:.2} s: elbow at {elbow:.2}, hand at {hand:.2}");

@@ -14,12 +14,13 @@
 //! let bvh = Bvh::parse(text)?;
 //! let (skeleton, clip) = (bvh.skeleton(), bvh.clip(bvh.position_channels()));
 //! let (mut local, mut world) = (skeleton.rest_pose(), Vec::new());
-//! clip.sample(1.0, &mut local);
+//! clip.sample(1.0, &mut local)?;
 //! skeleton.place(&local, &mut world);
 //! assert!((world[1].position().x + 2.0).abs() < 1e-6);
-//! # Ok::<(), anim_skeleton::BvhError>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod anatomy;
 mod bvh;
 mod clip;
 mod crowd;
@@ -28,23 +29,30 @@ mod edit;
 mod gltf;
 mod ik;
 mod model;
+mod path;
+mod player;
 mod refine;
 mod skeleton;
 mod skin;
 mod stage;
-mod upright;
+mod walk;
+mod weights;
 
 #[cfg(feature = "gltf")]
 pub use self::gltf::{GltfError, Resource};
+pub use anatomy::{Rig, likely_unit, up_axis};
 pub use anim_math::{Affine3, DVec3, EulerOrder, Placement, Rotation, Transform, Vec2, Vec3};
 pub use anim_mesh::{Mesh, Subdivision};
 pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels, write_bvh};
-pub use clip::{Clip, ClipTime};
+pub use clip::{Clip, ClipTime, OtherSkeleton};
 pub use crowd::Crowd;
-pub use edit::{Flaw, FlawKind, Mask, Pin, Retarget, RetargetError, WarpError, find_flaws};
+pub use edit::{Doubt, Fit, Flaw, FlawKind, Mask, Mend, Pin, Retarget, RetargetError, WarpError, find_flaws};
 pub use ik::{Freedom, Goal, MOST_UNKNOWNS, Miss, Solution, TooManyUnknowns, TwoBone};
 pub use model::Model;
+pub use path::{Path, PathError};
+pub use player::{Motion, MotionId, Player, Step};
 pub use skeleton::{Joint, JointId, Skeleton, Visit};
 pub use skin::{Bone, Morph, Part, Skin, SkinError, Skinning};
 pub use stage::{Beam, Camera, Light, Projection};
-pub use upright::{likely_unit, up_axis};
+pub use walk::{Gait, Terrain};
+pub use weights::Segment;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use anim_math::{EulerOrder, Placement, Transform, Vec3};
+use anim_math::{EulerOrder, Placement, Rotation, Transform, Vec3};
 
 /// The most joints that a file may have, and the deepest that they may be nested.
 pub(crate) const MOST_JOINTS: usize = 100_000;
@@ -110,6 +110,12 @@ impl Skeleton {
         std::iter::successors(Some(joint), |joint| self.joints[joint.index()].parent)
     }
 
+    /// Whether `joint` hangs from `above`, by way of any others.
+    pub fn is_above(&self, above: JointId, joint: JointId) -> bool {
+        // Parents come first, so the search ends once it is past `above`.
+        self.ancestry(joint).skip(1).find(|&own| own <= above) == Some(above)
+    }
+
     /// Enters and leaves every joint, depth first.
     pub fn walk(&self) -> impl Iterator<Item = Visit> {
         let mut waiting: Vec<Visit> = self.roots().map(|joint| Visit::Enter { joint, depth: 0 }).collect();
@@ -158,6 +164,35 @@ impl Skeleton {
     pub fn placement(&self, local: &[Transform], joint: JointId) -> Placement {
         self.ancestry(joint)
             .fold(Placement::IDENTITY, |below, joint| Placement::IDENTITY * local[joint.index()] * below)
+    }
+
+    /// Turns a joint, and what hangs from it, to a `rotation` in the world.
+    pub(crate) fn turn_to(&self, local: &mut [Transform], joint: JointId, rotation: Rotation) {
+        local[joint.index()].rotation = (self.frame_above(local, joint).rotation.inverse() * rotation).normalized();
+    }
+
+    /// Moves them by a vector of the world, unless their parent has no size.
+    pub(crate) fn shift(&self, local: &mut [Transform], joint: JointId, by: Vec3) {
+        let by = self.frame_above(local, joint).affine.inverse().transform_vector3(by);
+        local[joint.index()].translation += if by.is_finite() { by } else { Vec3::ZERO };
+    }
+
+    /// Moves them by a rigid `motion` of the world.
+    pub(crate) fn carry(&self, local: &mut [Transform], joint: JointId, motion: &Transform) {
+        let place = self.placement(local, joint);
+        self.turn_to(local, joint, motion.rotation * place.rotation);
+        self.shift(local, joint, motion.transform_point(place.position()) - place.position());
+    }
+
+    pub(crate) fn frame_above(&self, local: &[Transform], joint: JointId) -> Placement {
+        self.joints[joint.index()].parent.map_or(Placement::IDENTITY, |parent| self.placement(local, parent))
+    }
+
+    /// A digest of how its joints hang from each other.
+    pub(crate) fn layout(&self) -> u64 {
+        let parents =
+            self.joints.iter().flat_map(|joint| joint.parent.map_or(u32::MAX, |parent| parent.0).to_le_bytes());
+        anim_math::hash_bytes(&parents.collect::<Vec<u8>>())
     }
 
     pub(crate) fn joint_mut(&mut self, id: JointId) -> &mut Joint {

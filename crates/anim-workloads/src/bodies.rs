@@ -28,7 +28,7 @@ impl Coupled {
         let release = |&BodyStart { frame, .. }: &BodyStart| {
             let parts = vec![Part { frame: Transform::IDENTITY, shape: shape.clone() }];
             let control = Control::Released { frame, parts, velocity: Vec3::ZERO, spin: Vec3::ZERO };
-            BodyStep { material: Material::default(), spin_damping: 0.0, control }
+            BodyStep { material: Material::default(), spin_damping: 0.0, collides: true, control }
         };
         let step = Step {
             time: 0.0,

@@ -91,6 +91,8 @@ pub struct BodyStep {
     pub material: Material,
     /// The rate at which its spin decays, per second.
     pub spin_damping: f32,
+    /// Whether it meets anything.
+    pub collides: bool,
     /// What moves it.
     pub control: Control,
 }
@@ -133,5 +135,5 @@ content!(
     }
 );
 content!(struct Step { time, bodies, forces, colliders, holders });
-content!(struct BodyStep { material, spin_damping, control });
+content!(struct BodyStep { material, spin_damping, collides, control });
 content!(enum Control { Keyed(motion, parts), Released { frame, parts, velocity, spin }, Free });

@@ -11,7 +11,7 @@
 //! let frame = Transform::IDENTITY;
 //! let step = |control| Step {
 //!     time: 0.0,
-//!     bodies: vec![BodyStep { material: Material::default(), spin_damping: 0.0, control }],
+//!     bodies: vec![BodyStep { material: Material::default(), spin_damping: 0.0, collides: true, control }],
 //!     forces: vec![(Force::Gravity(Vec3::NEG_Y * 10.0), None)],
 //!     colliders: Vec::new(),
 //!     holders: Vec::new(),

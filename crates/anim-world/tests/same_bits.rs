@@ -31,7 +31,7 @@ fn step(start: &Start, number: u32) -> Step {
         let parts = vec![Part { frame: Transform::IDENTITY, shape }];
         let released = Control::Released { frame: own.frame, parts, velocity: Vec3::ZERO, spin: Vec3::Y };
         let control = if number == 0 { released } else { Control::Free };
-        BodyStep { material: Material::default(), spin_damping: 0.1, control }
+        BodyStep { material: Material::default(), spin_damping: 0.1, collides: true, control }
     };
     let floor = Collider::new(Shape::Plane { point: Vec3::ZERO, normal: Vec3::Y }, Material::default());
     Step {

@@ -15,7 +15,7 @@ const MOST_DEPTH: usize = 100;
 /// Operators, from the loosest: `< <= > >= == !=` (1 or 0), `+ -`, `* / %`, a leading `-`, and `^`; so `-2^2` is -4.
 /// `%` takes the sign of its right side. The constants are `pi`, `tau` and `e`, and angles are radians.
 /// [`Expression::functions`] lists the functions. Any other name, which may have dots and quoted parts
-/// (`node."Bone.001".scale.x`), is a variable.
+/// (`node."Bone.001".scale.x`), is a variable. `at(variable, time)` is its value at another time.
 ///
 /// ```
 /// use anim_curves::Expression;
@@ -41,6 +41,8 @@ pub struct Variable {
     pub name: String,
     /// The bytes of the text where it stands.
     pub span: Range<usize>,
+    /// Whether it is read at another time, by `at`.
+    pub is_retimed: bool,
 }
 
 /// Why text is not an [`Expression`], and where.
@@ -76,6 +78,8 @@ enum Operation {
     Number(f64),
     Time,
     Variable(usize),
+    /// It takes the time from the stack.
+    VariableAt(usize),
     Apply(Function),
 }
 
@@ -97,19 +101,28 @@ impl Expression {
 
     /// How each function is called, such as `atan2(y, x)`.
     pub fn functions() -> impl Iterator<Item = &'static str> {
-        functions::FUNCTIONS.iter().map(|(usage, _)| *usage)
+        functions::FUNCTIONS.iter().map(|(usage, _)| *usage).chain([parse::AT])
     }
 
     /// The value at `time`. `variable` is asked for values by their index in [`Expression::variables`].
     /// As in any arithmetic, `1 / 0` and `sqrt(-1)` are not finite.
     pub fn value(&self, time: f64, mut variable: impl FnMut(usize) -> f64) -> f64 {
+        self.value_through_time(time, |index, _| variable(index))
+    }
+
+    /// The same for variables that change: `variable` is also told the time at which each is read.
+    pub fn value_through_time(&self, time: f64, mut variable: impl FnMut(usize, f64) -> f64) -> f64 {
         let mut stack = [0.0; MOST_DEPTH];
         let mut height = 0;
         for operation in &self.operations {
             let result = match *operation {
                 Operation::Number(number) => number,
                 Operation::Time => time,
-                Operation::Variable(index) => variable(index),
+                Operation::Variable(index) => variable(index, time),
+                Operation::VariableAt(index) => {
+                    height -= 1;
+                    variable(index, stack[height])
+                }
                 Operation::Apply(function) => {
                     height -= function.arity();
                     function.apply(&stack[height..], self.seed)

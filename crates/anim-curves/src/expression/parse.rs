@@ -32,6 +32,8 @@ const OPERATORS: &[(&str, Precedence, Function)] = &[
     ("%", Precedence::Product, Function::Two(modulo)),
 ];
 
+pub(super) const AT: &str = "at(path, time)";
+
 pub(super) fn parse(text: &str) -> Result<Expression, ExpressionError> {
     let expression = Expression { operations: Vec::new(), variables: Vec::new(), seed: 0 };
     let mut parser = Parser { text, place: 0, nesting: 0, height: 0, expression };
@@ -110,7 +112,7 @@ impl<'a> Parser<'a> {
         let name = &self.text[span.clone()];
         self.place = span.end;
         if self.take('(') {
-            return self.call(name, span);
+            return if name == "at" { self.variable_at(span) } else { self.call(name, span) };
         }
         let operation = match name {
             "t" => Operation::Time,
@@ -118,11 +120,31 @@ impl<'a> Parser<'a> {
             "tau" => Operation::Number(TAU),
             "e" => Operation::Number(E),
             _ => {
-                self.expression.variables.push(Variable { name: name.to_owned(), span });
+                self.expression.variables.push(Variable { name: name.to_owned(), span, is_retimed: false });
                 Operation::Variable(self.expression.variables.len() - 1)
             }
         };
         self.emit(operation);
+        Ok(())
+    }
+
+    /// `at` is where the function's name stands.
+    fn variable_at(&mut self, at: Range<usize>) -> Parsed {
+        let rest = self.rest();
+        let name = &rest[..name_length(rest)];
+        let span = self.place..self.place + name.len();
+        self.place = span.end;
+        if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') || !self.take(',') {
+            return Err(ExpressionError {
+                fault: ExpressionFault::WrongArguments { name: "at".to_owned(), usage: AT },
+                span: at,
+            });
+        }
+        let index = self.expression.variables.len();
+        self.expression.variables.push(Variable { name: name.to_owned(), span, is_retimed: true });
+        self.tighter_than(Precedence::Any)?;
+        self.close()?;
+        self.expression.operations.push(Operation::VariableAt(index));
         Ok(())
     }
 

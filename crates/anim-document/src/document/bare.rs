@@ -36,6 +36,37 @@ impl Document {
             .collect()
     }
 
+    /// Gives a bare figure's motion a reference pose: a time, or else a file.
+    pub fn refer_to(&mut self, reference: &str) -> Result<()> {
+        let value = match reference.parse::<f64>() {
+            Ok(time) => toml_edit::Value::from(time),
+            Err(_) => {
+                let path = std::path::absolute(reference)
+                    .map_err(|error| Diagnostic::io("read", Path::new(reference), &error))?;
+                path.to_string_lossy().as_ref().into()
+            }
+        };
+        self.set(&format!("figure.capture.reference={value}"))
+    }
+
+    /// Has every figure's motion mended in the ways that `words` name.
+    pub fn mend(&mut self, words: &[String]) -> Result<()> {
+        let figures: Vec<String> = self
+            .root
+            .get("figure")
+            .into_iter()
+            .flat_map(|all| &all.entries)
+            .map(|own| join_path("figure", &own.key))
+            .collect();
+        if figures.is_empty() {
+            return Err(Diagnostic::new(
+                crate::Cause::Input,
+                format!("`{}` has no figure to mend", self.path.display()),
+            ));
+        }
+        figures.iter().try_for_each(|figure| self.set(&format!("{figure}.mend={}", toml_edit::Array::from_iter(words))))
+    }
+
     /// Gives a bare figure the motion of another file. Each of `pairs` is a joint of the figure and the joint of the
     /// motion that it is to follow, or `""` for none.
     pub fn retarget_from(&mut self, motion: &Path, pairs: &[(&str, &str)]) -> Result<()> {

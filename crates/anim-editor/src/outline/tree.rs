@@ -64,7 +64,9 @@ pub(crate) fn outline(editor: &Editor) -> Vec<OutlineItem> {
     let joints = hierarchy.skeleton.joints();
     let mut waiting = Vec::new();
     let mut children = vec![Vec::new(); joints.len()];
-    for (index, joint) in joints.iter().enumerate().rev() {
+    // Copies have no tables of their own, and come after all that do.
+    let own = hierarchy.skeleton.ids().take_while(|&id| hierarchy.original(id) == id).count();
+    for (index, joint) in joints[..own].iter().enumerate().rev() {
         joint.parent.map_or(&mut waiting, |parent| &mut children[parent.index()]).push(index);
     }
     let mut depths = vec![0; joints.len()];

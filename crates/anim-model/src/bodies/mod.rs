@@ -64,7 +64,7 @@ impl Bodies {
         let origin_of = |node: JointId, figure: Option<usize>| {
             let item = match figure.map(|figure| &hierarchy.characters[figure].name.text) {
                 Some(name) => root.get("figure").and_then(|figures| figures.get(name)?.get("ragdoll")),
-                None => root.get("node").and_then(|nodes| nodes.get(name_of(node))?.get("body")),
+                None => root.get("node").and_then(|nodes| nodes.get(name_of(hierarchy.original(node)))?.get("body")),
             };
             item.map(|item| item.origin.clone()).unwrap_or_default()
         };
@@ -175,7 +175,7 @@ impl Bodies {
         values: &mut Values<'_>,
     ) {
         for (member, own) in self.members.iter().zip(poses) {
-            let (Some(own), Some(node)) = (own, hierarchy.node(member.node)) else { continue };
+            let Some(own) = own.filter(|_| pose.subtree.has(member.node)) else { continue };
             let joint = &hierarchy.skeleton.joints()[member.node.index()];
             let parent = joint.parent.map_or(Placement::IDENTITY, |parent| pose.placement(parent));
             let is_even =
@@ -187,9 +187,7 @@ impl Bodies {
                 pose.rigid.entry(pose.subtree.own(member.node)).or_insert(Placement::IDENTITY * place);
             }
             hierarchy.move_to(member.node, own.position, pose, values);
-            let local = &mut pose[member.node];
-            local.rotation = parent.rotation.inverse() * own.rotation();
-            values.set_angles(node.place.rotation, local.rotation.to_euler(joint.order).map(f64::to_degrees));
+            hierarchy.turn(member.node, parent.rotation.inverse() * own.rotation(), pose, values);
         }
     }
 }

@@ -92,7 +92,7 @@ fn limbs_of(figure: usize, character: &Character, ragdoll: &Ragdoll, unit: f64) 
     let skeleton = character.skeleton();
     let length = character.performance.clip.duration().max(ragdoll.release);
     let times = (0..=SAMPLES).map(|sample| length * f64::from(sample) / f64::from(SAMPLES)).chain([ragdoll.release]);
-    let poses: Vec<Vec<Transform>> = times.map(|time| character.performance.pose(skeleton, time, |_| 0.0)).collect();
+    let poses: Vec<Vec<Transform>> = times.map(|time| character.performance.pose(skeleton, time, &[])).collect();
     let mut world = Vec::new();
     skeleton.place(&poses[0], &mut world);
     let own_limbs = capsules_of(character);

@@ -26,7 +26,8 @@ use crate::animator::Animator;
 use crate::bodies::Bodies;
 use crate::hierarchy::Hierarchy;
 use crate::property::{Affected, Reader, Registry, Values};
-use crate::tables::collider::{Collider, ColliderKind, Constraint};
+use crate::tables::collider::{Collider, ColliderKind};
+use crate::tables::constraint::{Constraint, ConstraintKind, OnSphere};
 use crate::tables::emitter::{Emitter, Region};
 use crate::tables::force::{Force, ForceKind, Spring};
 use crate::tables::matter::Heater;
@@ -43,7 +44,7 @@ pub struct Effects {
     pub emitters: Vec<Source>,
     pub(crate) forces: Vec<PreparedForce>,
     pub(crate) colliders: Vec<Obstacle>,
-    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) constraints: Vec<OnSphere>,
     pub(crate) heaters: Vec<Heater>,
     /// The triangle trees of rigid bodies' meshes, by [`JointId::index`].
     pub(crate) trees: Vec<OnceLock<Arc<TriangleTree>>>,
@@ -162,7 +163,9 @@ impl Effects {
         for (name, table) in reader.group::<Collider>(root, "collider")? {
             effects.colliders.push(Obstacle::new(&name, table, hierarchy, bodies, reader)?);
         }
-        effects.constraints = reader.group(root, "constraint")?.into_iter().map(|(_, constraint)| constraint).collect();
+        for (_, Constraint { kind }) in reader.some_of_group(root, "constraint", Constraint::holds_particles)? {
+            effects.constraints.extend(if let ConstraintKind::Sphere(table) = kind { Some(table) } else { None });
+        }
         effects.find_company(root, hierarchy, bodies, reader)?;
         effects.find_islands(bodies);
         let is_crowded = bodies.members.iter().any(|member| member.table.stops_particles);

@@ -1,14 +1,16 @@
 //! Nodes, figures and their joints, as one skeleton with parents first.
 
+mod copies;
 mod figure;
 mod limbs;
 mod performance;
+mod take;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anim_document::{Item, Name, join_path};
-use anim_math::{Transform, Vec3};
+use anim_math::{Rotation, Transform, Vec3};
 use anim_skeleton::{Joint, JointId, Skeleton};
 
 pub use figure::Character;
@@ -16,6 +18,7 @@ pub use limbs::Limb;
 use limbs::LimbEnd;
 use performance::Edits;
 pub use performance::Performance;
+pub use take::Retargeting;
 
 use crate::Result;
 use crate::frames::{LocalPose, Placed, Subtree};
@@ -37,6 +40,10 @@ pub struct Hierarchy {
     pub listed: Vec<JointId>,
     /// The same by their names.
     by_name: BTreeMap<String, JointId>,
+    /// The node that each copy has its keys from.
+    originals: BTreeMap<JointId, JointId>,
+    /// What each of a node's copies is moved by, in its parent's frame.
+    offsets: BTreeMap<JointId, Transform>,
 }
 
 /// What a frame is.
@@ -87,17 +94,25 @@ impl Hierarchy {
 
         let numbered = numbered_joints(root);
         for (character, (name, table, edits)) in figures(root, reader)?.into_iter().enumerate() {
-            let figure = Character::new(name.clone(), table, edits, duration, reader)?;
+            let mut figure = Character::new(name.clone(), table, edits, duration, reader)?;
             let stand = pending.len();
             reader.registry.add_rotation(figure.table.place.rotation, figure.table.place.order.unwrap_or_default());
             pending.push(Pending { name: name.clone(), role: Role::Stand { character }, own_parent: None });
             let is_numbered = |place: usize| {
                 numbered.get(&place).is_some_and(|figures| figures.iter().any(|text| text.ends_with(&name.text)))
             };
-            for (joint, own_name) in figure.skeleton().joints().iter().zip(figure.unique_names(is_numbered)) {
+            let file = figure.file.clone();
+            let morphing = file.model.parts.iter().filter(|part| !part.morphs.is_empty());
+            let morphing: BTreeMap<usize, _> = morphing.map(|part| (part.joint.index(), part)).collect();
+            let names: Vec<String> = figure.unique_names(is_numbered).collect();
+            for (index, (joint, own_name)) in file.model.skeleton.joints().iter().zip(names).enumerate() {
                 let text = if is_bare { own_name } else { format!("{}/{own_name}", name.text) };
                 let mut node: Node = reader
                     .table(unread.remove(text.as_str()).unwrap_or(&Item::default()), &join_path("node", &text))?;
+                match morphing.get(&index) {
+                    Some(part) => figure.read_morphs(part, node.morph.as_ref(), &join_path("node", &text), reader)?,
+                    None => refuse_morphs(&node, &text)?,
+                }
                 let order = *node.place.order.get_or_insert(joint.order);
                 let registry = &mut reader.registry;
                 registry.add_rotation(node.place.rotation, order);
@@ -130,6 +145,7 @@ impl Hierarchy {
                 return Err(error.suggesting(&entry.key, joint_names.iter().map(String::as_str)));
             }
             let node: Node = reader.table(&entry.item, &join_path("node", &entry.key))?;
+            refuse_morphs(&node, &entry.key)?;
             reader.registry.add_rotation(node.place.rotation, node.place.order.unwrap_or_default());
             pending.push(Pending {
                 name: Name { text: entry.key.clone(), origin: entry.origin.clone() },
@@ -156,6 +172,7 @@ impl Hierarchy {
         listed.sort_by_key(|(frame, _)| frame.name.origin.offset());
         hierarchy.listed = listed.iter().map(|&(_, id)| id).collect();
         reader.nodes = listed.into_iter().map(|(frame, id)| (frame.name.text.clone(), id)).collect();
+        hierarchy.add_copies(root, reader)?;
         hierarchy.by_name.clone_from(&reader.nodes);
         Ok(hierarchy)
     }
@@ -178,7 +195,22 @@ impl Hierarchy {
 
     /// The path of a frame's table.
     pub fn table_of(&self, id: JointId) -> String {
-        join_path(if self.node(id).is_some() { "node" } else { "figure" }, self.name_of(id))
+        join_path(if self.node(id).is_some() { "node" } else { "figure" }, self.name_of(self.original(id)))
+    }
+
+    /// The node that a copy has its keys from; for any other frame, itself.
+    pub fn original(&self, id: JointId) -> JointId {
+        self.originals.get(&id).copied().unwrap_or(id)
+    }
+
+    /// What a frame is moved by in its parent's, as one of several copies.
+    pub fn offset(&self, id: JointId) -> Option<Transform> {
+        self.offsets.get(&id).copied()
+    }
+
+    /// Whether a frame's numbers say where it alone is in its parent's.
+    fn has_own_numbers(&self, id: JointId) -> bool {
+        !self.originals.contains_key(&id) && !self.offsets.contains_key(&id)
     }
 
     /// The node that a limb hangs from, its ends in that node's frame, and its radius; all in metres.
@@ -259,13 +291,37 @@ impl Hierarchy {
         }
     }
 
-    /// Puts a node at a `position` in the world, in `pose` and in `values`, unless its parent has no size.
+    /// Puts a frame at a `position` in the world, in `pose` and in `values`, unless its parent has no size.
     pub(crate) fn move_to(&self, id: JointId, position: Vec3, pose: &mut LocalPose<'_>, values: &mut Values<'_>) {
         let parent = self.skeleton.joints()[id.index()].parent.map(|parent| pose.placement(parent));
         let local = parent.map_or(position, |parent| parent.affine.inverse().transform_point3(position));
-        if let Some(node) = self.node(id).filter(|_| local.is_finite()) {
-            pose[id].translation = local;
-            values.set_vector(node.place.position, local / self.unit(id, values));
+        if local.is_finite() {
+            self.slide(id, local, pose, values);
+        }
+    }
+
+    /// The same for a `translation` in its parent's frame.
+    pub(crate) fn slide(&self, id: JointId, translation: Vec3, pose: &mut LocalPose<'_>, values: &mut Values<'_>) {
+        pose[id].translation = translation;
+        if self.has_own_numbers(id) {
+            values.set_vector(self.place_of(&self.roles[id.index()]).position, translation / self.unit(id, values));
+        }
+    }
+
+    /// Gives a frame a `rotation` in its parent's, in `pose` and in `values`.
+    pub(crate) fn turn(&self, id: JointId, rotation: Rotation, pose: &mut LocalPose<'_>, values: &mut Values<'_>) {
+        pose[id].rotation = rotation;
+        let role = &self.roles[id.index()];
+        let own = if let Role::Stand { character } = role {
+            rotation * self.characters[*character].upright().inverse()
+        } else {
+            rotation
+        };
+        if self.has_own_numbers(id) {
+            values.set_angles(
+                self.place_of(role).rotation,
+                own.to_euler(self.skeleton.joints()[id.index()].order).map(f64::to_degrees),
+            );
         }
     }
 
@@ -279,10 +335,19 @@ impl Hierarchy {
                 Role::Stand { character } => values.rotation(place.rotation) * self.characters[*character].upright(),
                 _ => values.rotation(place.rotation),
             };
-            Transform { translation: values.get(place.position) * self.unit(id, values), rotation, scale }
+            let own = Transform { translation: values.get(place.position) * self.unit(id, values), rotation, scale };
+            self.offset(id).map_or(own, |offset| copies::moved_by(offset, own))
         };
         LocalPose { subtree, transforms: subtree.members.iter().map(local).collect(), rigid: BTreeMap::new() }
     }
+}
+
+fn refuse_morphs(node: &Node, name: &str) -> Result<()> {
+    let Some(given) = &node.morph else { return Ok(()) };
+    Err(given
+        .origin
+        .error(format!("`{name}` has no morph targets"))
+        .with_help("they are on the joint that carries a glTF file's mesh"))
 }
 
 /// Every `FIGURE/#INDEX` in a scene's keys and strings: by each index, the texts that come before it.

@@ -1,23 +1,22 @@
 //! What a figure does: its clip, trimmed, retargeted, looped and warped, and the layers over that.
 
-use std::collections::BTreeMap;
-
-use anim_document::{FileName, Name, Origin};
+use anim_document::Name;
 use anim_math::{DVec3, Rotation, Transform, Vec3};
-use anim_skeleton::{Clip, JointId, Mask, Pin, Retarget, Skeleton, WarpError, up_axis};
+use anim_skeleton::{Clip, JointId, Mask, Pin, Skeleton, WarpError};
 
-use crate::assets::{Assets, FigureFile};
-use crate::tables::figure::{Figure, Layer, Take, Warp};
+use super::take::{Performer, Retargeting, joint};
+use crate::assets::FigureFile;
+use crate::property::Reader;
+use crate::tables::figure::{Figure, Layer, Warp};
 use crate::{PropertyId, Result};
-
-/// Frames times joints in an edited clip.
-const MOST_KEYS: f64 = 5e7;
 
 /// A figure's motion.
 #[derive(Debug)]
 pub struct Performance {
     /// The motion under its layers.
     pub clip: Clip,
+    /// How that was moved from another skeleton, if it was.
+    pub retargeting: Option<Retargeting>,
     repeats: bool,
     layers: Vec<(Layer, Clip, Mask)>,
 }
@@ -29,32 +28,44 @@ pub(super) struct Edits {
     pub(super) warps: Vec<(Name, Warp)>,
 }
 
-/// A figure's own file, and where the scene names the figure.
-#[derive(Clone, Copy)]
-struct Performer<'a> {
-    file: &'a FigureFile,
-    table: &'a Figure,
-    origin: &'a Origin,
-}
-
 impl Performance {
-    pub(super) fn new(name: &Name, table: &Figure, edits: Edits, duration: f64, assets: &mut Assets) -> Result<Self> {
-        let file = assets.figure(&table.file)?;
+    pub(super) fn new(name: &Name, table: &Figure, edits: Edits, duration: f64, reader: &mut Reader) -> Result<Self> {
+        let file = reader.assets.figure(&table.file)?;
         let performer = Performer { file: &file, table, origin: &name.origin };
         let skeleton = &file.model.skeleton;
-        let mut clip = performer.take(table.motion.as_ref(), &table.take, assets)?;
-        let up = table.up.unwrap_or_else(|| up_axis(skeleton, &clip));
-        if table.cycle {
+        let (mut clip, retargeting) = performer.take(table.motion.as_ref(), &table.take, reader)?;
+        let up = performer.up(&clip);
+        // There is no jumping back to the start of a path.
+        let cycles = table.cycle || (table.repeat && table.path.is_some());
+        let mut repeats = table.repeat && !cycles;
+        if cycles {
             performer.check_length(duration, &clip)?;
             clip = clip.looped(skeleton, duration, up);
         }
-        if !edits.warps.is_empty() {
-            clip = performer.warp(&clip, &edits.warps)?;
+        if table.path.is_some() || table.ground.is_some() {
+            performer.check_length(duration, &clip)?;
         }
-        let mut performance = Self { clip, repeats: table.repeat && !table.cycle, layers: Vec::new() };
+        // Warps within a clip that repeats come each time round, and later ones come once.
+        let timed = edits
+            .warps
+            .iter()
+            .filter_map(|(_, warp)| Some((warp.time, warp.from.filter(|&from| from <= clip.duration())?)));
+        let end = timed.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(time, from)| time - from) + clip.duration();
+        let (early, late): (Vec<_>, Vec<_>) =
+            edits.warps.into_iter().partition(|(_, warp)| !repeats || warp.time <= end + 1e-6);
+        if !early.is_empty() {
+            clip = performer.warp(&clip, &early, &[])?;
+        }
+        if !late.is_empty() {
+            let last = late.iter().map(|(_, warp)| warp.time.max(warp.from.unwrap_or(0.0))).fold(duration, f64::max);
+            performer.check_length(last, &clip)?;
+            clip = performer.warp(&clip.repeated(skeleton, last), &late, &early)?;
+            repeats = false;
+        }
+        let mut performance = Self { clip, retargeting, repeats, layers: Vec::new() };
         for (name, layer) in edits.layers {
             let performer = Performer { origin: &name.origin, ..performer };
-            let mut own = performer.take(layer.file.as_ref(), &layer.take, assets)?;
+            let mut own = performer.take(layer.file.as_ref(), &layer.take, reader)?.0;
             performer.check_length(own.duration(), &own)?;
             if layer.cycle {
                 performer.check_length(duration - layer.start, &own)?;
@@ -103,10 +114,10 @@ impl Performance {
         self.layers.iter().map(|(layer, ..)| layer.weight.id(0))
     }
 
-    pub(crate) fn pose(&self, skeleton: &Skeleton, time: f64, weight_of: impl Fn(&Layer) -> f32) -> Vec<Transform> {
+    /// `weights` are those of its layers.
+    pub(crate) fn pose(&self, skeleton: &Skeleton, time: f64, weights: &[f32]) -> Vec<Transform> {
         let mut pose = self.clip.pose(skeleton, self.clip_time(time));
-        for (layer, clip, mask) in &self.layers {
-            let weight = weight_of(layer);
+        for ((layer, clip, mask), &weight) in self.layers.iter().zip(weights) {
             let own = clip.pose(skeleton, layer.clip_time(clip, time));
             if layer.additive {
                 mask.add(&mut pose, [&own, &clip.pose(skeleton, 0.0)], weight);
@@ -129,13 +140,14 @@ fn within(clip: &Clip, time: f64, repeats: bool) -> f64 {
 }
 
 impl Performer<'_> {
-    fn warp(&self, clip: &Clip, warps: &[(Name, Warp)]) -> Result<Clip> {
+    /// The poses at the times of `held` stay as they are.
+    fn warp(&self, clip: &Clip, warps: &[(Name, Warp)], held: &[(Name, Warp)]) -> Result<Clip> {
         let skeleton = &self.file.model.skeleton;
         let mut pins = Vec::<Pin>::new();
         let mut origins = Vec::new();
-        for (name, warp) in warps {
+        for (index, (name, warp)) in warps.iter().chain(held).enumerate() {
             Performer { origin: &name.origin, ..*self }.check_length(warp.time + clip.duration(), clip)?;
-            let own = pin(self.file, warp)?;
+            let own = if index < warps.len() { pin(self.file, warp)? } else { Pin::at(warp.time) };
             match pins.iter_mut().find(|pin| pin.time == own.time) {
                 Some(pin) => {
                     pin.from = own.from.or(pin.from);
@@ -153,87 +165,6 @@ impl Performer<'_> {
             _ => self.origin.error(error),
         })
     }
-
-    /// A clip of another file or of its own, on its own skeleton.
-    fn take(&self, other: Option<&FileName>, take: &Take, assets: &mut Assets) -> Result<Clip> {
-        let other =
-            other.filter(|other| other.path != self.table.file.path).map(|other| assets.figure(other)).transpose()?;
-        let source = other.as_deref().unwrap_or(self.file);
-        let own = &self.file.model.skeleton;
-        let skeleton = &source.model.skeleton;
-        let mut clip = chosen_clip(source, Some(take))?;
-        if let Some(frame_time) = take.frame_time {
-            clip = clip.with_frame_time(frame_time);
-        }
-        if take.trim.is_some() || other.is_some() {
-            self.check_length(clip.duration(), &clip)?;
-        }
-        if let Some([from, to]) = take.trim {
-            if from > clip.duration() {
-                return Err(self
-                    .origin
-                    .error(format!("`trim` starts after the motion ends, at {} s", clip.duration())));
-            }
-            clip = clip.resampled(skeleton, from..=to.min(clip.duration()), clip.frame_time());
-        }
-        let is_alike = |(a, b): (&anim_skeleton::Joint, &anim_skeleton::Joint)| {
-            (&a.name, a.parent) == (&b.name, b.parent) && (a.parent.is_none() || a.rest == b.rest)
-        };
-        if take.map.is_none()
-            && skeleton.joints().len() == own.joints().len()
-            && skeleton.joints().iter().zip(own.joints()).all(is_alike)
-        {
-            return Ok(clip);
-        }
-        let stance = chosen_clip(self.file, None)?;
-        let mut retarget = Retarget::new((skeleton, &clip), (own, &stance));
-        for (target, followed) in take.map.iter().flatten() {
-            retarget.assign(
-                joint(self.file, target)?,
-                (!followed.text.is_empty()).then(|| joint(source, followed)).transpose()?,
-            );
-        }
-        retarget.clip().map_err(|error| {
-            self.origin
-                .error(error)
-                .with_help("pair the joints with `map = { FIGURES_JOINT = \"MOTIONS_JOINT\" }`, or `convert`'s `--map`")
-        })
-    }
-
-    fn check_length(&self, seconds: f64, clip: &Clip) -> Result<()> {
-        let keys = seconds / clip.frame_time() * self.file.model.skeleton.joints().len().max(1) as f64;
-        if keys <= MOST_KEYS {
-            Ok(())
-        } else {
-            Err(self.origin.error(format!("the edited motion is past the limit of {MOST_KEYS} joints times frames")))
-        }
-    }
-}
-
-/// A file with no motion gives one frame of its rest pose.
-fn chosen_clip(file: &FigureFile, take: Option<&Take>) -> Result<Clip> {
-    let model = &file.model;
-    match (&file.bvh, take.and_then(|take| take.clip.as_ref())) {
-        (Some(_), Some(name)) => Err(name.origin.error("a BVH file has one motion, and no clips to choose from")),
-        (Some(bvh), None) => {
-            Ok(bvh.clip(take.and_then(|take| take.positions).unwrap_or_else(|| bvh.position_channels())))
-        }
-        (None, Some(Name { text, origin })) => model.clip(text).cloned().ok_or_else(|| {
-            let error =
-                origin.error(format!("there is no clip `{text}`: the file has {}, numbered from 0", model.clips.len()));
-            error.suggesting(text, model.clips.iter().map(Clip::name).filter(|name| !name.is_empty()))
-        }),
-        (None, None) => {
-            Ok(model.clips.first().cloned().unwrap_or_else(|| Clip::record(&model.skeleton, 1.0 / 30.0, 1, |_, _| ())))
-        }
-    }
-}
-
-fn joint(file: &FigureFile, name: &Name) -> Result<JointId> {
-    let skeleton = &file.model.skeleton;
-    let names =
-        || skeleton.joints().iter().map(|joint| joint.name.clone()).zip(skeleton.ids()).collect::<BTreeMap<_, _>>();
-    file.joint(&name.text).map_or_else(|| name.find("joint", &names()), Ok)
 }
 
 fn pin(file: &FigureFile, warp: &Warp) -> Result<Pin> {

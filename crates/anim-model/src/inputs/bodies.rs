@@ -173,6 +173,7 @@ fn step(states: Instants<'_>, number: i64) -> Result<Step> {
         bodies.push(BodyStep {
             material: table.surface.at(&middle.values),
             spin_damping: middle.get(table.spin_damping),
+            collides: middle.is_visible(member.node),
             control,
         });
     }

@@ -39,6 +39,16 @@ pub(super) fn moving_collider(
 }
 
 impl Obstacle {
+    pub(super) fn is_visible(&self, state: &State<'_>) -> bool {
+        let stand = self.character.and_then(|index| state.model.hierarchy().characters[index].stand);
+        self.table.node.into_iter().chain(stand).all(|frame| state.is_visible(frame))
+    }
+
+    /// Its colliders, or none while it is hidden.
+    pub(super) fn shown_colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
+        if self.is_visible(states[1]) { self.colliders(states) } else { Ok(Vec::new()) }
+    }
+
     pub(super) fn colliders(&self, states: Instants<'_>) -> Result<Vec<engine::Collider>> {
         let material = self.table.surface.at(&states[1].values);
         let collider = |placed: &dyn Fn(&State<'_>) -> (Transform, Shape)| moving_collider(states, material, placed);

@@ -11,7 +11,7 @@ use super::jumps::continuous_motion;
 use super::solids::body_as_colliders;
 use crate::bodies::Member;
 use crate::effects::{Influences, Island, Kind, Meeting, Source};
-use crate::tables::collider::{Constraint, ConstraintKind};
+use crate::tables::constraint::OnSphere;
 use crate::tables::matter::Heater;
 use crate::{Model, Result, Results, State};
 
@@ -72,7 +72,11 @@ impl ParticleStep {
             forces: forces
                 .map(|own| Sampled(states.map(|state| own.table.at(state, own.seed, own.ties.as_ref()))))
                 .collect(),
-            colliders: effects.colliders.iter().map(|obstacle| obstacle.colliders(states)).collect::<Result<_>>()?,
+            colliders: effects
+                .colliders
+                .iter()
+                .map(|obstacle| obstacle.shown_colliders(states))
+                .collect::<Result<_>>()?,
             bodies: middle.model.bodies().members.iter().map(body).collect::<Result<_>>()?,
             constraints: effects.constraints.iter().map(|table| hold(table, states)).collect::<Result<_>>()?,
             emitters: effects.emitters.iter().map(|source| emitter(source, states, step)).collect::<Result<_>>()?,
@@ -215,8 +219,8 @@ fn emitter(source: &Source, states: Instants<'_>, step: i64) -> Result<engine::E
     Ok(emitter)
 }
 
-fn hold(constraint: &Constraint, states: Instants<'_>) -> Result<engine::Constraint> {
-    let ConstraintKind::Sphere(sphere) = &constraint.kind;
+fn hold(constraint: &OnSphere, states: Instants<'_>) -> Result<engine::Constraint> {
+    let sphere = &constraint.sphere;
     let frames =
         continuous_motion(states, |state| frame(state, constraint.node, state.get(sphere.center), Vec3::ONE))?.0;
     let radius = states[2].get(sphere.radius) * frames[2].scale.abs().max_element();

@@ -74,7 +74,6 @@ pub(super) fn solid_of(state: &State<'_>, part: Part) -> (Transform, Shape) {
 fn shape_of(state: &State<'_>, node: JointId) -> (Transform, Shape) {
     let model = state.model;
     let values = &state.values;
-    let own = |stretch: Vec3| frame(state, Some(node), Vec3::ZERO, stretch);
     let is_even = |scale: Vec3| scale.abs().max_element() <= 1.001 * scale.abs().min_element();
     // Decided by the scales as they are written, so that the kind of solid never changes.
     let hierarchy = model.hierarchy();
@@ -83,6 +82,8 @@ fn shape_of(state: &State<'_>, node: JointId) -> (Transform, Shape) {
     let scale = hierarchy.node(node).map(written).filter(|_| above.all(|own| is_even(written(own))));
     let is_round = scale.is_some_and(is_even);
     let shape = hierarchy.node(node).and_then(|table| table.shape.as_ref());
+    let own =
+        |stretch: Vec3| frame(state, Some(node), shape.map_or(Vec3::ZERO, |shape| Vec3::ZERO - shape.pivot), stretch);
     match (shape.filter(|shape| shape.cage.is_none()).map(|shape| &shape.kind), shape) {
         (Some(ShapeKind::Box(cuboid)), _) => {
             let half = values.get(cuboid.size) * 0.5;
@@ -101,7 +102,8 @@ fn shape_of(state: &State<'_>, node: JointId) -> (Transform, Shape) {
         }
         (_, Some(other)) => {
             let build = || Arc::new(TriangleTree::new(other.mesh(&Values::unanimated(model.registry())).0));
-            (own(other.scale(values)), Shape::Mesh(model.effects().trees[node.index()].get_or_init(build).clone()))
+            let tree = model.effects().trees[node.index()].get_or_init(build).clone();
+            (frame(state, Some(node), Vec3::ZERO, other.scale(values)), Shape::Mesh(tree))
         }
         (_, None) => (own(Vec3::ONE), Shape::Sphere { center: Vec3::ZERO, radius: 0.0 }),
     }
@@ -129,6 +131,7 @@ pub(super) fn colliders_of_nodes<'a>(
         let bones = obstacle.character.iter().flat_map(|&character| &characters[character].nodes);
         let is_free = is_apart(obstacle.table.node) && { bones }.all(|&bone| is_apart(Some(bone)));
         if let Some(nodes) = nodes_of(&obstacle.table.affects).filter(|_| is_free) {
+            let nodes = if obstacle.is_visible(states[1]) { nodes } else { Some(&[][..]) };
             barriers.extend(obstacle.colliders(states)?.into_iter().map(|collider| Barrier {
                 name: &obstacle.name,
                 collider,
@@ -142,7 +145,8 @@ pub(super) fn colliders_of_nodes<'a>(
 /// A body's parts, unless it lets particles through.
 pub(super) fn body_as_colliders(states: Instants<'_>, member: &Member) -> Result<Vec<Collider>> {
     let material = member.table.surface.at(&states[1].values);
-    let parts = member.parts.iter().filter(|_| member.table.stops_particles);
+    let is_shown = |part: &Part| states[1].is_visible(if let Part::Shape(node) = part { *node } else { member.node });
+    let parts = member.parts.iter().filter(|part| member.table.stops_particles && is_shown(part));
     parts.map(|&part| moving_collider(states, material, &|state| solid_of(state, part))).collect()
 }
 
@@ -154,7 +158,7 @@ impl State<'_> {
         for obstacle in
             effects.colliders.iter().filter(|own| own.table.affects.as_ref().is_none_or(|own| own.contains(&system)))
         {
-            colliders.extend(obstacle.colliders([self; 3])?);
+            colliders.extend(obstacle.shown_colliders([self; 3])?);
         }
         for member in self.model.bodies().members.iter().filter(|own| effects.systems[system.0].meets_body(own.node)) {
             colliders.extend(body_as_colliders([self; 3], member)?);

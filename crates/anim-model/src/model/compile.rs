@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anim_document::check_format;
 
-use super::{Model, Parts, Scope};
+use super::{Model, Parts, Scopes};
 use crate::animator::Animator;
 use crate::assets::Assets;
 use crate::bodies::Bodies;
@@ -12,6 +12,7 @@ use crate::effects::Effects;
 use crate::goals::Goals;
 use crate::hierarchy::Hierarchy;
 use crate::property::Reader;
+use crate::rigging::{Rigging, Skins};
 use crate::tables::other_keys;
 use crate::tables::settings::{Control, Settings};
 use crate::tasks::{AimTask, Tasks};
@@ -61,14 +62,17 @@ impl Model {
             reader.registry.restate([("duration", settings.duration), ("fps", settings.fps)]);
             settings.check_length(root)?;
         }
-        let (goals, of_goals) = reader.noting(|reader| Goals::read(root, &hierarchy, reader))?;
+        let goals = Goals::read(root, &hierarchy, &mut reader)?;
         let picture = Picture::read(root, &settings, &hierarchy, &mut reader)?;
+        let mut rigging = Rigging::read(root, &hierarchy, &goals, &picture, &mut reader)?;
+        let skins = Skins::read(root, &hierarchy, &reader)?;
         let mut tasks = Tasks::read(root, &hierarchy, &mut reader)?;
         let ((bodies, effects), of_simulation) = reader.noting(|reader| {
             let bodies = Bodies::read(root, &settings, &hierarchy, reader)?;
             let effects = Effects::read(root, &settings, &hierarchy, &bodies, reader)?;
             Ok((bodies, effects))
         })?;
+        rigging.meet_bodies(&hierarchy, &bodies, settings.clock().first_step, &mut reader)?;
         tasks.aims = AimTask::read_all(root, &settings, &effects, &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 
@@ -79,6 +83,8 @@ impl Model {
             picture,
             hierarchy,
             goals,
+            rigging,
+            skins,
             tasks,
             bodies,
             effects,
@@ -88,8 +94,8 @@ impl Model {
             assets: reader.assets,
         };
         let model = Self {
-            whole: Arc::new(Scope::whole(&parts, &animator, &reader.registry)),
-            simulated: Arc::new(Scope::simulated(&parts, &animator, &reader.registry, [&of_simulation, &of_goals])),
+            scopes: Arc::new(Scopes::new(&parts, &animator, &reader.registry, &of_simulation)?),
+            derived: Default::default(),
             registry: reader.registry,
             animator: Arc::new(animator),
             parts: Arc::new(parts),

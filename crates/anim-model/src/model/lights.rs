@@ -24,7 +24,11 @@ impl State<'_> {
         if tables.is_empty() {
             vec![USUAL_SUN]
         } else {
-            tables.iter().filter_map(|(_, light)| light.at(self)).collect()
+            tables
+                .iter()
+                .filter(|(_, light)| light.node().is_none_or(|node| self.is_visible(node)))
+                .filter_map(|(_, light)| light.at(self))
+                .collect()
         }
     }
 

@@ -1,7 +1,9 @@
 //! A checked scene, with every name resolved.
 
 mod compile;
+mod derived;
 mod lights;
+mod posing;
 mod scope;
 mod shapes;
 mod state;
@@ -11,7 +13,9 @@ use std::sync::Arc;
 use anim_document::{Inputs, Origin, combined};
 use anim_raster::Size;
 
-use scope::Scope;
+use derived::Derived;
+use posing::Posing;
+use scope::{Scope, Scopes};
 pub use state::State;
 
 use crate::animator::{Animator, Source};
@@ -21,6 +25,7 @@ use crate::effects::Effects;
 use crate::goals::Goals;
 use crate::hierarchy::Hierarchy;
 use crate::property::Registry;
+use crate::rigging::{Rigging, Skins};
 use crate::tables::curve::{Animation, CurveOf, Driver, Motion};
 use crate::tables::settings::Settings;
 use crate::tasks::Tasks;
@@ -33,10 +38,8 @@ pub struct Model {
     animator: Arc<Animator>,
     /// All that a change to one number or one curve leaves alone.
     parts: Arc<Parts>,
-    /// All of the scene.
-    whole: Arc<Scope>,
-    /// What forces, colliders, emitters, matter and rigid bodies hang on.
-    simulated: Arc<Scope>,
+    scopes: Arc<Scopes>,
+    derived: Derived,
     /// A digest of its tables, which follows every change to a number or a curve.
     tables: u64,
 }
@@ -47,6 +50,8 @@ struct Parts {
     picture: Picture,
     hierarchy: Hierarchy,
     goals: Goals,
+    rigging: Rigging,
+    skins: Skins,
     tasks: Tasks,
     bodies: Bodies,
     effects: Effects,
@@ -60,7 +65,7 @@ impl Model {
     /// The scene at `time`, which may be outside its duration, with `results` laid over its keys. It fails where an
     /// expression has no finite value.
     pub fn pose(&self, time: f64, results: &Results) -> Result<State<'_>> {
-        State::new(self, &self.whole, time, results)
+        State::new(self, &self.scopes.whole, time, results)
     }
 
     /// The scene as its clips, curves and goals alone would have it.
@@ -70,20 +75,26 @@ impl Model {
 
     /// Poses as [`Model::pose`], but only as far as simulated things hang on it.
     pub(crate) fn pose_simulated(&self, time: f64, results: &Results) -> Result<State<'_>> {
-        State::new(self, &self.simulated, time, results)
+        State::new(self, &self.scopes.simulated, time, results)
     }
 
-    /// A digest of the tables, if goals move anything that is simulated. What a goal does may then hang on where a
-    /// rigid body has got to, which no step's inputs say.
-    pub fn digest_of_goals(&self) -> Option<u64> {
-        self.simulated.has_goals.then_some(self.tables)
+    /// A digest of the tables, if goals, constraints or probing formulas move anything that is simulated. What they do may
+    /// then hang on where a rigid body has got to, which no step's inputs say.
+    pub fn digest_of_rigging(&self) -> Option<u64> {
+        let scope = &self.scopes.simulated;
+        (!scope.steps.is_empty() || !scope.probes.is_empty()).then_some(self.tables)
     }
 
     /// Every frame in its parent's, by clips and curves alone.
     pub fn animated_pose(&self, time: f64) -> Result<Vec<anim_math::Transform>> {
-        let mut values = crate::property::Values::movable(&self.registry, &self.whole.slots, time);
-        self.animator.animate(&self.whole.animated, self.hierarchy(), time, &mut values)?;
-        Ok(self.hierarchy().pose(&self.whole.subtree, &values).transforms)
+        let whole = &self.scopes.whole;
+        let results = Results::default();
+        let known = self.known(time, &results)?;
+        let posing = Posing::new(self, &results, &known);
+        let mut values = crate::property::Values::movable(&self.registry, &whole.slots, time);
+        self.animator
+            .animate(&whole.animated, self.hierarchy(), time, &mut values, &|probe, time| posing.probe(probe, time))?;
+        Ok(self.hierarchy().pose(&whole.subtree, &values).transforms)
     }
 
     /// Its numbers, by their paths.
@@ -241,6 +252,7 @@ impl Model {
         {
             property.value = value.clamp(*property.range.start(), *property.range.end());
             self.tables = combined([self.tables, id.0 as u64, value.to_bits()]);
+            self.forget(id, true);
         }
     }
 
@@ -252,6 +264,7 @@ impl Model {
         if !(fits && is_keyed(&new)) {
             return false;
         }
+        self.forget(new.first, false);
         Arc::make_mut(&mut self.animator).animations[index] = Arc::new(new);
         self.tables = combined([self.tables, digest]);
         true

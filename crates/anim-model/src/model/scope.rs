@@ -1,15 +1,23 @@
 //! How much of a model is posed.
 
+use std::collections::BTreeMap;
+
 use anim_document::split_path;
 use anim_skeleton::JointId;
 
 use super::Parts;
-use crate::PropertyId;
 use crate::animator::{Animator, Selection};
 use crate::frames::Subtree;
 use crate::hierarchy::Role;
+use crate::order::dependency_order;
 use crate::property::{Mentions, Registry, Slots};
-use crate::tables::curve::Driver;
+use crate::rigging::Work;
+use crate::tables::curve::{Driver, Input, Probe};
+use crate::{PropertyId, Result};
+
+/// The most things that formulas read in the world or at other times, and the most in a chain that each read the next.
+const MOST_PROBES: usize = 2000;
+const LONGEST_CHAIN: usize = 100;
 
 /// Some numbers and frames, with all that they hang on. Posing a scope costs nothing for the rest of the scene, and
 /// gives the same bits as posing all of it.
@@ -20,139 +28,287 @@ pub(super) struct Scope {
     pub(super) animated: Selection,
     /// Indices among [`Tasks::motions`](crate::tasks::Tasks::motions).
     pub(super) tasks: Vec<usize>,
-    /// Goals are solved together, so it has all or none.
-    pub(super) has_goals: bool,
+    /// Indices among the rigging's steps.
+    pub(super) steps: Vec<usize>,
+    /// What its formulas probe, each with a number whose formula does.
+    pub(super) probes: BTreeMap<Probe, PropertyId>,
+}
+
+/// The scopes of one model.
+#[derive(Debug)]
+pub(super) struct Scopes {
+    pub(super) whole: Scope,
+    /// What forces, colliders, emitters, matter and rigid bodies hang on.
+    pub(super) simulated: Scope,
+    /// What parent constraints hang on, and whether any of that is solved or simulated.
+    pub(super) held: Scope,
+    pub(super) holds_results: bool,
+    /// What the goals that have limbs hang on.
+    pub(super) limbs: Scope,
+    pub(super) probes: BTreeMap<Probe, Scope>,
 }
 
 /// What is in a scope. The lists are by the ids' indices.
 struct Members {
     numbers: Vec<bool>,
     frames: Vec<bool>,
+    motions: Vec<bool>,
     tasks: Vec<bool>,
-    has_goals: bool,
+    steps: Vec<bool>,
 }
 
 #[derive(Clone, Copy)]
 enum Need {
     Number(PropertyId),
     Frame(JointId),
+    /// That of a figure.
+    Motion(usize),
     Task(usize),
-    Goals,
+    Step(usize),
 }
 
-impl Scope {
-    pub(super) fn whole(parts: &Parts, animator: &Animator, registry: &Registry) -> Self {
-        Self::of(&Members::filled(true, parts, registry), parts, animator, registry)
+/// Which of a frame's numbers are wanted.
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    Place,
+    Table,
+}
+
+/// Finds what things hang on.
+struct Dependencies<'a> {
+    parts: &'a Parts,
+    animator: &'a Animator,
+    registry: &'a Registry,
+    /// What moves each frame after its curves, and what sets numbers before them.
+    movers: Vec<Vec<Need>>,
+    outputs: BTreeMap<PropertyId, Need>,
+}
+
+impl Scopes {
+    /// `simulated` is what the simulated tables mention.
+    pub(super) fn new(parts: &Parts, animator: &Animator, registry: &Registry, simulated: &Mentions) -> Result<Self> {
+        let dependencies = Dependencies::new(parts, animator, registry);
+        let whole = dependencies.scope(&dependencies.members(true));
+        let probes = dependencies.probes(&whole)?;
+        let steps = |is_wanted: &dyn Fn(Work) -> bool| {
+            let wanted = parts.rigging.steps.iter().enumerate().filter(|(_, step)| is_wanted(step.work));
+            dependencies.reaching(wanted.map(|(index, _)| Need::Step(index)).collect(), Detail::Place)
+        };
+        let held =
+            steps(&|work| matches!(work, Work::Constraint(index) if parts.rigging.constraints[index].span().is_some()));
+        let has_limbs =
+            |group: usize| parts.goals.groups[group].members.iter().any(|&goal| parts.goals.goals[goal].limb.is_some());
+        // A body that is itself held counts only if it is let go before some constraint takes hold or ends.
+        let spans = parts.rigging.constraints.iter().filter_map(|own| own.span()).flatten();
+        let last = spans.filter(|time| time.is_finite()).fold(0.0, f64::max) * parts.settings.clock().rate;
+        let is_loose = |member: &crate::bodies::Member| {
+            held.subtree.has(member.node) && member.release.is_some_and(|step| (step as f64) < last - 0.5)
+        };
+        Ok(Self {
+            holds_results: !held.tasks.is_empty()
+                || !held.probes.is_empty()
+                || parts.bodies.members.iter().any(is_loose),
+            limbs: steps(&|work| matches!(work, Work::Goals(group) if has_limbs(group))),
+            simulated: dependencies.simulated(simulated),
+            whole,
+            held,
+            probes,
+        })
     }
+}
 
-    /// The scope of the `simulated` tables. `goals` are what those of the goals mention.
-    pub(super) fn simulated(
-        parts: &Parts,
-        animator: &Animator,
-        registry: &Registry,
-        [simulated, goals]: [&Mentions; 2],
-    ) -> Self {
-        let hierarchy = &parts.hierarchy;
-        let mut waiting: Vec<Need> = needs_of(simulated).collect();
-        waiting.extend(parts.bodies.members.iter().map(|member| Need::Frame(member.node)));
-        waiting.extend(parts.bodies.shapes().map(Need::Frame));
-        let figures = parts.effects.colliders.iter().filter_map(|obstacle| obstacle.character);
-        waiting.extend(figures.filter_map(|index| hierarchy.characters[index].stand).map(Need::Frame));
-
-        let mut movers: Vec<Vec<Need>> = vec![Vec::new(); hierarchy.roles.len()];
-        parts.goals.free.iter().for_each(|joint| movers[joint.index()].push(Need::Goals));
-        let mut outputs = std::collections::BTreeMap::new();
+impl<'a> Dependencies<'a> {
+    fn new(parts: &'a Parts, animator: &'a Animator, registry: &'a Registry) -> Self {
+        let mut movers: Vec<Vec<Need>> = vec![Vec::new(); parts.hierarchy.roles.len()];
+        for (index, step) in parts.rigging.steps.iter().enumerate() {
+            step.writes.iter().for_each(|frame| movers[frame.index()].push(Need::Step(index)));
+        }
+        let mut outputs = BTreeMap::new();
         for (index, task) in parts.tasks.motions.iter().enumerate() {
             task.nodes().iter().for_each(|node| movers[node.index()].push(Need::Task(index)));
             outputs.extend(task.outputs().into_iter().map(|id| (id, Need::Task(index))));
         }
+        Self { parts, animator, registry, movers, outputs }
+    }
 
-        let mut members = Members::filled(false, parts, registry);
+    fn simulated(&self, mentions: &Mentions) -> Scope {
+        let Parts { bodies, effects, hierarchy, .. } = self.parts;
+        let figures = effects.colliders.iter().filter_map(|obstacle| obstacle.character);
+        let ragdolls = bodies.members.iter().filter_map(|member| member.figure);
+        let figures: std::collections::BTreeSet<usize> = figures.chain(ragdolls).collect();
+        let joints = figures.into_iter().flat_map(|index| hierarchy.characters[index].nodes.iter().copied());
+        let frames = mentions
+            .nodes
+            .iter()
+            .copied()
+            .chain(bodies.members.iter().map(|member| member.node))
+            .chain(bodies.shapes())
+            .chain(joints);
+        self.reaching(
+            mentions.numbers.clone().map(PropertyId).map(Need::Number).chain(frames.map(Need::Frame)).collect(),
+            Detail::Table,
+        )
+    }
+
+    /// The scope of each probe of the `whole`. None may hang on itself.
+    fn probes(&self, whole: &Scope) -> Result<BTreeMap<Probe, Scope>> {
+        let readers: Vec<(Probe, PropertyId)> = whole.probes.iter().map(|(&probe, &id)| (probe, id)).collect();
+        let origin = |index: usize| self.animator.origin_of(readers[index].1);
+        if readers.len() > MOST_PROBES {
+            return Err(origin(MOST_PROBES).error(format!(
+                "expressions have a limit of {MOST_PROBES} things that they read in the world or at other times"
+            )));
+        }
+        let need = |probe: Probe| match probe {
+            Probe::Number(id) => Need::Number(id),
+            Probe::Position(frame) => Need::Frame(frame),
+        };
+        let scopes: Vec<Scope> = readers.iter().map(|own| self.reaching(vec![need(own.0)], Detail::Place)).collect();
+        let places = |scope: &Scope| {
+            scope.probes.keys().filter_map(|probe| readers.binary_search_by_key(probe, |own| own.0).ok()).collect()
+        };
+        let needs: Vec<Vec<usize>> = scopes.iter().map(places).collect();
+        let order = dependency_order(readers.len(), |index| &needs[index]).map_err(|cycle| {
+            let name = |&index: &usize| match readers[index].0 {
+                Probe::Number(id) => self.registry.properties[id.0].path().to_owned(),
+                Probe::Position(frame) => format!("{}.world", self.parts.hierarchy.table_of(frame)),
+            };
+            let names: Vec<String> = cycle.iter().chain(&cycle[..1]).map(name).collect();
+            origin(cycle[0]).error(format!("these expressions read each other in a cycle: `{}`", names.join("` → `")))
+        })?;
+        let mut depths = vec![0; readers.len()];
+        for index in order {
+            depths[index] = 1 + needs[index].iter().map(|&other| depths[other]).max().unwrap_or(0);
+            if depths[index] > LONGEST_CHAIN {
+                return Err(origin(index).error(format!("expressions that read each other at other times, or in the world, have a limit of {LONGEST_CHAIN} in a chain")));
+            }
+        }
+        Ok(readers.into_iter().map(|own| own.0).zip(scopes).collect())
+    }
+
+    fn members(&self, flag: bool) -> Members {
+        let Parts { hierarchy, tasks, rigging, .. } = self.parts;
+        Members {
+            numbers: vec![flag; self.registry.properties.len()],
+            frames: vec![flag; hierarchy.roles.len()],
+            motions: vec![flag; hierarchy.characters.len()],
+            tasks: vec![flag; tasks.motions.len()],
+            steps: vec![flag; rigging.steps.len()],
+        }
+    }
+
+    /// The scope of what is `waiting`.
+    fn reaching(&self, mut waiting: Vec<Need>, detail: Detail) -> Scope {
+        let Parts { hierarchy, tasks, rigging, .. } = self.parts;
+        let mut members = self.members(false);
         while let Some(need) = waiting.pop() {
             match need {
                 _ if std::mem::replace(members.flag(need), true) => {}
                 Need::Number(id) => {
-                    if let Some(Driver::Formula(_, inputs)) = animator.driver(id) {
-                        waiting.extend(inputs.iter().copied().map(Need::Number));
+                    if let Some(Driver::Formula(_, inputs)) = self.animator.driver(id) {
+                        waiting.extend(inputs.iter().filter_map(|&input| {
+                            if let Input::Number(id) = input { Some(Need::Number(id)) } else { None }
+                        }));
                     }
-                    // A clip or a quaternion moves several of a frame's numbers at once.
-                    let path = split_path(registry.properties[id.0].path());
-                    waiting.extend(path.get(..2).and_then(|table| hierarchy.frame_of(table)).map(Need::Frame));
-                    waiting.extend(outputs.get(&id));
+                    let path = split_path(self.registry.properties[id.0].path());
+                    let role = path
+                        .get(..2)
+                        .and_then(|table| hierarchy.frame_of(table))
+                        .map(|frame| &hierarchy.roles[frame.index()]);
+                    if let Some(&Role::Joint { character, .. }) = role {
+                        waiting.push(Need::Motion(character));
+                    }
+                    waiting.extend(self.outputs.get(&id));
                 }
                 Need::Frame(id) => {
+                    let role = &hierarchy.roles[id.index()];
+                    let place = hierarchy.place_of(role);
                     waiting.extend(hierarchy.skeleton.joints()[id.index()].parent.map(Need::Frame));
-                    waiting.extend(registry.under(&format!("{}.", hierarchy.table_of(id))).map(Need::Number));
-                    waiting.extend(&movers[id.index()]);
-                    match hierarchy.roles[id.index()] {
-                        Role::Node(_) => {}
-                        Role::Joint { character, .. } => {
-                            waiting.extend(hierarchy.characters[character].stand.map(Need::Frame));
-                        }
-                        Role::Stand { character } => {
-                            let character = &hierarchy.characters[character];
-                            waiting.extend(character.nodes.iter().copied().map(Need::Frame));
-                            waiting.extend(character.performance.weights().map(Need::Number));
-                        }
+                    waiting.extend(&self.movers[id.index()]);
+                    let vectors = [place.position.ids(), place.rotation.ids()]
+                        .into_iter()
+                        .chain(role.node().map(|node| node.scale.ids()));
+                    waiting.extend(vectors.flatten().map(Need::Number));
+                    if detail == Detail::Table {
+                        waiting.extend(self.registry.under(&format!("{}.", hierarchy.table_of(id))).map(Need::Number));
+                    }
+                    if let Role::Joint { character, .. } = role {
+                        let character = &hierarchy.characters[*character];
+                        waiting.extend(
+                            character
+                                .stand
+                                .map(Need::Frame)
+                                .into_iter()
+                                .chain([Need::Number(character.table.scale.id(0))]),
+                        );
                     }
                 }
-                Need::Task(index) => {
-                    waiting.extend(parts.tasks.motions[index].nodes().into_iter().map(Need::Frame));
-                    waiting.extend(parts.tasks.motions[index].outputs().into_iter().map(Need::Number));
+                Need::Motion(index) => {
+                    waiting.extend(hierarchy.characters[index].performance.weights().map(Need::Number))
                 }
-                Need::Goals => waiting.extend(needs_of(goals)),
+                Need::Task(index) => {
+                    waiting.extend(tasks.motions[index].nodes().into_iter().map(Need::Frame));
+                    waiting.extend(tasks.motions[index].outputs().into_iter().map(Need::Number));
+                }
+                Need::Step(index) => {
+                    let step = &rigging.steps[index];
+                    waiting.extend(step.frames().map(Need::Frame).chain(step.after.iter().copied().map(Need::Step)));
+                    let numbers = step.prefixes.iter().flat_map(|prefix| self.registry.under(prefix));
+                    waiting.extend(numbers.chain(step.numbers.iter().copied()).map(Need::Number));
+                }
             }
         }
-        Self::of(&members, parts, animator, registry)
+        self.scope(&members)
     }
 
-    fn of(members: &Members, parts: &Parts, animator: &Animator, registry: &Registry) -> Self {
+    fn scope(&self, members: &Members) -> Scope {
+        let Self { parts, animator, registry, .. } = *self;
         let hierarchy = &parts.hierarchy;
-        let tasks: Vec<usize> = (0..members.tasks.len()).filter(|&index| members.tasks[index]).collect();
+        let indices = |flags: &[bool]| (0..flags.len()).filter(|&index| flags[index]).collect::<Vec<usize>>();
+        let tasks = indices(&members.tasks);
+        let steps = indices(&members.steps);
         let subtree = Subtree::new(&hierarchy.skeleton, &members.frames);
 
         let is_animated = |index: usize| members.numbers[index] && animator.source(PropertyId(index)).is_some();
         let mut may_move: Vec<bool> = (0..registry.properties.len()).map(is_animated).collect();
         let places = subtree.members.iter().map(|id| hierarchy.place_of(&hierarchy.roles[id.index()]));
-        let vectors = places.flat_map(|place| [place.position.id(0), place.rotation.id(0)]);
-        for first in vectors.chain(parts.tasks.aims.iter().map(|aim| aim.velocity.id(0))) {
-            may_move[first.0..][..3].fill(true);
+        let vectors = places.flat_map(|place| [place.position.id(0).0, place.rotation.id(0).0]);
+        // A quaternion sets all three of its angles at once.
+        let angles = registry
+            .rotations
+            .iter()
+            .map(|angles| angles.first)
+            .filter(|&first| members.numbers[first..][..3].contains(&true));
+        for first in vectors.chain(angles).chain(parts.tasks.aims.iter().map(|aim| aim.velocity.id(0).0)) {
+            may_move[first..][..3].fill(true);
         }
-        tasks.iter().flat_map(|&index| parts.tasks.motions[index].outputs()).for_each(|id| may_move[id.0] = true);
+        let outputs = tasks.iter().flat_map(|&index| parts.tasks.motions[index].outputs());
+        outputs
+            .chain(steps.iter().flat_map(|&index| parts.rigging.steps[index].numbers.iter().copied()))
+            .for_each(|id| may_move[id.0] = true);
 
-        Self {
+        let driven = animator.driven_numbers().filter(|id| members.numbers[id.0]);
+        Scope {
             slots: Slots::new(&may_move),
-            animated: animator.select(hierarchy, |id| members.numbers[id.0]),
-            has_goals: members.has_goals,
+            animated: animator.select(indices(&members.motions), |id| members.numbers[id.0]),
+            probes: driven.flat_map(|id| animator.probes_of(id).map(move |probe| (probe, id))).collect(),
             subtree,
             tasks,
+            steps,
         }
     }
 }
 
 impl Members {
-    fn filled(flag: bool, parts: &Parts, registry: &Registry) -> Self {
-        Self {
-            numbers: vec![flag; registry.properties.len()],
-            frames: vec![flag; parts.hierarchy.roles.len()],
-            tasks: vec![flag; parts.tasks.motions.len()],
-            has_goals: flag,
-        }
-    }
-
     fn flag(&mut self, need: Need) -> &mut bool {
         match need {
             Need::Number(id) => &mut self.numbers[id.0],
             Need::Frame(id) => &mut self.frames[id.index()],
+            Need::Motion(index) => &mut self.motions[index],
             Need::Task(index) => &mut self.tasks[index],
-            Need::Goals => &mut self.has_goals,
+            Need::Step(index) => &mut self.steps[index],
         }
     }
-}
-
-fn needs_of(mentions: &Mentions) -> impl Iterator<Item = Need> {
-    let numbers = mentions.numbers.clone().map(PropertyId).map(Need::Number);
-    numbers.chain(mentions.nodes.iter().copied().map(Need::Frame))
 }
 
 #[cfg(test)]
@@ -205,7 +361,9 @@ mod tests {
         let documents = paths.map(|path| Document::open(path).unwrap()).filter(|document| !document.is_film());
         for document in documents.chain([Document::parse("tangle.toml", TANGLE).unwrap()]) {
             let model = Model::compile(&document).unwrap();
-            let whole = Model { simulated: model.whole.clone(), ..model.clone() };
+            let mut whole = Model::compile(&document).unwrap();
+            let scopes = std::sync::Arc::get_mut(&mut whole.scopes).unwrap();
+            std::mem::swap(&mut scopes.simulated, &mut scopes.whole);
             assert_eq!(hash_of_inputs(&model), hash_of_inputs(&whole), "{}", document.path.display());
         }
     }
@@ -214,8 +372,8 @@ mod tests {
     fn the_simulated_scope_leaves_out_what_nothing_hangs_on() {
         let model = Model::compile(&Document::parse("tangle.toml", TANGLE).unwrap()).unwrap();
         let mut names: Vec<&str> =
-            model.simulated.subtree.members.iter().map(|&id| model.hierarchy().name_of(id)).collect();
+            model.scopes.simulated.subtree.members.iter().map(|&id| model.hierarchy().name_of(id)).collect();
         names.sort_unstable();
-        assert_eq!(names, ["cuff", "dial", "hand", "lower", "peg", "target", "upper"]);
+        assert_eq!(names, ["cuff", "hand", "lower", "peg", "target", "upper"]);
     }
 }

@@ -16,21 +16,43 @@ use crate::tables::material::SurfaceMaterial;
 const CHECKER_SHADE: f32 = 0.72;
 
 impl State<'_> {
-    /// The nodes' shapes and the figures' meshes, each with its node.
+    /// The nodes' shapes and the figures' meshes that are visible, each with its node.
     pub fn shapes(&self) -> impl Iterator<Item = (JointId, Instance)> {
         let hierarchy = self.model.hierarchy();
         let parts = hierarchy.characters.iter().flat_map(move |character| {
             let unit = Affine3::from_scale(Vec3::splat(self.get(character.table.scale)));
-            character.file.model.parts.iter().zip(&character.surfaces).flat_map(move |(part, surface)| {
+            let shown = character
+                .file
+                .model
+                .parts
+                .iter()
+                .zip(&character.surfaces)
+                .filter(|(part, _)| self.is_visible(character.nodes[part.joint.index()]));
+            shown.flat_map(move |(part, surface)| {
                 let world = |joint: JointId| self.world(character.nodes[joint.index()]).affine * unit;
-                let (mesh, affine) =
-                    part.posed(world, |target| character.weight(part, target, self.time), character.table.skinning);
+                let (mesh, affine) = part.posed(
+                    world,
+                    |target| character.weights_of(part).get(target).map(|&own| self.get(own)),
+                    character.table.skinning,
+                );
                 let mesh = surface.as_ref().map_or(mesh.clone(), |surface| surface.mesh(mesh.positions()).into());
                 let node = character.nodes[part.joint.index()];
                 part.copies(affine).map(move |affine| (node, self.dressed(character, mesh.clone(), affine)))
             })
         });
-        hierarchy.skeleton.ids().filter_map(|id| Some((id, self.shape_of(id, self.world(id).affine)?))).chain(parts)
+        let shown = hierarchy.skeleton.ids().filter(|&id| self.is_visible(id));
+        shown
+            .filter_map(|id| Some((id, self.skinned(id).or_else(|| self.shape_of(id, self.world(id).affine))?)))
+            .chain(parts)
+    }
+
+    /// A node's shape as its `skin` bends it, if it has one.
+    fn skinned(&self, id: JointId) -> Option<Instance> {
+        let skinning = self.model.hierarchy().node(id)?.skin.as_ref()?.skinning;
+        let mut instance = self.shape_of(id, Affine3::IDENTITY)?;
+        (instance.mesh, instance.affine) =
+            self.model.skins().ok()?.get(&id)?.posed(|bone| self.world(bone).affine, |_| None, skinning);
+        Some(instance)
     }
 
     /// One of a figure's meshes, in the figure's colour and material.
@@ -77,7 +99,7 @@ impl State<'_> {
 
     /// The mesh of a node's round shape with more sides, for where it is seen from close up.
     pub fn finer_mesh(&self, id: JointId) -> Option<Arc<Mesh>> {
-        let node = self.model.hierarchy().node(id)?;
+        let node = self.model.hierarchy().node(id).filter(|node| node.skin.is_none())?;
         Some(node.textured(node.shape.as_ref()?.finer_mesh(&self.values)?))
     }
 }

@@ -1,13 +1,13 @@
-//! Posing: a scene at one time, apart from its particles.
+//! A scene at one time, apart from its particles.
 
 use std::ops::Deref;
 
 use anim_document::split_path;
 use anim_math::{Placement, Transform, Vec3};
-use anim_skeleton::Miss;
+use anim_skeleton::{JointId, Miss};
 
+use super::posing::{Posed, Posing};
 use super::{Model, Scope};
-use crate::property::Values;
 use crate::{Placed, Result, Results};
 
 /// Every number and every node of a scene at one time.
@@ -19,6 +19,8 @@ pub struct State<'a> {
     results: Results,
     pub(super) placed: Placed<'a>,
     misses: Vec<Miss>,
+    /// For each frame of its scope, whether it or any that it hangs from is hidden.
+    are_hidden: Vec<bool>,
 }
 
 impl<'a> Deref for State<'a> {
@@ -30,32 +32,21 @@ impl<'a> Deref for State<'a> {
 }
 
 impl<'a> State<'a> {
-    /// The pose is built in a fixed order: clips and curves, solved motion, aims, rigid bodies, goals, and
-    /// rigid bodies again.
     pub(super) fn new(model: &'a Model, scope: &'a Scope, time: f64, results: &Results) -> Result<Self> {
+        let known = model.known(time, results)?;
+        let Posed { placed, misses, .. } = Posing::new(model, results, &known).pose(scope, time)?;
         let hierarchy = model.hierarchy();
-        let solved = || {
-            scope.tasks.iter().filter_map(|&index| Some((&model.tasks().motions[index], results.answers.get(index)?)))
-        };
-        let mut values = Values::movable(&model.registry, &scope.slots, time);
-        solved().for_each(|(task, answer)| task.set_outputs(answer, time, &mut values));
-        model.animator.animate(&scope.animated, hierarchy, time, &mut values)?;
-
-        let mut pose = hierarchy.pose(&scope.subtree, &values);
-        solved().for_each(|(task, answer)| task.place(answer, time, hierarchy, &mut pose, &mut values));
-        let aims = model.tasks().aims.iter().zip(&*results.aims);
-        for (aim, solution) in aims.filter_map(|(aim, solution)| Some((aim, solution.as_ref()?))) {
-            values.set_vector(aim.velocity, anim_spacetime::Aim::velocity(&solution.knots));
+        let mut are_hidden = Vec::with_capacity(scope.subtree.members.len());
+        for (joint, id) in scope.subtree.skeleton.joints().iter().zip(&scope.subtree.members) {
+            let is_off = placed.get(hierarchy.place_of(&hierarchy.roles[id.index()]).visible) == 0.0;
+            are_hidden.push(is_off || joint.parent.is_some_and(|parent| are_hidden[parent.index()]));
         }
+        Ok(Self { model, scope, results: results.clone(), placed, misses, are_hidden })
+    }
 
-        // Bodies are placed before the goals, which may ride on them, and again after, since they have the last word.
-        let bodies = results.bodies.at(time);
-        model.bodies().place(&bodies, hierarchy, &mut pose, &mut values);
-        let misses = if scope.has_goals { model.goals().solve(hierarchy, &mut values, &mut pose)? } else { Vec::new() };
-        if !misses.is_empty() {
-            model.bodies().place(&bodies, hierarchy, &mut pose, &mut values);
-        }
-        Ok(Self { model, scope, results: results.clone(), placed: Placed::new(time, values, pose), misses })
+    /// Whether a frame is drawn and collided with.
+    pub fn is_visible(&self, id: JointId) -> bool {
+        !self.are_hidden[self.scope.subtree.own(id).index()]
     }
 
     /// The scene at another time, by the same results.
@@ -94,6 +85,6 @@ impl<'a> State<'a> {
 
     /// Each goal's name, and how far it is from being met. One that is switched off is met.
     pub fn misses(&self) -> impl Iterator<Item = (&str, Miss)> {
-        self.model.goals().names().map(|name| name.text.as_str()).zip(self.misses.iter().copied())
+        self.model.goals().goals.iter().map(|goal| goal.name.text.as_str()).zip(self.misses.iter().copied())
     }
 }

@@ -31,6 +31,8 @@ pub struct FieldDoc {
     /// None where the key is required.
     pub default: Option<String>,
     pub(crate) is_keyable: bool,
+    /// Whether `true` and `false` may stand for its numbers 1 and 0.
+    pub(crate) is_switch: bool,
     /// What it may be.
     pub takes: Takes,
 }

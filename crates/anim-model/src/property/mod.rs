@@ -23,7 +23,7 @@ pub(crate) use fields::{Raw, choice, file, flag, name, optional, raw, table, tab
 pub use numbers::Angles;
 pub use numbers::Keyed;
 pub use numbers::Quantity;
-pub(crate) use numbers::{RGB, color, number, numbers, read_numbers, required, vector};
+pub(crate) use numbers::{RGB, color, number, numbers, read_numbers, required, switch, vector};
 pub(crate) use reader::Mentions;
 pub use reader::{ParticleSystemId, Place, Reader};
 pub use registry::Registry;

@@ -239,7 +239,13 @@ impl Numbers {
             components => format!("[{}]", default.map(short)[..components.len()].join(", ")),
         });
         let range = if T::COMPONENTS == RGB { String::new() } else { self.range_in_words() };
-        FieldDoc { value: format!("{}{range}", T::NAME), default, is_keyable, takes: self.takes::<T>(false) }
+        FieldDoc {
+            value: format!("{}{range}", T::NAME),
+            default,
+            is_keyable,
+            is_switch: false,
+            takes: self.takes::<T>(false),
+        }
     }
 
     fn takes<T: Quantity>(&self, are_whole: bool) -> Takes {
@@ -296,6 +302,31 @@ impl<T: Quantity> Field<Keyed<T>> for Numbers {
 
     fn describe(&self) -> FieldDoc {
         self.doc::<T>(true)
+    }
+}
+
+pub(crate) struct Switch;
+
+/// A number that is on at first, and off at 0.
+pub(crate) const fn switch() -> Switch {
+    Switch
+}
+
+impl Switch {
+    const NUMBER: Numbers = number(1.0).within(0.0, 1.0);
+}
+
+impl Field<Keyed<f32>> for Switch {
+    fn read(&self, item: Option<&Item>, place: &Place<'_>, reader: &mut Reader) -> Result<Keyed<f32>> {
+        let as_number = item.and_then(|item| {
+            let Data::Flag(is_on) = item.data else { return None };
+            Some(Item { data: Data::Integer(is_on.into()), ..item.clone() })
+        });
+        Self::NUMBER.read(as_number.as_ref().or(item), place, reader)
+    }
+
+    fn describe(&self) -> FieldDoc {
+        FieldDoc { value: "0 or 1, or `false` or `true`".to_owned(), is_switch: true, ..Self::NUMBER.doc::<f32>(true) }
     }
 }
 

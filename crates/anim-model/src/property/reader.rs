@@ -139,6 +139,16 @@ impl Reader {
 
     /// Reads every `[group.NAME]`.
     pub(crate) fn group<T: Declared>(&mut self, root: &Item, group: &str) -> Result<Vec<(Name, T)>> {
+        self.some_of_group(root, group, |_| true)
+    }
+
+    /// Reads those that are wanted.
+    pub(crate) fn some_of_group<T: Declared>(
+        &mut self,
+        root: &Item,
+        group: &str,
+        is_wanted: impl Fn(&Item) -> bool,
+    ) -> Result<Vec<(Name, T)>> {
         let members = Self::members(root, group)?;
         let read = |entry: &Entry| {
             Self::must_be_written(
@@ -149,7 +159,7 @@ impl Reader {
             let name = Name { text: entry.key.clone(), origin: entry.origin.clone() };
             Ok((name, self.table(&entry.item, &join_path(group, &entry.key))?))
         };
-        members.iter().map(read).collect()
+        members.iter().filter(|entry| is_wanted(&entry.item)).map(read).collect()
     }
 
     pub(crate) fn is_written(entry: &Entry) -> bool {

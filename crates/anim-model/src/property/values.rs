@@ -8,9 +8,11 @@ use super::{Angles, Keyed, PropertyId, Quantity, Registry};
 #[derive(Debug)]
 pub(crate) struct Slots {
     ids: Vec<PropertyId>,
-    /// Each property's slot, by [`PropertyId::index`].
+    /// Each property's slot, by [`PropertyId::index`]. It is empty where there are so few that they are searched.
     places: Vec<Option<u32>>,
 }
+
+const FEW: usize = 32;
 
 static NO_SLOTS: Slots = Slots { ids: Vec::new(), places: Vec::new() };
 
@@ -18,13 +20,19 @@ impl Slots {
     /// `may_move` is by [`PropertyId::index`].
     pub(crate) fn new(may_move: &[bool]) -> Self {
         let ids: Vec<PropertyId> = (0..may_move.len()).filter(|&index| may_move[index]).map(PropertyId).collect();
-        let mut places = vec![None; may_move.len()];
-        (0..).zip(&ids).for_each(|(place, id)| places[id.0] = Some(place));
+        let mut places = Vec::new();
+        if ids.len() > FEW {
+            places.resize(may_move.len(), None);
+            (0..).zip(&ids).for_each(|(place, id)| places[id.0] = Some(place));
+        }
         Self { ids, places }
     }
 
     fn of(&self, index: usize) -> Option<usize> {
-        self.places.get(index)?.map(|place| place as usize)
+        match self.places.get(index) {
+            Some(place) => place.map(|place| place as usize),
+            None => self.ids.binary_search(&PropertyId(index)).ok(),
+        }
     }
 }
 
@@ -91,6 +99,11 @@ impl<'a> Values<'a> {
     /// Sets all three angles, in degrees, whatever drove them.
     pub(crate) fn set_angles(&mut self, angles: Keyed<Angles>, degrees: DVec3) {
         self.store_angles(angles.first, degrees);
+    }
+
+    /// Whether a number is one that may be set.
+    pub(crate) fn is_movable(&self, id: PropertyId) -> bool {
+        self.slots.of(id.0).is_some()
     }
 
     pub(crate) fn set_vector(&mut self, vector: Keyed<Vec3>, value: Vec3) {

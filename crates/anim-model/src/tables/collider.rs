@@ -1,4 +1,4 @@
-//! Colliders and constraints.
+//! Colliders.
 
 use anim_document::Name;
 use anim_math::Vec3;
@@ -20,12 +20,6 @@ declare_kinds! {
     }
 }
 
-declare_kinds! {
-    enum ConstraintKind {
-        "sphere" => Sphere(Sphere),
-    }
-}
-
 declare! {
     /// Particles touch a collider at their radius, bounce by its coefficients, and never pass through. It is not drawn.
     struct Collider {
@@ -35,15 +29,6 @@ declare! {
         affects: Option<Affected> = optional(name()),
         ..surface: Surface,
         ..kind: ColliderKind,
-    }
-
-    /// Particles' centres stay on a surface, also while they collide with each other.
-    struct Constraint {
-        /// The node that it rides on.
-        node: Option<JointId> = optional(name()),
-        /// The systems that it holds; by default, all.
-        affects: Option<Affected> = optional(name()),
-        ..kind: ConstraintKind,
     }
 
     /// Everything behind a plane.

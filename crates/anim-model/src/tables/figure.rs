@@ -1,17 +1,21 @@
 //! Figures, and the edits to their motion.
 
+use std::sync::Arc;
+
 use anim_document::{Data, FileName, Item, Name};
 use anim_math::{DVec3, Vec3};
 use anim_raster::Color;
-use anim_skeleton::{PositionChannels, Skinning};
+use anim_skeleton::{Mend, Path, PositionChannels, Skinning};
 
 use super::body::Ragdoll;
 use super::cage::Smoothing;
+use super::constraint::{POINTS, read_path};
 use super::material::SurfaceMaterial;
-use super::node::Place;
+use super::node::{Place, SKINNINGS};
 use crate::Result;
 use crate::property::{
-    Keyed, Quantity, choice, color, declare, file, flag, name, number, optional, raw, read_numbers, required, table,
+    Field, FieldDoc, Keyed, Quantity, Reader, choice, color, declare, file, flag, name, number, optional, raw,
+    read_numbers, required, table,
 };
 
 /// The words for an up axis.
@@ -33,8 +37,12 @@ declare! {
         repeat: bool = flag(false),
         /// Whether it repeats with no seam instead, going on from where it has got to.
         cycle: bool = flag(false),
+        /// It [walks](rigs.md#paths-and-ground) along a smooth curve through these points at its own pace, with its feet planted. They are in metres, and `position` and `rotation` move them.
+        path: Option<Arc<Path>> = optional(raw(POINTS, read_path)),
+        /// A node on whose shape it walks, and on those of the nodes that hang from that.
+        ground: Option<Name> = optional(name()),
         /// How a glTF file's skins are blended.
-        skinning: Skinning = choice(&[("linear", Skinning::Linear), ("dual-quaternion", Skinning::DualQuaternion)]),
+        skinning: Skinning = choice(SKINNINGS),
         /// The colour of its limbs, and of meshes that have none.
         color: Keyed<Color> = color(0xe08a3c),
         /// Of its limbs, as a share of the usual; 0 hides them. A figure with meshes shows them only if it is given.
@@ -88,8 +96,8 @@ declare! {
     }
 
     struct Take {
-        /// Which clip of a glTF file, by its name or its index from 0; the first if left out.
-        clip: Option<Name> = optional(raw("a name or a number", read_clip)),
+        /// Which clip of a glTF file, by its name or its index from 0; the first if left out. With `false` there is none, and the rest pose is left for curves to move.
+        clip: Option<ClipChoice> = optional(raw("a name, a number or `false`", read_clip)),
         /// Whether a BVH file's position channels replace joints' offsets or add to them; detected if left out.
         positions: Option<PositionChannels> = optional(choice(&[("replace", PositionChannels::Replace), ("add", PositionChannels::Add)])),
         /// Seconds from one frame to the next, in place of the file's.
@@ -98,12 +106,72 @@ declare! {
         trim: Option<[f64; 2]> = optional(raw("`[from, to]`", read_trim)),
         /// For retargeting, the joint of the motion that drives each joint of the figure; `""` for none.
         map: Option<Vec<(Name, Name)>> = optional(raw("a table of `JOINT = \"JOINT\"`", read_map)),
+        /// For retargeting, where the motion's skeleton stands upright on flat feet: a time in the motion, or the first frame of a file.
+        reference: Option<Reference> = optional(TimeOrFile),
+        /// Any of `"jitter"`, `"mirror"`, `"floor"`, `"travel"`, `"skate"`, `"center"` and `"in-place"`: see [mending](characters.md#mending-captures).
+        mend: Option<Vec<Mend>> = optional(raw("a list of words", read_mends)),
     }
 }
 
-fn read_clip(item: &Item, key: &str) -> Result<Name> {
-    let text = if let Data::Text(text) = &item.data { text.to_string() } else { item.count(key)?.to_string() };
-    Ok(Name { text, origin: item.origin.clone() })
+/// Which of a file's motions is played.
+#[derive(Clone, Debug)]
+pub enum ClipChoice {
+    /// None.
+    Rest,
+    /// One of a glTF file's, by its name or its index.
+    Named(Name),
+}
+
+/// Where a skeleton is found standing.
+#[derive(Clone, Debug)]
+pub enum Reference {
+    /// At these seconds of its motion.
+    Time(f64),
+    /// In the first frame of this.
+    File(FileName),
+}
+
+struct TimeOrFile;
+
+impl Field<Reference> for TimeOrFile {
+    fn read(&self, item: Option<&Item>, place: &crate::property::Place<'_>, reader: &mut Reader) -> Result<Reference> {
+        match place.require(item)? {
+            Item { data: Data::Text(_), .. } => file().read(item, place, reader).map(Reference::File),
+            item => Ok(Reference::Time(read_numbers(item, place.key, &[], &required().at_least(0.0))?[0])),
+        }
+    }
+
+    fn describe(&self) -> FieldDoc {
+        FieldDoc { value: "a number, or a file".to_owned(), ..FieldDoc::default() }
+    }
+}
+
+impl Take {
+    /// The clip of a glTF file that it chooses, if the file has that.
+    pub fn clip_of<'a>(&self, model: &'a anim_skeleton::Model) -> Option<&'a anim_skeleton::Clip> {
+        match &self.clip {
+            None => model.clips.first(),
+            Some(ClipChoice::Rest) => None,
+            Some(ClipChoice::Named(name)) => model.clip(&name.text),
+        }
+    }
+}
+
+fn read_mends(item: &Item, key: &str) -> Result<Vec<Mend>> {
+    let words = item.list(key, "a list of words")?.iter();
+    let mut mends: Vec<Mend> = words.map(|word| choice(Mend::WORDS).of(word, key)).collect::<Result<_>>()?;
+    mends.sort_unstable();
+    mends.dedup();
+    Ok(mends)
+}
+
+fn read_clip(item: &Item, key: &str) -> Result<ClipChoice> {
+    let text = match &item.data {
+        Data::Flag(false) => return Ok(ClipChoice::Rest),
+        Data::Text(text) => text.to_string(),
+        _ => item.count(key)?.to_string(),
+    };
+    Ok(ClipChoice::Named(Name { text, origin: item.origin.clone() }))
 }
 
 fn read_trim(item: &Item, key: &str) -> Result<[f64; 2]> {

@@ -8,7 +8,7 @@ use anim_skeleton::JointId;
 use crate::property::{Angles, Keyed, declare, flag, name, number, optional, required, vector};
 
 declare! {
-    /// Where a node should be. All goals are solved together, from the keyed pose, for the least sum of squared misses.
+    /// Where a node should be. Goals that share joints are solved together, from the keyed pose, for the least sum of squared misses.
     struct Goal {
         /// What is to get there.
         node: JointId = name(),

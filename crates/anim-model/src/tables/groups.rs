@@ -1,8 +1,8 @@
 //! The tables that a scene may have at its top.
 
 use super::{
-    body, camera, collider, curve, emitter, figure, force, goal, light, line, matter, node, particles, render,
-    settings, task,
+    body, camera, collider, constraint, curve, emitter, figure, force, goal, light, line, matter, node, particles,
+    render, settings, task,
 };
 use crate::property::{Declared, Section};
 
@@ -51,7 +51,7 @@ pub(super) const GROUPS: &[Group] = &[
     named::<emitter::Emitter>("emitter"),
     named::<force::Force>("force"),
     named::<collider::Collider>("collider"),
-    named::<collider::Constraint>("constraint"),
+    named::<constraint::Constraint>("constraint"),
 ];
 
 /// The keys at the top of a scene that are not among its settings.

@@ -111,6 +111,15 @@ impl Light {
         }
     }
 
+    /// The node that it rides on.
+    pub(crate) fn node(&self) -> Option<JointId> {
+        if let LightKind::Point(Point { node, .. }) | LightKind::Spot(Spot { node, .. }) = &self.kind {
+            *node
+        } else {
+            None
+        }
+    }
+
     /// Its table, if it is a sky.
     pub fn environment(&self) -> Option<&Environment> {
         if let LightKind::Environment(environment) = &self.kind { Some(environment) } else { None }

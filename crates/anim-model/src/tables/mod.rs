@@ -7,6 +7,7 @@ pub mod body;
 pub mod cage;
 pub mod camera;
 pub mod collider;
+pub mod constraint;
 pub mod curve;
 pub mod emitter;
 pub mod figure;

@@ -6,15 +6,17 @@ use anim_document::{Item, Name};
 use anim_math::{EulerOrder, Vec2, Vec3};
 use anim_mesh::{Mesh, Texture};
 use anim_raster::Color;
+use anim_skeleton::{Path, Skinning};
 
 use super::body::Body;
+use super::constraint::{POINTS, read_path};
 use super::goal::Dof;
 use super::material::SurfaceMaterial;
 use super::shape::{Shape, shape};
 use crate::Result;
 use crate::property::{
-    Angles, Keyed, Quantity, choice, color, declare, file, name, number, optional, raw, read_numbers, required, table,
-    vector,
+    Angles, Keyed, Quantity, choice, color, declare, file, name, number, optional, raw, read_numbers, required, switch,
+    table, vector,
 };
 
 const ORDERS: &[(&str, EulerOrder)] = &[
@@ -25,6 +27,9 @@ const ORDERS: &[(&str, EulerOrder)] = &[
     ("ZXY", EulerOrder::Zxy),
     ("ZYX", EulerOrder::Zyx),
 ];
+
+pub(super) const SKINNINGS: &[(&str, Skinning)] =
+    &[("linear", Skinning::Linear), ("dual-quaternion", Skinning::DualQuaternion)];
 
 declare! {
     /// A frame in the hierarchy, which may carry a shape. It is scaled, then turned, then moved.
@@ -49,6 +54,12 @@ declare! {
         dof: Option<Dof> = optional(table("its [freedom](#freedom)")),
         /// Makes it a rigid body.
         body: Option<Body> = optional(table("a [body](#bodies)")),
+        /// Repeats it, with all the nodes that hang from it.
+        copies: Option<Copies> = optional(table("its [copies](#copies)")),
+        /// Bends its shape with a figure or with other nodes.
+        skin: Option<Binding> = optional(table("a [skin](#skins)")),
+        /// On a figure's joint, the weights of its mesh's morph targets. Each is keyed as `morph.0`, or by its name.
+        morph: Option<Item> = optional(raw("a list of numbers, or a table of `TARGET = WEIGHT`", |item, _| Ok(item.clone()))),
         ..place: Place,
         ..material: SurfaceMaterial,
     }
@@ -65,6 +76,30 @@ declare! {
         intensity: Keyed<f32> = number(0.5).at_least(0.0),
     }
 
+    /// Copies share all of a node's keys and curves. They are called `NAME#1` and so on, and the node itself is the first.
+    struct Copies {
+        /// How many there are in all; or along X, Y and Z, for a grid.
+        count: [u32; 3] = raw("a whole number, or three", read_counts),
+        /// From each to the next, in the parent's frame. In a grid, each part is for its own axis.
+        step: Vec3 = vector([0.0, 0.0, 0.0]),
+        /// Degrees from each to the next, about the parent's origin, as Rx Ry Rz.
+        turn: Angles = vector([0.0, 0.0, 0.0]),
+        /// Spreads them evenly along a smooth curve through these points, with +Z along it.
+        path: Option<Arc<Path>> = optional(raw(POINTS, read_path)),
+    }
+
+    /// A shape is bound where it stands, and each vertex follows the bones that are nearest to it through the mesh.
+    struct Binding {
+        /// The figure whose bones bend it.
+        figure: Option<Name> = optional(name()),
+        /// Instead, these nodes. Each has a bone to those of them that hang from it.
+        nodes: Option<Vec<Name>> = optional(name()),
+        /// When the shape and the bones fit each other, in seconds; by default, as they are with no curves or clips.
+        time: Option<f64> = optional(required()),
+        /// How the bones are blended.
+        skinning: Skinning = choice(SKINNINGS),
+    }
+
     struct Place {
         /// The node that it hangs from.
         parent: Option<Name> = optional(name()),
@@ -74,6 +109,8 @@ declare! {
         rotation: Keyed<Angles> = vector([0.0, 0.0, 0.0]),
         /// How those are multiplied: `"XYZ"` is Rx Ry Rz, as BVH lists channels. By default XYZ, or a joint's own.
         order: Option<EulerOrder> = optional(choice(ORDERS)),
+        /// At 0, it and all that hangs from it are neither drawn nor collided with.
+        visible: Keyed<f32> = switch(),
     }
 }
 
@@ -95,6 +132,16 @@ impl From<Arc<Texture>> for Wrapper {
 
 pub(super) fn read_repeats(item: &Item, key: &str) -> Result<Vec2> {
     Ok(Vec2::from_numbers(&read_numbers(item, key, &["0", "1"], &required())?))
+}
+
+fn read_counts(item: &Item, key: &str) -> Result<[u32; 3]> {
+    let is_grid = matches!(item.data, anim_document::Data::List(_));
+    let counts = read_numbers(item, key, if is_grid { Vec3::COMPONENTS } else { &[] }, &required().at_least(1.0))?;
+    if counts.iter().any(|count| count.fract() != 0.0) {
+        return Err(item.must_be(key, "whole"));
+    }
+    // A row is told from a grid by its zeros.
+    Ok([0, 1, 2].map(|axis| counts.get(axis).map_or(0, |&count| count as u32)))
 }
 
 impl Node {

@@ -46,13 +46,14 @@ fn table(section: &Section) -> Value {
 fn keys(section: &Section) -> impl Iterator<Item = (String, Value)> {
     let loose = section.loose_keys.iter().map(|key| ((*key).to_owned(), value(&Takes::Other)));
     loose.chain(section.fields.iter().map(|(key, description, field)| {
-        let FieldDoc { value: form, default, takes, .. } = field;
+        let FieldDoc { value: form, default, takes, is_switch, .. } = field;
+        let schema = if *is_switch { json!({ "anyOf": [value(takes), value(&Takes::Flag)] }) } else { value(takes) };
         let default = match default.as_deref() {
             None => " Required.".to_owned(),
             Some("") => String::new(),
             Some(default) => format!(" By default `{default}`."),
         };
-        ((*key).to_owned(), described(value(takes), &format!("{description}\n\nIt takes {form}.{default}")))
+        ((*key).to_owned(), described(schema, &format!("{description}\n\nIt takes {form}.{default}")))
     }))
 }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use anim_document::{FileName, Item};
-use anim_math::{Vec2, Vec3};
+use anim_math::{Affine3, Vec2, Vec3};
 use anim_mesh::{Lathe, Mapping, Mesh, MeshError};
 
 use super::cage::{Cage, CageKeys};
@@ -32,6 +32,8 @@ declare_kinds! {
 
 declare! {
     struct ShapeKeys {
+        /// The point of the shape that is at its node's origin, and so that it turns about.
+        pivot: Option<Vec3> = optional(required()),
         ..cage: CageKeys,
         ..kind: ShapeKind,
     }
@@ -149,6 +151,7 @@ impl Declared for GivenMesh {
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub(crate) kind: ShapeKind,
+    pub(crate) pivot: Vec3,
     /// If it is subdivided.
     pub cage: Option<Arc<Cage>>,
 }
@@ -164,11 +167,12 @@ impl Field<Shape> for ShapeField {
         // A table of `vertices` moves some of a cage's, whatever kind of shape made them.
         let (item, path, mut plain) = (place.require(item)?, place.path(), place.require(item)?.clone());
         plain.entries.retain(|entry| entry.key != "vertices" || !entry.item.is_table());
-        let ShapeKeys { cage, kind } = reader.table(&plain, &path)?;
+        let ShapeKeys { pivot, cage, kind } = reader.table(&plain, &path)?;
+        let shape = Shape { kind, pivot: pivot.unwrap_or_default(), cage: None };
         let rest =
-            cage.smoothing.subdivide.map_or(CUBE.clone(), |_| kind.scaled_mesh(&Values::unanimated(&reader.registry)));
-        let mapping = place.table.get("texture").map(|_| kind.mapping());
-        Ok(Shape { cage: Cage::read(cage, rest, mapping, (item, &path), reader)?.map(Arc::new), kind })
+            cage.smoothing.subdivide.map_or(CUBE.clone(), |_| shape.uncaged(&Values::unanimated(&reader.registry)));
+        let mapping = place.table.get("texture").map(|_| shape.mapping());
+        Ok(Shape { cage: Cage::read(cage, rest, mapping, (item, &path), reader)?.map(Arc::new), ..shape })
     }
 
     fn describe(&self) -> FieldDoc {
@@ -183,9 +187,22 @@ impl Field<Shape> for ShapeField {
 impl Shape {
     /// A mesh, and the scale that makes it this shape.
     pub(crate) fn mesh(&self, values: &Values<'_>) -> (Arc<Mesh>, Vec3) {
-        self.cage
-            .as_ref()
-            .map_or_else(|| self.kind.mesh(values), |cage| (cage.surface(self.cage_points(values), values), Vec3::ONE))
+        match &self.cage {
+            Some(cage) => (cage.surface(self.cage_points(values), values), Vec3::ONE),
+            None if self.is_plain() => self.kind.mesh(values),
+            None => (self.uncaged(values), Vec3::ONE),
+        }
+    }
+
+    /// Whether it is its kind's mesh as that is.
+    fn is_plain(&self) -> bool {
+        self.cage.is_none() && self.pivot == Vec3::ZERO
+    }
+
+    /// Its kind's mesh, at its size and about its pivot.
+    fn uncaged(&self, values: &Values<'_>) -> Arc<Mesh> {
+        let mesh = self.kind.scaled_mesh(values);
+        if self.pivot == Vec3::ZERO { mesh } else { Arc::new(mesh.transformed(Affine3::from_translation(-self.pivot))) }
     }
 
     /// What could stand for [`Shape::mesh`] with more sides, if it is round.
@@ -194,7 +211,7 @@ impl Shape {
             [Lathe::FINE.sphere(1.0), Lathe::FINE.cylinder(1.0, 1.0), Lathe::FINE.cone(1.0, 1.0)].map(Arc::new)
         });
         Some(match &self.kind {
-            _ if self.cage.is_some() => return None,
+            _ if !self.is_plain() => return None,
             ShapeKind::Sphere(_) => FINE[0].clone(),
             ShapeKind::Cylinder(_) => FINE[1].clone(),
             ShapeKind::Cone(_) => FINE[2].clone(),
@@ -207,17 +224,17 @@ impl Shape {
 
     /// Empty unless it is subdivided.
     pub fn cage_points(&self, values: &Values<'_>) -> Vec<Vec3> {
-        self.cage.as_ref().map(|cage| cage.points(&self.kind.scaled_mesh(values), values)).unwrap_or_default()
+        self.cage.as_ref().map(|cage| cage.points(&self.uncaged(values), values)).unwrap_or_default()
     }
 
     /// [`Shape::mesh`] with its scale applied.
     pub(crate) fn scaled_mesh(&self, values: &Values<'_>) -> Arc<Mesh> {
-        if self.cage.is_some() { self.mesh(values).0 } else { self.kind.scaled_mesh(values) }
+        if self.cage.is_some() { self.mesh(values).0 } else { self.uncaged(values) }
     }
 
     /// The scale of [`Shape::mesh`], without making a mesh.
     pub(crate) fn scale(&self, values: &Values<'_>) -> Vec3 {
-        if self.cage.is_some() { Vec3::ONE } else { self.kind.scale(values) }
+        if self.is_plain() { self.kind.scale(values) } else { Vec3::ONE }
     }
 
     /// How a texture is laid on it.

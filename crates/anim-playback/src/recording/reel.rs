@@ -52,7 +52,7 @@ impl Reel<'_> {
     pub(super) fn first_key(&self) -> Result<u128> {
         let versions = (FORMAT, env!("CARGO_PKG_VERSION"), SOLVER_VERSION, SOLVER_FINGERPRINT);
         let matter = self.opening()?.map(|(opening, island)| opening.hash(island)).transpose()?;
-        let goals = matter.and(self.model.digest_of_goals());
+        let goals = matter.and(self.model.digest_of_rigging());
         Ok((versions, body_start(self.model, &self.solved)?, matter, goals).content_hash())
     }
 

@@ -23,6 +23,9 @@ pub(super) fn draw_limbs(state: &State<'_>, list: &mut DrawList) {
         let material = character.table.material.at(&state.values);
         for limb in character.limbs.iter().filter(|_| shows_limbs(state, character)) {
             let (node, ends, radius) = state.model.hierarchy().capsule(character, limb, state);
+            if !state.is_visible(node) {
+                continue;
+            }
             let affine = state.world(node).affine;
             let [from, to] = ends.map(|end| affine.transform_point3(end));
             let radius = radius * thickness * affine.matrix3.x_axis.length();

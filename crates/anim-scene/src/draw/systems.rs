@@ -122,7 +122,7 @@ fn confined_surface_of(
 pub(super) fn haloes(state: &State<'_>) -> Option<Swarm> {
     let hierarchy = state.model.hierarchy();
     let glow = |id: JointId| {
-        let halo = hierarchy.node(id)?.halo.as_ref()?;
+        let halo = hierarchy.node(id)?.halo.as_ref().filter(|_| state.is_visible(id))?;
         let color = state.get(halo.color).scaled(state.get(halo.intensity));
         // A glow reaches to twice its particle's radius.
         Some(Particle::new(state.point(Some(id), halo.position), state.get(halo.radius) / 2.0, color))

@@ -35,7 +35,7 @@ impl Draft<'_> {
         }
         // A formula that reads a thrust would have nothing left to read.
         for (id, _) in scene.properties() {
-            if matches!(scene.animator().driver(id), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|&input| scene[input].path().starts_with("trajectory.")))
+            if matches!(scene.animator().driver(id), Some(Driver::Formula(_, inputs)) if inputs.iter().filter_map(|input| input.number()).any(|input| scene[input].path().starts_with("trajectory.")))
             {
                 let values = (0..scene.frames()).map(|frame| Ok(scene.at(scene.time_of(frame))?.number(id).abs()));
                 let largest = values.collect::<Result<Vec<_>>>()?.into_iter().fold(1e-6, f64::max);

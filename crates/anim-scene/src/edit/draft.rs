@@ -137,7 +137,13 @@ impl<'a> Draft<'a> {
             };
             let name = Name { text: key.clone(), origin: scene.animator().animations[index].origin.clone() };
             let kind = table.get("kind").map_or(Ok(""), |kind| kind.text("kind"))?;
-            let new = self.editor.read_curve(&table, key)?.build(&name, kind, scene.registry(), scene.settings())?;
+            let new = self.editor.read_curve(&table, key)?.build(
+                &name,
+                kind,
+                scene.registry(),
+                scene.settings(),
+                &|table| scene.hierarchy().frame_of(table),
+            )?;
             if !scene.model_mut().replace_keys(index, new, anim_math::hash_bytes(self.text.as_bytes())) {
                 return Ok(None);
             }

@@ -152,7 +152,7 @@ impl<'a> Draft<'a> {
 
     /// Whether a curve drives a number, or a formula reads it.
     fn is_in_a_curve(&self, id: PropertyId) -> bool {
-        let reads = |other| matches!(self.scene.animator().driver(other), Some(Driver::Formula(_, inputs)) if inputs.contains(&id));
+        let reads = |other| matches!(self.scene.animator().driver(other), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|input| input.number() == Some(id)));
         self.scene.is_animated(id) || self.scene.properties().any(|(other, _)| reads(other))
     }
 

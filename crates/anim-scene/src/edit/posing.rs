@@ -23,7 +23,9 @@ enum Change {
 }
 
 fn parent_frame(state: &State<'_>, id: JointId) -> Placement {
-    state.frame(state.model.hierarchy().skeleton.joints()[id.index()].parent)
+    let hierarchy = state.model.hierarchy();
+    let parent = state.frame(hierarchy.skeleton.joints()[id.index()].parent);
+    hierarchy.offset(id).map_or(parent, |offset| parent * offset)
 }
 
 /// Those of `values` that differ from what a vector has.

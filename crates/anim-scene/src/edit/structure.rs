@@ -20,6 +20,14 @@ struct Mention {
 }
 
 impl Editor {
+    fn holds_particles(&self, constraint: &str) -> bool {
+        self.document
+            .root
+            .get("constraint")
+            .and_then(|all| all.get(constraint))
+            .is_some_and(anim_model::tables::constraint::Constraint::holds_particles)
+    }
+
     /// `stem`, with a number after it if `group` has that name already.
     pub fn free_name(&self, group: &str, stem: &str) -> String {
         Draft::new(self).free_name(group, stem)
@@ -175,7 +183,9 @@ impl Draft<'_> {
                 ("node" | "figure", "parent") if self.scene.hierarchy().frame_of(owner).is_some() => {
                     self.reparent(owner, parent.filter(|_| self.names(table, "node", parent).is_none()), time)?
                 }
-                (_, "affects" | "cuts" | "hold" | "pins") => {
+                ("node", "figure") => self.reset(&path[..path.len() - 1])?,
+                ("constraint", "node") if !self.editor.holds_particles(&owner[1]) => self.delete(owner, time)?,
+                (_, "affects" | "cuts" | "hold" | "pins" | "nodes") => {
                     let list = edits::entries(&self.text)
                         .into_iter()
                         .find(|entry| entry.path == path)
@@ -188,6 +198,7 @@ impl Draft<'_> {
                     self.set_list(&path, &kept.collect::<Vec<_>>());
                 }
                 ("goal" | "line" | "joint" | "trajectory", "node")
+                | ("constraint", "to" | "target" | "camera" | "light" | "goal")
                 | ("aim", "emitter")
                 | (_, "links" | "moves")
                 | (_, "particles" | "other" | "figure") => self.delete(owner, time)?,
@@ -283,7 +294,11 @@ impl Draft<'_> {
                 entry.path[entry.path.len() - 1].as_str(),
                 entry.path.len() > edits::owner_length(&entry.path),
             ) {
-                ("parent" | "node" | "target" | "like", true) if entry.path.len() > 1 => "node",
+                ("to", true) if entry.path[0] == "constraint" => "node",
+                ("light", true) if entry.path[0] == "constraint" => "light",
+                ("goal", true) if entry.path[0] == "constraint" => "goal",
+                ("camera", true) if entry.path[0] == "constraint" => "cameras",
+                ("parent" | "node" | "target" | "like" | "ground" | "nodes", true) if entry.path.len() > 1 => "node",
                 ("affects", true) if table[0] == "node" => "node",
                 ("affects", true) if table[0] == "figure" => "figure",
                 ("particles" | "other" | "affects", true) if entry.path.len() > 2 => {

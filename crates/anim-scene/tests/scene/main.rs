@@ -21,6 +21,7 @@ mod pictures;
 mod properties;
 mod released;
 mod rigid;
+mod rigs;
 mod solving;
 mod support;
 mod surfaces;

@@ -115,6 +115,6 @@ impl Bvh {
         for (track, turns) in tracks.iter_mut().zip(turns) {
             track.rotations.values = turns.into_iter().map(Rotation::to_xyzw).collect();
         }
-        Clip::new(self.frame_time(), self.frames(), tracks)
+        Clip::new(&self.skeleton, self.frame_time(), self.frames(), tracks)
     }
 }

@@ -13,18 +13,19 @@ const AXES: [char; 3] = ['X', 'Y', 'Z'];
 /// BVH has no scale, so any is folded into the lengths of bones. Angles go on from frame to frame without jumps.
 /// Most readers take one root only, so several are hung from a new one at the origin, called `Root`.
 pub fn write_bvh(out: &mut impl Write, skeleton: &Skeleton, clip: &Clip) -> io::Result<()> {
+    clip.check(skeleton).map_err(io::Error::other)?;
     if skeleton.roots().nth(1).is_some() {
         let (rooted, joints) = under_one_root(skeleton);
         return write_bvh(
             out,
             &rooted,
-            &clip.transplanted(skeleton, |joint| joints[joint.index()], 1.0, Transform::IDENTITY),
+            &clip.transplanted([skeleton, &rooted], |joint| joints[joint.index()], 1.0, Transform::IDENTITY),
         );
     }
     let (joints, rest) = (skeleton.joints(), skeleton.rest_pose());
     let pose_at = |frame: usize| {
         let mut pose = rest.clone();
-        clip.sample(frame as f64 * clip.frame_time(), &mut pose);
+        clip.lay_over(frame as f64 * clip.frame_time(), &mut pose);
         without_scale(skeleton, pose)
     };
     // The first frame's bones, so that a reader cannot take the channels for displacements.

@@ -6,11 +6,11 @@ use super::{Clip, Interpolation, Keys, Track};
 use crate::{JointId, Skeleton};
 
 impl Clip {
-    /// The same keys for a copy of `skeleton` inside a larger one. `joint` gives each joint's place there, lengths are
+    /// The same keys for a copy of `skeleton` inside a `larger` one. `joint` gives each joint's place there, lengths are
     /// multiplied by `unit`, and the roots are turned and moved by `base`.
     pub fn transplanted(
         &self,
-        skeleton: &Skeleton,
+        [skeleton, larger]: [&Skeleton; 2],
         joint: impl Fn(JointId) -> JointId,
         unit: f32,
         base: Transform,
@@ -25,7 +25,7 @@ impl Clip {
             tracks.resize_with(tracks.len().max(place + 1), Track::default);
             tracks[place] = track;
         }
-        Self::new(self.frame_time(), self.frames(), tracks).with_name(self.name())
+        Self::new(larger, self.frame_time(), self.frames(), tracks).with_name(self.name())
     }
 
     /// The same with every vector turned by `turn`, which takes axes to axes, and every length multiplied by `factor`.

@@ -4,7 +4,7 @@ mod frames;
 mod keys;
 mod steps;
 
-use anim_math::{Rotation, Transform, Vec3};
+use anim_math::{Placement, Rotation, Transform, Vec3};
 
 pub(crate) use keys::{Interpolation, Keys};
 
@@ -18,7 +18,19 @@ pub struct Clip {
     pub(crate) name: String,
     frame_time: f64,
     frames: usize,
+    /// One for each joint.
     pub(crate) tracks: Vec<Track>,
+    /// That of its skeleton.
+    layout: u64,
+}
+
+/// A clip was given a pose or a skeleton that is not its own. [`Retarget`](crate::Retarget) makes one that fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the clip is of another skeleton, which has {joints} joints")]
+#[non_exhaustive]
+pub struct OtherSkeleton {
+    /// How many joints the clip's own has.
+    pub joints: usize,
 }
 
 /// One joint's motion.
@@ -47,8 +59,14 @@ pub struct ClipTime {
 }
 
 impl Clip {
-    pub(crate) fn new(frame_time: f64, frames: usize, tracks: Vec<Track>) -> Self {
-        Self { name: String::new(), frame_time, frames, tracks }
+    pub(crate) fn new(skeleton: &Skeleton, frame_time: f64, frames: usize, mut tracks: Vec<Track>) -> Self {
+        tracks.resize_with(skeleton.joints().len(), Track::default);
+        Self { name: String::new(), frame_time, frames, tracks, layout: skeleton.layout() }
+    }
+
+    /// Checks that it was made for a skeleton whose joints hang from each other as those of `skeleton` do.
+    pub fn check(&self, skeleton: &Skeleton) -> Result<(), OtherSkeleton> {
+        if self.layout == skeleton.layout() { Ok(()) } else { Err(OtherSkeleton { joints: self.tracks.len() }) }
     }
 
     /// A clip of at least one frame. `pose` is given each frame's time and the rest pose, and changes that.
@@ -82,12 +100,12 @@ impl Clip {
             drop_if_still(&mut track.rotations, rest.rotation.to_xyzw());
             drop_if_still(&mut track.scales, rest.scale);
         }
-        Self::new(frame_time, frames.max(1), tracks)
+        Self::new(skeleton, frame_time, frames.max(1), tracks)
     }
 
-    /// The same, with the weights of a joint's morph targets: for each target, a value for each frame.
+    /// The same, with the weights of a joint's morph targets: for each target, a value for each frame. Panics if the joint
+    /// is of a larger skeleton.
     pub fn with_weights(mut self, joint: JointId, weights: Vec<Vec<f32>>) -> Self {
-        self.tracks.resize_with(self.tracks.len().max(joint.index() + 1), Track::default);
         self.tracks[joint.index()].weights = weights.into_iter().map(Keys::from).collect();
         self
     }
@@ -173,8 +191,38 @@ impl Clip {
         self.tracks.get(joint.index())?.weights.get(target)?.at(time)
     }
 
-    /// Overwrites the parts of the local `pose` that the clip moves.
-    pub fn sample(&self, seconds: f64, pose: &mut [Transform]) {
+    /// Overwrites the parts of the local `pose` that the clip moves. It fails if that has more or fewer joints than its own.
+    pub fn sample(&self, seconds: f64, pose: &mut [Transform]) -> Result<(), OtherSkeleton> {
+        if pose.len() != self.tracks.len() {
+            return Err(OtherSkeleton { joints: self.tracks.len() });
+        }
+        self.lay_over(seconds, pose);
+        Ok(())
+    }
+
+    /// The whole local pose at a time. Panics if `skeleton` has more or fewer joints than its own.
+    pub fn pose(&self, skeleton: &Skeleton, seconds: f64) -> Vec<Transform> {
+        let mut pose = skeleton.rest_pose();
+        self.sample(seconds, &mut pose).expect("a clip is posed on its own skeleton");
+        pose
+    }
+
+    pub(crate) fn world(&self, skeleton: &Skeleton, seconds: f64) -> Vec<Placement> {
+        let mut world = Vec::new();
+        skeleton.place(&self.pose(skeleton, seconds), &mut world);
+        world
+    }
+
+    pub(crate) fn times(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
+        (0..self.frames()).map(|frame| frame as f64 * self.frame_time())
+    }
+
+    /// The highest joint that it slides, which carries the figure about.
+    pub(crate) fn carrier(&self, skeleton: &Skeleton) -> Option<JointId> {
+        skeleton.breadth_first().find(|&joint| self.translation(joint, self.locate(0.0)).is_some())
+    }
+
+    pub(crate) fn lay_over(&self, seconds: f64, pose: &mut [Transform]) {
         let time = self.locate(seconds);
         for (track, local) in self.tracks.iter().zip(pose) {
             local.translation = track.translations.at(time).unwrap_or(local.translation);

@@ -52,7 +52,7 @@ impl Mask {
 }
 
 /// Rises from 0 to 1 with no slope at either end.
-pub(super) fn ease(share: f64) -> f32 {
+pub(crate) fn ease(share: f64) -> f32 {
     let share = share.clamp(0.0, 1.0) as f32;
     share * share * (3.0 - 2.0 * share)
 }

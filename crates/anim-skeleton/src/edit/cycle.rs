@@ -6,7 +6,7 @@ use super::{Mask, frames_in};
 use crate::{Clip, JointId, Skeleton};
 
 /// A clip that turns by less than this many radians is taken to go straight, or its loop would walk in a circle.
-const STRAIGHT: f32 = 0.25;
+pub(crate) const STRAIGHT: f32 = 0.25;
 
 /// A move along the ground and a turn about the vertical.
 #[derive(Clone, Copy)]

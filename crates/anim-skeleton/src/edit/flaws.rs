@@ -5,7 +5,7 @@ use std::ops::Range;
 use anim_math::{Bounds, Vec3};
 
 use super::cycle::Footing;
-use super::humanoid::Humanoid;
+use crate::anatomy::{Feet, Humanoid, Rig};
 use crate::{Clip, JointId, Skeleton};
 
 /// A kind of flaw, and its measure. The figure's size is the longest side of the box round its first pose.
@@ -15,8 +15,8 @@ pub enum FlawKind {
     /// For 0.2 s each joint of a foot is within 1% of the size of its usual lowest height, and in every quarter of that
     /// time travels along the floor at more than 0.15 sizes a second. The measure is the least such speed.
     FootSkate,
-    /// A joint is more than 2% of the size below the floor, which is the median height of the lowest joint. The measure
-    /// is that depth.
+    /// A joint is more than 2% of the size below the floor, which is the median height of the lowest point of the feet
+    /// while one is planted, or with no feet of the lowest joint. The measure is that depth.
     FloorPenetration,
     /// A joint is more than 1% of the size from the cubic through its two frames on each side. The measure is that
     /// distance.
@@ -38,6 +38,14 @@ pub struct Flaw {
     pub frames: Range<usize>,
     /// Its worst measure, in sizes of the figure.
     pub worst: f32,
+}
+
+/// In sizes of the figure.
+pub(super) const MOST_JITTER: f32 = 0.01;
+
+/// How far the middle one of five places is from the cubic through the others.
+pub(super) fn jitter([a, b, own, c, d]: [Vec3; 5]) -> f32 {
+    own.distance(((b + c) * 4.0 - a - d) / 6.0)
 }
 
 /// The flaws of a clip whose floor faces `up`, kind by kind.
@@ -74,7 +82,7 @@ pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
     };
 
     let span = ((0.2 / clip.frame_time()).round() as usize).clamp(1, 200);
-    for ankle in Humanoid::find(skeleton).into_iter().flat_map(|parts| parts.legs.map(|leg| leg[2])) {
+    for ankle in Humanoid::find(&Rig::new(skeleton, clip)).into_iter().flat_map(|parts| parts.legs.map(|leg| leg[2])) {
         let is_of_foot = |&joint: &JointId| skeleton.ancestry(joint).take(3).any(|above| above == ankle);
         let foot = skeleton.ids().filter(is_of_foot).collect::<Vec<_>>();
         let quarter = span.div_ceil(4);
@@ -94,24 +102,24 @@ pub fn find_flaws(skeleton: &Skeleton, clip: &Clip, up: Vec3) -> Vec<Flaw> {
             note(FlawKind::FootSkate, first..first + span + 1, 0.15, &mut [(ankle, speed)].into_iter());
         }
     }
-    let floor = quantile(
-        &mut frames.iter().map(|pose| pose.iter().map(|point| point.dot(up)).fold(f32::INFINITY, f32::min)),
-        5,
-    );
+    let mut lows = frames.iter().map(|pose| pose.iter().map(|point| point.dot(up)).fold(f32::INFINITY, f32::min));
+    let feet = Feet::new(&Rig::new(skeleton, clip), up);
+    let floor = feet.as_ref().map_or_else(|| quantile(&mut lows, 5), Feet::floor);
+    // What only carries the figure about may lie anywhere.
+    let is_of_body =
+        |joint: JointId| feet.as_ref().is_none_or(|feet| joint == feet.hips || skeleton.is_above(feet.hips, joint));
+    let body: Vec<JointId> = skeleton.ids().filter(|&joint| is_of_body(joint)).collect();
     for (frame, pose) in frames.iter().enumerate() {
         note(
             FlawKind::FloorPenetration,
             frame..frame + 1,
             0.02,
-            &mut skeleton.ids().zip(pose.iter().map(|point| floor - point.dot(up))),
+            &mut body.iter().map(|&joint| (joint, floor - pose[joint.index()].dot(up))),
         );
     }
     for (first, five) in frames.windows(5).enumerate() {
-        let off = |joint: JointId| {
-            let [a, b, own, c, d] = [0, 1, 2, 3, 4].map(|frame| five[frame][joint.index()]);
-            (joint, own.distance(((b + c) * 4.0 - a - d) / 6.0))
-        };
-        note(FlawKind::Jitter, first + 2..first + 3, 0.01, &mut skeleton.ids().map(off));
+        let off = |joint: JointId| (joint, jitter([0, 1, 2, 3, 4].map(|frame| five[frame][joint.index()])));
+        note(FlawKind::Jitter, first + 2..first + 3, MOST_JITTER, &mut skeleton.ids().map(off));
     }
     let mut wanted = clip.pose(skeleton, 0.0);
     let mut world = Vec::new();

@@ -6,36 +6,33 @@
 //! | `align` | lines up the moments of two clips, to morph between them |
 //! | `cycle` | seamless loops with root motion |
 //! | `warp` | bends a clip to meet pinned poses and moments |
-//! | `humanoid`, `retarget` | finds a body's parts by their names, and moves motion to another body |
+//! | `retarget` | moves motion to another body |
 //! | `flaws` | measures what is wrong with a capture |
+//! | `mend` | cures that, and mirrors, centres and grounds it |
 
 mod align;
 mod blend;
 mod cycle;
 mod flaws;
-mod humanoid;
+mod mend;
 mod retarget;
 mod warp;
 
 use std::ops::RangeInclusive;
 
-use anim_math::{Placement, Transform};
+use anim_math::Transform;
 
 pub use blend::Mask;
+pub(crate) use blend::ease;
+pub(crate) use cycle::STRAIGHT;
 pub use flaws::{Flaw, FlawKind, find_flaws};
-pub use retarget::{Retarget, RetargetError};
+pub use mend::Mend;
+pub use retarget::{Doubt, Fit, Retarget, RetargetError};
 pub use warp::{Pin, WarpError};
 
 use crate::{Clip, Skeleton};
 
 impl Clip {
-    /// The whole local pose at a time.
-    pub fn pose(&self, skeleton: &Skeleton, seconds: f64) -> Vec<Transform> {
-        let mut pose = skeleton.rest_pose();
-        self.sample(seconds, &mut pose);
-        pose
-    }
-
     /// The part between two times, from time 0, at another spacing. Panics unless `frame_time` is above zero.
     pub fn resampled(&self, skeleton: &Skeleton, seconds: RangeInclusive<f64>, frame_time: f64) -> Self {
         let frames = frames_in(seconds.end() - seconds.start(), frame_time);
@@ -52,7 +49,7 @@ impl Clip {
         mut change: impl FnMut(f64, &mut [Transform]),
     ) -> Self {
         let mut remade = Self::record(skeleton, frame_time, frames, |time, pose| {
-            self.sample(source(time), pose);
+            self.lay_over(source(time), pose);
             change(time, pose);
         });
         for (track, old) in remade.tracks.iter_mut().zip(&self.tracks) {
@@ -65,16 +62,6 @@ impl Clip {
         }
         remade.name.clone_from(&self.name);
         remade
-    }
-
-    pub(crate) fn world(&self, skeleton: &Skeleton, seconds: f64) -> Vec<Placement> {
-        let mut world = Vec::new();
-        skeleton.place(&self.pose(skeleton, seconds), &mut world);
-        world
-    }
-
-    fn times(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
-        (0..self.frames()).map(|frame| frame as f64 * self.frame_time())
     }
 }
 

@@ -46,9 +46,17 @@ fn smooth(keys: impl Iterator<Item = (f64, f64)>) -> Option<Curve> {
 }
 
 impl Clip {
+    /// The clip again and again for `seconds`, jumping back to its start each time.
+    pub fn repeated(&self, skeleton: &Skeleton, seconds: f64) -> Self {
+        let period = self.duration().max(f64::MIN_POSITIVE);
+        let within = |time: f64| time - (time / period + 1e-9).floor().min(1e18) * period;
+        self.remade(skeleton, self.frame_time(), frames_in(seconds, self.frame_time()) + 1, within, |_, _| ())
+    }
+
     /// Bends the clip to meet `pins`. Only smooth curves are added to it, so its fine detail is kept.
     ///
-    /// Its first and last poses stay, unless they are pinned. After the last pinned moment it goes on at its own speed.
+    /// Its first and last poses stay, unless they are pinned. After the last pinned moment it goes on at its own speed,
+    /// and it holds its last pose until any pin that is past its end.
     pub fn warped(&self, skeleton: &Skeleton, pins: &[Pin]) -> Result<Self, WarpError> {
         let mut order: Vec<usize> = (0..pins.len()).collect();
         order.sort_by(|&a, &b| pins[a].time.total_cmp(&pins[b].time));
@@ -72,6 +80,9 @@ impl Clip {
         let clock = smooth(moments.into_iter());
         let source = |time: f64| clock.as_ref().map_or(time, |clock| clock.value(time));
 
+        // A pin past the end takes the place of the last pose, and needs a frame at or after it.
+        let frames = frames_in(end, self.frame_time()).max((before / self.frame_time() - 1e-3).ceil() as usize + 1);
+        let end = end.max(before);
         let is_pinned = |time: f64| pins.iter().any(|pin| (pin.time - time).abs() < 1e-6);
         let ends: Vec<Pin> = [0.0, end].into_iter().filter(|&time| !is_pinned(time)).map(Pin::at).collect();
         let stops: Vec<_> = pins.iter().chain(&ends).map(|pin| (pin, self.pose(skeleton, source(pin.time)))).collect();
@@ -93,7 +104,7 @@ impl Clip {
             (joint, std::array::from_fn::<_, 6, _>(|part| smooth(stops.iter().map(|stop| offset(stop, part)))))
         };
         let curves: Vec<_> = joints.into_iter().map(curves_of).collect();
-        Ok(self.remade(skeleton, self.frame_time(), frames_in(end, self.frame_time()), source, |time, pose| {
+        Ok(self.remade(skeleton, self.frame_time(), frames, source, |time, pose| {
             for (joint, curves) in &curves {
                 let parts = curves.each_ref().map(|curve| curve.as_ref().map_or(0.0, |curve| curve.value(time) as f32));
                 let local = &mut pose[joint.index()];

@@ -60,7 +60,8 @@ pub(super) fn read(buffers: &Buffers<'_>, index: usize, model: &Model) -> Result
         densest = if times.len() > densest.len() { times } else { densest };
     }
     let frame_time = frame_time(&densest);
-    let mut clip = Clip::new(frame_time, (f64::from(end) / frame_time - 0.01).ceil() as usize + 1, tracks);
+    let mut clip =
+        Clip::new(&model.skeleton, frame_time, (f64::from(end) / frame_time - 0.01).ceil() as usize + 1, tracks);
     clip.name = animation.name.clone().unwrap_or_default();
     Ok(clip)
 }

@@ -3,9 +3,13 @@
 //! | file | its part |
 //! |---|---|
 //! | `two_bone` | the closed form for a limb with a pole target |
+//! | `legs` | puts feet in their places with that, and lowers the hips to let them reach |
+//! | `curl` | bends a straight chain in one plane |
 //! | `problem` | the unknowns of a whole tree, and the misses as a function of them |
 //! | `newton` | finds the least of that function within the limits |
 
+mod curl;
+mod legs;
 mod newton;
 mod problem;
 mod two_bone;
@@ -14,6 +18,7 @@ use std::ops::RangeInclusive;
 
 use anim_math::{DVec3, Rotation, Transform, Vec3};
 
+pub(crate) use legs::{Foothold, stand_on};
 pub use two_bone::TwoBone;
 
 use crate::{JointId, Skeleton};

@@ -214,7 +214,12 @@ impl Problem {
                 let [below, at, above] = [0, 1, 2].map(|index| frames[three[index]].origin);
                 let outer = (below - at).normalize_or_zero();
                 let inner = (at - above).normalize_or_zero();
-                let across = |unknown: &usize| levers[*unknown].axis.cross(outer).length_squared();
+                // Of the axes that would bend it, the one that keeps it in a plane with its goal.
+                let normal = inner.cross(aim.position.unwrap_or(at) - at).normalize_or_zero();
+                let across = |unknown: &usize| {
+                    let axis = levers[*unknown].axis;
+                    axis.cross(outer).length_squared() + 0.5 * axis.dot(normal).abs()
+                };
                 let own = self.links[three[1]].unknowns.clone();
                 let upper = self.links[three[2]].unknowns.len();
                 let is_limb = place == 0 && own.len() == 1 && (chain.len() == 3 || upper > 1);

@@ -4,6 +4,9 @@ use anim_math::{Rotation, Transform, Vec3};
 
 use crate::{JointId, Skeleton};
 
+/// The sine of an angle past which a limb's own plane is sure.
+const BENT: f32 = 0.35;
+
 /// Turns a joint's parent and grandparent so that it reaches a target. Both turn freely, and scales must be even.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -39,7 +42,7 @@ impl TwoBone {
     /// The same, but the straighter the limb is now, the more its middle goes this way of the world. The plane of a
     /// nearly straight limb is mostly noise.
     pub(crate) fn leaning(self, way: Vec3) -> Self {
-        Self { lean: 0.35 * way, ..self }
+        Self { lean: way, ..self }
     }
 
     /// Changes the local `pose`, and returns the distance that is left; none if the joint has no grandparent.
@@ -61,7 +64,8 @@ impl TwoBone {
         // A straight limb has no plane. It takes the pole's, so as not to twist; or one that is fixed in its upper bone.
         let fixed = upper.rotation * (upper.rotation.inverse() * first).normalize().any_orthonormal_vector();
         let straight = self.pole.map_or(fixed, |pole| (pole - upper.position()).cross(old_line).normalize_or(fixed));
-        let hinge = Some(first.cross(second) + self.lean.cross(old_line))
+        let straightness = (1.0 - first.cross(second).length() / BENT).max(0.0);
+        let hinge = Some(first.cross(second) + self.lean.cross(old_line) * (BENT * straightness))
             .filter(|axis| axis.length() > 1e-4)
             .map_or(straight, Vec3::normalize);
         let carried = Rotation::between(old_line, line) * old_line.cross(hinge);

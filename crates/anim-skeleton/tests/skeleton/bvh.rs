@@ -34,7 +34,7 @@ fn assert_last_joint_at(text: &str, time: f64, want: Vec3) {
     let bvh = Bvh::parse(text).unwrap();
     let mut local = bvh.skeleton().rest_pose();
     let mut world = Vec::new();
-    bvh.clip(bvh.position_channels()).sample(time, &mut local);
+    bvh.clip(bvh.position_channels()).sample(time, &mut local).unwrap();
     bvh.skeleton().place(&local, &mut world);
     let got = world[world.len() - 1].position();
     assert!(got.abs_diff_eq(want, 1e-5), "{got}");

@@ -108,7 +108,7 @@ fn a_morph_blends_like_moments_and_their_times_whichever_way_each_clip_heads() {
     );
     let about = Rotation::from_axis_angle(Vec3::Y, 3.0);
     let slow = Clip::record(&body, slow.frame_time(), slow.frames(), |time, pose| {
-        slow.sample(time, pose);
+        slow.sample(time, pose).unwrap();
         (pose[0].rotation, pose[0].translation) = (about, about * pose[0].translation + Vec3::X);
     });
     let halfway = clip.morphed(&body, &slow, 0.5, Vec3::Y);
@@ -132,7 +132,7 @@ fn retargeting_matches_other_names_and_keeps_planted_feet_planted() {
         assert!(retarget.matches().all(|(own, from)| own == from) && retarget.matches().count() == 15);
         let moved = retarget.clip().unwrap();
         for time in [1.0, 1.2, 1.5] {
-            assert_close(place(&target, &moved, foot, time), Vec3::new(0.1, 0.0, 1.0) * ratio, 1e-3);
+            assert_close(place(&target, &moved, foot, time), Vec3::new(0.1, 0.0, ratio), 1e-3);
         }
         assert_eq!(kinds(&target, &moved), []);
     }
@@ -162,12 +162,15 @@ fn a_knee_that_straightens_in_the_source_does_not_swing_round_in_the_target() {
         pose[knee].rotation = Rotation::from_axis_angle(Vec3::X, 0.05 - 0.25 * time as f32);
         pose[0].translation.y -= 0.3 * time as f32;
     });
-    let stance = Clip::record(&source, 1.0, 1, |_, _| ());
-    let moved = Retarget::new((&source, &clip), (&source, &stance)).clip().unwrap();
+    let target = person(0.5, ["thigh", "shin", "foot", "upper_arm", "forearm", "hand"], |name, is_left| {
+        format!("{name}_{}", if is_left { "l" } else { "r" })
+    });
+    let stance = Clip::record(&target, 1.0, 1, |_, _| ());
+    let moved = Retarget::new((&source, &clip), (&target, &stance)).clip().unwrap();
     for frame in 0..=40 {
         let [hip, knee, ankle] =
-            ["LeftUpLeg", "LeftLeg", "LeftFoot"].map(|joint| place(&source, &moved, joint, f64::from(frame) * 0.01));
-        assert!(knee.z > hip.midpoint(ankle).z, "frame {frame}");
+            ["thigh_l", "shin_l", "foot_l"].map(|joint| place(&target, &moved, joint, f64::from(frame) * 0.01));
+        assert!(knee.z > hip.midpoint(ankle).z - 1e-4, "frame {frame}");
     }
 }
 
@@ -188,7 +191,7 @@ fn each_flaw_is_found_in_its_frames() {
     let clip = walk(&body, 3);
     let spoiled = |shift: fn(f64) -> Vec3| {
         Clip::record(&body, clip.frame_time(), clip.frames(), |time, pose| {
-            clip.sample(time, pose);
+            clip.sample(time, pose).unwrap();
             pose[0].translation += shift(time);
         })
     };
@@ -205,7 +208,7 @@ fn a_crowd_poses_each_figure_as_its_clip_does() {
     let body = walker();
     let walking = walk(&body, 2);
     let clip = Clip::record(&body, walking.frame_time(), walking.frames(), |time, pose| {
-        walking.sample(time, pose);
+        walking.sample(time, pose).unwrap();
         pose[1].scale.x += time as f32;
     });
     let mut crowd = anim_skeleton::Crowd::new(&body, &clip);

@@ -257,9 +257,12 @@ pub(crate) struct Destination {
 pub(crate) struct Check {
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
-    /// List foot skate, floor penetration, jitter and jumps at the loop seam
+    /// List foot skate, floor penetration and jitter
     #[arg(long)]
     pub(crate) motion: bool,
+    /// Also list a jump from the last frame to the first, for a clip that should loop
+    #[arg(long = "loop", requires = "motion")]
+    pub(crate) loops: bool,
     /// Print those as JSON, one line for each file
     #[arg(long, requires = "motion")]
     pub(crate) json: bool,
@@ -310,6 +313,12 @@ pub(crate) struct Convert {
     /// Have a joint of that figure follow one of the motion, or none; may be repeated
     #[arg(long, value_name = "JOINT=JOINT", requires = "retarget", value_parser = pair)]
     pub(crate) map: Vec<(String, String)>,
+    /// Where the motion's skeleton stands upright: a time in it, or a file whose first frame does
+    #[arg(long, value_name = "T_OR_FILE", requires = "retarget")]
+    pub(crate) reference: Option<String>,
+    /// Mend a capture; several may be given, with commas
+    #[arg(long, value_name = "MEND", value_delimiter = ',', value_parser = anim_skeleton::Mend::WORDS.iter().map(|own| own.0).collect::<Vec<_>>())]
+    pub(crate) mend: Vec<String>,
     /// Replace a file that is read-only, or that no conversion made; never one that is being read
     #[arg(long)]
     pub(crate) overwrite: bool,

@@ -21,7 +21,7 @@ pub(super) fn check(arguments: &Check, options: &Options) -> Outcome {
                 scenes.try_for_each(|(file, scene)| try_frames(file, scene))?
             }
             Opened::Scene(scene) if arguments.motion => {
-                return try_frames(file, &scene).and_then(|()| flaws(file, &scene, arguments.json));
+                return try_frames(file, &scene).and_then(|()| flaws(file, &scene, arguments));
             }
             Opened::Scene(scene) => try_frames(file, &scene)?,
         }
@@ -44,7 +44,9 @@ fn try_frames(file: &Path, scene: &Scene) -> Outcome {
     for frame in (0..scene.frames()).step_by(scene.frames() as usize / 2000 + 1) {
         misses.note(&scene.at(scene.time_of(frame))?, scene.time_of(frame));
     }
+    scene.skins()?;
     misses.warn(file);
+    super::retargeting::report(scene, true).lines().for_each(|line| say(format_args!("{line}")));
     Ok(())
 }
 
@@ -74,8 +76,9 @@ impl Misses {
     }
 }
 
-fn flaws(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
-    let flaws = scene.flaws()?;
+fn flaws(file: &Path, scene: &Scene, arguments: &Check) -> Outcome<String> {
+    let mut flaws = scene.flaws()?;
+    flaws.retain(|(_, flaw)| arguments.loops || flaw.kind != FlawKind::LoopSeam);
     let file = file.display().to_string();
     let words = |kind: FlawKind| match kind {
         FlawKind::FootSkate => ("foot-skate", " a second"),
@@ -84,7 +87,7 @@ fn flaws(file: &Path, scene: &Scene, as_json: bool) -> Outcome<String> {
         FlawKind::LoopSeam => ("loop-seam", ""),
         _ => ("other", ""),
     };
-    if as_json {
+    if arguments.json {
         let flaws = flaws.iter().map(|(joint, flaw)| json!({ "kind": words(flaw.kind).0, "joint": joint, "frames": [flaw.frames.start, flaw.frames.end], "worst": flaw.worst }));
         return Ok(format!("{}\n", json!({ "file": file, "flaws": flaws.collect::<Vec<_>>() })));
     }

@@ -35,6 +35,10 @@ fn convert_one(arguments: &Convert, options: &Options, input: &Path, output: &Pa
     if arguments.retarget.is_some() {
         let pairs: Vec<_> = arguments.map.iter().map(|(target, source)| (target.as_str(), source.as_str())).collect();
         document.retarget_from(input, &pairs)?;
+        arguments.reference.iter().try_for_each(|reference| document.refer_to(reference))?;
+    }
+    if !arguments.mend.is_empty() {
+        document.mend(&arguments.mend)?;
     }
     let scene = options.compile(document)?;
     let mut conversion = Conversion::default();
@@ -69,6 +73,7 @@ fn convert_one(arguments: &Convert, options: &Options, input: &Path, output: &Pa
     // In one piece, so that the lines of files that are converted side by side stay apart.
     let warnings: String =
         done.warnings.iter().map(|warning| format!("warning: {}: {warning}\n", output.display())).collect();
-    say(format_args!("{warnings}wrote {}{cost}", output.display()));
+    let retargeting = super::retargeting::report(&scene, arguments.destination.out_dir.is_none());
+    say(format_args!("{retargeting}{warnings}wrote {}{cost}", output.display()));
     Ok(Done::Written)
 }

@@ -12,6 +12,7 @@ mod info;
 mod join;
 mod pose;
 mod render;
+mod retargeting;
 mod sheet;
 mod shell;
 mod solve;

@@ -21,7 +21,7 @@ pub(super) fn reshape(
     (shape, scale): (&Shape, Vec3),
     is_choosy: bool,
 ) {
-    let digest = (shape, rounded(scale)).content_hash();
+    let digest = ((shape, rounded(scale)), is_choosy).content_hash();
     let old = physics.bodies[handle].colliders().to_vec();
     if old.first().is_some_and(|&first| physics.colliders[first].user_data == digest) {
         return;

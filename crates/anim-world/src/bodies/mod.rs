@@ -25,7 +25,9 @@ use std::sync::{Arc, OnceLock};
 use anim_math::{Transform, Vec3};
 use anim_particles::{Material, Motion, Screw};
 use bytemuck::{Pod, Zeroable};
-use rapier3d::prelude::{self as rapier, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType};
+use rapier3d::prelude::{
+    self as rapier, InteractionGroups, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+};
 
 use crate::{Control, Pose, Start, Step};
 use barriers::Choices;
@@ -202,11 +204,11 @@ impl Bodies {
                 }
                 Control::Free => {}
             }
-            coat(physics, handle, own.material);
+            coat(physics, handle, own.material, own.collides);
         }
         for (&handle, (collider, chosen)) in obstacles.iter().zip(&step.colliders) {
             barriers::reshape(physics, handle, (&collider.shape.0[2], collider.motion.0[2].scale), chosen.is_some());
-            coat(physics, handle, collider.material);
+            coat(physics, handle, collider.material, true);
             guided.push((handle, collider.motion));
         }
         guided.retain(|(handle, motion)| {
@@ -256,11 +258,16 @@ fn jump_to(body: &mut RigidBody, frame: &Transform) {
     }
 }
 
-fn coat(physics: &mut PhysicsWorld, body: RigidBodyHandle, material: Material) {
+fn coat(physics: &mut PhysicsWorld, body: RigidBodyHandle, material: Material, collides: bool) {
+    let groups = if collides { InteractionGroups::all() } else { InteractionGroups::none() };
     for place in 0..physics.bodies[body].colliders().len() {
         let handle = physics.bodies[body].colliders()[place];
         let own = &physics.colliders[handle];
-        if own.restitution() != material.restitution || own.friction() != material.friction {
+        if own.restitution() != material.restitution
+            || own.friction() != material.friction
+            || own.collision_groups() != groups
+        {
+            physics.colliders[handle].set_collision_groups(groups);
             physics.colliders[handle].set_restitution(material.restitution);
             physics.colliders[handle].set_friction(material.friction);
             // What rests on it may now slip.

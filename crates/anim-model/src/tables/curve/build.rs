@@ -3,11 +3,12 @@
 use anim_curves::{
     Curve, CurveError, Expression, ExpressionFault, HandleCurve, Key, Kind, Ramp, RotationCurve, RotationKind, Wrap,
 };
-use anim_document::{Data, Item, Name, Origin, canonical_path};
+use anim_document::{Data, Item, Name, Origin, canonical_path, split_path};
 use anim_math::hash_bytes;
+use anim_skeleton::JointId;
 
 use super::keys::{WrittenKey, read_value, unwrap};
-use super::{Animation, C2, CurveKind, CurveTable, Driver, Looping, Motion, Plain, Velocity};
+use super::{Animation, C2, CurveKind, CurveTable, Driver, Input, Looping, Motion, Plain, Probe, Velocity};
 use crate::property::{Registry, Target};
 use crate::tables::settings::Settings;
 use crate::{Diagnostic, PropertyId, Result};
@@ -19,12 +20,20 @@ struct Builder<'a> {
     origin: &'a Origin,
     target: Target,
     registry: &'a Registry,
+    frame_of: &'a dyn Fn(&[String]) -> Option<JointId>,
     settings: &'a Settings,
 }
 
 impl CurveTable {
-    /// `name` is the path that it drives, and `kind` the word for its kind.
-    pub fn build(&self, name: &Name, kind: &str, registry: &Registry, settings: &Settings) -> Result<Animation> {
+    /// `name` is the path that it drives, and `kind` the word for its kind. `frame_of` finds the frame of a table.
+    pub fn build(
+        &self,
+        name: &Name,
+        kind: &str,
+        registry: &Registry,
+        settings: &Settings,
+        frame_of: &dyn Fn(&[String]) -> Option<JointId>,
+    ) -> Result<Animation> {
         let path = canonical_path(&name.text);
         let origin = &name.origin;
         let target = registry.target(&path, origin)?;
@@ -33,7 +42,7 @@ impl CurveTable {
                 .error(format!("`{path}` cannot be keyed"))
                 .with_help("counts, sizes and timing are fixed for a whole scene"));
         }
-        let builder = Builder { path: &path, origin, target, registry, settings };
+        let builder = Builder { path: &path, origin, target, registry, frame_of, settings };
         let mut mask = None;
         let motion = match &self.kind {
             CurveKind::Step(keys) => builder.of_kind(&Kind::Step, keys),
@@ -272,7 +281,21 @@ impl Builder<'_> {
                         .suggesting(name, paths.chain(["t", "pi", "tau", "e"]))
                 })
         };
-        let inputs = expression.variables().iter().map(resolve).collect::<Result<_>>()?;
+        let input = |variable: &anim_curves::Variable| match &split_path(&variable.name)[..] {
+            [table @ .., world, axis] if world == "world" && table.len() == 2 => {
+                let origin = item.origin.within(text, variable.span.clone());
+                let frame = (self.frame_of)(table)
+                    .ok_or_else(|| origin.error(format!("there is no {} named `{}`", table[0], table[1])))?;
+                let axis = ["x", "y", "z"].iter().position(|own| own == axis);
+                Ok(Input::Probed(
+                    Probe::Position(frame),
+                    axis.ok_or_else(|| origin.error("a place in the world has `x`, `y` and `z`"))?,
+                ))
+            }
+            _ if variable.is_retimed => Ok(Input::Probed(Probe::Number(resolve(variable)?), 0)),
+            _ => resolve(variable).map(Input::Number),
+        };
+        let inputs = expression.variables().iter().map(input).collect::<Result<_>>()?;
         Ok(Driver::Formula(expression.with_seed(hash_bytes(&self.settings.seed.to_le_bytes())), inputs))
     }
 }

@@ -187,8 +187,33 @@ pub enum Driver {
     Keys(Curve, Vec<Key>),
     /// A steady velocity and acceleration.
     Ramp(Ramp),
-    /// An expression, with the number that each variable stands for.
-    Formula(Expression, Vec<PropertyId>),
+    /// An expression, with what each variable stands for.
+    Formula(Expression, Vec<Input>),
+}
+
+/// What a variable of a formula reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// A number at the same time.
+    Number(PropertyId),
+    /// One component of what a probe finds.
+    Probed(Probe, usize),
+}
+
+/// Something that is posed apart, at any time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Probe {
+    /// A number, as clips and curves have it.
+    Number(PropertyId),
+    /// A frame's position in the world.
+    Position(anim_skeleton::JointId),
+}
+
+impl Input {
+    /// The number that it reads, at any time.
+    pub fn number(self) -> Option<PropertyId> {
+        if let Self::Number(id) | Self::Probed(Probe::Number(id), _) = self { Some(id) } else { None }
+    }
 }
 
 impl Animation {

@@ -103,6 +103,15 @@ impl Losses {
                 losses.note("all but the first value of what is keyed", keys[..=own].join("."));
             }
         }
+        losses.note_nodes(job, "keyed visibility, so these show throughout", |node| {
+            job.count > 1 && scene.is_animated(node.place.visible.id(0))
+        });
+        losses.note_figures(job, "keyed visibility, so these show throughout", |own| {
+            job.count > 1 && scene.is_animated(own.table.place.visible.id(0))
+        });
+        losses.note_nodes(job, "skinning by dual quaternions", |node| {
+            node.skin.as_ref().is_some_and(|skin| skin.skinning != Skinning::Linear)
+        });
         let picture = scene.picture();
         for (name, light) in &picture.lights {
             match &light.kind {
@@ -173,7 +182,7 @@ impl Losses {
         for table in scene.hierarchy().characters.iter().map(|character| &character.table) {
             let motion = table.motion.as_ref().filter(|motion| motion.path != table.file.path);
             let Some(model) = motion.and_then(|motion| scene.assets().model(&motion.path)) else { continue };
-            let played = table.take.clip.as_ref().map_or(model.clips.first(), |name| model.clip(&name.text));
+            let played = table.take.clip_of(model);
             for (index, clip) in
                 model.clips.iter().enumerate().filter(|own| !played.is_some_and(|played| std::ptr::eq(played, own.1)))
             {

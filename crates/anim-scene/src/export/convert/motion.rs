@@ -1,5 +1,8 @@
 //! A scene's nodes as one skeleton, and its motion as clips of that.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use anim_math::Transform;
 use anim_model::hierarchy::{Character, Role};
 use anim_skeleton::{Clip, Joint, JointId, Skeleton};
@@ -86,7 +89,21 @@ impl<'a> Rig<'a> {
 
     /// The joint that stands for one of a figure's own.
     pub(super) fn joint_of(&self, character: &Character, joint: JointId) -> JointId {
-        self.joints[character.nodes[joint.index()].index()].unwrap_or(joint)
+        self.joint_at(character.nodes[joint.index()])
+    }
+
+    /// The joint that stands for a node of the scene.
+    pub(super) fn joint_at(&self, node: JointId) -> JointId {
+        self.joints[node.index()].unwrap_or(node)
+    }
+
+    /// Whether a node may be seen in what is written.
+    pub(super) fn shows(&self, job: &Job<'_>, node: JointId) -> bool {
+        let hierarchy = job.scene.hierarchy();
+        hierarchy.skeleton.ancestry(node).all(|frame| {
+            let visible = hierarchy.place_of(&hierarchy.roles[frame.index()]).visible;
+            self.first.get(visible) > 0.0 || (job.count > 1 && job.scene.is_animated(visible.id(0)))
+        })
     }
 
     pub(super) fn record(&self, job: &Job<'_>, keeps_steps: bool) -> Result<Clip> {
@@ -127,6 +144,7 @@ impl<'a> Rig<'a> {
             && job.conversion.fps.is_none()
             && job.count > 1
             && character.own_clip().is_some()
+            && !job.scene.animator().animations.iter().any(|animation| animation.path.contains(".morph."))
         {
             // Where the scene only plays a clip, that clip's own keys are exact between frames too.
             let original = self.transplanted(character, &character.performance.clip);
@@ -136,9 +154,21 @@ impl<'a> Rig<'a> {
         }
         for character in characters.iter().filter(|_| job.count > 1) {
             let parts = character.file.model.parts.chunk_by(|a, b| a.joint == b.joint).map(|parts| &parts[0]);
-            for part in parts.filter(|part| character.weight(part, 0, job.start).is_some()) {
+            for part in
+                parts.filter(|part| character.weights_of(part).iter().any(|own| job.scene.is_animated(own.id(0))))
+            {
+                // One pose serves all of the targets. Where it fails, so has the recording.
+                let known = RefCell::new(BTreeMap::new());
+                let at = |time: f64| {
+                    let state = self.first.again(job.start + time);
+                    character
+                        .weights_of(part)
+                        .iter()
+                        .map(|&own| state.as_ref().unwrap_or(&self.first).get(own))
+                        .collect::<Vec<f32>>()
+                };
                 let weight = |target: usize, time: f64| {
-                    character.weight(part, target, job.start + time).unwrap_or(part.morphs[target].weight)
+                    known.borrow_mut().entry(time.to_bits()).or_insert_with(|| at(time))[target]
                 };
                 clip = clip.with_recorded_weights(self.joint_of(character, part.joint), part.morphs.len(), weight);
             }
@@ -152,7 +182,7 @@ impl<'a> Rig<'a> {
     fn transplanted(&self, character: &Character, clip: &Clip) -> Clip {
         let stand = character.nodes.first().map_or(Transform::IDENTITY, |&root| stand_of(&self.first, root));
         let unit = self.first.get(character.table.scale);
-        clip.transplanted(character.skeleton(), |joint| self.joint_of(character, joint), unit, stand)
+        clip.transplanted([character.skeleton(), &self.skeleton], |joint| self.joint_of(character, joint), unit, stand)
     }
 
     /// Whether two clips have the same poses at their frames, but for the rounding of Euler angles.

@@ -117,7 +117,22 @@ fn shapes(job: &Job<'_>, rig: &Rig<'_>, painter: &mut Painter<'_>, losses: &mut 
         .collect();
     let mut parts = Vec::new();
     for ((joint, own), &node) in rig.skeleton.ids().zip(rig.skeleton.joints()).zip(&rig.nodes) {
-        let Some(instance) = rig.first.shape_of(node, Affine3::IDENTITY) else { continue };
+        let Some(mut instance) =
+            rig.first.shape_of(node, Affine3::IDENTITY).filter(|_| rig.first.is_visible(node) || rig.shows(job, node))
+        else {
+            continue;
+        };
+        if let Some(skinned) = job.scene.skins()?.get(&node) {
+            instance.mesh = skinned.mesh.clone();
+            let mut part = skinned.clone();
+            part.mesh = painter.paint(&instance, losses);
+            parts.extend(
+                Part::all_moved(&[part], |node| rig.joint_at(node), Affine3::IDENTITY)
+                    .into_iter()
+                    .map(|part| (part, None)),
+            );
+            continue;
+        }
         let mesh = painter.paint(&instance, losses);
         let is_unit = instance.affine == Affine3::IDENTITY;
         let mut part = Part::new(joint, if is_unit { mesh } else { mesh.transformed(instance.affine).into() });
@@ -126,8 +141,9 @@ fn shapes(job: &Job<'_>, rig: &Rig<'_>, painter: &mut Painter<'_>, losses: &mut 
             Ok(shape.map(|shape| shape.mesh.transformed(shape.affine)))
         };
         let unit = rig.first.world(node).without_shear().scale.abs().max_element();
-        let changing =
-            reshaped.contains(&own.name).then_some(Changing { name: &own.name, mesh_at, unit, is_keyed: true });
+        let changing = reshaped
+            .contains(job.scene.hierarchy().name_of(job.scene.hierarchy().original(node)))
+            .then_some(Changing { name: &own.name, mesh_at, unit, is_keyed: true });
         let deformation = changing.map(|changing| changing.record(job, &mut part, losses)).transpose()?;
         parts.push((part, deformation.flatten()));
     }
@@ -141,12 +157,14 @@ fn figures(job: &Job<'_>, rig: &Rig<'_>, painter: &mut Painter<'_>, losses: &mut
             surface.as_ref().map_or_else(|| part.clone(), |surface| part.subdivided(surface))
         };
         let mut parts: Vec<Part> = character.file.model.parts.iter().zip(&character.surfaces).map(refined).collect();
+        parts.retain(|part| rig.shows(job, character.nodes[part.joint.index()]));
         for part in &mut parts {
-            let weights: Vec<_> =
-                (0..part.morphs.len()).map(|target| character.weight(part, target, job.start)).collect();
+            let weights = character.weights_of(part);
             // A single frame is a pose, and has no clip to hold it.
-            for (morph, weight) in part.morphs.iter_mut().zip(weights).filter(|_| job.count == 1) {
-                morph.weight = weight.unwrap_or(morph.weight);
+            for (morph, &weight) in part.morphs.iter_mut().zip(weights) {
+                if job.count == 1 || !job.scene.is_animated(weight.id(0)) {
+                    morph.weight = rig.first.get(weight);
+                }
             }
             part.mesh = painter.paint(&rig.first.dressed(character, part.mesh.clone(), Affine3::IDENTITY), losses);
         }

@@ -2,33 +2,45 @@
 
 use anim_math::{Bounds, Vec3};
 
-use crate::{Clip, Skeleton};
+use super::{Humanoid, Rig, reading, says};
+use crate::{Clip, JointId, Skeleton};
 
 /// The signed axis along which a figure most likely stands.
 ///
-/// That is the mean way from the hips (or the root) to a joint named like a head or a neck; or for a figure on all
-/// fours, from its feet to its hips. Without such names it is Z if the figure is clearly longer along Z than along Y,
-/// and otherwise Y.
+/// That is the mean way from its ankles to its shoulders; or for a figure on all fours, to its hips. For one with no such
+/// limbs, names take their place. Without those it is Z if the figure is clearly longer along Z than along Y, and otherwise Y.
 pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
     const SAMPLES: u32 = 32;
-    let named = |part: &str| skeleton.joints().iter().position(|joint| joint.name.to_lowercase().contains(part));
-    let hips = named("hip").or_else(|| named("pelvis")).unwrap_or(0);
-    let ends = [["head", "neck"], ["foot", "ankle"], ["hand", "wrist"]].map(|[a, b]| named(a).or_else(|| named(b)));
+    let body = Humanoid::find(&Rig::new(skeleton, clip));
+    let is_named = |id: JointId, words: [&str; 2]| says(&reading(&skeleton.joints()[id.index()].name), &words);
+    let hips = skeleton
+        .ids()
+        .find(|&id| is_named(id, ["hip", "pelvis"]) && reading(&skeleton.joints()[id.index()].name).0.is_none());
+    let named =
+        |words| skeleton.ids().find(|&id| is_named(id, words) && hips.is_none_or(|hips| skeleton.is_above(hips, id)));
+    let hips = hips.map_or(0, JointId::index);
+    let ends = [["head", "neck"], ["foot", "ankle"], ["hand", "wrist"]].map(|words| named(words).map(JointId::index));
+    let mut standing = Vec3::ZERO;
     let mut local = skeleton.rest_pose();
     let mut world = Vec::new();
     let mut ways = [Vec3::ZERO; 3];
     let mut extent = Vec3::ZERO;
     for sample in 0..=SAMPLES {
-        clip.sample(clip.duration() * f64::from(sample) / f64::from(SAMPLES), &mut local);
+        clip.lay_over(clip.duration() * f64::from(sample) / f64::from(SAMPLES), &mut local);
         skeleton.place(&local, &mut world);
         extent += Bounds::around(world.iter().map(|joint| joint.position())).size();
+        if let Some(body) = &body {
+            standing += Humanoid::between(body.legs, 0, &world) - Humanoid::between(body.legs, 2, &world);
+            standing += body.trunk(&world).filter(|_| !body.is_on_all_fours(&world)).unwrap_or_default();
+        }
         for (way, end) in ways.iter_mut().zip(ends) {
             *way += end.map_or(Vec3::ZERO, |end| world[end].position() - world[hips].position());
         }
     }
     let [head, foot, hand] = ways;
     let down = ways[1].abs().max_position();
-    let upwards = if foot[down] != 0.0 && hand[down] / foot[down] > 0.7 { -foot } else { head };
+    let by_names = if foot[down] != 0.0 && hand[down] / foot[down] > 0.7 { -foot } else { head };
+    let upwards = if body.is_some() { standing } else { by_names };
     match upwards.abs().max_position() {
         axis if upwards[axis] != 0.0 && upwards.is_finite() => Vec3::AXES[axis] * upwards[axis].signum(),
         _ if extent.z > 1.5 * extent.y => Vec3::Z,
@@ -44,7 +56,7 @@ pub fn likely_unit(skeleton: &Skeleton, clip: &Clip) -> Option<f32> {
     let mut local = skeleton.rest_pose();
     let mut world = Vec::new();
     let mut reaches = Vec::new();
-    clip.sample(0.0, &mut local);
+    clip.lay_over(0.0, &mut local);
     skeleton.place(&local, &mut world);
     let mut longest = 0f32;
     for (joint, own) in skeleton.joints().iter().zip(&world) {
