@@ -106,6 +106,23 @@ impl Goals {
         Ok(Self { groups: groups(&goals, skeleton), goals })
     }
 
+    /// Makes one group of all whose goals `need_no_turn`: no constraint comes before those, so they may as well be solved at once.
+    pub(crate) fn join(&mut self, need_no_turn: impl Fn(&Goal) -> bool) {
+        let goals = &self.goals;
+        let (free, mut led): (Vec<_>, Vec<_>) = self
+            .groups
+            .drain(..)
+            .partition(|group| group.members.iter().all(|&index| need_no_turn(&goals[index].table)));
+        let joined = free.into_iter().reduce(|mut all, group| {
+            all.members.extend(group.members);
+            all.free.extend(group.free);
+            Group { passes: all.passes.max(group.passes), ..all }
+        });
+        self.groups.extend(joined);
+        self.groups.iter_mut().for_each(|group| group.members.sort_unstable());
+        self.groups.append(&mut led);
+    }
+
     /// The first goal for a node's position.
     pub fn of(&self, node: JointId) -> Option<&Goal> {
         self.goals.iter().find(|own| own.table.node == node && own.has_position).map(|own| &own.table)

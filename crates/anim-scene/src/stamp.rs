@@ -120,7 +120,15 @@ impl fmt::Display for Stamp {
 
 /// No more of a converted file than can hold its own stamp, since it may have one of our pictures inside it.
 fn head(bytes: &[u8]) -> &[u8] {
-    &bytes[..bytes.len().min(if bytes.starts_with(b"HIERARCHY") { 4096 } else { 256 })]
+    let length = match bytes.split_at_checked(12) {
+        // Its JSON, in which a copyright of any length comes first.
+        Some(([b'g', b'l', b'T', b'F', ..], &[a, b, c, d, ..])) => {
+            (u32::from_le_bytes([a, b, c, d]) as usize).saturating_add(20)
+        }
+        _ if bytes.starts_with(b"HIERARCHY") => 4096,
+        _ => 256,
+    };
+    &bytes[..bytes.len().min(length)]
 }
 
 /// The part of a picture or a movie that holds its stamp.

@@ -43,8 +43,11 @@ impl Path {
         let last = chords.len().checked_sub(1).ok_or(PathError::TooShort)?;
         let is_ring = last > 1 && points[0] == points[last + 1];
         // The slope of the parabola through a point and its neighbours.
-        let between =
-            |a: DVec3, b: DVec3| (a.normalize() * b.length() + b.normalize() * a.length()) / (a.length() + b.length());
+        let between = |a: DVec3, b: DVec3| {
+            let slope = (a.normalize() * b.length() + b.normalize() * a.length()) / (a.length() + b.length());
+            // A level piece stays level, and does not dip before a climb.
+            if a.y == 0.0 || b.y == 0.0 { slope.with_y(0.0) } else { slope }
+        };
         let tangent = |point: usize| match point {
             _ if (1..=last).contains(&point) => between(chords[point - 1], chords[point]),
             _ if is_ring => between(chords[last], chords[0]),

@@ -91,7 +91,7 @@ pub struct BodyStep {
     pub material: Material,
     /// The rate at which its spin decays, per second.
     pub spin_damping: f32,
-    /// Whether it meets anything.
+    /// Whether it meets anything. While it does not, it waits where it is.
     pub collides: bool,
     /// What moves it.
     pub control: Control,

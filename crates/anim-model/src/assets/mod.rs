@@ -26,6 +26,15 @@ pub struct FigureFile {
 }
 
 impl FigureFile {
+    /// Its up axis in a `clip`. That of glTF is Y, unless it is bare bones, which may have come from anywhere.
+    pub(crate) fn up(&self, clip: &anim_skeleton::Clip) -> anim_math::Vec3 {
+        if self.model.parts.is_empty() {
+            anim_skeleton::up_axis(&self.model.skeleton, clip)
+        } else {
+            anim_math::Vec3::Y
+        }
+    }
+
     /// The joint that a scene means by `name`: its own, `NAME#INDEX` for one that shares that, or a glTF node's
     /// `#INDEX`.
     pub(crate) fn joint(&self, name: &str) -> Option<JointId> {

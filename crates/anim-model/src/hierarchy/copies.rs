@@ -6,7 +6,7 @@ use anim_skeleton::JointId;
 
 use super::{Hierarchy, Role};
 use crate::Result;
-use crate::property::Reader;
+use crate::property::{Reader, Values};
 use crate::tables::node::Copies;
 
 const MOST_COPIES: usize = 200_000;
@@ -20,13 +20,15 @@ impl Copies {
         self.count.iter().map(|&count| f64::from(count.max(1))).product()
     }
 
-    fn offset(&self, index: u32) -> Transform {
+    /// On a path, only the height of the node's own `position` counts.
+    fn offset(&self, index: u32, position: Vec3) -> Transform {
         let [across, up, _] = self.count;
         let steps = if up == 0 { [index; 3] } else { [index % across, index / across % up, index / across / up] };
         let rotation = Rotation::from_euler(EulerOrder::Xyz, (self.turn.0 * f64::from(index)).map(f64::to_radians));
         let offset =
             Transform { translation: self.step * Vec3::from(steps.map(|own| own as f32)), rotation, scale: Vec3::ONE };
         let Some(path) = &self.path else { return offset };
+        let offset = moved_by(offset, Transform::from_translation(-position.with_y(0.0)));
         let gaps = (self.total() - f64::from(!path.is_ring())).max(1.0);
         let (translation, way) = path.at(path.length() * f64::from(index) / gaps);
         moved_by(Transform { translation, rotation: Rotation::looking(-way, Vec3::Y), scale: Vec3::ONE }, offset)
@@ -45,6 +47,7 @@ impl Hierarchy {
             if self.originals.len() as f64 + (copies.total() - 1.0) * members.len() as f64 > MOST_COPIES as f64 {
                 return Err(origin.error(format!("a scene has a limit of {MOST_COPIES} copied nodes")));
             }
+            let position = Values::unanimated(&reader.registry).get(self.place_of(&self.roles[top.index()]).position);
             if copies.step == Vec3::ZERO && copies.turn.0 == anim_math::DVec3::ZERO && copies.path.is_none() {
                 reader.warnings.push(
                     origin
@@ -52,10 +55,10 @@ impl Hierarchy {
                         .with_help("give a `step`, a `turn` or a `path`"),
                 );
             }
-            self.offsets.extend(copies.path.as_ref().map(|_| (top, copies.offset(0))));
+            self.offsets.extend(copies.path.as_ref().map(|_| (top, copies.offset(0, position))));
             for index in 1..copies.total() as u32 {
                 let first = self.copy(&members, index, &origin, reader)?;
-                self.offsets.insert(first, copies.offset(index));
+                self.offsets.insert(first, copies.offset(index, position));
             }
         }
         Ok(())

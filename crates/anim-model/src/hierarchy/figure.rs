@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anim_document::{Data, Item, Name, join_path};
 use anim_math::{Rotation, Vec3};
-use anim_skeleton::{Clip, JointId, Part, Skeleton, up_axis};
+use anim_skeleton::{Clip, JointId, Part, Skeleton};
 
 use super::limbs::{Limb, limbs};
 use super::performance::{Edits, Performance};
@@ -71,12 +71,9 @@ impl Character {
         &self.file.model.skeleton
     }
 
-    /// The file's up axis. That of glTF is Y, unless it is bare bones, which may have come from anywhere.
+    /// The file's up axis.
     pub fn up(&self) -> Vec3 {
-        let detected = || {
-            if self.file.model.parts.is_empty() { up_axis(self.skeleton(), &self.performance.clip) } else { Vec3::Y }
-        };
-        self.table.up.unwrap_or_else(detected)
+        self.table.up.unwrap_or_else(|| self.file.up(&self.performance.clip))
     }
 
     /// What the figure is turned by for its `up`.

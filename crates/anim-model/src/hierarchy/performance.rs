@@ -81,6 +81,22 @@ impl Performance {
             let mask = if layer.mask.is_some() { Mask::below(skeleton, &tops) } else { Mask::ALL };
             performance.layers.push((layer, own, mask));
         }
+        let places = |time: f64| {
+            let mut world = Vec::new();
+            skeleton.place(&performance.clip.pose(skeleton, time), &mut world);
+            anim_math::Bounds::around(world.iter().map(|joint| joint.position()))
+        };
+        if table.path.is_some() && performance.layers.is_empty() {
+            let [first, middle, last] = [0.0, 0.5, 1.0].map(|share| places(share * performance.clip.duration()));
+            if first.center().distance(middle.center()).max(first.center().distance(last.center()))
+                < 0.15 * first.size().length()
+            {
+                let warning = name.origin.warning("its motion goes nowhere, so it stays at the start of its `path`");
+                reader.warnings.push(
+                    warning.with_help("choose a `clip` that walks, or carry it by a constraint of the kind \"path\""),
+                );
+            }
+        }
         Ok(performance)
     }
 

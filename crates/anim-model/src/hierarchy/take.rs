@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anim_document::{FileName, Name, Origin};
 use anim_math::{Transform, Vec3};
-use anim_skeleton::{Clip, Fit, Joint, JointId, Mend, Retarget, Rig, Skeleton, up_axis};
+use anim_skeleton::{Clip, Fit, Joint, JointId, Mend, Retarget, Rig, Skeleton};
 
 use crate::Result;
 use crate::assets::FigureFile;
@@ -37,7 +37,7 @@ pub(super) struct Performer<'a> {
 
 impl Performer<'_> {
     pub(super) fn up(&self, clip: &Clip) -> Vec3 {
-        self.table.up.unwrap_or_else(|| up_axis(&self.file.model.skeleton, clip))
+        self.table.up.unwrap_or_else(|| self.file.up(clip))
     }
 
     /// A clip of an `other` file or of its own, on its own skeleton.
@@ -115,9 +115,13 @@ impl Performer<'_> {
         let own = &self.file.model;
         let stance = chosen_clip(self.file, None)?;
         let mut retarget = Retarget::new(rig, Rig::new(&own.skeleton, &stance).with_parts(&own.parts));
+        let the_other_way = |error: crate::Diagnostic, name: &Name| match source.joint(&name.text) {
+            Some(_) => error.with_help("that is a joint of the motion, and the figure's joint comes first in a map"),
+            None => error,
+        };
         for (target, followed) in take.map.iter().flatten() {
             retarget.assign(
-                joint(self.file, target)?,
+                joint(self.file, target).map_err(|error| the_other_way(error, target))?,
                 (!followed.text.is_empty()).then(|| joint(source, followed)).transpose()?,
             );
         }
@@ -167,7 +171,7 @@ impl Performer<'_> {
         }
         // A path is walked at the pace of the feet.
         let needs_travel = self.table.path.is_some() && clip.is_on_the_spot(skeleton, up);
-        needs_travel.then(|| clip.mended(skeleton, Mend::Travel, up)).flatten().unwrap_or(clip)
+        needs_travel.then(|| clip.mended(skeleton, Mend::Skate, up)).flatten().unwrap_or(clip)
     }
 
     pub(super) fn check_length(&self, seconds: f64, clip: &Clip) -> Result<()> {

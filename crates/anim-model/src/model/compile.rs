@@ -62,9 +62,9 @@ impl Model {
             reader.registry.restate([("duration", settings.duration), ("fps", settings.fps)]);
             settings.check_length(root)?;
         }
-        let goals = Goals::read(root, &hierarchy, &mut reader)?;
+        let mut goals = Goals::read(root, &hierarchy, &mut reader)?;
         let picture = Picture::read(root, &settings, &hierarchy, &mut reader)?;
-        let mut rigging = Rigging::read(root, &hierarchy, &goals, &picture, &mut reader)?;
+        let mut rigging = Rigging::read(root, &hierarchy, &mut goals, &picture, &mut reader)?;
         let skins = Skins::read(root, &hierarchy, &reader)?;
         let mut tasks = Tasks::read(root, &hierarchy, &mut reader)?;
         let ((bodies, effects), of_simulation) = reader.noting(|reader| {
@@ -72,7 +72,7 @@ impl Model {
             let effects = Effects::read(root, &settings, &hierarchy, &bodies, reader)?;
             Ok((bodies, effects))
         })?;
-        rigging.meet_bodies(&hierarchy, &bodies, settings.clock().first_step, &mut reader)?;
+        rigging.meet_bodies(&hierarchy, &bodies, &settings, &mut reader)?;
         tasks.aims = AimTask::read_all(root, &settings, &effects, &mut reader)?;
         let animator = Animator::read(root, &settings, &hierarchy, &mut reader)?;
 

@@ -207,6 +207,21 @@ impl Registry {
             let alike =
                 self.targets.keys().map(String::as_str).filter(|known| depth(known) == depth(&path)).take(20_000);
             let error = origin.error(format!("the scene has no number `{path}`"));
+            if path.split('.').any(|key| key == "world") {
+                return error.with_help(
+                    "an expression reads a place in the world as `node.NAME.world.x`, and `pose` prints it",
+                );
+            }
+            if let Some((table, _)) =
+                path.split_once(".morph").filter(|(table, _)| self.under(&format!("{table}.morph.")).next().is_some())
+            {
+                let prefix = format!("{table}.morph.");
+                let targets = self.targets.range(prefix.clone()..).map_while(|(path, _)| path.strip_prefix(&prefix));
+                return error.with_help(format!(
+                    "its morph targets are `{}`",
+                    targets.take(60).collect::<Vec<_>>().join("`, `")
+                ));
+            }
             let (table, key) = path.split_at(path.rfind('.').map_or(0, |dot| dot + 1));
             let mut siblings = alike.clone().filter_map(|known| known.strip_prefix(table)).peekable();
             if siblings.peek().is_some()

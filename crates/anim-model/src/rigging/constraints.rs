@@ -191,7 +191,14 @@ impl Constraint {
                 }
             }
         };
-        self.subject.put(
+        // A camera that only rides a path goes on looking at its own point.
+        let subject = match (&self.rule, self.subject) {
+            (Rule::Path(Track { turns: false, .. }), Subject::Keys { frame, position, .. }) => {
+                Subject::Keys { frame, position, facing: Facing::Fixed }
+            }
+            _ => self.subject,
+        };
+        subject.put(
             if influence < 1.0 { own.interpolate(&wanted, influence) } else { wanted },
             hierarchy,
             pose,

@@ -13,7 +13,7 @@ mod skins;
 mod subject;
 mod walks;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anim_document::{Item, Name, join_path};
 use anim_skeleton::JointId;
@@ -28,6 +28,7 @@ use crate::goals::Goals;
 use crate::hierarchy::Hierarchy;
 use crate::order::dependency_order;
 use crate::property::Reader;
+use crate::tables::settings::Settings;
 use crate::{Picture, PropertyId, Result};
 
 /// A scene's walks and constraints, and their order among its goals.
@@ -84,22 +85,31 @@ impl Rigging {
     pub(crate) fn read(
         root: &Item,
         hierarchy: &Hierarchy,
-        goals: &Goals,
+        goals: &mut Goals,
         picture: &Picture,
         reader: &mut Reader,
     ) -> Result<Self> {
         let walks = Walk::read_all(hierarchy, reader)?;
         let constraints = Constraint::read_all(root, hierarchy, goals, picture, reader)?;
+        let moved: BTreeSet<_> = constraints.iter().map(|own| own.subject.identity()).collect();
+        goals.join(|goal| {
+            let mut frames =
+                [goal.node].into_iter().chain(goal.parent).flat_map(|frame| hierarchy.skeleton.ancestry(frame));
+            !moved.contains(&(None, Some(goal.position.id(0))))
+                && !frames.any(|frame| moved.contains(&(Some(frame), None)))
+        });
         let mut rigging = Self { walks, constraints, steps: Vec::new() };
         let mut steps = rigging.unsorted_steps(hierarchy, goals);
         link(&mut steps, hierarchy);
         let order = dependency_order(steps.len(), |index| &steps[index].after).map_err(|cycle| {
             let names: Vec<&str> =
                 cycle.iter().chain(&cycle[..1]).map(|&index| steps[index].name.text.as_str()).collect();
-            let error = steps[cycle[0]]
-                .name
-                .origin
-                .error(format!("these move each other in a cycle: `{}`", names.join("` → `")));
+            let fault = if cycle.len() == 1 {
+                "this goes by what it moves, which is a cycle"
+            } else {
+                "these move each other in a cycle"
+            };
+            let error = steps[cycle[0]].name.origin.error(format!("{fault}: `{}`", names.join("` → `")));
             error.with_help(
                 "have one of them go by a node that the others do not move, such as an empty one in the same place",
             )
@@ -160,7 +170,7 @@ impl Rigging {
         &mut self,
         hierarchy: &Hierarchy,
         bodies: &Bodies,
-        first_step: i64,
+        settings: &Settings,
         reader: &mut Reader,
     ) -> Result<()> {
         let mut carries = vec![false; hierarchy.roles.len()];
@@ -172,12 +182,20 @@ impl Rigging {
             .iter_mut()
             .for_each(|step| step.moves_a_body = step.writes.iter().any(|frame| carries[frame.index()]));
         for constraint in &self.constraints {
-            let Subject::Frame(id) = constraint.subject else { continue };
             let origin = &constraint.name.origin;
+            let start = constraint.span().map_or(f64::NEG_INFINITY, |span| span[0]);
+            if start > settings.duration {
+                reader
+                    .warnings
+                    .push(origin.warning(format!("this starts after the scene ends, at {} s", settings.duration)));
+            }
+            let Subject::Frame(id) = constraint.subject else { continue };
             let name = hierarchy.name_of(id);
-            if bodies.index_of(id).is_some_and(|index| bodies.members[index].release == Some(first_step)) {
-                let warning =
-                    origin.warning(format!("`{name}` is a body from the start, so this constraint does nothing"));
+            let clock = settings.clock();
+            let release = bodies.index_of(id).and_then(|index| bodies.members[index].release);
+            if release.is_some_and(|step| step == clock.first_step || clock.time_of(step) <= start) {
+                let warning = origin
+                    .warning(format!("`{name}` is a loose body by the time that this starts, so it does nothing"));
                 reader.warnings.push(warning.with_help("give its `body` a `release`, at the time when it is let go"));
             }
             if bodies.follows(constraint.leader()) && carries[id.index()] {

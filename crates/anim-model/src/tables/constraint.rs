@@ -39,7 +39,7 @@ declare! {
         start: Option<f64> = optional(required()),
         /// When it is put down; by default, never.
         end: Option<f64> = optional(required()),
-        /// Where it is held, in metres along the axes of `to`; by default, where it is at `start`.
+        /// Where it is held, in metres along the axes of `to`; by default, where it is at `start`. If given, it goes there at once, or as `influence` rises.
         position: Option<Keyed<Vec3>> = optional(required()),
         /// The same for its rotation, in degrees as Rx Ry Rz.
         rotation: Option<Keyed<Angles>> = optional(required()),
@@ -62,7 +62,7 @@ declare! {
         points: Arc<Path> = raw(POINTS, read_path),
         /// From 0 to 1, by length. On a ring, each 1 more is a lap.
         progress: Keyed<f64> = number(0.0),
-        /// Whether it turns with the curve, or keeps its own rotation.
+        /// Whether it turns with the curve, or keeps its own rotation; a camera then keeps its `look_at`.
         turns: bool = flag(true),
         ..axes: Axes,
         ..moved: Moved,
@@ -108,7 +108,8 @@ impl Constraint {
 }
 
 pub(super) fn read_path(item: &Item, key: &str) -> Result<Arc<Path>> {
-    let point = |item: &Item| Ok(Vec3::from_numbers(&read_numbers(item, key, Vec3::COMPONENTS, &required())?));
+    let point =
+        |item: &Item| Ok(Vec3::from_numbers(&read_numbers(item, &format!("{key}[…]"), Vec3::COMPONENTS, &required())?));
     let points: Vec<Vec3> = item.list(key, POINTS)?.iter().map(point).collect::<Result<_>>()?;
     Path::through(&points).map(Arc::new).map_err(|error| item.origin.error(error))
 }

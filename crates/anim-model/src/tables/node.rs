@@ -82,9 +82,9 @@ declare! {
         count: [u32; 3] = raw("a whole number, or three", read_counts),
         /// From each to the next, in the parent's frame. In a grid, each part is for its own axis.
         step: Vec3 = vector([0.0, 0.0, 0.0]),
-        /// Degrees from each to the next, about the parent's origin, as Rx Ry Rz.
+        /// Degrees from each to the next, about the parent's origin, as Rx Ry Rz. For a ring, put the node off that.
         turn: Angles = vector([0.0, 0.0, 0.0]),
-        /// Spreads them evenly along a smooth curve through these points, with +Z along it.
+        /// Spreads them evenly along a smooth curve through these points, with +Z along it. Of the node's own `position`, only the height then counts.
         path: Option<Arc<Path>> = optional(raw(POINTS, read_path)),
     }
 

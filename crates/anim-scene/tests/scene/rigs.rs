@@ -189,6 +189,26 @@ fn what_is_hidden_is_neither_drawn_nor_collided_with() {
 }
 
 #[test]
+fn a_hidden_body_waits_and_then_falls() {
+    let scene = scene(
+        "force.g.kind = 'gravity'
+        node.a = { position = [0, 9, 0], shape.kind = 'box', body = {} }
+        curve.'node.a.visible' = { kind = 'step', keys = [[0, 0], [1, 1]] }",
+    );
+    assert_close(at(&scene, "a", 0.9), Vec3::Y * 9.0, 1e-4);
+    assert_close(at(&scene, "a", 2.0), Vec3::Y * 4.1, 0.05);
+}
+
+#[test]
+fn a_model_with_a_long_copyright_can_be_converted_again() {
+    let (mut document, bytes) = gltf(&[]);
+    document["asset"]["copyright"] = json!("Its makers. ".repeat(40));
+    let folder = Folder::new();
+    let scene = folder.gltf(&(document, bytes));
+    assert_eq!(folder.glb(&scene, &Conversion::default()).1, folder.glb(&scene, &Conversion::default()).1);
+}
+
+#[test]
 fn a_shape_turns_about_its_pivot_and_stands_on_it() {
     let scene = scene(
         "node.door = { rotation = [0, 0, 90], shape = { kind = 'box', size = [2, 1, 1], pivot = [-1, 0, 0] } }
@@ -214,6 +234,8 @@ fn copies_stand_in_a_row_a_grid_and_a_ring_with_their_children_and_curves() {
     assert_node_at(&copied("{ count = 4, turn = [0, 90, 0] }"), "lamp#1", 1.0, [1.0, 1.0, 0.0]);
     let along = copied("{ count = 3, path = [[1, 0, 0], [7, 0, 0]] }");
     [("lamp", 2.0), ("lamp#2", 8.0)].into_iter().for_each(|(name, x)| assert_node_at(&along, name, 0.0, [x, 0.0, 0.0]));
+    let placed = scene("node.a = { position = [5, 1, 0], copies = { count = 3, path = [[5, 0, 0], [7, 0, 0]] } }");
+    assert_node_at(&placed, "a#1", 0.0, [6.0, 1.0, 0.0]);
     let nested = scene(
         "node.a.copies = { count = 2, step = [0, 0, 1] }\nnode.b = { parent = 'a', copies = { count = 3, step = [1, 0, 0] } }",
     );

@@ -14,6 +14,9 @@ const LOW: f32 = 0.03;
 const SLIDING: f32 = 0.7;
 const STILL: f32 = 0.12;
 
+/// In a quick gait it may instead slide at up to this share of the body's speed.
+const LAGGING: f32 = 0.6;
+
 /// The seconds to each side over which the ground's velocity is judged.
 const WINDOW: f64 = 0.4;
 
@@ -52,7 +55,7 @@ impl Feet {
         let first = clip.world(skeleton, 0.0);
         let [top, knee, ankle] = body.legs[0].map(|joint| first[joint.index()].position());
         let leg = top.distance(knee) + knee.distance(ankle);
-        let limbs: Vec<Limb> = body.pairs().take(1 + usize::from(body.is_on_all_fours(&first))).flatten().collect();
+        let limbs: Vec<Limb> = body.pairs().take(1 + usize::from(body.is_an_animal(rig))).flatten().collect();
         let points: Vec<_> = limbs.iter().map(|limb| skeleton.points_below(limb[2], 2)).collect();
         let mut tracks: Vec<Vec<Vec<Vec3>>> = points.iter().map(|own| vec![Vec::new(); own.len()]).collect();
         let mut route = Vec::new();
@@ -72,9 +75,12 @@ impl Feet {
             let (limb, tracks, lows) = (limbs[index], &tracks[index], &lows[index]);
             let frames = 0..clip.frames();
             let slip = |frame: usize| {
+                let pace =
+                    (route[frame] - route[frame.saturating_sub(1)] - slides[frame]).reject_from_normalized(up).length();
+                let most = (SLIDING * per_frame).max(LAGGING * pace);
                 let steps = tracks.iter().zip(lows).filter_map(|(track, lows)| {
                     let step = track[frame] - track[frame.checked_sub(1)?];
-                    let is_down = lows[frame] && lows[frame - 1] && step.distance(slides[frame]) < SLIDING * per_frame;
+                    let is_down = lows[frame] && lows[frame - 1] && step.distance(slides[frame]) < most;
                     (is_down || step.distance(slides[frame]) < STILL * per_frame).then_some(step)
                 });
                 steps.min_by(|a, b| a.distance(slides[frame]).total_cmp(&b.distance(slides[frame])))

@@ -17,6 +17,8 @@ pub(crate) struct Humanoid {
     pub(crate) head: Option<JointId>,
     /// Whether neither names nor toes tell its left from its right.
     pub(crate) are_sides_guessed: bool,
+    /// Whether a limb has twist bones, and no name to tell those from its knee or its elbow.
+    pub(crate) are_bends_guessed: bool,
 }
 
 /// The lowest joint that both hang from.
@@ -59,9 +61,21 @@ impl Humanoid {
         let shape = Shape::new(rig, &world);
         let (legs, arms) = legs_and_arms(&shape)?;
         let hips = arms.and_then(|arms| fork(skeleton, legs.fork, arms.fork)).unwrap_or(legs.fork);
-        let mut body =
-            Self { hips, legs: legs.limbs, arms: arms.map(|arms| arms.limbs), head: None, are_sides_guessed: false };
+        let mut body = Self {
+            hips,
+            legs: legs.limbs,
+            arms: arms.map(|arms| arms.limbs),
+            head: None,
+            are_sides_guessed: false,
+            are_bends_guessed: false,
+        };
         body.head = body.find_head(&shape, arms.map_or(hips, |arms| arms.fork));
+        let has_twists = |limb: &Limb| chain(skeleton, limb[0], limb[2]).len() > 2;
+        body.are_bends_guessed = body
+            .pairs()
+            .flatten()
+            .filter(has_twists)
+            .any(|limb| !shape.says(limb[1], LEG[1]) && !shape.says(limb[1], ARM[1]));
         body.sort_sides(&shape, &world);
         Some(body)
     }
@@ -82,6 +96,7 @@ impl Humanoid {
             arms: self.arms.and_then(both),
             head: self.head.and_then(&pair),
             are_sides_guessed: false,
+            are_bends_guessed: false,
         })
     }
 

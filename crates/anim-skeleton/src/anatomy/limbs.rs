@@ -140,7 +140,7 @@ impl<'a> Shape<'a> {
                 if branches > 2 { 1.0 } else { 0.12 }
             };
             let passed: f32 = (first + 1..end).filter(|&place| place != middle).map(cost_of_passing).sum();
-            let excess: f32 = rests.iter().map(|rest| (rest / length - 0.45).max(0.0)).sum();
+            let excess = (rests[0] / length - 0.45).max(0.0) + (rests[1] / length - 0.35).max(0.0);
             let hints = places.iter().zip(named).filter(|(place, named)| Some(**place) == *named).count();
             let fit = hints as f32 - (upper - lower).abs() / length - 1.5 * excess - passed;
             // Every pelvis is above a thigh, so a limb with nothing after it and much before has been taken too low.

@@ -121,7 +121,14 @@ impl<'a> Stance<'a> {
 }
 
 impl Humanoid {
-    pub(crate) fn is_on_all_fours(&self, world: &[Placement]) -> bool {
+    /// Whether it is on all fours at rest or as its clip starts. In a gallop, most frames would not tell.
+    pub(crate) fn is_an_animal(&self, rig: &Rig<'_>) -> bool {
+        let mut rest = Vec::new();
+        rig.skeleton.place(&rig.skeleton.rest_pose(), &mut rest);
+        self.is_on_all_fours(&rest) || self.is_on_all_fours(&rig.clip.world(rig.skeleton, 0.0))
+    }
+
+    fn is_on_all_fours(&self, world: &[Placement]) -> bool {
         let down =
             |pair: [Limb; 2]| (Self::between(pair, 2, world) - Self::between(pair, 0, world)).normalize_or_zero();
         self.arms.zip(self.trunk(world)).is_some_and(|(arms, trunk)| {

@@ -20,6 +20,7 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
         |words| skeleton.ids().find(|&id| is_named(id, words) && hips.is_none_or(|hips| skeleton.is_above(hips, id)));
     let hips = hips.map_or(0, JointId::index);
     let ends = [["head", "neck"], ["foot", "ankle"], ["hand", "wrist"]].map(|words| named(words).map(JointId::index));
+    let is_an_animal = body.is_some_and(|body| body.is_an_animal(&Rig::new(skeleton, clip)));
     let mut standing = Vec3::ZERO;
     let mut local = skeleton.rest_pose();
     let mut world = Vec::new();
@@ -31,7 +32,7 @@ pub fn up_axis(skeleton: &Skeleton, clip: &Clip) -> Vec3 {
         extent += Bounds::around(world.iter().map(|joint| joint.position())).size();
         if let Some(body) = &body {
             standing += Humanoid::between(body.legs, 0, &world) - Humanoid::between(body.legs, 2, &world);
-            standing += body.trunk(&world).filter(|_| !body.is_on_all_fours(&world)).unwrap_or_default();
+            standing += body.trunk(&world).filter(|_| !is_an_animal).unwrap_or_default();
         }
         for (way, end) in ways.iter_mut().zip(ends) {
             *way += end.map_or(Vec3::ZERO, |end| world[end].position() - world[hips].position());

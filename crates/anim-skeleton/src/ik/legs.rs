@@ -27,7 +27,8 @@ pub(crate) fn stand_on(skeleton: &Skeleton, pose: &mut [Transform], hips: JointI
         let length = (LONGEST * (top.distance(knee) + knee.distance(ankle))).max(top.distance(ankle));
         let way = top - *place;
         let highest = (length * length - way.reject_from_normalized(up).length_squared()).max(0.0).sqrt();
-        (way.dot(up) - highest).min(DEEPEST * length)
+        // For a leg that is far from upright, much sinking gains little reach, and would be a jolt.
+        (way.dot(up) - highest).min(1.5 * (way.length() - length)).min(DEEPEST * length)
     };
     let sinking = footholds.iter().map(needed).fold(0.0, f32::max);
     skeleton.shift(pose, hips, up * -sinking);

@@ -288,6 +288,31 @@ fn thighs_that_start_at_the_hips_and_are_called_hips_still_stand() {
 }
 
 #[test]
+fn twist_bones_with_no_names_are_passed_over_and_said_to_be_a_guess() {
+    let mut target = Skeleton::new();
+    let mut chain = |from: Option<JointId>, bones: &[[f32; 3]], side: f32| {
+        let bone = |parent, &[x, y, z]: &[f32; 3]| {
+            Some(target.push(Joint::new("", parent, Transform::from_translation(Vec3::new(x * side, y, z)))))
+        };
+        bones.iter().fold(from, bone)
+    };
+    let hips = chain(None, &[[0.0, 95.0, 0.0]], 1.0);
+    let chest = chain(hips, &[[0.0, 10.0, 0.0], [0.0, 20.0, 0.0]], 1.0);
+    for side in [1.0, -1.0] {
+        chain(hips, &[[9.0, -5.0, 0.0], [0.0, -42.0, 0.0], [0.0, -41.0, 0.0], [0.0, -7.0, 13.0]], side);
+        chain(chest, &[3.0, 14.0, 14.0, 14.0, 12.5, 12.5, 12.0].map(|length| [length, 0.0, 0.0]), side);
+    }
+    let source = walker();
+    let (clip, stance) = (walk(&source, 1), Clip::record(&target, 1.0, 1, |_, _| ()));
+    let fit = Retarget::new((&source, &clip), (&target, &stance)).clip_and_fit().unwrap().1;
+    let follower = |name: &str| fit.matches.iter().find(|pair| Some(pair.1) == source.find(name)).unwrap().0.index();
+    assert_eq!(
+        (["LeftArm", "LeftForeArm", "LeftHand"].map(follower), &fit.doubts[..]),
+        ([8, 10, 12], &[Doubt::Bends][..])
+    );
+}
+
+#[test]
 fn a_figure_with_neither_names_nor_toes_is_said_to_be_a_guess() {
     let source = walker();
     let target = person(0.4, ["a", "b", "c", "d", "e", "f"], |name, is_left| format!("{name}{}", u8::from(is_left)));

@@ -26,7 +26,8 @@ use anim_math::{Transform, Vec3};
 use anim_particles::{Material, Motion, Screw};
 use bytemuck::{Pod, Zeroable};
 use rapier3d::prelude::{
-    self as rapier, InteractionGroups, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle, RigidBodyType,
+    self as rapier, InteractionGroups, LockedAxes, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle,
+    RigidBodyType,
 };
 
 use crate::{Control, Pose, Start, Step};
@@ -205,6 +206,14 @@ impl Bodies {
                 Control::Free => {}
             }
             coat(physics, handle, own.material, own.collides);
+            // With nothing to stand on, it would fall for ever.
+            let locks = if own.collides { LockedAxes::empty() } else { LockedAxes::all() };
+            let body = &mut physics.bodies[handle];
+            if body.is_dynamic() && body.locked_axes() != locks {
+                body.set_locked_axes(locks, true);
+                body.set_linvel(Vec3::ZERO, true);
+                body.set_angvel(Vec3::ZERO, true);
+            }
         }
         for (&handle, (collider, chosen)) in obstacles.iter().zip(&step.colliders) {
             barriers::reshape(physics, handle, (&collider.shape.0[2], collider.motion.0[2].scale), chosen.is_some());

@@ -256,6 +256,12 @@ impl Builder<'_> {
         let resolve = |variable: &anim_curves::Variable| {
             let name = &variable.name;
             let origin = item.origin.within(text, variable.span.clone());
+            if name.contains('.') && text[variable.span.end..].starts_with(['/', '#']) {
+                let quote = |error: Diagnostic| {
+                    error.with_help("a name with `/` or `#` in it goes in quotes, as in `node.'walker/Head'.world.x`")
+                };
+                return self.registry.number(name, &origin).map_err(quote);
+            }
             if name.contains('.') {
                 return self.registry.number(name, &origin);
             }

@@ -126,7 +126,10 @@ fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<Keyfra
 /// `[time, x, y, z]`, or `[time, value]` where the value is a number, a list or a colour.
 fn read_point(item: &Item, name: &str, components: &[&str]) -> Result<Keyframe> {
     let form = format!("`[time, {}]`", if components.is_empty() { "value".to_owned() } else { components.join(", ") });
-    let number = |item: &Item| Ok(read_value(item, name, &[])?[0]);
+    let number = |item: &Item| match item.data {
+        Data::Flag(is_on) => Ok(is_on.into()),
+        _ => Ok(read_value(item, name, &[])?[0]),
+    };
     let wrong = || item.origin.error(format!("in `{name}`, this must be {form}"));
     match item.list(name, "").map_err(|_| wrong())? {
         [time, values @ ..] if values.len() == components.len().max(1) => Ok(Keyframe {

@@ -14,15 +14,26 @@ const MOST_PASSES: usize = 60;
 pub(super) fn removed(skeleton: &Skeleton, clip: &Clip) -> Clip {
     let given: Vec<Vec<Transform>> = clip.times().map(|time| clip.pose(skeleton, time)).collect();
     let reach = clip.frames_in(REACH).clamp(2, 32);
-    let mut poses: Vec<_> = (0..given.len()).map(|frame| filtered(&given, frame, reach, parabola)).collect();
+    calmed(skeleton, clip, (0..given.len()).map(|frame| filtered(&given, frame, reach, parabola)).collect(), &[])
+}
 
+/// `changed` without the jitter that it has and its `original` has not.
+pub(super) fn as_calm_as(skeleton: &Skeleton, changed: &Clip, original: &Clip) -> Clip {
+    let flaws =
+        crate::find_flaws(skeleton, original, Vec3::Y).into_iter().filter(|flaw| flaw.kind == crate::FlawKind::Jitter);
+    let spared: Vec<usize> = flaws.flat_map(|flaw| flaw.frames).collect();
+    calmed(skeleton, changed, changed.times().map(|time| changed.pose(skeleton, time)).collect(), &spared)
+}
+
+/// `clip` with `poses`, which are smoothed wherever they jitter, but for the `spared` frames, which are in order.
+fn calmed(skeleton: &Skeleton, clip: &Clip, mut poses: Vec<Vec<Transform>>, spared: &[usize]) -> Clip {
     let mut world = Vec::new();
     let mut places_in = |pose: &[Transform]| {
         skeleton.place(pose, &mut world);
         world.iter().map(|joint| joint.position()).collect::<Vec<Vec3>>()
     };
     let mut places: Vec<Vec<Vec3>> = poses.iter().map(|pose| places_in(pose)).collect();
-    let most = 0.8 * MOST_JITTER * Bounds::around(places[0].iter().copied()).size().max_element();
+    let most = 0.9 * MOST_JITTER * Bounds::around(places[0].iter().copied()).size().max_element();
     for _ in 0..MOST_PASSES {
         let jitters = |five: &[Vec<Vec3>]| {
             (0..five[0].len()).any(|joint| jitter([0, 1, 2, 3, 4].map(|frame| five[frame][joint])) > most)
@@ -30,9 +41,12 @@ pub(super) fn removed(skeleton: &Skeleton, clip: &Clip) -> Clip {
         let mut rough: Vec<usize> = places
             .windows(5)
             .enumerate()
-            .filter(|(_, five)| jitters(five))
+            .filter(|(first, five)| spared.binary_search(&(first + 2)).is_err() && jitters(five))
             .flat_map(|(first, _)| first..first + 5)
             .collect();
+        if rough.is_empty() {
+            break;
+        }
         rough.sort_unstable();
         rough.dedup();
         let smoother: Vec<_> = rough

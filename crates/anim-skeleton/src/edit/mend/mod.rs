@@ -24,7 +24,7 @@ pub enum Mend {
     Floor,
     /// Has the body travel as its planted feet say, so that a walk on the spot goes forwards.
     Travel,
-    /// The same, and then holds each planted foot still by bending its leg.
+    /// The same, and then holds each planted foot still by bending its leg, and lifts one that scuffs the floor in a step.
     Skate,
     /// Starts it over the origin, facing +Z, or -Y where Z is up.
     Center,
@@ -56,7 +56,8 @@ impl Clip {
             Mend::Skate => {
                 let clip = self.mended(skeleton, Mend::Travel, up)?;
                 let rig = Rig::new(skeleton, &clip);
-                Some(skate::removed(&rig, &Feet::new(&rig, up)?, up))
+                // A knee that is nearly straight may snap as its foot is held.
+                Some(jitter::as_calm_as(skeleton, &skate::removed(&rig, &Feet::new(&rig, up)?, up), self))
             }
             Mend::Floor => Some(grounded(&rig, up)),
             Mend::Center => Some(centred(&rig, up)),

@@ -74,6 +74,8 @@ pub enum Doubt {
     OneIsOnAllFours,
     #[error("neither names nor toes tell left from right, so it may face backwards")]
     Sides,
+    #[error("a limb has more than two bones, and no name says which joint is its knee or its elbow")]
+    Bends,
     #[error("the motion never stands upright, so limbs may be twisted about their length")]
     SourceNeverStands,
     #[error(
@@ -133,13 +135,15 @@ impl<'a> Retarget<'a> {
         let target = Stance::new(&self.target, to);
         let has_arms = |body: Option<Humanoid>| body.is_some_and(|body| body.arms.is_some());
         let are_people = from.is_some() && to.is_some();
-        let is_guessed =
-            self.kinship == Kinship::Found && [from, to].iter().flatten().any(|body| body.are_sides_guessed);
+        let is_guessed = |guess: fn(&Humanoid) -> bool| {
+            are_people && self.kinship == Kinship::Found && [from, to].iter().flatten().any(guess)
+        };
         let doubts = [
             (Doubt::OneHasNoLegs, from.is_some() != to.is_some()),
             (Doubt::OneHasNoArms, are_people && has_arms(from) != has_arms(to)),
             (Doubt::OneIsOnAllFours, are_people && source.is_on_all_fours() != target.is_on_all_fours()),
-            (Doubt::Sides, are_people && is_guessed),
+            (Doubt::Sides, is_guessed(|body| body.are_sides_guessed)),
+            (Doubt::Bends, is_guessed(|body| body.are_bends_guessed)),
             (Doubt::SourceNeverStands, source.is_far_from_standing()),
             (Doubt::TargetNeverStands, target.is_far_from_standing()),
         ];
