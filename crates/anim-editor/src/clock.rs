@@ -10,6 +10,8 @@ const LONGEST_SKIP: f64 = 0.1;
 pub(crate) struct Clock {
     pub(crate) is_playing: bool,
     pub(crate) loops: bool,
+    /// The first and the last frame to play, if not all are.
+    pub(crate) range: Option<[u32; 2]>,
     /// The playhead, in frames, with a fraction.
     place: f64,
     /// When it last moved.
@@ -20,11 +22,23 @@ pub(crate) struct Clock {
 
 impl Clock {
     pub(crate) fn new() -> Self {
-        Self { is_playing: true, loops: true, place: 0.0, ticked: f64::INFINITY, arrivals: VecDeque::new() }
+        Self {
+            is_playing: true,
+            loops: true,
+            range: None,
+            place: 0.0,
+            ticked: f64::INFINITY,
+            arrivals: VecDeque::new(),
+        }
     }
 
     pub(crate) fn frame(&self) -> u32 {
         self.place as u32
+    }
+
+    /// The first and the last frame that are played.
+    pub(crate) fn ends(&self, scene: &Scene) -> [u32; 2] {
+        self.range.unwrap_or([0, u32::MAX]).map(|frame| frame.min(scene.frames() - 1))
     }
 
     /// Stops there.
@@ -36,8 +50,9 @@ impl Clock {
     /// Plays or pauses. At the end, it plays from the start.
     pub(crate) fn toggle(&mut self, scene: &Scene) {
         self.is_playing = !self.is_playing;
-        if self.is_playing && self.frame() + 1 >= scene.frames() {
-            self.place = 0.0;
+        let [first, last] = self.ends(scene);
+        if self.is_playing && !(first..last).contains(&self.frame()) {
+            self.place = first.into();
         }
         self.arrivals.clear();
     }
@@ -46,15 +61,15 @@ impl Clock {
     pub(crate) fn tick(&mut self, scene: &Scene, now: f64) -> Option<f64> {
         let passed = (now - std::mem::replace(&mut self.ticked, now)).clamp(0.0, LONGEST_SKIP.max(1.0 / scene.fps()));
         let place = self.place + passed * scene.fps();
-        let frames = f64::from(scene.frames());
-        if self.is_playing && place >= frames && !self.loops {
-            self.go_to(scene.frames() - 1);
+        let [first, last] = self.ends(scene);
+        if self.is_playing && place >= f64::from(last + 1) && !self.loops {
+            self.go_to(last);
         }
         if !self.is_playing {
             self.ticked = f64::INFINITY;
             return None;
         }
-        self.place = place % frames;
+        self.place = f64::from(first) + (place - f64::from(first)).max(0.0) % f64::from(last + 1 - first);
         Some((1.0 - self.place.fract()) / scene.fps())
     }
 

@@ -15,7 +15,11 @@
 //! ```
 
 mod app;
+mod axes;
+mod clipboard;
 mod clock;
+mod errand;
+mod fields;
 mod files;
 mod graph;
 mod options;
@@ -23,7 +27,9 @@ mod outline;
 mod paint;
 mod panels;
 mod pictures;
+mod posing;
 mod session;
+mod sheet;
 mod shortcuts;
 mod sound;
 #[cfg(feature = "audio")]

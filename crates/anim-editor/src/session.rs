@@ -1,23 +1,34 @@
 //! What the panels share: the scene that is being edited, the time, and what is selected.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
 
-use anim_scene::edit::{Command, Editor, Keying};
+use anim_document::split_path;
+use anim_scene::edit::{Command, Edit, Editor, Keying};
 use anim_scene::{Diagnostic, Scene};
+use anim_skeleton::JointId;
 
 use crate::clock::Clock;
+use crate::errand::{Errand, Waker};
+use crate::outline::outline;
 
 pub(crate) struct Session {
     pub(crate) editor: Editor,
     /// How many other files were open before this one.
     opened: u64,
     pub(crate) clock: Clock,
-    /// The path of a table. That of the top level is empty.
-    pub(crate) selected: String,
+    /// The paths of tables, in the order in which they were chosen. That of the top level is empty.
+    selection: Vec<String>,
+    /// Counts the times that something has been chosen.
+    choices: u64,
     pub(crate) keys_automatically: bool,
     pub(crate) simulates: bool,
+    /// Whether each key is shown held until the next.
+    pub(crate) is_stepped: bool,
+    stepped: Option<(Revision, Scene)>,
     /// Shown over the picture until the next edit.
     pub(crate) message: Option<String>,
+    pending: Option<Pending>,
+    waker: Waker,
 }
 
 /// Differs for each state of the scene.
@@ -27,39 +38,51 @@ pub(crate) struct Revision {
     edit: u64,
 }
 
-/// Lets another thread ask for the interface to be shown again.
-#[derive(Clone, Default)]
-pub(crate) struct Waker(pub(crate) Arc<OnceLock<egui::Context>>);
-
-impl Waker {
-    pub(crate) fn wake(&self) {
-        self.0.get().inspect(|context| context.request_repaint());
-    }
+/// A command that another thread is working out.
+struct Pending {
+    command: Command,
+    from: Revision,
+    errand: Errand<Result<Edit, Diagnostic>>,
 }
 
 impl Session {
-    pub(crate) fn new(editor: Editor) -> Self {
+    pub(crate) fn new(editor: Editor, waker: &Waker) -> Self {
         Self {
             editor,
             opened: 1,
             clock: Clock::new(),
-            selected: String::new(),
+            selection: Vec::new(),
+            choices: 0,
             keys_automatically: false,
             simulates: true,
+            is_stepped: false,
+            stepped: None,
             message: None,
+            pending: None,
+            waker: waker.clone(),
         }
     }
 
     pub(crate) fn replace(&mut self, editor: Editor) {
         self.editor = editor;
         self.opened += 1;
-        self.selected = String::new();
+        self.choose_all([]);
         self.message = None;
+        self.pending = None;
+        self.clock.range = None;
         self.clock.go_to(0);
     }
 
     pub(crate) fn scene(&self) -> &Scene {
         self.editor.scene()
+    }
+
+    /// The scene as the viewport shows it.
+    pub(crate) fn shown(&mut self) -> Scene {
+        let revision = self.revision();
+        self.stepped.take_if(|known| known.0 != revision || !self.is_stepped);
+        let scene = self.editor.scene();
+        if self.is_stepped { &self.stepped.get_or_insert_with(|| (revision, scene.stepped())).1 } else { scene }.clone()
     }
 
     pub(crate) fn revision(&self) -> Revision {
@@ -74,10 +97,65 @@ impl Session {
         self.scene().time_of(self.frame())
     }
 
-    pub(crate) fn select(&mut self, group: &str, name: &str) {
-        let thing =
-            crate::outline::outline(&self.editor).into_iter().find(|thing| thing.group == group && thing.name == name);
-        self.selected = thing.map(|thing| thing.table).unwrap_or_default();
+    /// The frame that is nearest to a time.
+    pub(crate) fn frame_at(&self, time: f64) -> u32 {
+        ((time * self.scene().fps()).round() as u32).min(self.scene().frames() - 1)
+    }
+
+    /// The table that was chosen last.
+    pub(crate) fn active(&self) -> &str {
+        self.selection.last().map_or("", String::as_str)
+    }
+
+    pub(crate) fn selection(&self) -> &[String] {
+        &self.selection
+    }
+
+    pub(crate) fn is_selected(&self, table: &str) -> bool {
+        self.active() == table || self.selection.iter().any(|own| own == table)
+    }
+
+    /// The selected nodes and figures.
+    pub(crate) fn frames(&self) -> impl DoubleEndedIterator<Item = JointId> {
+        self.selection.iter().filter_map(|table| self.scene().hierarchy().frame_of(&split_path(table)))
+    }
+
+    /// Changes whenever anything is chosen, even what was selected already.
+    pub(crate) fn choices(&self) -> u64 {
+        self.choices
+    }
+
+    pub(crate) fn choose_all(&mut self, tables: impl IntoIterator<Item = String>) {
+        self.selection = tables.into_iter().filter(|table| !table.is_empty()).collect();
+        self.choices += 1;
+    }
+
+    /// If it `extends` the selection, a table that is in that already leaves it.
+    pub(crate) fn choose(&mut self, table: &str, extends: bool) {
+        let was_selected = self.is_selected(table);
+        let others = std::mem::take(&mut self.selection).into_iter().filter(|own| extends && own != table);
+        self.choose_all(others.chain((!(extends && was_selected)).then(|| table.to_owned())));
+    }
+
+    /// The table of the selected camera, or else of the one that is in use.
+    pub(crate) fn camera_table(&self) -> String {
+        let cameras = &self.scene().picture().cameras;
+        if cameras.of_table(self.active()).is_some() { self.active().to_owned() } else { cameras.table_at(self.time()) }
+    }
+
+    /// The paths of that camera's position, aim and roll.
+    pub(crate) fn camera_paths(&self) -> Vec<String> {
+        let camera = self.scene().picture().cameras.of_table(&self.camera_table());
+        camera
+            .into_iter()
+            .flat_map(|camera| camera.pose_numbers())
+            .map(|id| self.scene()[id].path().to_owned())
+            .collect()
+    }
+
+    /// The markers, in the order of the file.
+    pub(crate) fn markers(&self) -> Vec<(f64, String)> {
+        self.scene().settings().markers.iter().flatten().map(|(time, name)| (*time, name.text.clone())).collect()
     }
 
     pub(crate) fn keying(&self) -> Keying {
@@ -86,10 +164,79 @@ impl Session {
 
     /// Says whether it worked, and if not, shows why.
     pub(crate) fn apply(&mut self, command: &Command) -> bool {
-        let outcome = self.editor.apply(command);
-        let warning = self.report(outcome);
-        self.message = warning.iter().flatten().next().map(Diagnostic::to_string).or(self.message.take());
-        warning.is_some()
+        self.finish(command, self.editor.prepare(command))
+    }
+
+    /// Applies a command that may be slow, without waiting for it.
+    pub(crate) fn start(&mut self, command: Command) {
+        if self.pending.is_some() {
+            return self.message = Some("Wait for the last command, or cancel it.".to_owned());
+        }
+        let editor = self.editor.detached();
+        let own = command.clone();
+        let errand = Errand::start(&self.waker, move || editor.prepare(&own));
+        self.pending = Some(Pending { command, from: self.revision(), errand });
+    }
+
+    pub(crate) fn is_working(&self) -> bool {
+        self.pending.is_some()
+    }
+
+    pub(crate) fn cancel(&mut self) {
+        self.pending = None;
+    }
+
+    /// Takes a slow command's result as a step of its own. If the scene has changed meanwhile, it starts again.
+    pub(crate) fn collect(&mut self) {
+        let Some(edit) = self.pending.as_ref().and_then(|pending| pending.errand.finished()) else { return };
+        match self.pending.take() {
+            Some(Pending { command, from, .. }) if from != self.revision() => self.start(command),
+            Some(Pending { command, .. }) => {
+                self.editor.seal();
+                self.finish(&command, edit);
+                self.editor.seal();
+            }
+            None => {}
+        }
+    }
+
+    /// What a command adds is selected.
+    fn finish(&mut self, command: &Command, edit: Result<Edit, Diagnostic>) -> bool {
+        let adds = matches!(command, Command::Add { .. } | Command::Import { .. } | Command::Paste { .. });
+        let before = adds.then(|| outline(&self.editor).into_iter().map(|item| item.table).collect::<BTreeSet<_>>());
+        let outcome = edit.and_then(|edit| self.editor.commit(edit));
+        let Some(warning) = self.report(outcome) else { return false };
+        self.message = warning.map(|warning| warning.to_string());
+        if let Some(before) = before {
+            let mut new = outline(&self.editor);
+            new.retain(|item| !before.contains(&item.table) && !item.is_joint);
+            if let Command::Add { template, .. } = command {
+                // Of all that came with it, the one that is named for it is the one to place.
+                let is_named =
+                    |name: &str| name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == template.name();
+                new.sort_by_key(|item| {
+                    (
+                        item.group != "node" || !is_named(&item.name),
+                        item.group != template.group(),
+                        !is_named(&item.name),
+                    )
+                });
+                new.truncate(1);
+            }
+            let depth = new.iter().filter(|item| ["node", "figure"].contains(&item.group)).map(|item| item.depth).min();
+            new.retain(|item| {
+                depth.is_none_or(|depth| ["node", "figure"].contains(&item.group) && item.depth == depth)
+            });
+            if !new.is_empty() {
+                self.choose_all(new.into_iter().map(|item| item.table));
+            }
+        }
+        true
+    }
+
+    /// Drops from the selection what an undo or a reload has taken away.
+    pub(crate) fn prune(&mut self, is_there: impl Fn(&str) -> bool) {
+        self.selection.retain(|table| is_there(table));
     }
 
     pub(crate) fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {
@@ -99,21 +246,15 @@ impl Session {
 
     /// Sets numbers at the current time. If that makes keys, playback stops, or they would be strewn along the curve.
     pub(crate) fn set_numbers(&mut self, numbers: Vec<(String, f64)>, keying: Keying) {
-        let is_keyed =
-            |(path, _): &(String, f64)| self.scene().property(path).is_ok_and(|id| self.scene().is_animated(id));
-        self.clock.is_playing &= keying == Keying::IfKeyed && !numbers.iter().any(is_keyed);
+        let first = numbers.first().map(|number| number.0.clone()).unwrap_or_default();
         self.apply(&Command::SetNumbers { numbers, time: self.time(), keying });
+        self.clock.is_playing &= !self.scene().property(&first).is_ok_and(|id| self.scene().is_animated(id));
     }
 
     /// Keys every number at or under `paths` with the value that it has now.
-    pub(crate) fn key(&mut self, paths: &[String]) {
-        let scene = self.scene();
-        let state = self.scene().keyed_at(self.time());
-        let ids = paths.iter().filter_map(|path| scene.components(path).ok()).flatten();
-        let numbers = state
-            .iter()
-            .flat_map(|state| ids.clone().map(|id| (scene[id].path().to_owned(), state.number(id))))
-            .collect();
-        self.set_numbers(numbers, Keying::Always);
+    pub(crate) fn key(&mut self, mut paths: Vec<String>) {
+        paths.retain(|path| self.scene().components(path).is_ok());
+        self.clock.is_playing = false;
+        self.apply(&Command::Key { paths, time: self.time() });
     }
 }

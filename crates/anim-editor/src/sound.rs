@@ -6,7 +6,8 @@ use std::sync::mpsc::{Receiver, channel};
 
 use anim_scene::{Diagnostic, Samples, Soundtrack};
 
-use crate::session::{Session, Waker};
+use crate::errand::Waker;
+use crate::session::Session;
 
 /// The samples of which one peak is kept.
 const BLOCK: usize = 256;

@@ -1,4 +1,4 @@
-//! What a drag in the viewport does.
+//! What a drag in the viewport does, and where that can look from.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tool {
@@ -19,4 +19,13 @@ impl Tool {
             Self::Scale => "scale",
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Side {
+    Front,
+    Right,
+    Top,
+    /// Across from wherever it looks from now.
+    Opposite,
 }

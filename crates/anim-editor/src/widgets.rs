@@ -1,15 +1,14 @@
 //! Small parts that several panels use.
 
-use anim_scene::edit::Command;
+use egui::text::{CCursor, CCursorRange};
 use egui::{
     Color32, ComboBox, DragValue, Key, Pos2, Response, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, WidgetType, vec2,
 };
 
-use crate::outline::Setting;
-use crate::session::Session;
-
 /// The colour of keys, and of what is selected.
 pub(crate) const GOLD: Color32 = Color32::from_rgb(255, 196, 64);
+
+pub(crate) const MARKER: Color32 = Color32::from_rgb(235, 130, 175);
 
 /// The colours of X, Y and Z.
 pub(crate) const AXES: [Color32; 3] =
@@ -69,6 +68,27 @@ pub(crate) fn number_field(value: &mut f64, speed: f64) -> DragValue<'_> {
     field.custom_formatter(|value, _| shown(value)).custom_parser(parser)
 }
 
+/// Gives the [`entry`] with this label the keyboard, with all its text selected.
+pub(crate) fn focus_entry(ui: &Ui, label: &str, current: &str) {
+    let id = ui.id().with(label);
+    let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+    state.cursor.set_char_range(Some(CCursorRange::two(CCursor::new(0), CCursor::new(current.chars().count()))));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// A small button with a sign on it, and a name for screen readers.
+pub(crate) fn sign_button(ui: &mut Ui, sign: &str, label: &str) -> bool {
+    let response = ui.add(egui::Button::new(sign).small().sense(Sense::CLICK));
+    named(&response, WidgetType::Button, label);
+    response.clicked()
+}
+
+pub(crate) fn distance_to_segment(point: Pos2, from: Pos2, to: Pos2) -> f32 {
+    let along = ((point - from).dot(to - from) / from.distance_sq(to).max(1e-6)).clamp(0.0, 1.0);
+    point.distance(from.lerp(to, along))
+}
+
 /// A field to filter a list by.
 pub(crate) fn search(ui: &mut Ui, text: &mut String, label: &str) {
     let response = ui.add(TextEdit::singleline(text).hint_text(label).desired_width(f32::INFINITY));
@@ -86,8 +106,9 @@ pub(crate) fn choose<'a>(
         .selected_text(current)
         .height(400.0)
         .truncate()
-        .width(ui.available_width().min(130.0))
+        .width((ui.available_width() - 24.0).clamp(60.0, 150.0))
         .show_ui(ui, |ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
             choices
                 .into_iter()
                 .enumerate()
@@ -97,53 +118,6 @@ pub(crate) fn choose<'a>(
         });
     named(&list.response, WidgetType::ComboBox, label);
     list.inner.flatten()
-}
-
-/// A TOML value without its line ends, and so without the comments that those close.
-fn on_one_line(value: &str) -> String {
-    let code = |line: &str| {
-        let mut quote = None;
-        let is_code = |&c: &char| {
-            quote = if quote == Some(c) { None } else { quote.or(Some(c).filter(|c| ['"', '\''].contains(c))) };
-            c != '#' || quote.is_some()
-        };
-        line.chars().take_while(is_code).collect::<String>().trim().to_owned()
-    };
-    if value.contains('\n') { value.lines().map(code).collect::<Vec<_>>().join(" ") } else { value.to_owned() }
-}
-
-/// The control for a setting that is not made of numbers: a box to tick, a list, or its text.
-pub(crate) fn word_setting(ui: &mut Ui, session: &mut Session, setting: &Setting) {
-    let Setting { path, written, default, choices, form, .. } = setting;
-    let value = written.as_ref().or(default.as_ref());
-    let is_optional = default.is_none();
-    let new = match &choices[..] {
-        [] => entry(ui, path, &on_one_line(written.as_deref().unwrap_or_default()), default.as_ref().unwrap_or(form)),
-        [no, _] if no.value == "false" => {
-            let mut is_on = value.is_some_and(|value| value == "true");
-            let response = ui.checkbox(&mut is_on, "");
-            named(&response, WidgetType::Checkbox, path);
-            response.changed().then(|| is_on.to_string())
-        }
-        _ => {
-            let current = choices.iter().find(|choice| {
-                value.is_some_and(|value| *value == choice.value || value.trim_matches('\'') == choice.label)
-            });
-            let labels = choices.iter().map(|choice| choice.label.as_str()).chain(is_optional.then_some("none"));
-            let chosen = choose(ui, path, current.map_or("none", |choice| &choice.label), labels)
-                .map(|place| choices.get(place));
-            chosen
-                .filter(|chosen| *chosen != current)
-                .map(|chosen| chosen.map(|choice| choice.value.clone()).unwrap_or_default())
-        }
-    };
-    if let Some(value) = new {
-        session.apply(&if value.trim().is_empty() {
-            Command::Reset { path: path.clone() }
-        } else {
-            Command::Set { path: path.clone(), value }
-        });
-    }
 }
 
 /// A value that is worked out again only when what it depends on changes.

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use anim_curves::RotationCurve;
-use anim_document::{Data, Item, Origin};
-use anim_math::{DVec3, Rotation, Transform};
+use anim_document::{Data, Item, Origin, split_path};
+use anim_math::{DVec3, Transform};
 
 use crate::hierarchy::{Character, Hierarchy};
 use crate::order::dependency_order;
 use crate::property::{Reader, Registry, Values};
-use crate::tables::curve::{Animation, CurveTable, Driver, Input, Motion, Probe};
+use crate::tables::curve::{Animation, CurveTable, Driver, Input, Probe};
 use crate::tables::settings::Settings;
 use crate::{Diagnostic, PropertyId, Result};
 
@@ -30,7 +29,7 @@ pub struct Animator {
 #[derive(Debug)]
 pub(crate) struct Selection {
     characters: Vec<usize>,
-    /// The animations of quaternions.
+    /// The animations that are turns.
     rotations: Vec<usize>,
     /// A part of [`Animator::order`].
     order: Vec<(PropertyId, usize)>,
@@ -66,6 +65,7 @@ impl Animator {
                 table.build(name, kind, &reader.registry, settings, &|table| hierarchy.frame_of(table))?,
             ));
         }
+        animations.iter().try_for_each(|animation| check_additive(animation, hierarchy))?;
         let mut animator = Self { sources: sources(&animations, hierarchy)?, animations, order: Vec::new() };
         animator.order = animator.sort(&reader.registry)?;
         animator.follow_quaternions(hierarchy, -settings.preroll..=settings.duration, &mut reader.registry);
@@ -98,18 +98,17 @@ impl Animator {
                 registry.follow(node.place.rotation.id(0), times.clone(), motion);
             }
         }
-        for animation in &self.animations {
-            if let Motion::Rotation(curve, _) = &animation.motion {
-                let curve = curve.clone();
-                registry.follow(animation.first, times.clone(), move |time| rotation_at(&curve, time));
-            }
+        for animation in self.animations.iter().filter(|own| own.is_turn() && !own.is_additive) {
+            let own = animation.clone();
+            registry.follow(animation.first, times.clone(), move |time| own.rotation(time).unwrap_or_default());
         }
     }
 
     fn sort(&self, registry: &Registry) -> Result<Vec<(PropertyId, usize)>> {
         let driven: Vec<(PropertyId, usize)> = (self.sources.iter())
             .filter_map(|(&id, &source)| {
-                if let Source::Animation(index) = source { self.driver(id).and(Some((id, index))) } else { None }
+                let Source::Animation(index) = source else { return None };
+                (!self.animations[index].is_turn()).then_some((id, index))
             })
             .collect();
         let needs = |&(id, _): &(PropertyId, usize)| match self.driver(id) {
@@ -140,14 +139,13 @@ impl Animator {
                 (Source::Clip, origin) if origin.is_given() => {
                     warnings.push(origin.warning(format!("the figure's motion wins over this value of `{path}`")))
                 }
-                (Source::Animation(index), origin @ Origin::Setting(_))
-                    if !self.animations[index].starts_from_own_value =>
-                {
+                (Source::Animation(index), origin @ Origin::Setting(_)) if !self.animations[index].is_additive => {
                     warnings.push(origin.warning(format!("`{path}` is keyed, and the curve wins over this setting")));
                 }
                 _ => {}
             }
             if let (Source::Animation(index), Some(Driver::Keys(_, keys))) = (source, self.driver(id))
+                && !self.animations[index].is_additive
                 && let Some(key) = keys
                     .iter()
                     .find(|key| !(property.range.start() - 1e-9..=*property.range.end()).contains(&key.value))
@@ -192,10 +190,9 @@ impl Animator {
         let animation = &self.animations[index];
         Ok(match animation.driver(id) {
             None => None,
+            Some(Driver::Keys(curve, _)) if animation.is_additive => Some(curve.value(time) + number(id)?),
             Some(Driver::Keys(curve, _)) => Some(curve.value(time)),
-            Some(Driver::Ramp(ramp)) => {
-                Some(ramp.value(time) + if animation.starts_from_own_value { number(id)? } else { 0.0 })
-            }
+            Some(Driver::Ramp(ramp)) => Some(ramp.value(time) + if animation.is_additive { number(id)? } else { 0.0 }),
             Some(Driver::Formula(expression, inputs)) => {
                 let mut failure = None;
                 let value = expression.value_through_time(time, |variable, time| {
@@ -232,8 +229,7 @@ impl Animator {
 
     /// The work for some `characters`, and for the numbers that are needed, which include all that their formulas read.
     pub(crate) fn select(&self, characters: Vec<usize>, is_needed: impl Fn(PropertyId) -> bool) -> Selection {
-        let is_needed_rotation =
-            |animation: &Animation| matches!(animation.motion, Motion::Rotation(..)) && animation.ids().any(&is_needed);
+        let is_needed_rotation = |animation: &Animation| animation.is_turn() && animation.ids().any(&is_needed);
         Selection {
             characters,
             rotations: (0..self.animations.len())
@@ -270,9 +266,9 @@ impl Animator {
             character.performed_weights(time).for_each(|(id, weight)| set(values, id, weight));
         }
         for animation in selection.rotations.iter().map(|&index| &self.animations[index]) {
-            if let Motion::Rotation(curve, _) = &animation.motion {
-                values.set_rotation(animation.first, rotation_at(curve, time));
-            }
+            let own = animation.rotation(time).unwrap_or_default();
+            let under = animation.is_additive.then(|| values.rotation_from(animation.first));
+            values.set_rotation(animation.first, under.map_or(own, |under| (under * own).normalized()));
         }
         for &(id, index) in &selection.order {
             let animation = &self.animations[index];
@@ -290,8 +286,15 @@ impl Animator {
     }
 }
 
-fn rotation_at(curve: &RotationCurve, time: f64) -> Rotation {
-    Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32))
+fn check_additive(animation: &Animation, hierarchy: &Hierarchy) -> Result<()> {
+    let frame = split_path(&animation.path).get(..2).and_then(|table| hierarchy.frame_of(table));
+    if animation.is_additive && animation.has_keys() && frame.and_then(|frame| hierarchy.character_of(frame)).is_none()
+    {
+        return Err(animation
+            .origin
+            .error(format!("`additive` is for a figure's joints, and `{}` is not of one", animation.path)));
+    }
+    Ok(())
 }
 
 fn sources(animations: &[Arc<Animation>], hierarchy: &Hierarchy) -> Result<BTreeMap<PropertyId, Source>> {

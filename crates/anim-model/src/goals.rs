@@ -123,9 +123,10 @@ impl Goals {
         self.groups.append(&mut led);
     }
 
-    /// The first goal for a node's position.
-    pub fn of(&self, node: JointId) -> Option<&Goal> {
-        self.goals.iter().find(|own| own.table.node == node && own.has_position).map(|own| &own.table)
+    /// The goals for a node's position, with their names.
+    pub fn of(&self, node: JointId) -> impl Iterator<Item = (&str, &Goal)> {
+        let own = self.goals.iter().filter(move |own| own.table.node == node && own.has_position);
+        own.map(|own| (own.name.text.as_str(), &own.table))
     }
 
     /// Solves one `group`, changing `pose` and the same numbers in `values`, and notes each goal's miss. `hinges` has, for each

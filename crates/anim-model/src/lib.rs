@@ -47,3 +47,4 @@ pub use model::{Model, State, check_frames};
 pub use picture::Picture;
 pub use property::{ParticleSystemId, Property, PropertyId};
 pub use results::{BodyTracks, Results};
+pub use rigging::Hold;

@@ -40,7 +40,7 @@ mod weights;
 
 #[cfg(feature = "gltf")]
 pub use self::gltf::{GltfError, Resource};
-pub use anatomy::{Rig, likely_unit, up_axis};
+pub use anatomy::{Mirror, Rig, likely_unit, up_axis};
 pub use anim_math::{Affine3, DVec3, EulerOrder, Placement, Rotation, Transform, Vec2, Vec3};
 pub use anim_mesh::{Mesh, Subdivision};
 pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels, write_bvh};

@@ -85,6 +85,11 @@ impl Skin {
         }
         Ok(Self { bones, influences, width })
     }
+
+    /// Its bones, whether or not they move any vertex.
+    pub fn bones(&self) -> &[Bone] {
+        &self.bones
+    }
 }
 
 /// A mesh of a [`Model`](crate::Model).

@@ -151,7 +151,7 @@ impl<V: Value> HandleCurve<V> {
     }
 
     fn replace(&mut self, keys: Vec<HandleKey<V>>) -> Result<(), CurveError> {
-        *self = Self::new(keys, self.wrap)?;
+        *self = Self { is_clamped: self.is_clamped, ..Self::new(keys, self.wrap)? };
         Ok(())
     }
 

@@ -102,6 +102,7 @@ pub struct HandleCurve<V = f64> {
     keys: Vec<HandleKey<V>>,
     wrap: Wrap,
     timeline: Timeline,
+    is_clamped: bool,
 }
 
 impl<V: Value> HandleCurve<V> {
@@ -118,7 +119,12 @@ impl<V: Value> HandleCurve<V> {
         }
         Timeline::new(&plain(&keys), wrap)?;
         keys.sort_by(|a, b| a.time.total_cmp(&b.time));
-        Ok(Self { timeline: Timeline::new(&plain(&keys), wrap)?, keys, wrap })
+        Ok(Self { timeline: Timeline::new(&plain(&keys), wrap)?, keys, wrap, is_clamped: false })
+    }
+
+    /// The same, but handles that are not given never overshoot, and are flat at the ends.
+    pub fn auto_clamped(self) -> Self {
+        Self { is_clamped: true, ..self }
     }
 
     /// The keys, in order of time.

@@ -3,7 +3,7 @@
 use super::{Continuity, Handle, HandleCurve, HandleKey, Side, plain};
 use crate::channel::Channel;
 use crate::keys::Points;
-use crate::kinds::{Arms, catmull_rom_slope, solve_smooth_keys};
+use crate::kinds::{Arms, catmull_rom_slope, clamped_slope, solve_smooth_keys};
 use crate::piece::{Piece, Timing};
 use crate::{Curve, Value, Wrap};
 
@@ -60,9 +60,10 @@ impl<V: Value> HandleCurve<V> {
     }
 
     fn arms(&self, points: &Points, component: usize) -> Vec<Arms> {
+        let usual_slope = if self.is_clamped { clamped_slope } else { catmull_rom_slope };
         let segment_arms = |segment: usize| {
             let span = points.keys[segment + 1].time - points.keys[segment].time;
-            let arm = |place, side| self.key_at(place).arm(side, component, span, catmull_rom_slope(points, place));
+            let arm = |place, side| self.key_at(place).arm(side, component, span, usual_slope(points, place));
             let leaving = arm(segment, Side::After);
             let arriving = arm(segment + 1, Side::Before);
             let lengths = [leaving.time / span, arriving.time / span];

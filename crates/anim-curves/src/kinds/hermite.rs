@@ -31,23 +31,33 @@ pub(crate) fn c2(points: &Points, end_slopes: [Option<f64>; 2]) -> Vec<Piece> {
 /// Fritsch and Butland (1984) inside, and Moler's shape-preserving three-point rule at held ends.
 pub(super) fn monotone(points: &Points) -> Vec<Piece> {
     let count = points.segments();
-    let chord = |index: usize, offset: isize| {
-        let from = points.near(index, offset);
-        let to = points.near(index, offset + 1);
-        Chord { length: to.time - from.time, slope: chord_slope(from, to) }
-    };
+    let chord = |index: usize, offset: isize| Chord::near(points, index, offset);
     with_slopes(points, |index| match points.wrap {
         Wrap::Hold if count == 1 => chord(0, 0).slope,
         Wrap::Hold if index == 0 => end_slope(chord(0, 0), chord(0, 1)),
         Wrap::Hold if index == count => end_slope(chord(count, -1), chord(count, -2)),
-        _ => inner_slope(chord(index, -1), chord(index, 0)),
+        _ => clamped_slope(points, index),
     })
+}
+
+/// Fritsch and Butland's slope. It is zero at a peak, at a trough and at a held end.
+pub(crate) fn clamped_slope(points: &Points, index: usize) -> f64 {
+    inner_slope(Chord::near(points, index, -1), Chord::near(points, index, 0))
 }
 
 #[derive(Clone, Copy)]
 struct Chord {
     length: f64,
     slope: f64,
+}
+
+impl Chord {
+    /// From the key `offset` places after `index` to the next.
+    fn near(points: &Points, index: usize, offset: isize) -> Self {
+        let from = points.near(index, offset);
+        let to = points.near(index, offset + 1);
+        Self { length: to.time - from.time, slope: chord_slope(from, to) }
+    }
 }
 
 fn same_sign(a: f64, b: f64) -> bool {

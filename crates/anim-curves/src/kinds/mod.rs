@@ -6,7 +6,7 @@ mod mask;
 mod smooth;
 mod subdivision;
 
-pub(crate) use hermite::{c2, catmull_rom_slope};
+pub(crate) use hermite::{c2, catmull_rom_slope, clamped_slope};
 pub use mask::{Mask, MaskError};
 pub(crate) use smooth::{Arms, solve_smooth_keys};
 

@@ -50,9 +50,14 @@ impl Document {
         self.allowed_folders.push(folder.as_ref().to_owned());
     }
 
-    /// A digest of its tables as they are written, but for `[sound]`. Comments and layout do not count.
+    /// A digest of its tables as they are written, but for `[sound]` and `markers`. Comments and layout do not count.
     pub fn digest(&self) -> u64 {
-        let tables = self.root.entries.iter().filter(|entry| entry.key != "sound").map(Entry::digest);
+        let tables = self
+            .root
+            .entries
+            .iter()
+            .filter(|entry| !["sound", "markers"].contains(&entry.key.as_str()))
+            .map(Entry::digest);
         combined(tables.chain([self.is_bare.into()]))
     }
 

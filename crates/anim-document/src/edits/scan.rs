@@ -16,7 +16,7 @@ pub struct Entry {
     /// None for a header.
     pub value: Option<Range<usize>>,
     /// Its bytes, from its first character to its last.
-    pub(super) span: Range<usize>,
+    pub span: Range<usize>,
     /// The header or the inline table that it is under, by its index.
     pub(super) holder: Option<usize>,
 }

@@ -71,6 +71,35 @@ impl Item {
         combined(data.into_iter().chain(self.entries.iter().map(Entry::digest)))
     }
 
+    /// It as one TOML value, with tables inline.
+    pub fn to_toml(&self) -> String {
+        match &self.data {
+            Data::Flag(flag) => flag.to_string(),
+            Data::Integer(number) => number.to_string(),
+            Data::Float(number) => Value::from(*number).to_string(),
+            Data::Text(text) => Value::from(text).to_string(),
+            Data::List(items) => format!("[{}]", items.iter().map(Self::to_toml).collect::<Vec<_>>().join(", ")),
+            Data::Table | Data::Implied if self.entries.is_empty() => "{}".to_owned(),
+            Data::Table | Data::Implied => {
+                let pair = |entry: &Entry| format!("{} = {}", super::join_path("", &entry.key), entry.item.to_toml());
+                format!("{{ {} }}", self.entries.iter().map(pair).collect::<Vec<_>>().join(", "))
+            }
+        }
+    }
+
+    /// What is under it at `path`. A list's items are named by their numbers.
+    pub fn at(&self, path: &[impl AsRef<str>]) -> Option<&Self> {
+        path.iter().try_fold(self, |item, key| match &item.data {
+            Data::List(items) => items.get(key.as_ref().parse::<usize>().ok()?),
+            _ => item.get(key.as_ref()),
+        })
+    }
+
+    /// The string at `key`, if there is one.
+    pub fn word(&self, key: &str) -> Option<&str> {
+        if let Data::Text(text) = &self.get(key)?.data { Some(text) } else { None }
+    }
+
     /// Calls `take` with every key and every string in it.
     pub fn for_each_text(&self, take: &mut impl FnMut(&str)) {
         match &self.data {

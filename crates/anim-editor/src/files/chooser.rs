@@ -5,40 +5,49 @@ use std::path::{Path, PathBuf};
 use egui::{Align2, Context};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::movie::Order;
+use crate::outline::MODELS;
+use crate::shortcuts::FileWish;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
     Open,
     Import,
     Save,
-    Movie,
+    Movie(Order),
+    Shot,
+    Setting(FileWish),
 }
 
 impl Purpose {
     /// The first is added to a name that has none.
-    fn extensions(self) -> &'static [&'static str] {
+    fn extensions(&self) -> &'static [&'static str] {
         match self {
-            Self::Open => &["toml", "bvh", "glb", "gltf", "obj"],
-            Self::Import => &["bvh", "glb", "gltf", "obj"],
+            Self::Setting(wish) => wish.extensions,
+            Self::Open | Self::Shot => &["toml", "bvh", "glb", "gltf", "obj"],
+            Self::Import => MODELS,
             Self::Save => &["toml"],
-            Self::Movie => &["mp4", "webm", "gif", "apng"],
+            Self::Movie(_) => &["mp4", "webm", "gif", "apng"],
         }
     }
 
-    pub(super) fn takes(self, path: &Path) -> bool {
+    pub(super) fn takes(&self, path: &Path) -> bool {
         path.extension().is_some_and(|own| self.extensions().iter().any(|known| own.eq_ignore_ascii_case(known)))
     }
 
-    fn title(self) -> &'static str {
+    fn title(&self) -> &'static str {
         match self {
             Self::Open => "Open a file",
             Self::Import => "Import a model",
             Self::Save => "Save the scene",
-            Self::Movie => "Save a movie",
+            Self::Movie(_) => "Save a movie",
+            Self::Shot => "Add a shot",
+            Self::Setting(_) => "Choose a file",
         }
     }
 
-    fn writes(self) -> bool {
-        matches!(self, Self::Save | Self::Movie)
+    fn writes(&self) -> bool {
+        matches!(self, Self::Save | Self::Movie(_))
     }
 }
 
@@ -71,7 +80,8 @@ impl Chooser {
         if purpose.writes() {
             dialog.save_file();
         } else {
-            let filter = Filter::new(move |path: &Path| purpose.takes(path));
+            let own = purpose.clone();
+            let filter = Filter::new(move |path: &Path| own.takes(path));
             dialog = dialog.add_file_filter(&kinds, filter).default_file_filter(&kinds);
             dialog.pick_file();
         }

@@ -13,12 +13,13 @@ use egui::{Id, Modal, Ui};
 use recovery::{Recovered, Recovery};
 
 use chooser::{Choice, Chooser, Purpose};
-use movie::Export;
+use movie::{Export, Order};
 use watch::Watch;
 
 use crate::Options;
-use crate::session::{Revision, Session, Waker};
-use crate::shortcuts::Action;
+use crate::errand::{Errand, Waker};
+use crate::session::{Revision, Session};
+use crate::shortcuts::{Action, FileWish};
 
 const UNTITLED: &str = "untitled.toml";
 
@@ -53,6 +54,9 @@ enum Dialog {
     /// Something else has changed the scene's file.
     Changed,
     Recover(Recovered),
+    Movie(Order),
+    /// Another thread is reading a file.
+    Opening(Errand<Result<Editor, Diagnostic>>),
 }
 
 enum Trouble {
@@ -83,6 +87,14 @@ impl Files {
         self.dialog.is_some() || self.chooser.is_some()
     }
 
+    pub(crate) fn is_opening(&self) -> bool {
+        matches!(self.dialog, Some(Dialog::Opening(_)))
+    }
+
+    pub(crate) fn choose_for(&mut self, wish: FileWish, session: &Session) {
+        self.chooser = Some(Chooser::new(Purpose::Setting(wish), session.editor.path()));
+    }
+
     /// Brings the copy of unsaved work and the list of watched files up to date.
     pub(crate) fn keep_copy(&mut self, session: &mut Session) {
         let state = (session.revision(), session.editor.is_modified());
@@ -106,10 +118,20 @@ impl Files {
                 self.leave(Leaving::New, session);
                 import(&file, session);
             }
+            Action::Import | Action::AddShot if session.editor.film().is_some() => self.chooser = choose(Purpose::Shot),
+            Action::OpenShot => {
+                let strip =
+                    session.editor.film().zip(shot_index(session)).and_then(|(film, index)| film.strips().get(index));
+                strip
+                    .and_then(|strip| strip.scene.clone())
+                    .into_iter()
+                    .for_each(|(file, _)| self.ask_to_leave(Leaving::Open(file), session));
+            }
+            Action::AddCard => add_shot(None, session),
             Action::Import => self.chooser = choose(Purpose::Import),
             Action::Open => self.chooser = choose(Purpose::Open),
             Action::SaveAs => self.chooser = choose(Purpose::Save),
-            Action::SaveMovie if self.export.is_none() => self.chooser = choose(Purpose::Movie),
+            Action::SaveMovie if self.export.is_none() => self.dialog = Some(Dialog::Movie(Order::usual(session))),
             _ => {}
         }
     }
@@ -123,21 +145,23 @@ impl Files {
     }
 
     fn leave(&mut self, leaving: Leaving, session: &mut Session) {
-        let editor = match &leaving {
-            Leaving::New => Editor::empty(session.editor.path().with_file_name(UNTITLED)),
-            Leaving::Open(path) => Editor::open(path),
+        match leaving {
+            Leaving::New => self.take_up(Editor::empty(session.editor.path().with_file_name(UNTITLED)), false, session),
+            Leaving::Open(path) => {
+                self.dialog = Some(Dialog::Opening(Errand::start(&self.waker, || Editor::open(path))))
+            }
             Leaving::Close => {
                 self.recovery.iter_mut().for_each(Recovery::discard);
-                return self.wants_to_close = true;
+                self.wants_to_close = true;
             }
-        };
+        }
+    }
+
+    /// One that `has_file` may have unsaved work from an earlier run.
+    fn take_up(&mut self, editor: Result<Editor, Diagnostic>, has_file: bool, session: &mut Session) {
         if let Some(editor) = session.report(editor) {
             self.recovery.iter_mut().for_each(Recovery::discard);
-            let left = self
-                .recovery
-                .as_ref()
-                .filter(|_| matches!(leaving, Leaving::Open(_)))
-                .and_then(|recovery| recovery.find(&editor));
+            let left = self.recovery.as_ref().filter(|_| has_file).and_then(|recovery| recovery.find(&editor));
             self.dialog = left.map(Dialog::Recover);
             self.trouble = None;
             session.replace(editor);
@@ -166,9 +190,16 @@ impl Files {
                 let outcome = session.editor.save_as(&path);
                 self.after_save(session.report(outcome).is_some(), session);
             }
-            Purpose::Movie => {
-                let export = Export::start(session, path, self.waker.clone());
-                self.export = session.report(export);
+            Purpose::Movie(order) => self.export = Some(Export::start(session, order, path, self.waker.clone())),
+            Purpose::Shot => add_shot(Some(path), session),
+            Purpose::Setting(FileWish { path: key, .. }) => {
+                // A mesh comes from a file or from lists, and a curve from a file or from keys.
+                let table = key.strip_suffix(".file").filter(|table| *table != "sound");
+                let others = table.into_iter().flat_map(|table| {
+                    ["vertices", "faces", "keys"].map(|other| Command::Reset { path: format!("{table}.{other}") })
+                });
+                let commands = others.chain([Command::SetFile { path: key.clone(), file: path }]).collect();
+                session.start(Command::All(commands));
             }
         }
     }
@@ -179,7 +210,10 @@ impl Files {
             .input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()))
             .filter(|_| !self.is_asking())
         {
-            let is_for_scene = is_editing && !session.editor.is_bare() && Purpose::Import.takes(&path);
+            let is_for_scene = is_editing
+                && !session.editor.is_bare()
+                && session.editor.film().is_none()
+                && Purpose::Import.takes(&path);
             self.take_file(if is_for_scene { Purpose::Import } else { Purpose::Open }, path, session);
         }
         if !ui.input(|input| input.pointer.any_down()) && self.watch.has_changed() {
@@ -190,6 +224,19 @@ impl Files {
         }
         self.show_trouble(ui, session);
         self.export.take_if(|export| !export.show(ui, session));
+        if session.is_working()
+            && banner(ui, "working", 70.0, |ui| {
+                ui.horizontal(|ui| (ui.label("Working..."), ui.button("Cancel")).1.clicked()).inner
+            })
+        {
+            session.cancel();
+        }
+        if let Some(Dialog::Opening(errand)) = &self.dialog
+            && let Some(editor) = errand.finished()
+        {
+            self.dialog = None;
+            self.take_up(editor, true, session);
+        }
         if let Some(dialog) = self.dialog.take() {
             self.show_dialog(ui, dialog, session);
         } else if let Some(mut chooser) = self.chooser.take() {
@@ -231,7 +278,7 @@ impl Files {
         self.trouble = stays.then_some(trouble);
     }
 
-    fn show_dialog(&mut self, ui: &Ui, dialog: Dialog, session: &mut Session) {
+    fn show_dialog(&mut self, ui: &Ui, mut dialog: Dialog, session: &mut Session) {
         let modal = Modal::new(Id::new("files")).show(ui.ctx(), |ui| {
             let (question, answers): (String, &[&str]) = match &dialog {
                 Dialog::Unsaved(_) => ("Save your changes first?".to_owned(), &["Save", "Don't save", "Cancel"]),
@@ -240,12 +287,17 @@ impl Files {
                     "The file has changed on disk since it was read.".to_owned(),
                     &["Write over it", "Save As...", "Cancel"],
                 ),
+                Dialog::Movie(_) => ("Save a movie".to_owned(), &["Choose its file...", "Cancel"]),
+                Dialog::Opening(_) => ("Opening...".to_owned(), &["Cancel"]),
                 Dialog::Recover(_) => (
                     "Animator stopped last time with unsaved work.".to_owned(),
                     &["Bring it back", "Throw it away", "Later"],
                 ),
             };
             ui.label(question);
+            if let Dialog::Movie(order) = &mut dialog {
+                order.show(ui, session);
+            }
             buttons(ui, answers)
         });
         let is_escaped = ui.input(|input| input.key_pressed(egui::Key::Escape));
@@ -259,6 +311,9 @@ impl Files {
             (Dialog::Unsaved(leaving), Some(1)) => self.leave(leaving, session),
             (Dialog::Changed, Some(0)) => self.take_file(Purpose::Save, session.editor.path().to_owned(), session),
             (Dialog::Changed, Some(1)) => self.carry_out(Action::SaveAs, session),
+            (Dialog::Movie(order), Some(0)) => {
+                self.chooser = Some(Chooser::new(Purpose::Movie(order), session.editor.path()))
+            }
             (Dialog::Recover(work), Some(0)) => self.bring_back(work, session),
             (Dialog::Recover(work), Some(1)) => work.discard(),
             _ => {}
@@ -279,9 +334,17 @@ impl Files {
 fn import(file: &Path, session: &mut Session) {
     let group = if file.extension().is_some_and(|own| own.eq_ignore_ascii_case("obj")) { "node" } else { "figure" };
     let name = session.editor.free_name(group, file.file_stem().unwrap_or_default().to_string_lossy().trim());
-    if session.apply(&Command::Import { file: file.to_owned(), name: name.clone() }) {
-        session.select(group, &name);
-    }
+    session.start(Command::Import { file: file.to_owned(), name });
+}
+
+/// The place of the selected shot.
+fn shot_index(session: &Session) -> Option<usize> {
+    session.active().strip_prefix("shot.")?.parse().ok()
+}
+
+/// After the selected shot, or else last.
+fn add_shot(scene: Option<PathBuf>, session: &mut Session) {
+    session.start(Command::AddShot { place: shot_index(session).map_or(usize::MAX, |index| index + 1), scene });
 }
 
 /// The place of the one that is clicked.

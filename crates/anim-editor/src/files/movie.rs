@@ -1,19 +1,81 @@
 //! Saving a movie while the editor goes on.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
 
-use anim_scene::export::{Format, Movie};
+use anim_raster::{Quality, Size};
+use anim_scene::export::{Format, Movie, Progress};
 use anim_scene::{Cache, Cause, Diagnostic, Film, Player};
-use egui::{ProgressBar, Ui};
+use egui::{DragValue, Grid, ProgressBar, Ui, WidgetType};
 
 use super::banner;
-use crate::pictures::spawn_apart;
-use crate::session::{Session, Waker};
+use crate::errand::Waker;
+use crate::errand::spawn_apart;
+use crate::session::Session;
+use crate::widgets::named;
+
+/// Which movie is wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Order {
+    /// The first and the last.
+    frames: [u32; 2],
+    size: [u32; 2],
+    quality: Quality,
+}
+
+impl Order {
+    /// The range that is played, at the scene's own size.
+    pub(super) fn usual(session: &Session) -> Self {
+        let size = session.scene().size();
+        Self {
+            frames: session.clock.ends(session.scene()),
+            size: [size.width(), size.height()],
+            quality: Quality::Final,
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, session: &Session) {
+        let scene = session.scene();
+        let field = |ui: &mut Ui, value: &mut u32, range: RangeInclusive<u32>, label: &str| {
+            named(
+                &ui.add(DragValue::new(value).range(range).update_while_editing(false)),
+                WidgetType::DragValue,
+                label,
+            );
+        };
+        Grid::new("movie").show(ui, |ui| {
+            ui.label("frames");
+            ui.horizontal(|ui| {
+                let [first, last] = &mut self.frames;
+                field(ui, first, 0..=scene.frames() - 1, "First frame");
+                ui.label("to");
+                field(ui, last, *first..=scene.frames() - 1, "Last frame");
+                ui.weak(format!("{:.2} s", scene.time_of((*last + 1).saturating_sub(*first))));
+            });
+            ui.end_row();
+            ui.label("size");
+            ui.horizontal(|ui| {
+                field(ui, &mut self.size[0], 1..=Size::LONGEST_SIDE, "Width");
+                ui.label("by");
+                field(ui, &mut self.size[1], 1..=Size::LONGEST_SIDE, "Height");
+                for (label, parts) in [("Full", 1), ("Half", 2), ("Quarter", 4)] {
+                    let size = [scene.size().width(), scene.size().height()].map(|side| side.div_ceil(parts));
+                    ui.selectable_value(&mut self.size, size, label);
+                }
+            });
+            ui.end_row();
+            ui.label("quality");
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut self.quality, Quality::Final, "Final");
+                ui.selectable_value(&mut self.quality, Quality::Draft, "Draft");
+            });
+        });
+    }
+}
 
 /// It is cancelled if it is dropped.
 pub(crate) struct Export {
@@ -32,19 +94,23 @@ struct Shared {
 
 impl Export {
     /// Starts a movie of the scene as it is now.
-    pub(super) fn start(session: &Session, path: PathBuf, waker: Waker) -> Result<Self, Diagnostic> {
+    pub(super) fn start(session: &Session, order: Order, path: PathBuf, waker: Waker) -> Self {
         let format =
             Format::of_extension(&path.extension().unwrap_or_default().to_string_lossy()).unwrap_or(Format::Mp4);
-        let mut film = Film::from(Player::with_cache(
-            session.scene().clone(),
-            &Cache::read_only(Cache::folder_for(session.editor.path())),
-        )?);
-        let frames = film.frames();
+        let scene = session.scene().clone();
+        let document = session.editor.film().map(|_| session.editor.document().clone());
+        let cache = Cache::read_only(Cache::folder_for(session.editor.path()));
+        let range = order.frames[0]..order.frames[1].max(order.frames[0]) + 1;
+        let frames = range.len() as u32;
         let shared = Arc::new(Shared::default());
         let (sender, outcome) = channel();
         let (own_path, own) = (path.clone(), shared.clone());
         let thread = spawn_apart(move || {
-            let written = Movie::new(&film, format).write(&mut film, &own_path, |progress| {
+            let film = match document {
+                Some(document) => Film::compile(&document, None),
+                None => Player::with_cache(scene, &cache).map(Film::from),
+            };
+            let on_progress = |progress: Progress| {
                 own.done.store(progress.done, Ordering::Relaxed);
                 waker.wake();
                 if own.is_cancelled.load(Ordering::Relaxed) {
@@ -52,10 +118,17 @@ impl Export {
                 } else {
                     ControlFlow::Continue(())
                 }
+            };
+            let written = film.and_then(|mut film| {
+                let mut movie = Movie::new(&film, format);
+                movie.frames = range;
+                movie.size = Size::clamped(order.size[0], order.size[1]);
+                movie.quality = order.quality;
+                movie.write(&mut film, &own_path, on_progress)
             });
             sender.send(written).iter().for_each(|()| waker.wake());
         });
-        Ok(Self { path, frames, shared, outcome, thread: Some(thread) })
+        Self { path, frames, shared, outcome, thread: Some(thread) }
     }
 
     /// Says whether it is still at work.

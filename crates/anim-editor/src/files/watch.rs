@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use crate::session::Waker;
+use crate::errand::Waker;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 

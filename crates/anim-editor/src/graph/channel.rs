@@ -6,7 +6,7 @@ use anim_curves::{Flattening, HandleKey, Key};
 use anim_scene::edit::{CurveOf, Keyframe};
 use egui::{Color32, Pos2};
 
-use super::axes::{Axes, Spot, between, share};
+use crate::axes::{Axes, Spot, between, share};
 use crate::paint::Trace;
 use crate::session::{Revision, Session};
 use crate::widgets::{AXES, Memo};
@@ -32,6 +32,8 @@ pub(crate) struct Channel {
     pub(super) handles: Vec<HandleKey>,
     /// The values at levels 0 and 1.
     pub(super) range: [f64; 2],
+    /// Which of [`Channel::lift`]'s heights it is drawn at.
+    pub(super) lane: usize,
     /// The values that the number may have.
     pub(super) limits: [f64; 2],
     /// The curve's values across the scene.
@@ -43,8 +45,16 @@ pub(crate) struct Channel {
 }
 
 impl Channel {
-    pub(super) fn new(path: &str) -> Self {
-        Self { path: path.to_owned(), ..Self::default() }
+    /// In the first lane that none of the `others` has.
+    pub(super) fn new(path: &str, others: &[Self]) -> Self {
+        let lane = (0..).find(|lane| others.iter().all(|other| other.lane != *lane)).unwrap_or(0);
+        Self { path: path.to_owned(), lane, ..Self::default() }
+    }
+
+    /// The share of the height by which it is raised, so that curves of one shape do not hide each other. Steps of the
+    /// golden ratio keep any number of them apart.
+    fn lift(&self) -> f64 {
+        ((self.lane as f64 * 0.618_034 + 0.5).fract() - 0.5) * 0.24
     }
 
     pub(super) fn color_of(path: &str) -> Color32 {
@@ -102,7 +112,7 @@ impl Channel {
     }
 
     fn overflows(&self) -> bool {
-        self.points.iter().any(|point| (share(point.value, self.range) - 0.5).abs() > 0.66)
+        self.points.iter().any(|point| (share(point.value, self.range) - 0.5).abs() > 0.65)
     }
 
     /// A flat curve gets room to be given other values.
@@ -114,6 +124,7 @@ impl Channel {
         } else {
             [(low - room).max(self.limits[0]), (high + room).min(self.limits[1]).max(low + 1e-9)]
         };
+        self.range = [0.0, 1.0].map(|level| between(self.range, level - self.lift()));
         self.version += 1;
     }
 

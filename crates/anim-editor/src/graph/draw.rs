@@ -2,9 +2,9 @@
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, StrokeKind, Vec2, pos2};
 
-use super::axes::{RULER, Spot, ticks};
 use super::gestures::{GRIP_GAP, Kind, grip_place, grips};
 use super::{Channel, Graph};
+use crate::axes::{GRID, LABELS, RULER, ticks};
 use crate::paint::{Drawing, Trace};
 use crate::session::Session;
 use crate::widgets::{GOLD, diamond};
@@ -12,20 +12,11 @@ use crate::widgets::{GOLD, diamond};
 /// Past this many, selected keys are drawn as plain squares.
 const MOST_DIAMONDS: usize = 300;
 
-const GRID: Color32 = Color32::from_gray(42);
-const LABELS: Color32 = Color32::from_gray(150);
-
 impl Graph {
     pub(super) fn draw(&mut self, painter: &Painter, session: &Session) {
         let axes = self.axes;
         let rect = self.axes.rect;
-        let x_of = |time: f64| axes.place(Spot { time, level: 0.0 }).x;
-        painter.rect_filled(rect, 0.0, Color32::from_gray(12));
-        painter.rect_filled(
-            Rect::from_x_y_ranges(x_of(0.0)..=x_of(session.scene().duration()), rect.y_range()),
-            0.0,
-            Color32::from_gray(22),
-        );
+        axes.paint_times(painter, session.scene().duration());
         self.draw_grid(painter);
 
         let mut traces = Vec::new();
@@ -59,7 +50,7 @@ impl Graph {
                 .map(|&key| diamond(key, 5.5, GOLD, Color32::BLACK)),
         );
         self.draw_boxes(painter);
-        painter.vline(x_of(session.time()), rect.y_range(), Stroke::new(1.0, Color32::WHITE));
+        painter.vline(axes.x_of(session.time()), rect.y_range(), Stroke::new(1.0, Color32::WHITE));
         if self.channels.is_empty() {
             let hint = "Choose a number on the left, and click here to key it".to_owned();
             let lines = painter.layout(hint, FontId::proportional(13.0), LABELS, rect.width() - 16.0);
@@ -72,12 +63,6 @@ impl Graph {
         let axes = self.axes;
         let rect = self.axes.rect;
         let font = FontId::proportional(11.0);
-        painter.rect_filled(rect.with_max_y(rect.top() + RULER), 0.0, GRID);
-        for (time, label) in ticks(axes.times, rect.width() / 55.0) {
-            let x = axes.place(Spot { time, level: 0.0 }).x;
-            painter.vline(x, rect.y_range(), Stroke::new(1.0, GRID));
-            painter.text(pos2(x, rect.top() + 1.0), Align2::CENTER_TOP, label, font.clone(), LABELS);
-        }
         let Some(channel) = self.active_channel() else { return };
         for (value, label) in ticks(axes.levels.map(|level| channel.value(level)), rect.height() / 28.0) {
             let y = axes.place(channel.spot(anim_curves::Key::new(0.0, value))).y;

@@ -1,12 +1,12 @@
 //! What the pointer does among the curves.
 
 use anim_curves::{Handle, Key, Side};
-use anim_scene::edit::{Command, Keyframe, Keying};
+use anim_scene::edit::{Command, Keyframe};
 use egui::{Modifiers, PointerButton, Pos2, Rect, Response, Ui, Vec2, vec2};
 
-use super::axes::{RULER, Spot};
 use super::selection::{Held, Selection};
 use super::{Channel, Graph};
+use crate::axes::{RULER, Spot};
 use crate::session::Session;
 
 /// These are in points: how near the pointer must be to take hold, and how far it must then go to move anything.
@@ -144,9 +144,7 @@ impl Graph {
             .value_at(time)
             .filter(|&value| (self.axes.place(channel.spot(Key::new(time, value))).y - pointer.y).abs() <= SLACK);
         let value = on_curve.unwrap_or(channel.value(spot.level)).clamp(channel.limits[0], channel.limits[1]);
-        session
-            .apply(&Command::SetNumbers { numbers: vec![(self.active.clone(), value)], time, keying: Keying::Always })
-            .then_some(())?;
+        session.apply(&Command::PutKey { path: self.active.clone(), time, value }).then_some(())?;
         self.selection = Selection::of_one(&self.active, Keyframe::tidy_time(time));
         self.channels.retain_mut(|channel| channel.refresh(session, true));
         Some(())
@@ -215,9 +213,7 @@ impl Graph {
     }
 
     fn scrub(&self, session: &mut Session, pointer: Pos2) {
-        session.clock.go_to(
-            ((self.axes.spot(pointer).time * session.scene().fps()).round() as u32).min(session.scene().frames() - 1),
-        );
+        session.clock.go_to(session.frame_at(self.axes.spot(pointer).time));
     }
 
     /// Where keys lie on each other, the active curve's is found.

@@ -1,6 +1,5 @@
 //! The curve editor: a list of numbers, their curves together, and the options of one.
 
-mod axes;
 mod channel;
 mod draw;
 mod gestures;
@@ -10,7 +9,7 @@ mod selection;
 
 use egui::{Panel, Sense, Ui};
 
-pub(crate) use axes::Axes;
+use crate::axes::Axes;
 pub(crate) use channel::Channel;
 use gestures::Gesture;
 use list::List;
@@ -29,8 +28,9 @@ pub(crate) struct Graph {
     pub(crate) axes: Axes,
     selection: Selection,
     gesture: Option<Gesture>,
-    copied: Vec<Copied>,
-    snaps: bool,
+    /// What it last put on the clipboard, as text and number by number.
+    copied: (String, Vec<Copied>),
+    pub(crate) snaps: bool,
     /// How far a drawn curve may be from the true one, as a share of its range.
     flatness: f64,
     /// The scene's length when it was last fitted to the view. None asks for a fit.
@@ -63,7 +63,7 @@ impl Graph {
         }
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Asked, takes_keys: bool) {
+    pub(crate) fn show(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Asked) {
         self.follow_selection(session);
         self.refresh(session);
         let bare = egui::Frame::NONE.inner_margin(3.0);
@@ -80,9 +80,6 @@ impl Graph {
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(egui::vec2(20.0, 30.0)), Sense::CLICK | Sense::DRAG);
         self.axes.rect = rect;
-        if takes_keys {
-            self.take_clipboard(ui, session);
-        }
         self.take_pointer(ui, session, &response);
         self.refresh(session);
         self.draw(&ui.painter_at(rect), session);

@@ -5,11 +5,12 @@ use anim_scene::edit::{Command, CurveOf};
 use egui::{ScrollArea, Slider, Ui, WidgetType};
 
 use super::Graph;
-use super::axes::Spot;
+use crate::axes::Spot;
+use crate::fields;
 use crate::outline::Setting;
 use crate::session::Session;
-use crate::shortcuts::{Action, Asked};
-use crate::widgets::{choose, named, number_field, word_setting};
+use crate::shortcuts::Asked;
+use crate::widgets::{choose, named, number_field};
 
 const CONTINUITIES: [(&str, Continuity); 3] =
     [("broken", Continuity::Broken), ("aligned", Continuity::Aligned), ("c2", Continuity::C2)];
@@ -36,18 +37,14 @@ impl Graph {
     pub(super) fn show_options(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Asked) {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            ui.horizontal(|ui| {
-                asked.button(ui, Action::Fit, false);
-                asked.button(ui, Action::Snap, self.snaps);
-            });
             let Some(curve) = self.active_channel().and_then(|channel| channel.curve.clone()) else { return };
             self.key_fields(ui, session);
-            if curve.kind() == "handles" && self.has_selection() {
+            if curve.animation.has_handles() && self.has_selection() {
                 self.handle_choices(ui, session);
             } else if self.has_selection() && curve.shape().is_some() && ui.button("Give it handles").clicked() {
                 session.apply(&Command::SetKind { curve: curve.path().to_owned(), kind: "handles".to_owned() });
             }
-            self.curve_options(ui, session, &curve);
+            self.curve_options(ui, session, asked, &curve);
             row(ui, "flatness", |ui| {
                 named(
                     &ui.add(Slider::new(&mut self.flatness, 1e-4..=0.2).logarithmic(true).max_decimals(4)),
@@ -119,7 +116,7 @@ impl Graph {
         }
     }
 
-    fn curve_options(&mut self, ui: &mut Ui, session: &mut Session, curve: &CurveOf) {
+    fn curve_options(&mut self, ui: &mut Ui, session: &mut Session, asked: &mut Asked, curve: &CurveOf) {
         let table = session.editor.table_of(curve);
         let kinds = crate::outline::curve_kinds();
         if let Some(place) = row(ui, "kind", |ui| choose(ui, "Kind", curve.kind(), kinds.iter().copied())) {
@@ -133,15 +130,24 @@ impl Graph {
         });
         for setting in settings {
             match setting.label.as_str() {
-                "keys" | "columns" | "file" | "unwrap" | "period"
+                "keys" | "columns" | "file" | "unwrap" | "period" | "additive"
                     if setting.label == "keys"
                         || (setting.written.is_none() && !(repeats && setting.label == "period")) => {}
                 "wrap" => row(ui, "wrap", |ui| wrap(ui, session, setting, &table)),
                 "tension" => row(ui, "tension", |ui| tension(ui, session, setting)),
-                label => row(ui, label, |ui| word_setting(ui, session, setting)),
+                label => {
+                    ui.push_id(label, |ui| {
+                        row(ui, label, |ui| fields::control(ui, session, asked, setting));
+                        fields::is_tall(setting).then(|| fields::rows(ui, session, setting));
+                    });
+                }
             }
         }
         if let Some(mask) = curve.mask() {
+            let named = ["chaikin", "lane-riesenfeld", "four-point"];
+            if let Some(place) = row(ui, "scheme", |ui| choose(ui, "Scheme", "choose", named)) {
+                session.apply(&Command::Set { path: format!("{table}.mask"), value: named[place].to_owned() });
+            }
             let weights: Vec<String> = mask.evaluation_mask().iter().map(|weight| format!("{weight:.3}")).collect();
             ui.weak(format!("evaluation mask: {}", weights.join(", ")));
         }

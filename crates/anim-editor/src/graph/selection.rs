@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anim_curves::Key;
-use anim_scene::edit::{Command, Keyframe, Keying};
-use egui::{Event, Pos2, Rect, Ui};
+use anim_scene::edit::{Command, Keyframe};
+use egui::{Pos2, Rect};
 
-use super::axes::{Spot, between, share};
 use super::{Channel, Graph};
+use crate::axes::{Spot, between, share};
 use crate::session::Session;
 
 /// For each number's path, the times of its keys in microseconds. A key has no other identity that outlasts an edit.
@@ -155,41 +155,44 @@ impl Graph {
         self.selection = Selection::default();
     }
 
-    pub(super) fn take_clipboard(&mut self, ui: &Ui, session: &mut Session) {
-        for event in ui.input(|input| input.events.clone()) {
-            if matches!(event, Event::Copy | Event::Cut) && self.has_selection() {
-                let copy = |own: Held| Copied {
-                    keys: own.picked.iter().map(|&(place, point)| (own.keys[place].clone(), point.value)).collect(),
-                    path: own.path,
-                };
-                self.copied = self.hold().into_iter().map(copy).collect();
-                // The window sends a paste only while its clipboard holds something.
-                let lines = self.copied.iter().flat_map(|own| {
-                    own.keys.iter().map(|(key, value)| format!("{}\t{}\t{value}\n", own.path, key.time))
-                });
-                ui.ctx().copy_text(lines.collect());
-            }
-            match event {
-                Event::Cut => self.delete_selection(session),
-                Event::Paste(_) => self.paste(session),
-                _ => {}
-            }
+    /// The selected keys, for the clipboard.
+    pub(crate) fn copy(&mut self, session: &Session) -> String {
+        let held = self.hold();
+        let mut curves = BTreeMap::<&str, BTreeMap<usize, Keyframe>>::new();
+        for own in &held {
+            curves
+                .entry(&own.curve)
+                .or_default()
+                .extend(own.picked.iter().map(|&(place, _)| (place, own.keys[place].clone())));
         }
+        let text =
+            session.editor.copy_keys(curves.into_iter().map(|(curve, keys)| (curve, keys.into_values().collect())));
+        let copy = |own: &Held| Copied {
+            keys: own.picked.iter().map(|&(place, point)| (own.keys[place].clone(), point.value)).collect(),
+            path: own.path.clone(),
+        };
+        self.copied = (text.clone(), held.iter().map(copy).collect());
+        text
+    }
+
+    /// Whether the clipboard's `text` is what it copied last.
+    pub(crate) fn has_copied(&self, text: &str) -> bool {
+        !text.is_empty() && self.copied.0 == text.replace('\r', "")
+    }
+
+    pub(crate) fn forget_selection(&mut self) {
+        self.selection = Selection::default();
     }
 
     /// The first lands at the current time. Keys of one number go to the active curve, and those of several to their own.
-    fn paste(&mut self, session: &mut Session) {
-        let shift = session.time() - self.copied.iter().map(|own| own.keys[0].0.time).fold(f64::MAX, f64::min);
+    pub(crate) fn paste(&mut self, session: &mut Session) {
+        let shift = session.time() - self.copied.1.iter().map(|own| own.keys[0].0.time).fold(f64::MAX, f64::min);
         self.selection = Selection::default();
-        for Copied { path, keys } in &self.copied {
-            let path = if self.copied.len() == 1 && !self.active.is_empty() { &self.active } else { path };
+        for Copied { path, keys } in &self.copied.1 {
+            let path = if self.copied.1.len() == 1 && !self.active.is_empty() { &self.active } else { path };
             for (key, value) in keys {
                 let time = self.snapped(session, key.time + shift);
-                if !session.apply(&Command::SetNumbers {
-                    numbers: vec![(path.clone(), *value)],
-                    time,
-                    keying: Keying::Always,
-                }) {
+                if !session.apply(&Command::PutKey { path: path.clone(), time, value: *value }) {
                     return;
                 }
                 self.selection.0.entry(path.clone()).or_default().insert(tick(Keyframe::tidy_time(time)));
@@ -200,7 +203,7 @@ impl Graph {
                 .property(path)
                 .ok()
                 .and_then(|id| session.scene().curve_of(id))
-                .filter(|curve| curve.kind() == "handles");
+                .filter(|curve| curve.animation.has_handles());
             let Some((mut all, curve)) = curve.and_then(|curve| Some((session.editor.keyframes(&curve).ok()?, curve)))
             else {
                 continue;

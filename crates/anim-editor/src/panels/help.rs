@@ -5,14 +5,25 @@ use egui::{Grid, Id, Modal, ScrollArea, Ui, Vec2, vec2};
 use crate::shortcuts::ACTIONS;
 use crate::widgets::GOLD;
 
-const GESTURES: [(&str, &[(&str, &str)]); 2] = [
+const GESTURES: [(&str, &[(&str, &str)]); 3] = [
     (
         "In the picture",
         &[
-            ("Click", "Select a part, and show its curves"),
+            ("Click", "Select a thing, an icon, a bone, or the skin on one"),
+            ("Shift+click", "Select that too"),
             ("Drag", "Orbit, or move a handle"),
             ("Right, middle or Shift+drag", "Pan"),
             ("Wheel", "Zoom"),
+        ],
+    ),
+    (
+        "In the dope sheet",
+        &[
+            ("Click, Shift+click, drag a box", "Select keys"),
+            ("Drag a key", "Move the selected keys; with Ctrl, copies"),
+            ("Drag a bracket", "Scale them in time"),
+            ("Right click", "Hold, ease, copy or delete them"),
+            ("Wheel, Ctrl+wheel, middle drag", "Scroll, zoom, pan"),
         ],
     ),
     (
@@ -27,7 +38,6 @@ const GESTURES: [(&str, &[(&str, &str)]); 2] = [
             ("Ctrl+right drag", "Zoom to a box"),
             ("Shift+right or middle drag", "Pan"),
             ("Wheel, Ctrl+wheel", "Zoom time, or value"),
-            ("Ctrl+C, Ctrl+X, Ctrl+V", "Copy, cut, and paste at the current time"),
         ],
     ),
 ];
@@ -40,7 +50,7 @@ pub(crate) fn help(ui: &Ui) -> bool {
         ui.end_row();
     };
     let modal = Modal::new(Id::new("help")).show(ui.ctx(), |ui| {
-        let size = (ui.ctx().content_rect().size() - Vec2::splat(40.0)).clamp(Vec2::ZERO, vec2(810.0, 680.0));
+        let size = (ui.ctx().content_rect().size() - Vec2::splat(40.0)).clamp(Vec2::ZERO, vec2(1060.0, 680.0));
         ui.set_width(size.x);
         ScrollArea::both().min_scrolled_height(size.y).max_height(size.y).show(ui, |ui| {
             ui.horizontal_top(|ui| {

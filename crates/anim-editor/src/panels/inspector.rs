@@ -1,14 +1,16 @@
 //! A control for every key of the selected table.
 
+use anim_model::property::Takes;
 use anim_scene::edit::{Command, Keying};
 use anim_scene::{Property, PropertyId};
 use egui::{Color32, Label, Response, ScrollArea, Slider, SliderClamping, Ui, WidgetType, vec2};
 
+use crate::fields;
 use crate::outline::{OutlineItem, Setting};
 use crate::session::{Revision, Session};
 use crate::shortcuts::{Action, Asked};
 use crate::widgets::{
-    GOLD, Memo, choose, diamond, entry, named, number_field, painted_button, shown, typed, word_setting,
+    GOLD, Memo, choose, diamond, entry, focus_entry, named, number_field, painted_button, shown, sign_button, typed,
 };
 
 /// A range wider than this gets a field to drag instead of a slider.
@@ -17,7 +19,7 @@ const WIDEST_SLIDER: f64 = 360.0;
 const LABEL_WIDTH: f32 = 86.0;
 
 /// These are listed first.
-const FOREMOST: [&str; 4] = ["position", "rotation", "scale", "parent"];
+const FOREMOST: [&str; 6] = ["position", "rotation", "scale", "parent", "file", "clip"];
 
 #[derive(Default)]
 pub(crate) struct Inspector {
@@ -29,23 +31,21 @@ impl Inspector {
         ui.add_space(4.0);
         if session.editor.is_bare() {
             ui.label("This is a bare capture or mesh. To edit it, put it in a scene.");
-            return asked.0.extend(ui.button("Make a scene of it").clicked().then_some(Action::Import));
+            return asked.actions.extend(ui.button("Make a scene of it").clicked().then_some(Action::Import));
         }
         let revision = session.revision();
-        let (things, settings) = self.contents.get((revision, session.selected.clone()), || {
-            let mut settings = crate::outline::settings(&session.editor, &session.selected);
-            settings.retain(|setting| setting.path != "include");
+        let (things, settings) = self.contents.get((revision, session.active().to_owned()), || {
+            let mut settings = crate::outline::settings(&session.editor, session.active());
             settings
                 .sort_by_key(|setting| FOREMOST.iter().position(|key| *key == setting.label).unwrap_or(FOREMOST.len()));
             (crate::outline::outline(&session.editor), settings)
         });
-        let Some(thing) = things.iter().find(|thing| thing.table == session.selected) else {
-            return session.selected.clear();
-        };
+        session.prune(|table| things.iter().any(|thing| thing.table == table));
+        let Some(thing) = things.iter().find(|thing| thing.table == session.active()) else { return };
         let scene = session.scene().clone();
         let time = session.time();
-        let state = scene.keyed_at(time).ok();
-        ui.horizontal(|ui| heading(ui, session, thing));
+        let state = scene.animated_at(time).ok();
+        ui.horizontal(|ui| heading(ui, session, asked, thing));
         ui.separator();
         ScrollArea::vertical().id_salt(&thing.table).auto_shrink(false).show(ui, |ui| {
             for setting in settings {
@@ -63,15 +63,21 @@ impl Inspector {
                             [] if setting.label == "parent" && thing.group != "goal" => {
                                 parent(ui, session, thing, setting, things)
                             }
-                            [] => word_setting(ui, session, setting),
+                            [] => fields::control(ui, session, asked, setting),
                             _ => {
                                 if is_keyable {
                                     key_button(ui, session, setting, &scene);
                                 }
-                                fields(ui, session, setting, &numbers);
+                                if setting.is_optional() && sign_button(ui, "×", &format!("Clear {}", setting.path)) {
+                                    reset(session, setting);
+                                }
+                                number_fields(ui, session, setting, &numbers);
                             }
                         }
-                    })
+                    });
+                    if numbers.is_empty() && fields::is_tall(setting) {
+                        fields::rows(ui, session, setting);
+                    }
                 });
             }
             scene.warnings().iter().take(5).for_each(|warning| drop(ui.colored_label(GOLD, warning.message())));
@@ -84,20 +90,29 @@ struct Number<'a> {
     value: f64,
 }
 
-fn heading(ui: &mut Ui, session: &mut Session, thing: &OutlineItem) {
-    if thing.group.is_empty() {
-        ui.strong(&thing.name);
-        return;
+fn heading(ui: &mut Ui, session: &mut Session, asked: &mut Asked, thing: &OutlineItem) {
+    let wants_name = std::mem::take(&mut asked.wants_name);
+    if session.selection().len() > 1 {
+        ui.weak(format!("1 of {}", session.selection().len()));
     }
-    ui.strong(thing.group);
-    let renamed = ui.allocate_ui(ui.available_size() - vec2(60.0, 0.0), |ui| entry(ui, "Name", &thing.name, "")).inner;
-    if let Some(name) =
-        renamed.filter(|name| session.apply(&Command::Rename { table: thing.table.clone(), name: name.clone() }))
-    {
-        session.select(thing.group, name.trim());
-    }
-    if ui.button("Delete").clicked() {
-        session.apply(&Command::Delete { table: thing.table.clone(), time: session.time() });
+    match thing.group {
+        "" => _ = ui.strong(&thing.name),
+        "shot" => _ = ui.strong(format!("shot {}", thing.name)),
+        _ if thing.is_joint => _ = ui.add(Label::new(egui::RichText::new(&thing.name).strong()).truncate()),
+        group => {
+            ui.strong(group);
+            let renamed = ui.allocate_ui(ui.available_size() - vec2(60.0, 0.0), |ui| {
+                wants_name.then(|| focus_entry(ui, "Name", &thing.name));
+                entry(ui, "Name", &thing.name, "")
+            });
+            let rename = |name: &String| Command::Rename { table: thing.table.clone(), name: name.clone() };
+            if let Some(name) = renamed.inner.filter(|name| session.apply(&rename(name))) {
+                session.choose(&anim_document::join_path(group, name.trim()), false);
+            }
+            if ui.button("Delete").clicked() {
+                session.apply(&Command::Delete { tables: vec![thing.table.clone()], time: session.time() });
+            }
+        }
     }
 }
 
@@ -111,14 +126,26 @@ fn label(ui: &mut Ui, session: &mut Session, setting: &Setting, width: f32) {
         ui.set_min_size(size);
         ui.add(Label::new(text).truncate().show_tooltip_when_elided(false).sense(egui::Sense::CLICK))
     });
-    response.inner.on_hover_text(format!("{}\n{}", setting.path, setting.description)).context_menu(|ui| {
-        if ui.button("Reset").clicked() {
-            session.apply(&Command::Reset { path: setting.path.clone() });
-        }
-        if !setting.numbers.is_empty() && ui.button("Remove its curves").clicked() {
-            session.apply(&Command::RemoveKeys { paths: vec![setting.path.clone()], time: None });
-        }
-    });
+    response.inner.on_hover_text(format!("{}\n{}", setting.path, setting.description.replace('`', ""))).context_menu(
+        |ui| {
+            if ui.button("Reset").clicked() {
+                reset(session, setting);
+            }
+            if !setting.numbers.is_empty() && ui.button("Remove its curves").clicked() {
+                session.apply(&Command::RemoveKeys { paths: vec![setting.path.clone()], time: None });
+            }
+        },
+    );
+}
+
+/// A number that is gone without a value cannot keep its curve.
+fn reset(session: &mut Session, setting: &Setting) {
+    let paths =
+        if setting.is_optional() && !setting.numbers.is_empty() { vec![setting.path.clone()] } else { Vec::new() };
+    session.apply(&Command::All(vec![
+        Command::RemoveKeys { paths, time: None },
+        Command::Reset { path: setting.path.clone() },
+    ]));
 }
 
 /// Hollow, it has no curve; gold, it has a key at this time, which a click removes.
@@ -144,12 +171,12 @@ fn key_button(ui: &mut Ui, session: &mut Session, setting: &Setting, scene: &ani
         true if is_on_key => {
             _ = session.apply(&Command::RemoveKeys { paths: vec![setting.path.clone()], time: Some(time) })
         }
-        true => session.key(std::slice::from_ref(&setting.path)),
+        true => session.key(vec![setting.path.clone()]),
         false => {}
     }
 }
 
-fn fields(ui: &mut Ui, session: &mut Session, setting: &Setting, numbers: &[Number<'_>]) {
+fn number_fields(ui: &mut Ui, session: &mut Session, setting: &Setting, numbers: &[Number<'_>]) {
     let mut values: Vec<f64> = numbers.iter().map(|number| number.value).collect();
     if numbers.len() == 3 && numbers[0].property.path().ends_with(".r") {
         let mut bytes = [0, 1, 2].map(|part| (values[part] * 255.0).round() as u8);
@@ -179,18 +206,22 @@ fn fields(ui: &mut Ui, session: &mut Session, setting: &Setting, numbers: &[Numb
 
 fn field(ui: &mut Ui, value: &mut f64, property: &Property, setting: &Setting, count: usize) -> Response {
     let range = property.range();
-    let least_speed = if setting.is_whole || setting.label.ends_with("rotation") { 0.25 } else { 0.005 };
-    if count == 1 && range.end() - range.start() <= WIDEST_SLIDER {
+    // A morph's slider runs from 0 to 1, though it may be given more.
+    let (reach, clamping) = match &setting.field.takes {
+        Takes::Numbers { range: usual, .. } if setting.field.value.is_empty() => (usual.clone(), SliderClamping::Never),
+        _ => (range.clone(), SliderClamping::Edits),
+    };
+    let least_speed = if setting.is_whole() || setting.label.ends_with("rotation") { 0.25 } else { 0.005 };
+    if count == 1 && reach.end() - reach.start() <= WIDEST_SLIDER {
         ui.spacing_mut().slider_width = (ui.available_width() - 66.0).max(30.0);
         let parser = typed(*value);
-        let slider =
-            Slider::new(value, range).clamping(SliderClamping::Edits).update_while_editing(false).custom_parser(parser);
-        let slider = if setting.is_whole { slider.step_by(1.0) } else { slider };
+        let slider = Slider::new(value, reach).clamping(clamping).update_while_editing(false).custom_parser(parser);
+        let slider = if setting.is_whole() { slider.step_by(1.0) } else { slider };
         return ui.add(slider.custom_formatter(|value, _| shown(value)));
     }
     let speed = (value.abs() * 0.005).clamp(least_speed, 1e6);
-    let field = number_field(value, speed).range(range).max_decimals(if setting.is_whole { 0 } else { 15 });
-    ui.add_sized(vec2(56.0, ui.spacing().interact_size.y), field)
+    let field = number_field(value, speed).range(range).max_decimals(if setting.is_whole() { 0 } else { 15 });
+    ui.add_sized(vec2(if setting.is_optional() { 50.0 } else { 56.0 }, ui.spacing().interact_size.y), field)
 }
 
 fn parent(ui: &mut Ui, session: &mut Session, thing: &OutlineItem, setting: &Setting, things: &[OutlineItem]) {
@@ -199,8 +230,9 @@ fn parent(ui: &mut Ui, session: &mut Session, thing: &OutlineItem, setting: &Set
         .filter(|other| other.group == "node" && other.table != thing.table)
         .map(|other| other.name.as_str())
         .collect();
-    let current = setting.written.as_deref().map_or("none", |name| name.trim_matches(['"', '\'']));
-    if let Some(place) = choose(ui, &setting.path, current, ["none"].into_iter().chain(nodes.iter().copied())) {
+    let none = if thing.is_joint { "its own" } else { "none" };
+    let current = setting.written.as_deref().map_or(none, |name| name.trim_matches(['"', '\'']));
+    if let Some(place) = choose(ui, &setting.path, current, [none].into_iter().chain(nodes.iter().copied())) {
         let parent = place.checked_sub(1).map(|place| nodes[place].to_owned());
         session.apply(&Command::Reparent { table: thing.table.clone(), parent, time: session.time() });
     }

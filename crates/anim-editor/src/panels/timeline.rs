@@ -7,7 +7,7 @@ use crate::pictures::Pictures;
 use crate::session::Session;
 use crate::shortcuts::{Action, Asked};
 use crate::sound::Sound;
-use crate::widgets::{GOLD, diamond, named, number_field, painted_button};
+use crate::widgets::{GOLD, MARKER, diamond, named, number_field, painted_button};
 
 /// The pointer snaps to a camera key within this many points.
 const SNAP: f32 = 6.0;
@@ -27,7 +27,7 @@ pub(crate) struct Timeline {
 impl Timeline {
     pub(crate) fn camera_keys(session: &Session) -> Vec<f64> {
         let scene = session.scene();
-        let paths = crate::outline::camera_paths(session.scene(), session.time());
+        let paths = session.camera_paths();
         let mut times: Vec<f64> = paths
             .iter()
             .filter_map(|path| scene.curve_of(scene.property(path).ok()?))
@@ -54,36 +54,41 @@ impl Timeline {
             } else {
                 &[Action::Play]
             };
-            asked.0.extend(buttons.iter().filter(|&&action| transport_button(ui, action, session.clock.is_playing)));
+            asked
+                .actions
+                .extend(buttons.iter().filter(|&&action| transport_button(ui, action, session.clock.is_playing)));
             ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                 asked.button(ui, Action::ShowPanels, is_editing);
-                asked.button(ui, Action::SwitchCamera, is_free);
-                if is_editing {
-                    asked.button(ui, Action::Simulate, session.simulates);
-                    asked.button(ui, Action::Loop, session.clock.loops);
-                    length(ui, session);
-                }
+                let is_scene = session.editor.film().is_none();
+                is_scene.then(|| asked.button(ui, Action::SwitchCamera, is_free));
+                (is_editing && is_scene).then(|| asked.button(ui, Action::Simulate, session.simulates));
+                is_editing.then(|| asked.button(ui, Action::Loop, session.clock.loops));
+                (is_editing && is_scene).then(|| length(ui, session));
                 let rate = session.clock.pictures_per_second().map_or("-".to_owned(), |rate| format!("{rate:.0}"));
                 ui.monospace(format!("{:6.2} s  frame {:<4} {rate:>3} fps", session.time(), session.frame()));
                 let cameras = if is_editing { Self::camera_keys(session) } else { Vec::new() };
-                let track = self.slider(ui, session, &cameras);
+                let track = self.slider(ui, session, asked, &cameras);
                 paint(ui, track, session, (pictures, sound), [keys, &cameras]);
             });
         });
     }
 
-    fn slider(&mut self, ui: &mut Ui, session: &Session, cameras: &[f64]) -> Rect {
+    fn slider(&mut self, ui: &mut Ui, session: &Session, asked: &mut Asked, cameras: &[f64]) -> Rect {
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width().max(40.0), 28.0), Sense::CLICK | Sense::DRAG);
         named(&response, WidgetType::Slider, "Time");
         let track = *self.track.insert(rect.shrink2(vec2(5.0, 0.0)));
         let scene = session.scene();
-        if let Some(pointer) = response.interact_pointer_pos() {
+        response.context_menu(|ui| asked.menu_items(ui, &[Action::PlayFromHere, Action::PlayToHere, Action::PlayAll]));
+        if let Some(pointer) = response
+            .interact_pointer_pos()
+            .filter(|_| !ui.input(|input| input.pointer.secondary_down() || input.pointer.secondary_released()))
+        {
             let seconds_per_point = scene.duration() / f64::from(track.width());
             let time = f64::from(pointer.x - track.left()) * seconds_per_point;
             let mark = cameras.iter().copied().min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()));
             let time = mark.filter(|mark| (mark - time).abs() <= f64::from(SNAP) * seconds_per_point).unwrap_or(time);
-            self.sought = Some(((time * scene.fps()).round() as u32).min(scene.frames() - 1));
+            self.sought = Some(session.frame_at(time));
         }
         track
     }
@@ -119,6 +124,18 @@ fn paint(
         .for_each(|x| _ = painter.vline(x as f32, track.bottom() - 7.0..=track.bottom(), Stroke::new(1.0, GOLD)));
     for &time in cameras.iter().filter(|time| (0.0..=duration).contains(*time)) {
         painter.add(diamond(pos2(x_of(time), track.center().y), 5.0, CAMERA, Color32::BLACK));
+    }
+    for (time, _) in session.markers().into_iter().filter(|marker| (0.0..=duration).contains(&marker.0)) {
+        painter.vline(x_of(time), track.top()..=track.top() + 10.0, Stroke::new(2.0, MARKER));
+    }
+    if session.clock.range.is_some() {
+        let [first, last] = session.clock.ends(session.scene());
+        for outside in [
+            track.with_max_x(x_of(session.scene().time_of(first))),
+            track.with_min_x(x_of(session.scene().time_of(last + 1))),
+        ] {
+            painter.rect_filled(outside, 0.0, Color32::from_white_alpha(28));
+        }
     }
     painter.vline(x_of(session.time()), track.y_range(), Stroke::new(2.0, Color32::WHITE));
 }

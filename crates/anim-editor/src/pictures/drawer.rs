@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use anim_raster::Renderer;
+use anim_raster::{Image, Renderer, Size};
+use anim_scene::edit::OpenFilm;
 use anim_scene::{Diagnostic, Scene, Simulated};
 
-use super::{Order, Picture};
-use crate::session::Waker;
+use super::{Order, Picture, Shot};
+use crate::errand::Waker;
 
 pub(super) struct Request {
     pub(super) order: Order,
     pub(super) scene: Scene,
+    pub(super) film: Option<Arc<OpenFilm>>,
     pub(super) particles: Simulated,
 }
 
@@ -71,10 +73,17 @@ impl Drop for Drawer {
     }
 }
 
-fn draw(renderer: &mut Renderer, Request { order, scene, particles }: &Request) -> Result<Picture, Diagnostic> {
+fn draw(renderer: &mut Renderer, Request { order, scene, film, particles }: &Request) -> Result<Picture, Diagnostic> {
     let shot = &order.shot;
     let time = scene.time_of(order.moment.frame);
     let mut list = scene.draw_list(time, shot.size, particles)?;
+    if let Some(film) = film {
+        return Ok(Picture {
+            image: Arc::new(letterboxed(renderer, film, scene, time, shot)?),
+            camera: list.camera,
+            objects: None,
+        });
+    }
     list.camera = shot.camera.unwrap_or(list.camera);
     let (image, objects) = match shot.overlays {
         Some(overlays) => {
@@ -83,4 +92,27 @@ fn draw(renderer: &mut Renderer, Request { order, scene, particles }: &Request) 
         None => (renderer.render(&list, shot.size, shot.quality), None),
     };
     Ok(Picture { image: Arc::new(image), camera: list.camera, objects })
+}
+
+/// A film's picture in its own proportions, as its titles are laid out for those, in the middle of a black one.
+fn letterboxed(
+    renderer: &mut Renderer,
+    film: &OpenFilm,
+    scene: &Scene,
+    time: f64,
+    shot: &Shot,
+) -> Result<Image, Diagnostic> {
+    let sides = |size: Size| [size.width(), size.height()].map(f64::from);
+    let [width, height] = sides(scene.size());
+    let zoom = (sides(shot.size)[0] / width).min(sides(shot.size)[1] / height);
+    let own =
+        film.picture(renderer, time, Size::clamped((width * zoom) as u32, (height * zoom) as u32), shot.quality)?;
+    let mut image = Image::new(shot.size);
+    image.pixels_mut().fill([0, 0, 0, 255]);
+    let [left, top] = [shot.size.width() - own.size().width(), shot.size.height() - own.size().height()]
+        .map(|spare| spare as usize / 2);
+    let rows = image.pixels_mut().chunks_mut(shot.size.width() as usize).skip(top);
+    rows.zip(own.pixels().chunks(own.size().width() as usize))
+        .for_each(|(row, own)| row[left..][..own.len()].copy_from_slice(own));
+    Ok(image)
 }

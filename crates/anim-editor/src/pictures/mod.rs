@@ -17,7 +17,8 @@ pub(crate) use overlays::Overlays;
 
 use self::drawer::Drawer;
 use crate::Options;
-use crate::session::{Revision, Session, Waker};
+use crate::errand::Waker;
+use crate::session::{Revision, Session};
 
 /// How long a still picture waits for its particles before it is drawn without, in seconds.
 const PATIENCE: f64 = 0.3;
@@ -57,7 +58,8 @@ struct Order {
     shot: Shot,
     moment: Moment,
     particles: Option<Moment>,
-    selected: String,
+    selected: Vec<String>,
+    is_stepped: bool,
 }
 
 impl Order {
@@ -183,7 +185,13 @@ impl Pictures {
         let waits = particles.is_none()
             && self.awaited.is_some()
             && (left > 0.0 || (session.clock.is_playing && self.latest.is_some()));
-        let order = Order { shot, moment, particles: particles.map(|own| own.0), selected: session.selected.clone() };
+        let order = Order {
+            shot,
+            moment,
+            particles: particles.map(|own| own.0),
+            selected: session.selection().to_vec(),
+            is_stepped: session.is_stepped,
+        };
         if self.ordered.as_ref() == Some(&order) {
             return;
         }
@@ -197,7 +205,12 @@ impl Pictures {
             let particles = particles
                 .map(|own| if own.0 == moment { own.1.clone() } else { own.1.without_bodies() })
                 .unwrap_or_default();
-            let request = drawer::Request { order: order.clone(), scene: session.scene().clone(), particles };
+            let request = drawer::Request {
+                order: order.clone(),
+                scene: session.shown(),
+                film: session.editor.film().cloned(),
+                particles,
+            };
             self.drawing = self.drawer.order(request).then_some(now);
             self.ordered = Some(order);
         }
@@ -236,13 +249,4 @@ impl Pictures {
         let folder = own.or(self.scratch.as_ref().map(|scratch| scratch.path().join("bake")))?;
         Some(Cache::writable(folder, self.options.cache_size))
     }
-}
-
-/// Runs `work` on a thread with a pool of its own, so that a long job there never holds up a picture.
-pub(crate) fn spawn_apart(work: impl FnOnce() + Send + 'static) -> std::thread::JoinHandle<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).build();
-    std::thread::spawn(move || match pool {
-        Ok(pool) => pool.install(work),
-        Err(_) => work(),
-    })
 }

@@ -7,7 +7,7 @@ use anim_raster::{
 use anim_scene::{Diagnostic, Scene};
 
 use super::Order;
-use crate::widgets::GOLD;
+use crate::widgets::{AXES, GOLD};
 
 /// A path reaches this many seconds before the time and after it, with at most this many points on each side.
 const PATH_SECONDS: f64 = 1.5;
@@ -19,8 +19,9 @@ const SKINS: [(f64, [u8; 3], f32); 4] =
 const EARLIER: [u8; 3] = [255, 110, 90];
 const LATER: [u8; 3] = [80, 200, 255];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Overlays {
+    pub(crate) has_grid: bool,
     pub(crate) has_path: bool,
     pub(crate) has_onion_skins: bool,
 }
@@ -33,16 +34,15 @@ impl Overlays {
         list: &mut DrawList,
         order: &Order,
     ) -> Result<(Image, ObjectMap), Diagnostic> {
-        if list.meshes.is_empty() {
+        let active = order.selected.last().map_or("", String::as_str);
+        if self.has_grid {
             add_grid(list);
         }
         if self.has_path {
-            add_path(list, scene, order)?;
+            add_path(list, scene, order, active)?;
         }
         list.lines.extend(
-            solved_path(scene, &order.selected)?
-                .windows(2)
-                .map(|ends| Line::new([ends[0], ends[1]], Color::from_srgb8(LATER))),
+            solved_path(scene, active)?.windows(2).map(|ends| Line::new([ends[0], ends[1]], Color::from_srgb8(LATER))),
         );
         let (mut image, objects) = renderer.render_with_objects(list, order.shot.size, order.shot.quality);
         let selected = crate::outline::objects_under(scene, &order.selected);
@@ -92,19 +92,36 @@ impl Overlays {
     }
 }
 
-/// So that an empty scene shows where its ground is.
+/// The ground's squares, in a size that suits the view, with X and Z in their colours. Seen along the ground, it stands
+/// behind the scene instead.
 fn add_grid(list: &mut DrawList) {
-    for step in (-10..=10i8).map(f32::from) {
-        let lines = [
-            [Vec3::new(step, 0.0, -10.0), Vec3::new(step, 0.0, 10.0)],
-            [Vec3::new(-10.0, 0.0, step), Vec3::new(10.0, 0.0, step)],
-        ];
-        list.lines.extend(lines.map(|ends| Line::new(ends, Color::from_srgb8([60, 64, 76]))));
+    const REACH: i8 = 20;
+    let camera = list.camera;
+    let back = camera.rotation * Vec3::Z;
+    let spacing = libm::exp10f(libm::log10f(0.9 * camera.focus * camera.half_height()).floor()).clamp(1e-4, 1e6);
+    let normal = if camera.is_orthographic && back.y.abs() < 1e-3 { back.abs().max_position() } else { 1 };
+    let mut middle = (camera.target() / spacing).round() * spacing;
+    // Just off the ground, so that a floor does not hide it.
+    middle[normal] = if normal == 1 {
+        1e-3 * camera.focus * back.y.signum()
+    } else {
+        (camera.target() - back * 2.0 * camera.focus)[normal]
+    };
+    for [along, across] in [[1, 2], [2, 1]].map(|axes| axes.map(|axis| (normal + axis) % 3)) {
+        for step in -REACH..=REACH {
+            let center = middle + Vec3::AXES[across] * (spacing * f32::from(step));
+            let is_axis = center[across].abs() < 0.5 * spacing;
+            let [red, green, blue, _] = if is_axis { AXES[along] } else { egui::Color32::from_gray(128) }.to_array();
+            let ends = [-REACH, REACH].map(|end| center + Vec3::AXES[along] * (spacing * f32::from(end)));
+            let mut line = Line::new(ends, Color::from_srgb8([red, green, blue]));
+            line.opacity = if is_axis { 0.5 } else { 0.25 };
+            list.lines.push(line);
+        }
     }
 }
 
 /// Draws the motion path, with a dot at each frame, whose spacing shows the speed.
-fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Diagnostic> {
+fn add_path(list: &mut DrawList, scene: &Scene, order: &Order, table: &str) -> Result<(), Diagnostic> {
     let reach = (PATH_SECONDS * scene.fps()) as u32;
     let mut dots = Vec::<Particle>::new();
     let stride = (f64::from(reach) / PATH_POINTS).ceil().max(1.0) as u32;
@@ -117,7 +134,7 @@ fn add_path(list: &mut DrawList, scene: &Scene, order: &Order) -> Result<(), Dia
         } else {
             scene.keyed_at(scene.time_of(frame))
         };
-        let Some(place) = state?.placement_of(&order.selected) else { return Ok(()) };
+        let Some(place) = state?.placement_of(table) else { return Ok(()) };
         let color = Color::from_srgb8(if frame <= now { EARLIER } else { LATER });
         list.lines.extend(dots.last().map(|last| Line::new([last.center, place.position()], color)).map(|mut line| {
             (line.is_on_top, line.width) = (true, 1.5);

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use anim_scene::{Cache, Cause, Diagnostic, Player, Scene, Simulated};
 
-use super::{Moment, spawn_apart};
-use crate::session::{Revision, Waker};
+use super::Moment;
+use crate::errand::Waker;
+use crate::errand::spawn_apart;
+use crate::session::Revision;
 
 /// It bakes far ahead only after this long with no request, since that takes time from the pictures.
 const LULL: Duration = Duration::from_millis(80);

@@ -5,13 +5,17 @@ use std::path::Path;
 use anim_curves::{Continuity, Handle, Side};
 use anim_math::{Random, Rotation, Vec3};
 use anim_raster::Camera;
-use anim_scene::edit::{Command, Editor, Keying, Template};
+use anim_scene::edit::{Command, Editor, Keying, Posture, Template};
 use anim_scene::{Document, Scene};
 
 use crate::outline::{curve_kinds, outline, settings};
 
 fn set(path: &str, value: f64, time: f64) -> Command {
     Command::SetNumbers { numbers: vec![(path.to_owned(), value)], time, keying: Keying::IfKeyed }
+}
+
+fn pose(posture: Posture, time: f64, keying: Keying) -> Command {
+    Command::Pose { postures: vec![posture], time, keying }
 }
 
 /// Any command, about things that the scene has. It need not make sense.
@@ -35,19 +39,31 @@ fn any_command(editor: &Editor, random: &mut Random) -> Command {
     let curve = curved.get(pick(curved.len().max(1))).cloned();
     let setting = &offered[pick(offered.len())];
     let key_time = curve.as_ref().and_then(|(_, curve)| curve.key_times().last().copied()).unwrap_or(time);
-    match (pick(17), curve) {
+    let view = Camera::looking_at(position + Vec3::Z, Vec3::ZERO);
+    let other = things[pick(things.len())].table.clone();
+    match (pick(22), curve) {
         (0, _) => Command::Add {
-            template: Template::ALL[pick(Template::ALL.len())],
-            name,
-            node: Some(node).filter(|_| pick(2) == 0),
+            template: Template::all()[pick(Template::all().len())],
+            selected: vec![table, other],
+            view,
+            time,
         },
-        (1, _) => Command::Delete { table, time },
+        (1, _) => Command::Delete { tables: vec![table, other][..1 + pick(2)].to_vec(), time },
         (2, _) => Command::Rename { table, name },
         (3, _) => Command::Reparent { table, parent: Some(node).filter(|_| pick(3) > 0), time },
-        (4, _) => Command::Move { table, position, time, keying },
-        (5, _) => Command::Turn { table, rotation: Rotation::from_scaled_axis(position), time, keying },
+        (4, _) => pose(Posture { table, position: Some(position), ..Posture::default() }, time, keying),
+        (5, _) => pose(
+            Posture { table, rotation: Some(Rotation::from_scaled_axis(position)), ..Posture::default() },
+            time,
+            keying,
+        ),
         (6, _) => Command::Reach { table, position, time, keying },
-        (7, _) => Command::KeyCamera { camera: Camera::looking_at(position + Vec3::Z, Vec3::ZERO), time },
+        (7, _) => Command::KeyCamera { table: "camera".to_owned(), view, time },
+        (16, _) => Command::Paste { text: editor.copy(&[table, other]), time },
+        (17, _) => Command::Pin { table, is_pinned: pick(3) > 0, time },
+        (18, _) => Command::Key { paths: vec![path], time },
+        (19, _) => Command::MovePoints { table, moves: vec![(pick(2), position)], time, keying },
+        (20, _) => Command::ResetPose { tables: vec![table], time },
         (8, _) => Command::Reset { path: setting.path.clone() },
         (9, _) => Command::Set {
             path: setting.path.clone(),
@@ -69,7 +85,7 @@ fn any_command(editor: &Editor, random: &mut Random) -> Command {
 }
 
 fn numbers(scene: &Scene) -> Vec<(String, u64)> {
-    let Ok(state) = scene.at(0.7) else { return Vec::new() };
+    let Ok(state) = scene.keyed_at(0.7) else { return Vec::new() };
     scene
         .properties()
         .filter(|(_, property)| property.is_keyable())

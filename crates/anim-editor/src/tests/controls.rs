@@ -33,7 +33,8 @@ fn a_button_keys_a_value_and_auto_key_keys_every_change() {
     rig.click("Key node.ball.position");
     rig.go_to(2.0);
     rig.enter("node.ball.position.y", "3");
-    rig.assert_has("[curve.\"node.ball.position.y\"]\nkind = \"monotone\"\nkeys = [[0, 1], [2, 3]]");
+    rig.assert_has("[curve.\"node.ball.position.y\"]\nkind = \"auto-clamped\"\nkeys = [[0, 1], [2, 3]]");
+    assert_near(rig.number("node.ball.position.y", 0.5), 1.0 + 2.0 * (3.0 / 16.0 - 2.0 / 64.0), 1e-9);
     rig.press(Key::A);
     rig.enter("node.ball.scale.z", "2");
     assert_eq!([0.0, 2.0].map(|time| rig.number("node.ball.scale.z", time)), [1.0, 2.0]);
@@ -64,10 +65,8 @@ fn a_drag_is_one_step_to_undo_and_a_mistake_changes_nothing() {
     let mut rig = Rig::editor(BALL, "ball");
     rig.drag(LEFT, PLAIN, rig.center("node.ball.position.x"), vec2(90.0, 0.0));
     let dragged = rig.body().to_owned();
-    rig.enter("node.ball.texture", "gone.png");
-    assert!(
-        rig.body() == dragged && dragged != BALL && rig.app().session.message.as_ref().unwrap().contains("gone.png")
-    );
+    rig.enter("Name", "a/b");
+    assert!(rig.body() == dragged && dragged != BALL && rig.app().session.message.as_ref().unwrap().contains("`/`"));
     rig.press_with(Modifiers::COMMAND, Key::Z);
     assert_eq!(rig.body(), BALL);
     rig.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);

@@ -10,7 +10,7 @@ fn rig() -> Rig {
     let curves = format!(
         "[curve.\"{X}\"]\nkind = \"linear\"\nkeys = [[0, 0], [1, 10], [2, 0], [3, 5]]\n[curve.\"{Y}\"]\nkind = \"handles\"\nkeys = [[0.5, 1000], [2.5, 0], [4, 1000]]\n"
     );
-    Rig::editor(&format!("[node.ball]\n{curves}"), "ball")
+    Rig::graph(&format!("[node.ball]\n{curves}"), "ball")
 }
 
 #[track_caller]
@@ -33,9 +33,10 @@ fn way(rig: &Rig, time: f64, value: f64) -> Vec2 {
 }
 
 #[test]
-fn curves_are_chosen_in_a_list_and_each_fills_the_height() {
+fn curves_are_chosen_in_a_list_and_each_fills_the_height_apart_from_the_others() {
     let mut rig = rig();
-    assert_eq!(rig.on_graph(X, 0.0, 10.0), rig.on_graph(Y, 0.0, 1000.0));
+    let gaps = [(10.0, 1000.0), (0.0, 0.0)].map(|(x, y)| rig.on_graph(X, 0.0, x).y - rig.on_graph(Y, 0.0, y).y);
+    assert!((gaps[0] - gaps[1]).abs() < 0.01 && (5.0..30.0).contains(&gaps[0].abs()), "{gaps:?}");
     rig.clicks([&format!("Show {Y}"), "Edit node.ball.position.z"]);
     assert_eq!(rig.app().graph.channels.iter().map(|channel| &channel.path[19..]).collect::<Vec<_>>(), ["x", "z"]);
     rig.click_at(rig.on_graph("node.ball.position.z", 1.5, 0.5), PLAIN);
@@ -83,7 +84,7 @@ fn keys_are_copied_pasted_at_the_time_and_typed() {
     band(&mut rig, [0.8, -1.0], [2.2, 11.0]);
     rig.send(Event::Copy);
     rig.go_to(2.6);
-    rig.send(Event::Paste("anything".to_owned()));
+    rig.paste(PLAIN);
     rig.assert_has("[2, 0], [2.6, 10], [3, 5], [3.6, 0]]");
     rig.click_at(rig.on_graph(X, 3.0, 5.0), PLAIN);
     rig.enter("Key time", "3.25");
@@ -146,7 +147,7 @@ fn a_curve_has_a_kind_a_wrap_a_tension_a_mask_and_a_flatness() {
 
     rig.clicks(["Kind", "subdivision"]);
     assert!(rig.shows("evaluation mask: 0.167, 0.667, 0.167") && !rig.body().contains("tension"));
-    rig.enter(&format!("curve.\"{X}\".mask"), "chaikin");
+    rig.clicks(["Scheme", "chaikin"]);
     rig.assert_has("mask = \"chaikin\"");
 }
 
@@ -178,4 +179,11 @@ fn handles_are_dragged_together_until_their_key_is_broken() {
     slopes(&rig).into_iter().zip([200.0, 800.0]).for_each(|(slope, want)| assert_near(slope, want, 5.0));
     rig.clicks(["Ease", "hold"]);
     assert_eq!(rig.number(Y, 3.9), 0.0);
+}
+
+#[test]
+fn a_new_curve_shows_whatever_is_selected() {
+    let mut rig = rig();
+    rig.click("Set");
+    assert!(rig.app().graph.channels.iter().any(|channel| channel.path == "camera.position.z"));
 }

@@ -124,12 +124,18 @@ fn neither_side_of_a_conflict_is_lost_without_a_question() {
 fn a_movie_is_saved_or_cancelled_while_the_editor_goes_on() {
     let mut rig = Rig::editor(BALL, "scene");
     rig.press_with(Modifiers::COMMAND, Key::M);
-    rig.name_file("short.gif");
+    rig.enter("First frame", "5");
+    rig.enter("Last frame", "7");
+    rig.clicks(["Half", "Draft", "Choose its file..."]);
+    rig.name_file("short.apng");
     rig.until(|rig| rig.app().files.export.is_none());
-    assert!(std::fs::read(rig.path("short.gif")).unwrap().starts_with(b"GIF89a"));
+    let movie = std::fs::read(rig.path("short.apng")).unwrap();
+    let after = |chunk: &[u8], offset: usize| movie[movie.windows(4).position(|own| own == chunk).unwrap() + offset];
+    assert_eq!([after(b"IHDR", 7), after(b"IHDR", 11), after(b"acTL", 7)], [32, 18, 3]);
 
     rig.enter("Length", "900000");
     rig.press_with(Modifiers::COMMAND, Key::M);
+    rig.click("Choose its file...");
     rig.name_file("long.gif");
     rig.press(Key::ArrowRight);
     assert_eq!(rig.app().session.frame(), 1);

@@ -12,6 +12,7 @@ use crate::viewport::Screen;
 use crate::{App, Options};
 
 pub(super) const HEADER: &str = "format = 1\nduration = 4\nfps = 10\nrender.size = [64, 36]\n";
+pub(super) const FRONT: &str = "camera = { position = [0, 1, 6], look_at = [0, 1, 0] }\n";
 pub(super) const LEFT: PointerButton = PointerButton::Primary;
 pub(super) const RIGHT: PointerButton = PointerButton::Secondary;
 pub(super) const PLAIN: Modifiers = Modifiers::NONE;
@@ -45,6 +46,48 @@ impl Rig {
         rig.press(Key::E);
         rig.click(selected);
         rig
+    }
+
+    /// The same, with the graph in place of the dope sheet.
+    pub(super) fn graph(body: &str, selected: &str) -> Self {
+        let mut rig = Self::editor(body, selected);
+        rig.click("Curves");
+        rig
+    }
+
+    pub(super) fn undo(&mut self) {
+        self.press_with(Modifiers::COMMAND, Key::Z);
+    }
+
+    /// Checks that `gesture` changes the text, as one step.
+    #[track_caller]
+    pub(super) fn in_one_step(&mut self, gesture: impl FnOnce(&mut Self)) {
+        let before = self.body().to_owned();
+        gesture(self);
+        let after = self.body().to_owned();
+        assert_ne!(before, after, "{:?}", self.app().session.message);
+        self.undo();
+        assert_eq!(self.body(), before);
+        self.press_with(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+        assert_eq!(self.body(), after);
+    }
+
+    /// Pastes what was last copied, as the system's clipboard would give it back.
+    pub(super) fn paste(&mut self, modifiers: Modifiers) {
+        self.harness.event(Event::ModifiersChanged(modifiers));
+        self.send(Event::Paste(self.app().clipboard.text.clone()));
+        self.send(Event::ModifiersChanged(PLAIN));
+    }
+
+    /// Chooses the item of an open menu that starts with `label`, before its shortcut.
+    #[track_caller]
+    pub(super) fn choose(&mut self, label: &str) {
+        let found = self.harness.query_all_by_label_contains(label).next_back();
+        self.click_at(found.unwrap_or_else(|| panic!("there is no `{label}`")).rect().center(), PLAIN);
+    }
+
+    pub(super) fn key_times(&self, curve: &str) -> Vec<f64> {
+        self.app().editor().curve_at(curve).map(|curve| curve.key_times()).unwrap_or_default()
     }
 
     pub(super) fn app(&self) -> &App {
@@ -114,18 +157,21 @@ impl Rig {
     /// The centre of the last widget with that label, which is the one in a menu if one is open.
     #[track_caller]
     pub(super) fn center(&self, label: &str) -> Pos2 {
-        let submenu = format!("{label} ⏵");
-        self.harness
-            .query_all_by_label(label)
-            .next_back()
-            .or_else(|| self.harness.query_by_label(&submenu))
+        // In a menu, an arrow or the room for a shortcut follows the label.
+        [format!("{label} ⏵"), format!("{label} "), label.to_owned()]
+            .iter()
+            .find_map(|label| Some(self.harness.query_all_by_label(label).next_back()?.rect()))
             .unwrap_or_else(|| panic!("there is no `{label}`"))
-            .rect()
             .center()
     }
 
     #[track_caller]
     pub(super) fn click(&mut self, label: &str) {
+        // A field may be below the end of its panel.
+        let hidden = self.harness.query_all_by_label(label).next_back().filter(|own| own.rect().bottom() > 850.0);
+        if hidden.map(|widget| widget.scroll_to_me()).is_some() {
+            self.harness.run_steps(30);
+        }
         self.click_at(self.center(label), PLAIN);
     }
 

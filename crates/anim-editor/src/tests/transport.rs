@@ -85,6 +85,35 @@ fn camera_keys_are_set_snapped_to_and_removed() {
 }
 
 #[test]
+fn set_keys_the_selected_camera() {
+    let mut rig = Rig::editor("cameras.close.position = [3, 1, 0]\n", "close (cameras)");
+    assert_eq!(rig.app().pictures.latest.as_ref().unwrap().camera.position.x, 3.0);
+    rig.drag(RIGHT, PLAIN, rig.on_screen([0.0; 3]), vec2(-120.0, 0.0));
+    rig.in_one_step(|rig| rig.click("Set"));
+    assert!(rig.number("cameras.close.position.z", 0.0) < -0.1 && !rig.body().contains("\"camera."));
+    rig.click("Remove All");
+    assert!(!rig.body().contains("curve"));
+}
+
+#[test]
+fn only_the_range_is_played() {
+    let mut rig = Rig::editor(CLOCK, "scene");
+    rig.go_to(1.0);
+    rig.click("Play from here");
+    rig.go_to(1.3);
+    rig.clicks(["Play to here", "Play or pause"]);
+    let mut seen = std::collections::BTreeSet::new();
+    while seen.len() < 4 {
+        rig.until(|rig| !seen.contains(&rig.app().session.frame()));
+        seen.insert(rig.app().session.frame());
+    }
+    rig.until(|rig| rig.app().session.frame() == 10);
+    assert!(seen.into_iter().eq(10..=13));
+    rig.clicks(["Play all", "To the end"]);
+    assert_eq!(shown(&rig), 39);
+}
+
+#[test]
 fn the_sound_is_drawn_where_it_is_loud() {
     let mut rig = Rig::editor("", "sound");
     let samples: Vec<u8> = (0..16_000).map(|index| if index > 8000 && index % 2 == 0 { 192 } else { 128 }).collect();
@@ -102,7 +131,7 @@ fn the_sound_is_drawn_where_it_is_loud() {
     ];
     std::fs::write(rig.path("hum.wav"), [b"RIFF", words.map(u32::to_le_bytes).as_flattened(), &samples].concat())
         .unwrap();
-    rig.enter("sound.file", "hum.wav");
+    rig.clicks(["sound.file", "🗋 hum.wav", "🗀  Open"]);
     rig.enter("sound.start", "1");
     rig.until(|rig| rig.app().sound.decoding.is_none());
     assert_eq!(

@@ -3,7 +3,6 @@ use egui::{Key, Modifiers, Vec2, vec2};
 
 use super::rig::*;
 
-const FRONT: &str = "camera = { position = [0, 1, 6], look_at = [0, 1, 0] }\n";
 const BOX: &str = "node.crate = { shape.kind = 'box', position = [0, 1, 0], color = '#fff', unlit = true }\n";
 
 #[test]
@@ -20,11 +19,11 @@ fn dragging_frees_the_camera_and_a_key_gives_it_back() {
 #[test]
 fn a_click_selects_a_part_and_its_curves() {
     let mut rig =
-        Rig::editor(&format!("{FRONT}{BOX}curve.'node.crate.scale.y' = {{ kind = 'step', keys = [[0, 1]] }}"), "scene");
+        Rig::graph(&format!("{FRONT}{BOX}curve.'node.crate.scale.y' = {{ kind = 'step', keys = [[0, 1]] }}"), "scene");
     rig.click_at(rig.on_screen([0.3, 1.2, 0.5]), PLAIN);
-    assert_eq!((&*rig.app().session.selected, &*rig.app().graph.active), ("node.crate", "node.crate.scale.y"));
+    assert_eq!((rig.app().session.active(), &*rig.app().graph.active), ("node.crate", "node.crate.scale.y"));
     rig.click_at(rig.on_screen([2.0, 2.0, 0.0]), PLAIN);
-    assert!(rig.app().session.selected.is_empty() && rig.app().graph.channels.is_empty());
+    assert!(rig.app().session.selection().is_empty() && rig.app().graph.channels.is_empty());
 }
 
 #[test]
@@ -69,29 +68,12 @@ fn a_dragged_hand_takes_its_arm_or_its_goal_along() {
 }
 
 #[test]
-fn dragging_a_captured_pose_warps_the_clip_around_that_time() {
-    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/sway.bvh");
-    let mut rig = Rig::editor(&format!("{FRONT}figure.f = {{ file = '{file}', scale = 0.01 }}\n"), "f (figure)");
-    rig.go_to(1.0);
-    rig.clicks(["RightHand", "Reach"]);
-    let hand = |rig: &Rig| [0.3, 0.9, 1.0, 1.7].map(|time| rig.place("node.\"f/RightHand\"", time));
-    let before = hand(&rig);
-    let shoulder = rig.place("node.\"f/RightArm\"", 1.0);
-    let want = before[2].lerp(shoulder, 0.3).with_z(before[2].z);
-    rig.drag(LEFT, PLAIN, rig.on_screen(before[2]), rig.on_screen(want) - rig.on_screen(before[2]));
-    let after = hand(&rig);
-    assert!(after[2].distance(want) < 0.01 && after[1].distance(before[1]) > 0.03, "{}", rig.body());
-    assert!(after[0].distance(before[0]) < 1e-3 && after[3].distance(before[3]) < 1e-3);
-    rig.press_with(Modifiers::COMMAND, Key::Z);
-    assert_eq!(hand(&rig), before);
-}
-
-#[test]
 fn a_path_and_onion_skins_show_where_the_selected_node_was_and_will_be() {
     let moving =
         "render.background = '#000'\ncurve.'node.crate.position.x' = { kind = 'expression', value = '12 * (t - 1)' }";
     let mut rig = Rig::editor(&format!("{FRONT}{BOX}{moving}"), "crate");
     rig.go_to(1.0);
+    rig.press_with(Modifiers::SHIFT, Key::G);
     let tints = |rig: &Rig, y: f32| {
         [-1.2, 1.2].map(|x| rig.pixel(rig.on_screen([x, y, 0.0]))).map(|pixel| pixel[0].cmp(&pixel[2]) as i8)
     };
@@ -168,4 +150,81 @@ fn a_rigid_body_falls_only_while_simulate_is_on() {
     assert!(!is_there(&rig));
     rig.press(Key::P);
     assert!(is_there(&rig));
+}
+
+#[test]
+fn local_axes_follow_a_turned_node() {
+    let mut rig = Rig::editor(&format!("{FRONT}{}", BOX.replace("{ shape", "{ rotation = [0, 0, 90], shape")), "crate");
+    let middle = rig.on_screen([0.0, 1.0, 0.0]);
+    rig.click("Local");
+    // Its own X points up, and its own Y to the left.
+    rig.in_one_step(|rig| rig.drag(LEFT, PLAIN, middle - vec2(50.0, 0.0), rig.on_screen([-1.0, 1.5, 0.0]) - middle));
+    assert!(rig.place("node.crate", 0.0).abs_diff_eq(Vec3::new(-1.0, 1.0, 0.0), 0.01));
+}
+
+#[test]
+fn it_looks_along_each_axis_frames_the_selection_and_keeps_its_grid() {
+    let far = "node.far = { shape.kind = 'sphere', position = [30, 5, -8], color = '#f00', unlit = true }\n";
+    let mut rig = Rig::editor(&format!("{FRONT}{BOX}{far}render.background = '#000'"), "far");
+    let camera = |rig: &Rig| rig.app().pictures.latest.as_ref().unwrap().camera;
+    let has_grid =
+        |rig: &Rig| (-2..=2).any(|x| rig.pixel(rig.on_screen([1.0, 0.0, 1.5]) + vec2(x as f32, 0.0))[0] > 10);
+    assert!(has_grid(&rig));
+    rig.press_with(Modifiers::SHIFT, Key::G);
+    assert!(!has_grid(&rig));
+    rig.press(Key::Period);
+    let height = rig.app().viewport.place.unwrap().0.height();
+    assert!(camera(&rig).target().abs_diff_eq(Vec3::new(30.0, 5.0, -8.0), 1e-3));
+    assert_eq!(rig.pixel(rig.on_screen([30.0, 5.0, -8.0]) + vec2(0.0, 0.2 * height)), [255, 0, 0, 255]);
+    for (key, back) in [(Key::Num3, Vec3::X), (Key::Num7, Vec3::Y), (Key::Num1, Vec3::Z), (Key::Num9, Vec3::NEG_Z)] {
+        rig.press(key);
+        assert!((camera(&rig).rotation * Vec3::Z).abs_diff_eq(back, 1e-5) && camera(&rig).is_orthographic);
+    }
+    rig.drag(LEFT, PLAIN, rig.app().viewport.place.unwrap().0.left_bottom() + vec2(30.0, -30.0), vec2(40.0, 0.0));
+    assert!(!camera(&rig).is_orthographic);
+    rig.press(Key::Num0);
+    assert_eq!(camera(&rig).position, Vec3::new(0.0, 1.0, 6.0));
+}
+
+#[test]
+fn things_with_no_shape_are_picked_by_their_icons_and_moved() {
+    for (table, keys, path) in [
+        ("light.it", "kind = 'point', position = [1, 1, 0]", "position"),
+        ("cameras.it", "position = [1, 1, 0]", "position"),
+        ("emitter.it", "particles = 'p', position = [1, 1, 0]", "position"),
+        ("force.it", "kind = 'attractor', position = [1, 1, 0]", "position"),
+        ("collider.it", "kind = 'sphere', center = [1, 1, 0]", "center"),
+    ] {
+        let mut rig = Rig::editor(&format!("{FRONT}particles.p = {{}}\n{table} = {{ {keys} }}"), "scene");
+        let place = rig.on_screen([1.0, 1.0, 0.0]);
+        rig.click_at(place, PLAIN);
+        assert_eq!(rig.app().session.active(), table);
+        rig.in_one_step(|rig| rig.drag(LEFT, PLAIN, place, rig.on_screen([-1.0, 2.0, 0.0]) - place));
+        let [x, y] = ["x", "y"].map(|axis| rig.number(&format!("{table}.{path}.{axis}"), 0.0));
+        assert!((x + 1.0).abs() < 0.01 && (y - 2.0).abs() < 0.01, "{}", rig.body());
+    }
+}
+
+#[test]
+fn directions_radii_goals_and_paths_have_handles() {
+    let body = "light.spot = { kind = 'spot', position = [0, 2, 0] }\ncollider.ball = { kind = 'sphere', center = [0, 1, 0] }\n\
+        node.car = {}\nconstraint.road = { kind = 'path', node = 'car', points = [[-2, 0, 0], [-1, 2, 0], [2, 0, 0]] }\n\
+        goal.grip = { node = 'hand', chain = 2, position = [1.5, 1.5, 0], pole = [1, 0, 0] }\n";
+    let mut rig = Rig::editor(&format!("{FRONT}{ARM}{body}"), "scene");
+    let mut drag = |row: &str, from: [f32; 3], to: [f32; 3]| {
+        rig.click(row);
+        rig.in_one_step(|rig| rig.drag(LEFT, PLAIN, rig.on_screen(from), rig.on_screen(to) - rig.on_screen(from)));
+    };
+    drag("spot (light)", [0.0, 1.0, 0.0], [2.0, 2.0, 0.0]);
+    drag("ball (collider)", [0.5, 1.0, 0.0], [0.0, 2.5, 0.0]);
+    drag("road (constraint)", [-2.0, 0.0, 0.0], [-2.0, 1.0, 0.0]);
+    drag("grip (goal)", [1.0, 0.0, 0.0], [1.0, 2.5, 0.0]);
+    for (path, want) in [
+        ("light.spot.direction.x", 1.0),
+        ("collider.ball.radius", 1.5),
+        ("node.car.position.y", 1.0),
+        ("goal.grip.pole.y", 2.5),
+    ] {
+        assert_near(rig.number(path, 0.0), want, 0.01);
+    }
 }

@@ -1,55 +1,65 @@
 //! The picture, and what the pointer does in it: move the view, select, and drag handles.
 
+mod bones;
+mod cage;
 mod gizmo;
+mod guides;
 mod orbit;
+mod pointer;
 mod points;
+mod screen;
+mod views;
 
 use anim_math::{Vec2, Vec3};
 use anim_raster::{Camera, Quality, Size};
-use anim_scene::edit::Command;
-use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Ui, vec2};
+use anim_scene::edit::{CageOutline, Command, PointKind};
+use egui::{Align2, Color32, FontId, PointerButton, Rect, Response, Sense, Ui, vec2};
 
-use gizmo::{Drag, Gizmo};
-use points::{Grip, Handle, Handles};
+use gizmo::Drag;
+use guides::Guide;
+use points::{Grip, Handle};
+pub(crate) use screen::Screen;
 
 use crate::paint::Drawing;
-use crate::pictures::{Overlays, Picture, Pictures, Shot};
-use crate::session::Session;
+use crate::pictures::{Overlays, Pictures, Shot};
+use crate::session::{Revision, Session};
 use crate::shortcuts::Action;
 use crate::tool::Tool;
+use crate::widgets::Memo;
 
-#[derive(Default)]
 pub(crate) struct Viewport {
     pub(crate) tool: Tool,
+    pub(crate) has_local_axes: bool,
+    pub(crate) shows_bones: bool,
+    pub(crate) shows_guides: bool,
     pub(crate) overlays: Overlays,
     /// Set once the user has moved the view, with the file that it is of.
     free_camera: Option<(Camera, u64)>,
     drag: Option<Drag>,
     grip: Option<Grip>,
-    /// The picked handle, with the table that it is of.
-    picked: Option<(String, Handle)>,
+    /// The picked handle, with the [choice](Session::choices) that it is of.
+    picked: Option<(u64, Handle)>,
+    /// By the scene, the frame and the choice.
+    guides: Memo<(Revision, u32, u64), Vec<Guide>>,
     /// Where it was last shown, and at how many pixels to a point.
     pub(crate) place: Option<(Rect, f32)>,
 }
 
-/// A camera, fitted to a part of the window.
-#[derive(Clone, Copy)]
-pub(crate) struct Screen {
-    pub(crate) camera: Camera,
-    pub(crate) rect: Rect,
-}
-
-impl Screen {
-    /// Where a point is seen, and its depth.
-    pub(crate) fn of(&self, point: Vec3) -> Option<(Pos2, f32)> {
-        let (place, depth) = self.camera.project(point)?;
-        Some((self.rect.center() + vec2(place.x, -place.y) * (0.5 * self.rect.height()), depth))
-            .filter(|seen| seen.0.is_finite())
-    }
-
-    fn point(&self, seen: Pos2, depth: f32) -> Vec3 {
-        let place = (seen - self.rect.center()) / (0.5 * self.rect.height());
-        self.camera.unproject(Vec2::new(place.x, -place.y), depth)
+impl Default for Viewport {
+    fn default() -> Self {
+        Self {
+            tool: Tool::default(),
+            has_local_axes: false,
+            shows_bones: true,
+            shows_guides: true,
+            overlays: Overlays { has_grid: true, has_path: false, has_onion_skins: false },
+            free_camera: None,
+            drag: None,
+            grip: None,
+            picked: None,
+            guides: Memo::default(),
+            place: None,
+        }
     }
 }
 
@@ -58,119 +68,76 @@ impl Viewport {
         self.free_camera.is_some()
     }
 
-    pub(crate) fn shot(&self, is_moving: bool, is_editing: bool) -> Shot {
+    /// While a camera is selected, and the view is not free, it looks through that.
+    pub(crate) fn shot(&self, session: &Session, is_moving: bool, is_editing: bool) -> Shot {
         let pixels = self.place.map_or(vec2(1.0, 1.0), |(rect, scale)| (rect.size() * scale).ceil());
+        let free = self.free_camera.map(|(mut camera, _)| {
+            // The scene's focus is of no use from another place.
+            camera.lens = None;
+            camera
+        });
+        let selected = session.scene().picture().cameras.of_table(session.active()).filter(|_| is_editing);
         Shot {
             size: Size::clamped(pixels.x as u32, pixels.y as u32),
             quality: if is_moving { Quality::Draft } else { Quality::Final },
-            camera: self.free_camera.map(|(mut camera, _)| {
-                // The scene's focus is of no use from another place.
-                camera.lens = None;
-                camera
-            }),
+            camera: free.or_else(|| Some(selected?.at(&*session.scene().keyed_at(session.time()).ok()?))),
             overlays: is_editing.then_some(self.overlays),
-            is_preview: self.grip.is_some(),
+            is_preview: self.grip.is_some() || self.drag.is_some(),
         }
     }
 
     fn picked(&self, session: &Session) -> Option<Handle> {
-        self.picked.as_ref().filter(|picked| picked.0 == session.selected).map(|picked| picked.1)
+        self.picked.filter(|picked| picked.0 == session.choices()).map(|picked| picked.1)
     }
 
     pub(crate) fn has_picked(&self, session: &Session) -> bool {
-        self.tool == Tool::Cage && session.selected.starts_with("node.") && self.picked(session).is_some()
+        self.tool == Tool::Cage && session.active().starts_with("node.") && self.picked(session).is_some()
     }
 
-    /// Says whether the pointer is on one of the table's own handles.
-    fn use_handles(&mut self, ui: &Ui, session: &mut Session, response: &Response, screen: Screen) -> bool {
-        let (pointer, is_down) = ui.input(|input| (input.pointer.latest_pos(), input.pointer.primary_down()));
-        self.grip.iter_mut().zip(pointer).for_each(|(grip, at)| grip.follow(session, at));
-        let was_held = self.grip.is_some();
-        self.grip.take_if(|_| !is_down);
-        let Some(handles) = Handles::of(session, screen, self.tool == Tool::Cage) else { return false };
-        let under = pointer.filter(|_| response.hovered() && !was_held).and_then(|at| handles.at(at));
-        let is_pressed = ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
-        match under.zip(pointer) {
-            Some((edge @ Handle::Edge(ends), _)) if response.clicked() => {
-                // The first click on a crease only picks it, so that it can be keyed.
-                match sharpness_of(session, ends).filter(|_| self.picked(session) != Some(edge)) {
-                    Some(path) => session.message = Some(format!("K keys `{path}`. Click again to change the crease.")),
-                    None => _ = session.apply(&Command::ToggleCrease { table: session.selected.clone(), edge: ends }),
-                }
-                self.picked = Some((session.selected.clone(), edge));
-            }
-            Some((handle @ (Handle::Point(_) | Handle::Face(_)), at)) if is_pressed => {
-                self.grip = handles.grip(handle, at);
-                self.picked = Some((session.selected.clone(), handle));
-            }
-            _ => {}
-        }
-        handles.paint(ui.painter(), [under, self.picked(session)]);
-        was_held || under.is_some()
-    }
-
-    fn camera(&self, pictures: &Pictures) -> Option<Camera> {
-        self.free_camera.map(|free| free.0).or(pictures.latest.as_ref().map(|picture| picture.camera))
+    /// What it shows, or is about to.
+    pub(crate) fn camera(&self, pictures: &Pictures) -> Camera {
+        let shown = self.free_camera.map(|free| free.0).or(pictures.latest.as_ref().map(|picture| picture.camera));
+        shown.unwrap_or(Camera::looking_at(Vec3::new(0.0, 2.0, 6.0), Vec3::Y))
     }
 
     pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session, pictures: &Pictures) {
+        let camera = self.camera(pictures);
+        let file = session.revision().file;
         match action {
             Action::Use(tool) => {
                 self.tool = tool;
-                if tool == Tool::Cage && anim_scene::edit::CageOutline::of(session.scene(), &session.selected).is_none()
-                {
+                if tool == Tool::Cage && CageOutline::of(session.scene(), session.active()).is_none() {
                     session.message = Some("Select a node with a shape, and press ] to subdivide it.".to_owned());
                 }
             }
-            Action::Finer | Action::Coarser => {
-                let path = match session.selected.split('.').next() {
-                    Some("node") => format!("{}.shape.subdivide", session.selected),
-                    Some("figure" | "cloth" | "soft") => format!("{}.subdivide", session.selected),
-                    _ => {
-                        return session.message =
-                            Some("Select a node, a figure, a cloth or a soft body first.".to_owned());
-                    }
-                };
-                let levels = session.scene().property(&path).map_or(0.0, |id| session.scene()[id].value());
-                let value = (levels + if action == Action::Finer { 1.0 } else { -1.0 }).max(0.0).to_string();
-                if session.apply(&Command::Set { path, value }) && session.selected.starts_with("node.") {
-                    self.tool = Tool::Cage;
-                }
+            Action::Finer | Action::Coarser
+                if cage::subdivide(session, if action == Action::Finer { 1.0 } else { -1.0 }) =>
+            {
+                self.tool = Tool::Cage
             }
-            Action::Extrude => match self.picked(session) {
-                Some(Handle::Face(face)) => {
-                    _ = session.apply(&Command::Extrude { table: session.selected.clone(), face })
-                }
-                _ => {
-                    session.message =
-                        Some("With the Cage tool, click the dot in the middle of a face first.".to_owned())
-                }
-            },
-            Action::Key if self.tool == Tool::Cage => {
-                let vertex = |index: usize| format!("{}.shape.vertices.{index}", session.selected);
-                let paths: Vec<String> = match self.picked(session) {
-                    Some(Handle::Point(index)) => vec![vertex(index)],
-                    Some(Handle::Edge(ends)) => sharpness_of(session, ends).into_iter().collect(),
-                    Some(Handle::Face(face)) => {
-                        let corners = anim_scene::edit::CageOutline::of(session.scene(), &session.selected)
-                            .and_then(|cage| cage.faces.into_iter().nth(face));
-                        corners.into_iter().flatten().map(|corner| vertex(corner as usize)).collect()
-                    }
-                    None => Vec::new(),
-                };
-                session.key(&paths);
-            }
+            Action::Extrude => cage::extrude(session, self.picked(session)),
+            Action::Key => session.key(self.paths_to_key(session)),
+            Action::LocalAxes => self.has_local_axes ^= true,
+            Action::Bones => self.shows_bones ^= true,
+            Action::Guides => self.shows_guides ^= true,
+            Action::Grid => self.overlays.has_grid ^= true,
             Action::MotionPath => self.overlays.has_path ^= true,
             Action::OnionSkins => self.overlays.has_onion_skins ^= true,
-            Action::Key => session.key(&[format!("{}.{}", session.selected, self.tool.key())]),
-            Action::SwitchCamera => {
+            Action::SwitchCamera => self.free_camera = (!self.is_free()).then_some((camera, file)),
+            Action::SceneCamera => self.free_camera = None,
+            Action::LookFrom(side) => self.free_camera = Some((views::look_from(camera, side), file)),
+            Action::FrameSelection => {
+                let aspect = self.place.map_or(1.0, |place| place.0.aspect_ratio());
                 self.free_camera =
-                    self.camera(pictures).filter(|_| !self.is_free()).map(|camera| (camera, session.revision().file))
+                    views::frame(camera, session, aspect).map(|camera| (camera, file)).or(self.free_camera);
             }
             Action::SetCameraKey => {
-                let Some(camera) = self.camera(pictures) else { return };
                 session.clock.is_playing = false;
-                if session.apply(&Command::KeyCamera { camera, time: session.time() }) {
+                if session.apply(&Command::KeyCamera {
+                    table: session.camera_table(),
+                    view: camera,
+                    time: session.time(),
+                }) {
                     self.free_camera = None;
                 }
             }
@@ -178,23 +145,49 @@ impl Viewport {
         }
     }
 
+    /// What the tool changes of each selected node, and the places and directions of anything else.
+    fn paths_to_key(&self, session: &Session) -> Vec<String> {
+        if let Some(handle) = self.picked(session).filter(|_| self.has_picked(session)) {
+            return cage::paths_of(session, handle);
+        }
+        let scene = session.scene();
+        let Ok(state) = scene.keyed_at(session.time()) else { return Vec::new() };
+        let paths = |table: &String| match scene.hierarchy().frame_of(&anim_document::split_path(table)) {
+            Some(id) if self.tool == Tool::Reach => {
+                let joints = anim_scene::edit::limb(&state, id).into_iter().chain([id]);
+                joints.map(|joint| format!("{}.rotation", scene.hierarchy().table_of(joint))).collect()
+            }
+            Some(_) => vec![format!("{table}.{}", self.tool.key())],
+            None => {
+                let points =
+                    session.editor.points(&state, table).into_iter().filter(|point| point.kind != PointKind::Radius);
+                let is_keyable = |path: &String| scene.components(path).is_ok_and(|ids| scene[ids[0]].is_keyable());
+                points.map(|point| point.path).filter(is_keyable).collect()
+            }
+        };
+        session.selection().iter().flat_map(paths).collect()
+    }
+
     pub(crate) fn show(&mut self, ui: &mut Ui, session: &mut Session, pictures: &Pictures, is_editing: bool) {
         let (rect, response) =
             ui.allocate_exact_size(ui.available_size().max(vec2(1.0, 1.0)), Sense::CLICK | Sense::DRAG);
         self.place = Some((rect, ui.pixels_per_point()));
-        self.free_camera.take_if(|free| free.1 != session.revision().file);
+        let is_film = session.editor.film().is_some();
+        self.free_camera.take_if(|free| is_film || free.1 != session.revision().file);
         ui.set_clip_rect(rect);
         ui.painter().add(Drawing::Picture(pictures.latest.as_ref().map(|picture| picture.image.clone())).in_rect(rect));
-
-        if let Some(picture) = pictures.latest.as_ref().filter(|_| is_editing && !session.editor.is_bare()) {
-            self.mask_sides(ui, session, rect);
-            self.pose(ui, session, &response, picture);
-        }
-        if let Some(camera) = self.camera(pictures).filter(|_| self.drag.is_none() && self.grip.is_none()) {
-            self.free_camera =
-                moved(ui, &response, camera).map(|camera| (camera, session.revision().file)).or(self.free_camera);
-        }
         session.message.take_if(|_| response.clicked());
+
+        if let Some(picture) = pictures.latest.as_ref().filter(|_| !is_film) {
+            if is_editing && !session.editor.is_bare() {
+                self.mask_sides(ui, session, rect);
+                self.take_pointer(ui, session, &response, picture);
+            }
+            let moved = (self.drag.is_none() && self.grip.is_none())
+                .then(|| moved(ui, &response, self.camera(pictures)))
+                .flatten();
+            self.free_camera = moved.map(|camera| (camera, session.revision().file)).or(self.free_camera);
+        }
         if let Some(notice) = session.message.clone().or(pictures.notice(ui.input(|input| input.time))) {
             let text = ui.painter().layout(notice, FontId::monospace(12.0), Color32::WHITE, rect.width() - 40.0);
             let place = Align2::LEFT_BOTTOM.anchor_size(rect.left_bottom() + vec2(20.0, -20.0), text.size());
@@ -214,51 +207,6 @@ impl Viewport {
             ui.painter().rect_filled(side, 0.0, Color32::from_black_alpha(110));
         }
     }
-
-    fn pose(&mut self, ui: &Ui, session: &mut Session, response: &Response, picture: &Picture) {
-        let screen = Screen { camera: picture.camera, rect: response.rect };
-        let pointer = ui.input(|input| input.pointer.latest_pos());
-        if self.use_handles(ui, session, response, screen) {
-            return;
-        }
-        let table_at = |session: &Session, at: Pos2| {
-            let pixel = (at - response.rect.min) * ui.pixels_per_point();
-            let object = picture.objects.as_ref()?.at(pixel.x as u32, pixel.y as u32)?;
-            Some(session.scene().subject(object)?.table(session.scene()))
-        };
-        let is_pressed = response.is_pointer_button_down_on()
-            && ui.input(|input| input.pointer.primary_pressed() && !input.modifiers.shift);
-        if let Some(at) = pointer.filter(|_| is_pressed) {
-            self.drag = Gizmo::of(session, screen, self.tool).and_then(|gizmo| gizmo.grab(at));
-            // Reaching needs no click to select first.
-            if let Some(table) = table_at(session, at).filter(|_| self.drag.is_none() && self.tool == Tool::Reach) {
-                session.selected = table;
-                self.drag = Gizmo::of(session, screen, self.tool).map(|gizmo| gizmo.grab_whole(at));
-            }
-        }
-        match (&mut self.drag, pointer) {
-            (Some(drag), Some(at)) => drag.follow(session, at),
-            (None, Some(at)) if response.clicked() => session.selected = table_at(session, at).unwrap_or_default(),
-            _ => {}
-        }
-        self.drag.take_if(|_| !ui.input(|input| input.pointer.primary_down()));
-        if let Some(gizmo) = Gizmo::of(session, screen, self.tool) {
-            gizmo.paint(
-                ui.painter(),
-                self.drag
-                    .as_ref()
-                    .map(Drag::part)
-                    .or(pointer.filter(|_| response.hovered()).and_then(|at| gizmo.part_at(at))),
-            );
-        }
-    }
-}
-
-/// The path of the sharpness of an edge of the selected cage, if it has a crease.
-fn sharpness_of(session: &Session, [a, b]: [u32; 2]) -> Option<String> {
-    let creases = anim_scene::edit::CageOutline::of(session.scene(), &session.selected)?.creases;
-    let (_, id) = creases.into_iter().find(|crease| [[a, b], [b, a]].contains(&crease.0))?;
-    Some(session.scene()[id].path().to_owned())
 }
 
 /// The camera after the pointer's orbit, pan and zoom, if there was any.
@@ -267,6 +215,9 @@ fn moved(ui: &Ui, response: &Response, mut camera: Camera) -> Option<Camera> {
     let wheel = ui.input(|input| input.zoom_delta() * (1.0 + input.smooth_scroll_delta.y.clamp(-100.0, 100.0) * 0.003));
     let factor = if response.hovered() { wheel } else { 1.0 };
     let turns = response.dragged_by(PointerButton::Primary) && !ui.input(|input| input.modifiers.shift);
+    // A view along an axis gets its depth back as it turns away.
+    let is_axial = (camera.rotation * Vec3::Z).abs().max_element() > 0.999_99;
+    camera.is_orthographic &= !(is_axial && turns && drag != Vec2::ZERO);
     (if turns { orbit::orbit } else { orbit::pan })(&mut camera, drag);
     orbit::zoom(&mut camera, factor);
     (drag != Vec2::ZERO || factor != 1.0).then_some(camera)

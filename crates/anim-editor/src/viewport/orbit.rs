@@ -31,7 +31,7 @@ pub(super) fn zoom(camera: &mut Camera, factor: f32) {
     face(camera, target);
 }
 
-fn face(camera: &mut Camera, target: Vec3) {
+pub(super) fn face(camera: &mut Camera, target: Vec3) {
     camera.position = target + camera.rotation * Vec3::Z * camera.focus;
 }
 

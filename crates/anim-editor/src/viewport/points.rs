@@ -1,7 +1,8 @@
-//! Handles on the selected table's own points: a cage's vertices, edges and faces, or a task's waypoints.
+//! Handles on the selected table's own points: a cage's vertices, edges and faces, or corners, targets and waypoints.
 
 use anim_math::Vec3;
-use anim_scene::edit::{CageOutline, Command, Point};
+use anim_scene::State;
+use anim_scene::edit::{CageOutline, Command, Point, PointKind};
 use egui::{Color32, Painter, Pos2, Shape, Stroke};
 
 use super::Screen;
@@ -43,13 +44,12 @@ pub(super) struct Handles {
 
 impl Handles {
     /// A cage has handles only if it `is_wanted`, as they would hide the node's own.
-    pub(super) fn of(session: &Session, screen: Screen, is_wanted: bool) -> Option<Self> {
-        if session.selected.starts_with("node.") && !is_wanted {
+    pub(super) fn of(session: &Session, state: &State<'_>, screen: Screen, is_wanted: bool) -> Option<Self> {
+        let cage = CageOutline::of(session.scene(), session.active());
+        if cage.is_some() && !is_wanted {
             return None;
         }
-        let state = session.scene().keyed_at(session.time()).ok()?;
-        let points = anim_scene::edit::Point::all_of(&state, &session.selected);
-        let cage = anim_scene::edit::CageOutline::of(session.scene(), &session.selected);
+        let points = session.editor.points(state, session.active());
         let creases = cage.iter().flat_map(|cage| &cage.creases).filter(|crease| state.number(crease.1) > 0.0);
         let mut handles =
             Self { creases: creases.map(|crease| crease.0).collect(), points, cage, fronts: Vec::new(), screen };
@@ -86,7 +86,10 @@ impl Handles {
 
     /// Each handle but those on the far side of a cage, where it is seen, and its depth.
     fn all(&self) -> impl Iterator<Item = (Handle, (Pos2, f32))> {
-        let mut is_shown = vec![self.cage.is_none(); self.points.len()];
+        // A thing's one place has the gizmo instead.
+        let has_one_place = self.points.iter().filter(|point| point.kind == PointKind::Place).count() == 1;
+        let is_own = |point: &Point| self.cage.is_none() && !(has_one_place && point.kind == PointKind::Place);
+        let mut is_shown: Vec<bool> = self.points.iter().map(is_own).collect();
         self.front_faces().flat_map(|face| face.1).for_each(|&vertex| is_shown[vertex as usize] = true);
         let points = self.points.iter().enumerate().filter(move |(index, _)| is_shown[*index]);
         let points = points.map(|(index, point)| (Handle::Point(index), point.position));
@@ -101,7 +104,16 @@ impl Handles {
         let rank = |(handle, (seen, depth)): &(Handle, (Pos2, f32))| {
             (!matches!(handle, Handle::Point(_)), (seen.distance(pointer) / 4.0) as u32, depth.to_bits())
         };
-        self.all().filter(|(_, (seen, _))| seen.distance(pointer) <= NEAR).min_by_key(rank).map(|own| own.0)
+        // The tip of a vector that is seen as nothing would hide the thing that it starts from.
+        let is_at_its_start = |handle: &Handle, seen: &Pos2| {
+            let Handle::Point(index) = handle else { return false };
+            let point = &self.points[*index];
+            matches!(point.kind, PointKind::Vector | PointKind::Direction)
+                && self.screen.of(point.frame.translation).is_some_and(|start| start.0.distance(*seen) <= NEAR)
+        };
+        let near =
+            self.all().filter(|(handle, (seen, _))| seen.distance(pointer) <= NEAR && !is_at_its_start(handle, seen));
+        near.min_by_key(rank).map(|own| own.0)
     }
 
     pub(super) fn grip(&self, handle: Handle, pointer: Pos2) -> Option<Grip> {
@@ -155,21 +167,17 @@ impl Grip {
         }
         let mut shift = self.screen.point(seen + (pointer - start), depth) - self.screen.point(seen, depth);
         // A jumper's contact slides along the ground, in its own plane.
-        if session.selected.starts_with("jumper.") {
+        if session.active().starts_with("jumper.") {
             shift *= Vec3::X;
         }
         self.last = pointer;
         session.clock.is_playing = false;
-        let table = &session.selected;
-        let time = session.time();
-        let keying = session.keying();
-        let moved = |&(index, from): &(usize, Vec3)| Command::MovePoint {
-            table: table.clone(),
-            index,
-            position: from + shift,
-            time,
-            keying,
-        };
-        session.apply(&Command::All(self.points.iter().map(moved).collect()));
+        let moves = self.points.iter().map(|&(index, from)| (index, from + shift)).collect();
+        session.apply(&Command::MovePoints {
+            table: session.active().to_owned(),
+            moves,
+            time: session.time(),
+            keying: session.keying(),
+        });
     }
 }

@@ -204,7 +204,16 @@ impl MatterKind {
                     anchor => cloth.pin(vertex, anchor),
                 })?;
             }
-            (Self::Liquid(table, _), Matter::Liquid(liquid)) => liquid.lifetime = state.get(table.lifetime),
+            (Self::Liquid(table, _), Matter::Liquid(liquid)) => {
+                if let (Some(node), Some(min), Some(max)) = (table.node, table.min, table.max) {
+                    let frame = state.world(node).without_shear();
+                    let block = Bounds::around([min, max].map(|corner| frame.translation + corner * frame.scale));
+                    let mut placed = engine::Liquid::new(table.spacing as f32)?.with_block(block)?;
+                    (placed.velocity, placed.density) = (liquid.velocity, liquid.density);
+                    *liquid = placed;
+                }
+                liquid.lifetime = state.get(table.lifetime);
+            }
             _ => {}
         }
         Ok(matter)

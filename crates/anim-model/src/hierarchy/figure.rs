@@ -71,6 +71,14 @@ impl Character {
         &self.file.model.skeleton
     }
 
+    /// The scene's nodes for the joints that are posed: those of its skins, or all where it has none.
+    pub fn bones(&self) -> Vec<JointId> {
+        let skins = self.file.model.parts.iter().filter_map(|part| part.skin.as_ref());
+        let bound: BTreeSet<JointId> = skins.flat_map(|skin| skin.bones()).map(|bone| bone.joint).collect();
+        let bones = self.skeleton().ids().filter(|id| bound.is_empty() || bound.contains(id));
+        bones.map(|id| self.nodes[id.index()]).collect()
+    }
+
     /// The file's up axis.
     pub fn up(&self) -> Vec3 {
         self.table.up.unwrap_or_else(|| self.file.up(&self.performance.clip))

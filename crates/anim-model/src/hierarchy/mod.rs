@@ -188,6 +188,15 @@ impl Hierarchy {
         }
     }
 
+    /// The figure of which a frame is a joint.
+    pub fn character_of(&self, id: JointId) -> Option<&Character> {
+        if let Role::Joint { character, .. } = self.roles[id.index()] {
+            Some(&self.characters[character])
+        } else {
+            None
+        }
+    }
+
     /// What a frame is called.
     pub fn name_of(&self, id: JointId) -> &str {
         &self.skeleton.joints()[id.index()].name

@@ -96,7 +96,7 @@ impl Model {
         let model = Self {
             scopes: Arc::new(Scopes::new(&parts, &animator, &reader.registry, &of_simulation)?),
             derived: Default::default(),
-            registry: reader.registry,
+            registry: Arc::new(reader.registry),
             animator: Arc::new(animator),
             parts: Arc::new(parts),
             tables: document.digest(),

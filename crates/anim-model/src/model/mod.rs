@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use anim_document::{Inputs, Origin, combined};
 use anim_raster::Size;
+use anim_skeleton::JointId;
 
 use derived::Derived;
 use posing::Posing;
@@ -25,16 +26,16 @@ use crate::effects::Effects;
 use crate::goals::Goals;
 use crate::hierarchy::Hierarchy;
 use crate::property::Registry;
-use crate::rigging::{Rigging, Skins};
-use crate::tables::curve::{Animation, CurveOf, Driver, Motion};
+use crate::rigging::{Hold, Rigging, Skins};
+use crate::tables::curve::{Animation, CurveOf, Motion};
 use crate::tables::settings::Settings;
 use crate::tasks::Tasks;
-use crate::{Cause, Diagnostic, ParticleSystemId, Picture, Property, PropertyId, Result, Results};
+use crate::{Cause, Diagnostic, ParticleSystemId, Picture, Placed, Property, PropertyId, Result, Results};
 
 /// A scene's tables, checked and ready to be posed at any time.
 #[derive(Clone, Debug)]
 pub struct Model {
-    registry: Registry,
+    registry: Arc<Registry>,
     animator: Arc<Animator>,
     /// All that a change to one number or one curve leaves alone.
     parts: Arc<Parts>,
@@ -85,8 +86,8 @@ impl Model {
         (!scope.steps.is_empty() || !scope.probes.is_empty()).then_some(self.tables)
     }
 
-    /// Every frame in its parent's, by clips and curves alone.
-    pub fn animated_pose(&self, time: f64) -> Result<Vec<anim_math::Transform>> {
+    /// Every number and frame by clips and curves alone, before constraints and goals.
+    pub fn animated_at(&self, time: f64) -> Result<Placed<'_>> {
         let whole = &self.scopes.whole;
         let results = Results::default();
         let known = self.known(time, &results)?;
@@ -94,7 +95,20 @@ impl Model {
         let mut values = crate::property::Values::movable(&self.registry, &whole.slots, time);
         self.animator
             .animate(&whole.animated, self.hierarchy(), time, &mut values, &|probe, time| posing.probe(probe, time))?;
-        Ok(self.hierarchy().pose(&whole.subtree, &values).transforms)
+        let pose = self.hierarchy().pose(&whole.subtree, &values);
+        Ok(Placed::new(time, values, pose))
+    }
+
+    /// The same scene, with each key held until the next.
+    pub fn stepped(&self) -> Self {
+        let mut model = Self { derived: Derived::default(), tables: combined([self.tables, 1]), ..self.clone() };
+        Arc::make_mut(&mut model.animator).animations.iter_mut().for_each(|own| *own = Arc::new(own.stepped()));
+        model
+    }
+
+    /// The parent, aim and path constraints on a frame.
+    pub fn constraints_on(&self, frame: JointId) -> impl Iterator<Item = Hold<'_>> {
+        self.parts.rigging.constraints.iter().filter_map(move |constraint| constraint.hold_on(frame))
     }
 
     /// Its numbers, by their paths.
@@ -247,8 +261,10 @@ impl Model {
     /// Changes a keyable number's own value, clamped to its range, without reading the document again. This is what a
     /// slider calls. Anything else is left as it is.
     pub fn set(&mut self, id: PropertyId, value: f64) {
-        if let Some(property) =
-            self.registry.properties.get_mut(id.0).filter(|property| property.is_keyable && !value.is_nan())
+        if let Some(property) = Arc::make_mut(&mut self.registry)
+            .properties
+            .get_mut(id.0)
+            .filter(|property| property.is_keyable && !value.is_nan())
         {
             property.value = value.clamp(*property.range.start(), *property.range.end());
             self.tables = combined([self.tables, id.0 as u64, value.to_bits()]);
@@ -259,8 +275,12 @@ impl Model {
     /// Puts `new` in place of the animation at `index`, and says whether it could. It can if both are of keys, since
     /// formulas and quaternions decide the order in which numbers are found. `digest` stands for the change.
     pub fn replace_keys(&mut self, index: usize, new: Animation, digest: u64) -> bool {
-        let is_keyed = |own: &Animation| matches!(&own.motion, Motion::Numbers(drivers) if matches!(drivers[..], [Driver::Keys(..), ..]));
-        let fits = self.animator.animations.get(index).is_some_and(|old| old.path == new.path && is_keyed(old));
+        let is_keyed = |own: &Animation| own.has_keys() && matches!(own.motion, Motion::Numbers(_));
+        let fits = self
+            .animator
+            .animations
+            .get(index)
+            .is_some_and(|old| old.path == new.path && old.is_additive == new.is_additive && is_keyed(old));
         if !(fits && is_keyed(&new)) {
             return false;
         }

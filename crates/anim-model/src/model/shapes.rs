@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anim_math::{Affine3, Vec3};
-use anim_mesh::{Mesh, Paint};
+use anim_mesh::{Mesh, Paint, TriangleTree};
 use anim_raster::{Checker, Color, Instance};
-use anim_skeleton::JointId;
+use anim_skeleton::{JointId, Part};
 
 use super::State;
 use crate::hierarchy::Character;
@@ -20,7 +20,6 @@ impl State<'_> {
     pub fn shapes(&self) -> impl Iterator<Item = (JointId, Instance)> {
         let hierarchy = self.model.hierarchy();
         let parts = hierarchy.characters.iter().flat_map(move |character| {
-            let unit = Affine3::from_scale(Vec3::splat(self.get(character.table.scale)));
             let shown = character
                 .file
                 .model
@@ -29,12 +28,7 @@ impl State<'_> {
                 .zip(&character.surfaces)
                 .filter(|(part, _)| self.is_visible(character.nodes[part.joint.index()]));
             shown.flat_map(move |(part, surface)| {
-                let world = |joint: JointId| self.world(character.nodes[joint.index()]).affine * unit;
-                let (mesh, affine) = part.posed(
-                    world,
-                    |target| character.weights_of(part).get(target).map(|&own| self.get(own)),
-                    character.table.skinning,
-                );
+                let (mesh, affine) = self.posed(character, part);
                 let mesh = surface.as_ref().map_or(mesh.clone(), |surface| surface.mesh(mesh.positions()).into());
                 let node = character.nodes[part.joint.index()];
                 part.copies(affine).map(move |affine| (node, self.dressed(character, mesh.clone(), affine)))
@@ -44,6 +38,35 @@ impl State<'_> {
         shown
             .filter_map(|id| Some((id, self.skinned(id).or_else(|| self.shape_of(id, self.world(id).affine))?)))
             .chain(parts)
+    }
+
+    /// The bone that most moves the point where a ray first meets the skinned meshes of `node`.
+    pub fn bone_under(&self, node: JointId, origin: Vec3, way: Vec3) -> Option<JointId> {
+        let mut nearest = None::<(f32, JointId)>;
+        let mut meet = |part: &Part, mesh: Arc<Mesh>, node_of: &dyn Fn(JointId) -> JointId| {
+            let Some((distance, vertex)) = first_vertex_met(&mesh, origin, way) else { return };
+            let bone = part.bound_vertices().nth(vertex).map(|(joint, _)| (distance, node_of(joint)));
+            nearest = nearest.filter(|known| known.0 < distance).or(bone);
+        };
+        if let Some(part) = self.model.skins().ok()?.get(&node) {
+            meet(part, self.skinned(node)?.mesh, &|joint| joint);
+        }
+        if let Some(character) = self.model.hierarchy().character_of(node) {
+            let parts = character.file.model.parts.iter();
+            for part in parts.filter(|part| part.skin.is_some() && character.nodes[part.joint.index()] == node) {
+                meet(part, self.posed(character, part).0, &|joint| character.nodes[joint.index()]);
+            }
+        }
+        nearest.map(|found| found.1)
+    }
+
+    fn posed(&self, character: &Character, part: &Part) -> (Arc<Mesh>, Affine3) {
+        let unit = Affine3::from_scale(Vec3::splat(self.get(character.table.scale)));
+        part.posed(
+            |joint| self.world(character.nodes[joint.index()]).affine * unit,
+            |target| character.weights_of(part).get(target).map(|&own| self.get(own)),
+            character.table.skinning,
+        )
     }
 
     /// A node's shape as its `skin` bends it, if it has one.
@@ -102,4 +125,13 @@ impl State<'_> {
         let node = self.model.hierarchy().node(id).filter(|node| node.skin.is_none())?;
         Some(node.textured(node.shape.as_ref()?.finer_mesh(&self.values)?))
     }
+}
+
+/// How many times `way` a ray goes before it meets a mesh, and the vertex that is nearest to there.
+fn first_vertex_met(mesh: &Arc<Mesh>, origin: Vec3, way: Vec3) -> Option<(f32, usize)> {
+    let mut first = f32::INFINITY;
+    TriangleTree::new(mesh.clone()).cross(origin, way, 0.0..=f32::MAX, |share, _| first = first.min(share));
+    let distances = mesh.positions().iter().map(|position| position.distance_squared(origin + way * first));
+    let (vertex, _) = distances.enumerate().filter(|_| first.is_finite()).min_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some((first, vertex))
 }

@@ -48,6 +48,8 @@ pub enum Takes {
     Node,
     /// The name of a system.
     System,
+    /// The name of a file.
+    File,
     /// Any other string.
     Text,
     /// A list of strings.

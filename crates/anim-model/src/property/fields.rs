@@ -179,7 +179,7 @@ impl Field<FileName> for File {
     }
 
     fn describe(&self) -> FieldDoc {
-        FieldDoc { takes: Takes::Text, ..doc("a file", None) }
+        FieldDoc { takes: Takes::File, ..doc("a file", None) }
     }
 }
 
@@ -195,7 +195,7 @@ impl<T: Picture> Field<T> for File {
     }
 
     fn describe(&self) -> FieldDoc {
-        FieldDoc { takes: Takes::Text, ..doc("a file", None) }
+        FieldDoc { takes: Takes::File, ..doc("a file", None) }
     }
 }
 

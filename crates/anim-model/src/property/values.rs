@@ -70,9 +70,14 @@ impl<'a> Values<'a> {
 
     /// The rotation that three angles stand for. Those that are not a node's are in the order XYZ.
     pub(crate) fn rotation(&self, angles: Keyed<Angles>) -> Rotation {
-        self.quaternion(angles.first).unwrap_or_else(|| {
-            let order = self.registry.order_of(angles.id(0)).unwrap_or_default();
-            Rotation::from_euler(order, self.get(angles).0.map(f64::to_radians))
+        self.rotation_from(angles.id(0))
+    }
+
+    /// The same, by the first of the angles.
+    pub(crate) fn rotation_from(&self, first: PropertyId) -> Rotation {
+        self.quaternion(first.0).unwrap_or_else(|| {
+            let radians = [0, 1, 2].map(|axis| self.stored(first.0 + axis).to_radians());
+            Rotation::from_euler(self.registry.order_of(first).unwrap_or_default(), radians.into())
         })
     }
 

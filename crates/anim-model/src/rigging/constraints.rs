@@ -29,6 +29,22 @@ pub(crate) enum Rule {
     Path(Track),
 }
 
+/// What a constraint takes over of a frame.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Hold<'a> {
+    /// The constraint's name.
+    pub name: &'a str,
+    /// The times from and to which a parent constraint acts. The others always do.
+    pub span: Option<[f64; 2]>,
+    /// Whether it sets the frame's position.
+    pub moves: bool,
+    /// Whether it sets its rotation.
+    pub turns: bool,
+    /// The share that it takes.
+    pub influence: Keyed<f32>,
+}
+
 /// What a parent constraint has from the poses at its start and its end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grip {
@@ -100,6 +116,16 @@ impl Constraint {
             _ => return Ok(()),
         };
         Err(self.name.origin.error(fault))
+    }
+
+    pub(crate) fn hold_on(&self, frame: JointId) -> Option<Hold<'_>> {
+        matches!(self.subject, Subject::Frame(own) if own == frame).then(|| Hold {
+            name: &self.name.text,
+            span: self.span(),
+            moves: !matches!(self.rule, Rule::Aim(_)),
+            turns: !matches!(self.rule, Rule::Path(Track { turns: false, .. })),
+            influence: self.influence,
+        })
     }
 
     /// The node that it goes by.

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anim_document::{Item, Name, join_path};
 use anim_skeleton::JointId;
 
+pub use constraints::Hold;
 pub(crate) use constraints::{Constraint, Grip};
 pub(crate) use skins::Skins;
 pub(crate) use subject::Subject;

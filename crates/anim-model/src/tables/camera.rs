@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anim_document::{Data, Item, Name};
+use anim_document::{Data, Item, Name, join_path, split_path};
 use anim_math::{DVec3, Rotation, Vec3};
 use anim_raster as raster;
 use anim_skeleton::JointId;
@@ -123,6 +123,23 @@ impl Cameras {
     pub fn at(&self, time: f64) -> &Camera {
         let made = &self.cuts[..self.cuts.partition_point(|cut| cut.0 <= time + 1e-6)];
         &self.all[made.last().map_or(0, |cut| cut.1)]
+    }
+
+    /// The path of the table of the one that is in use at `time`.
+    pub fn table_at(&self, time: f64) -> String {
+        match self.all().find(|(_, own)| std::ptr::eq(*own, self.at(time))) {
+            Some((name, _)) if name != DEFAULT => join_path("cameras", name),
+            _ => DEFAULT.to_owned(),
+        }
+    }
+
+    /// The one whose table has this path.
+    pub fn of_table(&self, table: &str) -> Option<&Camera> {
+        match &split_path(table)[..] {
+            [own] if own == DEFAULT => self.all.first(),
+            [group, name] if group == "cameras" => Some(&self.all[*self.names.get(name)?]),
+            _ => None,
+        }
     }
 
     /// Each with its name, from the default one on.

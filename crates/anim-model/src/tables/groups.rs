@@ -1,8 +1,8 @@
 //! The tables that a scene may have at its top.
 
 use super::{
-    body, camera, collider, constraint, curve, emitter, figure, force, goal, light, line, matter, node, particles,
-    render, settings, task,
+    body, camera, collider, constraint, curve, emitter, figure, film, force, goal, light, line, matter, node,
+    particles, render, settings, task,
 };
 use crate::property::{Declared, Section};
 
@@ -59,10 +59,17 @@ pub(crate) fn other_keys() -> Vec<&'static str> {
     ["format"].into_iter().chain(GROUPS.iter().map(|group| group.key)).collect()
 }
 
-/// The keys of the tables of a group, or for `""` of the top level.
+/// The groups of named tables.
+pub fn named_groups() -> impl Iterator<Item = &'static str> {
+    GROUPS.iter().filter(|group| group.has_members).map(|group| group.key)
+}
+
+/// The keys of the tables of a group, or for `""` of the top level; `"film"` and `"shot"` are a film file's.
 pub fn section_of(key: &str) -> Option<Section> {
     match key {
         "" => Some(Section::of::<settings::Settings>()),
+        "film" => Some(Section::of::<film::Film>()),
+        "shot" => Some(Section::of::<film::Shot>()),
         _ => GROUPS.iter().find(|group| group.key == key).map(|group| (group.section)()),
     }
 }

@@ -123,6 +123,8 @@ declare! {
 
     /// An incompressible liquid. It starts as the block from `min` to `max`, if those are given, and emitters pour more.
     struct Liquid {
+        /// A node, such as its vessel, that moves and scales the block at the start. The block does not turn.
+        node: Option<JointId> = optional(name()),
         /// The block's lowest corner.
         min: Option<Vec3> = optional(required()),
         /// Its highest.

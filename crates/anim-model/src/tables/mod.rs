@@ -31,6 +31,6 @@ pub mod text;
 pub mod turned;
 
 pub(crate) use groups::other_keys;
-pub use groups::section_of;
+pub use groups::{named_groups, section_of};
 pub use reference::reference;
 pub use schema::schema;

@@ -61,7 +61,7 @@ fn value(takes: &Takes) -> Value {
     match takes {
         Takes::Words(words) => json!({ "enum": words }),
         Takes::Flag => json!({ "type": "boolean" }),
-        Takes::Node | Takes::System | Takes::Text => json!({ "type": "string" }),
+        Takes::Node | Takes::System | Takes::File | Takes::Text => json!({ "type": "string" }),
         Takes::Texts => list(value(&Takes::Text)),
         Takes::Numbers { components, range, are_whole } => {
             let mut one = json!({ "type": if *are_whole { "integer" } else { "number" } });

@@ -24,6 +24,8 @@ declare! {
         seed: u64 = raw("a whole number", read_seed).or(1, "1"),
         /// The times at which other cameras take over.
         cuts: Option<Vec<(f64, Name)>> = optional(raw("a list of `[time, \"NAME\"]`", super::camera::read_cuts)),
+        /// Names for times, which the editor shows. They change nothing else.
+        markers: Option<Vec<(f64, Name)>> = optional(raw("a list of `[time, \"NAME\"]`", read_markers)),
         /// Other scene files, whose tables this one [starts from](films.md#sharing-a-set-or-a-character).
         include: Option<Origin> = optional(raw("a file, or a list of files", |item, _| Ok(item.origin.clone()))),
     }
@@ -37,6 +39,17 @@ declare! {
         /// The most that it may be; 1 unless the value is higher.
         max: Option<f64> = optional(required()),
     }
+}
+
+fn read_markers(item: &Item, key: &str) -> Result<Vec<(f64, Name)>> {
+    let marker = |marker: &Item| match marker.whole(key)? {
+        Data::List(pair) if pair.len() == 2 => Ok((
+            required().check(pair[0].number("a marker's time")?, key, &pair[0].origin)?,
+            Name::of(&pair[1], "a marker's name")?,
+        )),
+        _ => Err(marker.origin.error("a marker is a time and a name, such as `[2.5, \"lands\"]`")),
+    };
+    item.list(key, "a list of `[time, \"NAME\"]`")?.iter().map(marker).collect()
 }
 
 fn read_seed(item: &Item, key: &str) -> Result<u64> {

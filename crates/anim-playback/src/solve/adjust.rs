@@ -14,8 +14,9 @@ pub(super) fn solve(own: &AdjustTask, model: &Model, task: &Task, context: &mut 
     } else if let Some(late) = own.moves.iter().find(|one| model.checked_time(one.time).is_err()) {
         return Err(task.name.origin.error(format!("the move at {} s is after the end of the scene", late.time)));
     }
-    let poses =
-        (0..=model.frames()).map(|frame| model.animated_pose(model.time_of(frame))).collect::<Result<Vec<_>>>()?;
+    let poses = (0..=model.frames())
+        .map(|frame| Ok(model.animated_at(model.time_of(frame))?.locals().to_vec()))
+        .collect::<Result<Vec<_>>>()?;
     let skeleton = &model.hierarchy().skeleton;
     let root = own.displacement.joints()[0];
     let mut adjustment = Adjustment::new(skeleton, root, &poses, 1.0 / model.fps());

@@ -3,13 +3,14 @@
 use anim_math::{Rotation, Vec3};
 use anim_raster::Camera;
 
-use super::Keying;
 use super::draft::Draft;
+use super::{Keying, refusal};
 use crate::Result;
 
 impl Draft<'_> {
-    pub(super) fn key_camera(&mut self, view: &Camera, time: f64) -> Result<()> {
-        let table = self.scene.picture().cameras.at(time);
+    pub(super) fn key_camera(&mut self, table: &str, view: &Camera, time: f64) -> Result<()> {
+        let table =
+            self.scene.picture().cameras.of_table(table).ok_or_else(|| refusal(format!("`{table}` is no camera")))?;
         let state = self.scene.keyed_at(time)?;
         let local = |node, point: Vec3| state.frame(node).affine.inverse().transform_point3(point);
         // To a tenth of a millimetre, which drops the noise of orbiting.

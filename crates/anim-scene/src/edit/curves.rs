@@ -5,10 +5,11 @@ use anim_document::{Item, canonical_path, edits, join_path};
 use anim_math::Rotation;
 
 use super::draft::{Draft, child};
+use super::keying::FIRST_KIND;
 use super::{CurveOf, Editor, Keyframe, refusal};
 use crate::{PropertyId, Result};
 use anim_model::property::{Declared, Reader};
-use anim_model::tables::curve::{CurveTable, WrittenKey};
+use anim_model::tables::curve::{CurveTable, WrittenKey, handle_curve};
 
 impl Editor {
     /// A curve's keys as they are written, in order of time.
@@ -16,10 +17,10 @@ impl Editor {
         Ok(self.written_keys(curve)?.into_iter().map(|written| written.key).collect())
     }
 
-    /// Its keys with both handles worked out, if it is of the kind `handles`.
+    /// Its keys with both handles worked out, if its kind has them.
     pub fn handles(&self, curve: &CurveOf) -> Option<Vec<HandleKey>> {
-        let keys = self.keyframes(curve).ok().filter(|_| curve.kind() == "handles")?;
-        Some(handle_curve(&keys, curve.component()?, curve.shape()?).ok()?.resolved_keys())
+        let keys = self.keyframes(curve).ok().filter(|_| curve.animation.has_handles())?;
+        Some(handle_curve(curve.kind(), keys.iter(), curve.component()?, curve.shape()?.wrap()).ok()?.resolved_keys())
     }
 
     /// The path of a curve's own table, under which its options are.
@@ -27,7 +28,8 @@ impl Editor {
         edits::dotted(&self.curve_table(curve))
     }
 
-    pub(super) fn curve_at(&self, path: &str) -> Result<CurveOf> {
+    /// The curve that drives the number or the vector at `path`.
+    pub fn curve_at(&self, path: &str) -> Result<CurveOf> {
         let path = canonical_path(path);
         let animation = self.scene.animator().animations.iter().find(|animation| animation.path == path);
         animation
@@ -54,12 +56,6 @@ impl Editor {
         let entry = self.curve_entry(curve).ok_or_else(|| refusal(format!("`{}` has no curve", curve.path())))?;
         self.read_curve(&entry.item, &entry.key)?.written_keys(&curve.animation, self.scene.registry())
     }
-}
-
-fn handle_curve(keys: &[Keyframe], component: usize, shape: &Curve) -> std::result::Result<HandleCurve, CurveError> {
-    let mut curve = HandleCurve::new(keys.iter().map(|key| key.with_handles(component)).collect(), shape.wrap())?;
-    curve.ease_many(keys.iter().enumerate().filter_map(|(index, key)| Some((index, key.ease?))))?;
-    Ok(curve)
 }
 
 /// Keys with handles that give the shape which a curve's numbers, `ids`, have now.
@@ -122,11 +118,14 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Its numbers keep the values that they have at `time`.
+    /// Its numbers keep the values that they have at `time`, unless it was added to them.
     pub(super) fn remove_curve(&mut self, curve: &CurveOf, time: f64) -> Result<()> {
-        let state = self.scene.keyed_at(time)?;
         let table = self.own_table(&self.editor.table_of(curve))?;
         self.remove(&table);
+        if curve.animation.is_additive && curve.has_keys() {
+            return Ok(());
+        }
+        let state = self.scene.animated_at(time)?;
         self.write_numbers(&curve.animation.ids().map(|id| (id, edits::rounded(state.number(id)))).collect::<Vec<_>>());
         Ok(())
     }
@@ -136,10 +135,14 @@ impl Draft<'_> {
         let mut known = Vec::new();
         CurveTable::keys(&crate::Document::parse("", &format!("kind = {}", edits::quoted(kind)))?.root, &mut known)?;
         let ids: Vec<PropertyId> = curve.animation.ids().collect();
+        let stays_additive = curve.animation.is_additive && curve.has_keys() && known.contains(&"additive");
         let values_at = |time: f64| {
-            self.scene
-                .keyed_at(time)
-                .map(|state| ids.iter().map(|&id| edits::rounded(state.number(id))).collect::<Vec<_>>())
+            let turn = curve.animation.rotation(time).zip(curve.animation.order).filter(|_| stays_additive);
+            let values: Vec<f64> = match turn {
+                Some((turn, order)) => turn.to_euler(order).to_array().map(f64::to_degrees).into(),
+                None => self.scene.animated_at(time).map(|now| ids.iter().map(|&id| now.number(id)).collect())?,
+            };
+            Ok::<_, crate::Diagnostic>(values.into_iter().map(edits::rounded).collect::<Vec<_>>())
         };
         let one_or_list =
             |items: Vec<String>| if let [only] = &items[..] { only.clone() } else { format!("[{}]", items.join(", ")) };
@@ -164,6 +167,7 @@ impl Draft<'_> {
                 keys.iter().map(|key| sampled(key.time)).collect::<Result<_>>()?
             }
             keys if kind == "handles" => with_same_shape(curve, &ids).unwrap_or(keys),
+            keys if kind == FIRST_KIND => keys,
             keys => keys.iter().map(Keyframe::plain).collect(),
         };
         let needed = match kind {
@@ -203,12 +207,13 @@ impl Draft<'_> {
         let curve = self
             .scene
             .curve_of(self.scene.property(path)?)
-            .filter(|curve| curve.kind() == "handles")
+            .filter(|curve| curve.animation.has_handles())
             .ok_or_else(missing)?;
         let mut keys = self.editor.keyframes(&curve)?;
         let (own, shape) = curve.component().zip(curve.shape()).ok_or_else(missing)?;
         let index = keys.iter().position(|key| key.is_at(time)).ok_or_else(missing)?;
-        let all = (0..keys[index].values.len()).map(|component| handle_curve(&keys, component, shape));
+        let all = (0..keys[index].values.len())
+            .map(|component| handle_curve(curve.kind(), keys.iter(), component, shape.wrap()));
         let mut all = all.collect::<std::result::Result<Vec<_>, _>>().map_err(refusal)?;
         let before = all[own].keys().to_vec();
         edit(&mut all[own], index).map_err(refusal)?;

@@ -12,7 +12,8 @@ use crate::{Document, Result};
 use anim_model::assets::Assets;
 
 /// The keys whose values are files.
-const FILE_KEYS: [&str; 5] = ["file", "motion", "texture", "initial", "include"];
+pub(super) const FILE_KEYS: [&str; 8] =
+    ["file", "motion", "reference", "texture", "font", "initial", "include", "scene"];
 
 #[derive(Debug)]
 pub(super) struct Disk {
@@ -107,7 +108,8 @@ impl Editor {
     }
 
     fn other_files(&self) -> impl Iterator<Item = &Path> {
-        self.scene.inputs().filter(|&path| path != self.path)
+        let shots = self.film.iter().flat_map(|film| &film.inputs).map(PathBuf::as_path);
+        self.scene.inputs().chain(shots).filter(|&path| path != self.path)
     }
 
     /// Writes the text to its file, in the encoding that the file had. The file is replaced only by a complete new one.
@@ -181,7 +183,7 @@ impl Editor {
         let own = &self.document.folder;
         text.clone_into(&mut draft.text);
         let is_file = |entry: &edits::Entry| {
-            entry.path.len() > edits::owner_length(&entry.path)
+            (entry.path.len() > edits::owner_length(&entry.path) || entry.path[0] == "shot")
                 && FILE_KEYS.contains(&entry.path[entry.path.len() - 1].as_str())
         };
         let values = edits::entries(text)

@@ -15,6 +15,8 @@ pub(super) struct Draft<'a> {
     pub(super) settings: Vec<String>,
     /// What the user might not expect.
     pub(super) note: Option<String>,
+    /// The frames that the command deletes.
+    pub(super) deleted: Vec<anim_skeleton::JointId>,
     /// The curves whose tables have changed, by their keys as written.
     curves: BTreeSet<String>,
     /// Numbers whose change means nothing but their new value.
@@ -24,7 +26,7 @@ pub(super) struct Draft<'a> {
 }
 
 /// A new scene, and the curves' tables that went into it.
-type Update = (Scene, Vec<(String, Item)>);
+pub(super) type Update = (Scene, Vec<(String, Item)>);
 
 impl<'a> Draft<'a> {
     pub(super) fn new(editor: &'a Editor) -> Self {
@@ -38,6 +40,7 @@ impl<'a> Draft<'a> {
             numbers: Vec::new(),
             is_wide: false,
             note: None,
+            deleted: Vec::new(),
         }
     }
 
@@ -92,7 +95,13 @@ impl<'a> Draft<'a> {
             (Some(_), Ok(number), Ok(id)) => self.write_numbers(&[(id, number)]),
             _ => self.set(path, &value),
         }
-        Ok(())
+        let is_new = self.editor.document.root.at(path).is_none();
+        match path {
+            [group, name, key] if is_new && ["node.body", "figure.ragdoll"].contains(&&*format!("{group}.{key}")) => {
+                self.give_weight_and_floor(std::slice::from_ref(name))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn reset(&mut self, path: &[String]) -> Result<()> {

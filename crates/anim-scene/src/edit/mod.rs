@@ -14,26 +14,38 @@
 //! # Ok::<(), anim_scene::Diagnostic>(())
 //! ```
 
+mod adding;
 mod baking;
+mod cages;
 mod camera;
+mod carrying;
 mod command;
+mod copying;
 mod curves;
 mod disk;
 mod draft;
 mod history;
+mod keying;
 mod numbers;
+mod parenting;
+mod pins;
 mod points;
 mod posing;
+mod shots;
 mod structure;
 mod template;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use anim_model::tables::curve::{CurveOf, Keyframe};
-pub use command::{Command, Keying};
+pub use cages::CageOutline;
+pub use command::{Command, Keying, Posture};
 pub use disk::{DiskChange, Saved};
-pub use points::{CageOutline, Point};
+pub use points::{Point, PointKind};
+pub use posing::limb;
+pub use shots::{OpenFilm, Strip};
 pub use template::Template;
 
 use crate::{Cause, Diagnostic, Document, Result, Scene};
@@ -45,7 +57,7 @@ use history::History;
 /// What [`Editor::empty`] starts from.
 const EMPTY: &str = "format = 1\nduration = 4\n";
 
-/// A scene file that is being edited. Its text always compiles.
+/// A scene or a film file that is being edited. Its text always compiles.
 #[derive(Debug)]
 pub struct Editor {
     path: PathBuf,
@@ -54,9 +66,37 @@ pub struct Editor {
     settings: Vec<String>,
     document: Document,
     scene: Scene,
+    film: Option<Arc<OpenFilm>>,
     history: History,
     disk: disk::Disk,
     version: u64,
+}
+
+/// All that is derived from a text.
+#[derive(Debug)]
+struct Compiled {
+    document: Document,
+    scene: Scene,
+    film: Option<Arc<OpenFilm>>,
+}
+
+/// A command that has been worked out, and is ready for [`Editor::commit`].
+#[derive(Debug)]
+pub struct Edit {
+    /// The version that it was made from.
+    version: u64,
+    text: String,
+    settings: Vec<String>,
+    outcome: Outcome,
+    note: Option<String>,
+}
+
+#[derive(Debug)]
+enum Outcome {
+    Unchanged,
+    /// Only numbers and keys have changed.
+    Quick(draft::Update),
+    Whole(Box<Compiled>),
 }
 
 impl Editor {
@@ -71,10 +111,10 @@ impl Editor {
     }
 
     fn of(path: &Path, text: String, document: Document, disk: disk::Disk) -> Result<Self> {
-        let (document, scene) = with_scene(document, Assets::default())?;
+        let Compiled { document, scene, film } = compile(document, Assets::default())?;
         let history = History::default();
         let text = Scanned::new(text);
-        Ok(Self { path: path.to_owned(), text, settings: Vec::new(), document, scene, history, disk, version: 0 })
+        Ok(Self { path: path.to_owned(), text, settings: Vec::new(), document, scene, film, history, disk, version: 0 })
     }
 
     /// Lays `PATH=VALUE` settings over the text, without saving them. One lapses when its value is edited.
@@ -83,18 +123,24 @@ impl Editor {
             return Ok(self);
         }
         self.settings.extend(settings);
-        (self.document, self.scene) = if self.is_bare() {
+        let compiled = if self.is_bare() {
             self.settings.iter().try_for_each(|setting| self.document.set(setting))?;
-            with_scene(self.document.clone(), self.assets())?
+            compile(self.document.clone(), self.assets())?
         } else {
             self.compile(&self.text, &self.settings, self.assets())?
         };
+        self.take(compiled);
         Ok(self)
     }
 
-    /// The scene as it is now.
+    /// The scene as it is now. That of a film is empty, and has the film's length, rate and size.
     pub fn scene(&self) -> &Scene {
         &self.scene
+    }
+
+    /// The film, if its file is one.
+    pub fn film(&self) -> Option<&Arc<OpenFilm>> {
+        self.film.as_ref()
     }
 
     /// The document that the scene was made from.
@@ -130,39 +176,62 @@ impl Editor {
     /// Carries out a command, and returns any warning about it. If it fails, nothing changes. Commands are one step to
     /// undo until [`Editor::seal`].
     pub fn apply(&mut self, command: &Command) -> Result<Option<Diagnostic>> {
+        self.commit(self.prepare(command)?)
+    }
+
+    /// A copy with no history, on which another thread can [`Editor::prepare`] a slow command.
+    pub fn detached(&self) -> Self {
+        Self {
+            path: self.path.clone(),
+            text: Scanned::new(self.text.clone()),
+            settings: self.settings.clone(),
+            document: self.document.clone(),
+            scene: self.scene.clone(),
+            film: self.film.clone(),
+            history: History::default(),
+            disk: disk::Disk::unsaved(""),
+            version: self.version,
+        }
+    }
+
+    /// Works out a command, and changes nothing.
+    pub fn prepare(&self, command: &Command) -> Result<Edit> {
         if self.is_bare() {
-            return Err(Diagnostic::new(Cause::Input, "a bare capture or mesh cannot be edited")
-                .with_help("import it into a scene"));
+            return Err(refusal("a bare capture or mesh cannot be edited").with_help("import it into a scene"));
         }
         let mut draft = Draft::new(self);
-        draft.carry_out(command)?;
-        if draft.text == *self.text && draft.settings == self.settings {
-            return Ok(None);
-        }
-        let warning = draft.note.take().map(|note| Diagnostic::new(Cause::Warning, note));
-        let (text, settings) = match draft.quick_update()? {
-            Some((scene, curves)) => {
-                let finished = (draft.text, draft.settings);
+        if self.film.is_some() { draft.cut(command) } else { draft.carry_out(command) }?;
+        let outcome = if draft.text == *self.text && draft.settings == self.settings {
+            Outcome::Unchanged
+        } else if let Some(update) = draft.quick_update()? {
+            Outcome::Quick(update)
+        } else {
+            let compiled = self.compile(&draft.text, &draft.settings, self.assets());
+            Outcome::Whole(Box::new(compiled.map_err(|error| match command {
+                Command::Delete { tables, .. } => {
+                    refusal(format!("`{}` is still needed: without it, {}", tables.join("`, `"), error.message()))
+                }
+                _ => error,
+            })?))
+        };
+        Ok(Edit { version: self.version, text: draft.text, settings: draft.settings, outcome, note: draft.note })
+    }
+
+    /// Makes an edit, unless the scene has changed since it was prepared, and returns any warning about it.
+    pub fn commit(&mut self, edit: Edit) -> Result<Option<Diagnostic>> {
+        match edit.outcome {
+            _ if edit.version != self.version => return Err(refusal("the scene has changed meanwhile")),
+            Outcome::Unchanged => return Ok(None),
+            Outcome::Quick((scene, curves)) => {
                 curves.into_iter().for_each(|(path, table)| self.document.put_curve(path, table));
                 self.scene = scene;
-                finished
             }
-            None => {
-                let finished = (draft.text, draft.settings);
-                let compiled = self.compile(&finished.0, &finished.1, self.assets());
-                (self.document, self.scene) = compiled.map_err(|error| match command {
-                    Command::Delete { table, .. } => {
-                        refusal(format!("`{table}` is still needed: without it, {}", error.message()))
-                    }
-                    _ => error,
-                })?;
-                finished
-            }
-        };
-        self.history.begin(self.text.exchange(text));
-        self.settings = settings;
+            Outcome::Whole(compiled) => self.take(*compiled),
+        }
+        self.history.begin(self.text.exchange(edit.text));
+        self.settings = edit.settings;
         self.version += 1;
-        Ok(warning)
+        Ok(edit.note.map(|note| Diagnostic::new(Cause::Warning, note)))
     }
 
     /// Ends the step that is under way, as at the end of a drag.
@@ -205,17 +274,21 @@ impl Editor {
 
     /// Returns the text that it had.
     fn load(&mut self, text: String, assets: Assets) -> Result<String> {
-        (self.document, self.scene) = self.compile(&text, &self.settings, assets)?;
+        self.take(self.compile(&text, &self.settings, assets)?);
         self.version += 1;
         Ok(self.text.exchange(text))
     }
 
+    fn take(&mut self, compiled: Compiled) {
+        Compiled { document: self.document, scene: self.scene, film: self.film } = compiled;
+    }
+
     /// Compiles another text and other settings, at the editor's own path.
-    fn compile(&self, text: &str, settings: &[String], assets: Assets) -> Result<(Document, Scene)> {
+    fn compile(&self, text: &str, settings: &[String], assets: Assets) -> Result<Compiled> {
         let mut document = Document::parse(&self.path, text)?;
         document.allowed_folders.clone_from(&self.document.allowed_folders);
         settings.iter().try_for_each(|setting| document.set(setting))?;
-        with_scene(document, assets)
+        compile(document, assets)
     }
 
     /// The files that have been read already.
@@ -225,12 +298,16 @@ impl Editor {
 }
 
 /// The document comes back spelt out, so that the keys which a node takes from another are listed too.
-fn with_scene(mut document: Document, assets: Assets) -> Result<(Document, Scene)> {
+fn compile(mut document: Document, assets: Assets) -> Result<Compiled> {
+    if document.is_film() {
+        let (film, scene) = OpenFilm::of(&document)?;
+        return Ok(Compiled { document, scene, film: Some(Arc::new(film)) });
+    }
     let scene = Scene::from(crate::Model::compile_with(&document, assets)?);
     if let Cow::Owned(whole) = document.spelt_out()? {
         document = whole;
     }
-    Ok((document, scene))
+    Ok(Compiled { document, scene, film: None })
 }
 
 fn refusal(message: impl std::fmt::Display) -> Diagnostic {

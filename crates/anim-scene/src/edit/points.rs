@@ -1,267 +1,240 @@
-//! Points that can be dragged, and the edges and faces of cages.
+//! The points of a table that can be dragged.
 
-use anim_document::{Origin, edits, setting_path, split_path};
+use anim_document::{Data, Item, edits, split_path};
 use anim_math::{Affine3, Vec3};
-
-use super::draft::{Draft, child};
-use super::{Keying, refusal};
-use crate::{Model, PropertyId, Result, State};
-use anim_model::property::Values;
-use anim_model::tables::cage::Cage;
-use anim_model::tables::curve::Driver;
 use anim_model::tasks::Kind;
 
-/// A cage's vertex, a waypoint, a contact, or the target of a move or an aim.
+use super::cages::cage_in;
+use super::draft::Draft;
+use super::{Editor, Keying, refusal};
+use crate::{Result, State};
+
+/// The groups whose tables have places and directions of their own.
+const PLACED: [&str; 15] = [
+    "camera",
+    "cameras",
+    "light",
+    "goal",
+    "emitter",
+    "force",
+    "collider",
+    "heater",
+    "constraint",
+    "particles",
+    "strand",
+    "cloth",
+    "soft",
+    "liquid",
+    "gas",
+];
+
+const PLACES: [&str; 10] =
+    ["position", "center", "point", "corner", "from", "to", "min", "max", "goal", "fill.position"];
+
+/// Each key of a vector, and the metres that one of its units is drawn as.
+const VECTORS: [(&str, f32); 2] = [("velocity", 0.25), ("acceleration", 0.1)];
+
+/// Something of a table that is at a place in the world.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Point {
-    /// The path of its three numbers.
+    /// The path of its numbers.
     pub path: String,
     /// Its position in the world.
     pub position: Vec3,
+    /// What it stands for.
+    pub kind: PointKind,
     /// The map from those numbers to the world.
-    frame: Affine3,
+    pub frame: Affine3,
 }
 
-/// The faces and creases of a node's subdivided shape. Its vertices are the node's [`Point`]s.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CageOutline {
-    /// Each face's vertices, from 0.
-    pub faces: Vec<Vec<u32>>,
-    /// Each crease's edge, and its sharpness.
-    pub creases: Vec<([u32; 2], PropertyId)>,
-    /// How many times it is refined.
-    pub levels: u32,
-}
-
-fn cage_in<'a>(model: &'a Model, table: &str) -> Option<&'a Cage> {
-    let hierarchy = model.hierarchy();
-    hierarchy.node(hierarchy.frame_of(&split_path(table))?)?.shape.as_ref()?.cage.as_deref()
-}
-
-impl CageOutline {
-    /// The cage of the table `node.NAME`, if its shape has `subdivide`.
-    pub fn of(model: &Model, table: &str) -> Option<Self> {
-        let cage = cage_in(model, table).filter(|cage| !cage.vertices.is_empty())?;
-        let faces = cage.rest.faces().map(<[u32]>::to_vec).collect();
-        let creases = cage.creases.iter().map(|crease| (crease.0, crease.1.id(0))).collect();
-        Some(Self { faces, creases, levels: cage.levels })
-    }
+/// What a [`Point`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointKind {
+    /// A vertex of a cage.
+    Vertex,
+    /// Where the table is, or a corner or an end of it.
+    Place,
+    /// What it looks or bends towards.
+    Target,
+    /// The tip of a direction, from the origin of its frame.
+    Direction,
+    /// The tip of a velocity or an acceleration, likewise.
+    Vector,
+    /// A point on a sphere about the origin of its frame.
+    Radius,
+    /// One that a path runs through.
+    Waypoint,
 }
 
 impl Point {
-    /// The points of a table, if it has any.
-    pub fn all_of(state: &State<'_>, table: &str) -> Vec<Point> {
-        let (tasks, in_world) =
-            (state.model.tasks(), |path: String, position: Vec3| Point { path, position, frame: Affine3::IDENTITY });
-        if let Some((id, cage)) = state.model.hierarchy().frame_of(&split_path(table)).zip(cage_in(state.model, table))
-        {
-            let frame = state.world(id).affine;
-            let shape = state.model.hierarchy().node(id).and_then(|node| node.shape.as_ref());
-            let points = shape.map(|shape| shape.cage_points(&state.values)).unwrap_or_default();
-            let point = |(index, (&own, point)): (usize, (_, Vec3))| Point {
-                path: format!("{table}.shape.vertices.{index}"),
-                position: frame.transform_point3(point),
-                frame: frame * Affine3::from_translation(point - state.get(own)),
-            };
-            return cage.vertices.iter().zip(points).enumerate().map(point).collect();
-        }
-        let listed =
-            |list: &str, index: usize, position: Vec3| in_world(format!("{table}.{list}.{index}.position"), position);
-        match tasks.motions.iter().find(|task| task.table() == table).map(|task| &task.kind) {
-            Some(Kind::Flight(task)) => task
-                .table
-                .waypoints
-                .iter()
-                .enumerate()
-                .map(|(index, own)| listed("waypoints", index, own.position))
-                .collect(),
-            Some(Kind::Jumper(task)) => task
-                .table
-                .contacts
-                .iter()
-                .enumerate()
-                .map(|(index, own)| listed("contacts", index, own.position))
-                .collect(),
-            Some(Kind::Adjust(task)) => {
-                let point = |(index, own): (usize, &anim_model::tables::task::Move)| {
-                    let Some(offset) = own.offset else { return Some(listed("moves", index, own.position?)) };
-                    let start = state.model.keyed_at(own.time).ok()?.world(own.node).position();
-                    Some(Point {
-                        path: format!("{table}.moves.{index}.offset"),
-                        position: start + offset,
-                        frame: Affine3::from_translation(start),
-                    })
-                };
-                task.table.moves.iter().enumerate().filter_map(point).collect()
-            }
-            None => tasks
-                .aims
-                .iter()
-                .filter(|aim| aim.table() == table)
-                .map(|aim| in_world(format!("{table}.position"), aim.table.position))
-                .collect(),
+    fn new(kind: PointKind, path: String, frame: Affine3, own: Vec3) -> Self {
+        Self { path, position: frame.transform_point3(own), kind, frame }
+    }
+}
+
+impl Editor {
+    /// The points of a table at a `state` of the scene, if it has any.
+    pub fn points(&self, state: &State<'_>, table: &str) -> Vec<Point> {
+        let path = split_path(table);
+        let blank = Item::default();
+        let item = self.document.root.at(&path).unwrap_or(&blank);
+        match path[0].as_str() {
+            "trajectory" | "jumper" | "adjust" | "aim" => task_points(state, table),
+            "node" if cage_in(state.model, table).is_some() => vertices(state, table).unwrap_or_default(),
+            "node" | "figure" => waypoints(state, table, item).unwrap_or_default(),
+            "constraint" if item.word("kind") != Some("sphere") => waypoints(state, table, item).unwrap_or_default(),
+            group if PLACED.contains(&group) => own_points(state, table, item),
+            _ => Vec::new(),
         }
     }
 }
 
-impl<'a> Draft<'a> {
-    pub(super) fn move_point(
+fn vertices(state: &State<'_>, table: &str) -> Option<Vec<Point>> {
+    let hierarchy = state.model.hierarchy();
+    let id = hierarchy.frame_of(&split_path(table))?;
+    let points = hierarchy.node(id)?.shape.as_ref()?.cage_points(&state.values);
+    let point = |(index, (&own, point)): (usize, (_, Vec3))| {
+        let frame = state.world(id).affine * Affine3::from_translation(point - state.get(own));
+        Point::new(PointKind::Vertex, format!("{table}.shape.vertices.{index}"), frame, state.get(own))
+    };
+    Some(cage_in(state.model, table)?.vertices.iter().zip(points).enumerate().map(point).collect())
+}
+
+/// Those of a figure's path, of a path constraint or of a node's copies.
+fn waypoints(state: &State<'_>, table: &str, item: &Item) -> Option<Vec<Point>> {
+    let hierarchy = state.model.hierarchy();
+    let named = |group: &str| hierarchy.frame_of(&[group.to_owned(), item.word(group)?.to_owned()]);
+    let id = hierarchy.frame_of(&split_path(table)).or_else(|| named("node")).or_else(|| named("figure"));
+    let above = state.frame(id.and_then(|id| hierarchy.skeleton.joints()[id.index()].parent)).affine;
+    let (key, frame) =
+        match hierarchy.characters.iter().find(|figure| split_path(table) == ["figure", &figure.name.text]) {
+            Some(figure) => {
+                ("path", state.frame(id).affine * Affine3::from_mat3(figure.upright().inverse().to_matrix()))
+            }
+            None => (if table.starts_with("node.") { "copies.path" } else { "points" }, above),
+        };
+    let point = |(index, point): (usize, &Item)| {
+        let parts = ["0", "1", "2"]
+            .map(|axis| point.at(&[axis]).and_then(|own| own.number(key).ok()).unwrap_or_default() as f32);
+        Point::new(PointKind::Waypoint, format!("{table}.{key}.{index}"), frame, parts.into())
+    };
+    Some(item.at(&split_path(key))?.list(key, "").ok()?.iter().enumerate().map(point).collect())
+}
+
+/// Places come first, and the rest start from the first of those.
+fn own_points(state: &State<'_>, table: &str, item: &Item) -> Vec<Point> {
+    let scene = state.model;
+    let numbers = |key: &str| {
+        let path = format!("{table}.{key}");
+        let numbers: Vec<f32> = scene.registry().find(&path)?.ids().map(|id| state.number(id) as f32).collect();
+        Some((path, numbers))
+    };
+    let vector =
+        |key: &str| numbers(key).and_then(|(path, own)| Some((path, Vec3::from(<[f32; 3]>::try_from(own).ok()?))));
+    let frame_of =
+        |name: Option<&str>| Some(state.world(scene.hierarchy().frame_of(&["node".to_owned(), name?.to_owned()])?));
+    let rider = item.get("fill").unwrap_or(item).word(if table.starts_with("goal.") { "parent" } else { "node" });
+    let frame = frame_of(rider).unwrap_or(anim_math::Placement::IDENTITY);
+    let place = |kind, frame: Affine3, key: &str| vector(key).map(|(path, own)| Point::new(kind, path, frame, own));
+    let mut points: Vec<Point> = PLACES.iter().filter_map(|key| place(PointKind::Place, frame.affine, key)).collect();
+    points.extend(place(PointKind::Target, frame_of(item.word("target")).unwrap_or(frame).affine, "look_at"));
+    points.extend(place(PointKind::Target, frame.affine, "pole"));
+
+    let start = points.first().map_or(frame.position(), |point| point.position);
+    let from_start = |length: f32| Affine3::from_mat3_translation(frame.rotation.to_matrix() * length, start);
+    // The sun's handle is where its light comes from.
+    let length = if item.word("kind") == Some("sun") { -2.0 } else { 1.0 };
+    let directions =
+        ["direction", "normal", "axis"].into_iter().filter(|_| item.get("target").is_none()).filter_map(vector);
+    points.extend(
+        directions
+            .map(|(path, own)| Point::new(PointKind::Direction, path, from_start(length), own.normalize_or(Vec3::Y))),
+    );
+    let vectors = VECTORS.iter().filter(|_| table.starts_with("emitter.") || table.starts_with("force."));
+    points.extend(vectors.filter_map(|&(key, length)| place(PointKind::Vector, from_start(length), key)));
+    let is_round = ["collider.", "heater.", "constraint."].iter().any(|group| table.starts_with(group));
+    if let Some((path, radius)) = numbers("radius").filter(|_| is_round) {
+        let frame = Affine3::from_mat3_translation(frame.affine.matrix3, start);
+        points.push(Point::new(PointKind::Radius, path, frame, Vec3::X * radius[0]));
+    }
+    points
+}
+
+fn task_points(state: &State<'_>, table: &str) -> Vec<Point> {
+    let tasks = state.model.tasks();
+    let in_world = |path: String, position: Vec3| Point::new(PointKind::Waypoint, path, Affine3::IDENTITY, position);
+    let listed =
+        |list: &str, index: usize, position: Vec3| in_world(format!("{table}.{list}.{index}.position"), position);
+    match tasks.motions.iter().find(|task| task.table() == table).map(|task| &task.kind) {
+        Some(Kind::Flight(task)) => task
+            .table
+            .waypoints
+            .iter()
+            .enumerate()
+            .map(|(index, own)| listed("waypoints", index, own.position))
+            .collect(),
+        Some(Kind::Jumper(task)) => {
+            task.table.contacts.iter().enumerate().map(|(index, own)| listed("contacts", index, own.position)).collect()
+        }
+        Some(Kind::Adjust(task)) => {
+            let point = |(index, own): (usize, &anim_model::tables::task::Move)| {
+                let Some(offset) = own.offset else { return Some(listed("moves", index, own.position?)) };
+                let start = state.model.keyed_at(own.time).ok()?.world(own.node).position();
+                Some(Point::new(
+                    PointKind::Waypoint,
+                    format!("{table}.moves.{index}.offset"),
+                    Affine3::from_translation(start),
+                    offset,
+                ))
+            };
+            task.table.moves.iter().enumerate().filter_map(point).collect()
+        }
+        None => tasks
+            .aims
+            .iter()
+            .filter(|aim| aim.table() == table)
+            .map(|aim| in_world(format!("{table}.position"), aim.table.position))
+            .collect(),
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn move_points(
         &mut self,
-        (table, index): (&str, usize),
-        position: Vec3,
+        table: &str,
+        moves: &[(usize, Vec3)],
         time: f64,
         keying: Keying,
     ) -> Result<()> {
-        let points = Point::all_of(&self.scene.keyed_at(time)?, table);
-        let point = points.get(index).ok_or_else(|| refusal(format!("`{table}` has no point {index}")))?;
-        let own = point.frame.inverse().transform_point3(position).as_dvec3();
-        let numbers: Vec<_> = self
-            .scene
-            .components(&point.path)?
-            .into_iter()
-            .zip(own.to_array().map(|own| (own * 1e4).round() / 1e4))
-            .collect();
+        let points = self.editor.points(&self.scene.keyed_at(time)?, table);
+        let mut numbers = Vec::new();
+        for &(index, position) in moves {
+            let point = points.get(index).ok_or_else(|| refusal(format!("`{table}` has no point {index}")))?;
+            let own = point.frame.inverse().transform_point3(position);
+            let own = match point.kind {
+                PointKind::Direction => own.normalize_or(Vec3::Y),
+                PointKind::Radius => Vec3::splat(own.length()),
+                _ => own,
+            };
+            let own = own.as_dvec3().to_array().map(|own| (own * 1e4).round() / 1e4 + 0.0);
+            match self.scene.components(&point.path) {
+                Ok(ids) => numbers.extend(ids.into_iter().zip(own)),
+                Err(_) => self.set_item(&split_path(&point.path), &edits::list_of(own)),
+            }
+        }
         self.set_numbers(&numbers, time, keying)
     }
 
-    /// The cage, with the path of its shape, which is to be written out from the scene's numbers.
-    fn cage(&self, table: &str) -> Result<(&'a Cage, Vec<String>)> {
-        let cage =
-            cage_in(self.scene, table).ok_or_else(|| refusal(format!("`{table}` has no shape with `subdivide`")))?;
-        let shape = child(&split_path(table), "shape");
-        match self.settings.iter().find(|setting| setting_path(setting).starts_with(&shape)) {
-            Some(setting) => Err(refusal(format!("this would save `--set {setting}`; open the scene without that"))),
-            None => Ok((cage, shape)),
-        }
-    }
-
-    /// The creases as the text has them, or as it would with vertices numbered from `first`.
-    fn creases_as_text(&self, cage: &Cage, first: u32) -> Vec<String> {
-        let one = |&([a, b], sharpness): &([u32; 2], anim_model::property::Keyed<f32>)| {
-            format!(
-                "{{ edge = [{}, {}], sharpness = {} }}",
-                a + first,
-                b + first,
-                edits::number(self.scene[sharpness.id(0)].value())
-            )
-        };
-        cage.creases.iter().map(one).collect()
-    }
-
-    /// Whether a curve drives a number, or a formula reads it.
-    fn is_in_a_curve(&self, id: PropertyId) -> bool {
-        let reads = |other| matches!(self.scene.animator().driver(other), Some(Driver::Formula(_, inputs)) if inputs.iter().any(|input| input.number() == Some(id)));
-        self.scene.is_animated(id) || self.scene.properties().any(|(other, _)| reads(other))
-    }
-
-    /// Curves name a crease by its place in the list, so one that has to keep its place gets a sharpness of 0.
-    pub(super) fn toggle_crease(&mut self, table: &str, [a, b]: [u32; 2]) -> Result<()> {
-        let (cage, shape) = self.cage(table)?;
-        let (mut creases, list) = (self.creases_as_text(cage, cage.first_number), child(&shape, "creases"));
-        let with = |sharpness: u8| {
-            let [a, b] = [a, b].map(|end| end.saturating_add(cage.first_number));
-            format!("{{ edge = [{a}, {b}], sharpness = {sharpness} }}")
-        };
-        match cage.creases.iter().position(|crease| [[a, b], [b, a]].contains(&crease.0)) {
-            None => creases.push(with(10)),
-            Some(index) => match cage.creases[index].1.id(0) {
-                id if self.scene.is_animated(id) => {
-                    return Err(refusal(format!("`{}` has a curve; remove that first", self.scene[id].path())));
-                }
-                id if self.scene[id].value() == 0.0 => creases[index] = with(10),
-                _ if cage.creases[index..].iter().any(|own| self.is_in_a_curve(own.1.id(0))) => {
-                    creases[index] = with(0)
-                }
-                _ => drop(creases.remove(index)),
-            },
-        }
-        if creases.is_empty() && !self.may_inherit(&list) {
-            self.remove(&list)
-        } else {
-            self.set_list(&list, &creases)
-        }
-        Ok(())
-    }
-
-    /// Whether the table that `path` is in may take keys from an included file, or from another node.
-    fn may_inherit(&self, path: &[String]) -> bool {
-        let document = &self.editor.document;
-        let table = path.iter().take(2).try_fold(&document.root, |item, key| item.get(key));
-        !document.included.is_empty() || table.is_some_and(|table| table.get("like").is_some())
-    }
-
-    /// The shape becomes a list of vertices and faces. The new vertices come last, so the old keep their curves.
-    pub(super) fn extrude(&mut self, table: &str, face: usize) -> Result<()> {
-        let (cage, shape) = self.cage(table)?;
-        let values = Values::unanimated(self.scene.registry());
-        let mut points = cage.points(&cage.rest, &values);
-        let mut faces = cage.rest.faces().map(<[u32]>::to_vec).collect::<Vec<_>>();
-        let old = faces.get(face).cloned().ok_or_else(|| refusal(format!("`{table}` has no face {face}")))?;
-        let point = |corner: usize| points[old[corner % old.len()] as usize];
-        let area: Vec3 =
-            (0..old.len()).map(|corner| (point(corner) - point(0)).cross(point(corner + 1) - point(0)) * 0.5).sum();
-        let lifted = (0..old.len())
-            .map(|corner| point(corner) + area.normalize_or_zero() * (0.6 * area.length().sqrt()))
-            .collect::<Vec<_>>();
-        let first = points.len() as u32;
-        points.extend(lifted);
-        faces[face] = (first..points.len() as u32).collect();
-        faces.extend(
-            (0..old.len())
-                .map(|corner| (corner, (corner + 1) % old.len()))
-                .map(|(a, b)| vec![old[a], old[b], first + b as u32, first + a as u32]),
-        );
-
-        let written = self.editor.document.root.get("node").and_then(|nodes| nodes.get(&shape[1])?.get("shape"));
-        let is_listed = written.is_some_and(|written| written.get("faces").is_some());
-        let text_of = |key: &str| written?.get(key)?.text(key).ok();
-        let is_made = |key: &String| !["vertices", "creases"].contains(&key.as_str());
-        let is_of_form =
-            |path: &str| split_path(path).strip_prefix(&shape[..]).and_then(<[_]>::first).is_some_and(is_made);
-        if let Some((_, keyed)) =
-            self.scene.properties().find(|(id, own)| self.scene.is_animated(*id) && is_of_form(own.path()))
+    /// A list that this file only inherits is written into it first.
+    fn set_item(&mut self, path: &[String], value: &str) {
+        let list = &path[..path.len() - 1];
+        let is_written = edits::entries(&self.text).iter().any(|entry| entry.path == list);
+        if let Some(Data::List(items)) =
+            self.editor.document.root.at(list).filter(|_| !is_written).map(|item| &item.data)
         {
-            return Err(refusal(format!("`{}` has a curve, which an extruded shape could not follow", keyed.path())));
+            self.set_list(list, &items.iter().map(Item::to_toml).collect::<Vec<_>>());
         }
-        if let Some(Origin::File(source, _)) = written.and_then(|written| Some(&written.get("file")?.origin))
-            && source.path != self.editor.path
-        {
-            return Err(refusal(format!(
-                "the mesh of `{table}` is named in `{}`; extrude it there",
-                source.path.display()
-            )));
-        }
-        // Another kind of shape takes none of the keys of one that it is laid over.
-        if self.may_inherit(&shape) {
-            self.set(&child(&shape, "subdivide"), &cage.levels.to_string());
-            text_of("scheme").inspect(|scheme| self.set(&child(&shape, "scheme"), &edits::quoted(scheme)));
-        }
-        for entry in written
-            .iter()
-            .flat_map(|written| &written.entries)
-            .filter(|entry| !is_listed && !["kind", "subdivide", "scheme"].contains(&entry.key.as_str()))
-        {
-            self.remove(&child(&shape, &entry.key));
-        }
-        if cage.rest.paint().is_some() {
-            self.note = Some("the mesh is now in the scene's own text, without its file's materials".to_owned());
-        }
-        self.set(&child(&shape, "kind"), "\"mesh\"");
-        let rounded = |point: &Vec3| edits::list_of(point.to_array().map(|own| edits::rounded(own.into())));
-        self.set_list(&child(&shape, "vertices"), &points.iter().map(rounded).collect::<Vec<_>>());
-        self.set_list(
-            &child(&shape, "faces"),
-            &faces.iter().map(|face| edits::list_of(face.iter().map(|&own| own.into()))).collect::<Vec<_>>(),
-        );
-        let corners: Vec<String> = cage.corners.iter().map(u32::to_string).collect();
-        for (key, list) in [("creases", self.creases_as_text(cage, 0)), ("corners", corners)]
-            .into_iter()
-            .filter(|own| !is_listed && !own.1.is_empty())
-        {
-            self.set_list(&child(&shape, key), &list);
-        }
-        Ok(())
+        self.set(path, value);
     }
 }

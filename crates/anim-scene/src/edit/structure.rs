@@ -1,15 +1,14 @@
-//! Adding, deleting, renaming and re-parenting.
+//! Deleting and renaming, with every mention.
 
 use std::ops::Range;
-use std::path::Path;
 
 use anim_document::{Origin, edits, join_path, split_path};
 
-use super::disk::relative_name;
-use super::draft::{Draft, child};
-use super::{Editor, Template, refusal};
-use crate::{Result, Scene};
+use super::draft::Draft;
+use super::{Editor, refusal};
+use crate::Result;
 use anim_model::effects::SYSTEM_GROUPS;
+use anim_skeleton::JointId;
 
 /// A place in the text where a table is named by a value.
 struct Mention {
@@ -50,12 +49,12 @@ impl Draft<'_> {
             .unwrap_or_default()
     }
 
-    fn has(&self, group: &str, name: &str) -> bool {
+    pub(super) fn has(&self, group: &str, name: &str) -> bool {
         self.editor.document.root.get(group).and_then(|tables| tables.get(name)).is_some()
             || self.scene.hierarchy().frame_of(&[group.to_owned(), name.to_owned()]).is_some()
     }
 
-    fn new_table(&self, group: &str, name: &str) -> Result<Vec<String>> {
+    pub(super) fn new_table(&self, group: &str, name: &str) -> Result<Vec<String>> {
         match name.trim() {
             "" => Err(refusal("a name cannot be empty")),
             name if name.contains('/') => Err(refusal("a name cannot have a `/`, which marks a figure's joints")),
@@ -87,101 +86,37 @@ impl Draft<'_> {
         }
     }
 
-    pub(super) fn add(&mut self, template: Template, name: &str, node: Option<&str>) -> Result<()> {
-        let table = self.new_table(template.group(), name)?;
-        self.set(&table, "{}");
-        if template.group() == "emitter" {
-            let system = ["particles".to_owned(), self.free_name("particles", name)];
-            self.set(&child(&system, "lifetime"), "2");
-            self.set(&child(&table, "particles"), &edits::quoted(&system[1]));
-        }
-        if template.group() == "gas" {
-            let [emitter, heater] = ["emitter", "heater"].map(|group| [group.to_owned(), self.free_name(group, name)]);
-            self.set(&child(&emitter, "particles"), &edits::quoted(&table[1]));
-            self.set(&child(&emitter, "rate"), "2000");
-            self.set(&child(&emitter, "shape"), r#"{ kind = "sphere", radius = 0.15 }"#);
-            [emitter, heater].iter().for_each(|own| self.set(&child(own, "position"), "[0, 0.2, 0]"));
-        }
-        template.keys.iter().for_each(|(key, value)| self.set(&child(&table, key), value));
-        if let Some((key, node)) = template.rides_by.zip(node) {
-            self.set(&child(&table, key), &edits::quoted(node));
-        }
-        Ok(())
+    /// Children go before their parents, so that none is hung from what is about to go.
+    pub(super) fn delete_all(&mut self, tables: &[String], time: f64) -> Result<()> {
+        let hierarchy = self.scene.hierarchy();
+        let mut tables = tables.iter().map(|table| self.own_table(table)).collect::<Result<Vec<_>>>()?;
+        tables.sort_by_key(|table| std::cmp::Reverse(hierarchy.frame_of(table)));
+        self.deleted.extend(tables.iter().filter_map(|table| hierarchy.frame_of(table)));
+        tables.iter().try_for_each(|table| self.delete(table, time))
     }
 
-    pub(super) fn import(&mut self, file: &Path, name: &str) -> Result<()> {
-        let bare = Scene::open(file)?;
-        let written = edits::quoted(&relative_name(file, &self.editor.document.folder));
-        if !bare.is_bare() {
-            return Err(refusal(format!("`{}` is not a BVH, glTF or OBJ file", file.display())));
-        }
-        let summary = bare.summary()?;
-        let figure = summary.figures.first();
-        // A file in other units is brought to about the size of a person.
-        let size = f64::from(summary.bounds.size().max_element());
-        let guess = if (0.05..20.0).contains(&size) || !size.is_normal() {
-            1.0
-        } else {
-            libm::exp10((0.3 - libm::log10(size)).round())
-        };
-        let scale = edits::rounded(figure.and_then(|figure| figure.unit).map_or(guess, f64::from));
-        let table = self.new_table(if figure.is_some() { "figure" } else { "node" }, name)?;
-        match figure {
-            Some(_) => self.set(&child(&table, "file"), &written),
-            None => self.set(&child(&table, "shape"), &format!("{{ kind = \"mesh\", file = {written} }}")),
-        }
-        if scale != 1.0 {
-            self.set(
-                &child(&table, "scale"),
-                &if figure.is_some() { edits::number(scale) } else { edits::list_of([scale; 3]) },
-            );
-        }
-        if let Some((word, _)) = anim_model::tables::figure::AXES[1..]
-            .iter()
-            .find(|(_, axis)| figure.is_some_and(|figure| figure.up == *axis))
-        {
-            self.set(&child(&table, "up"), &edits::quoted(word));
-        }
-        Ok(())
-    }
-
-    pub(super) fn reparent(&mut self, table: &[String], parent: Option<&str>, time: f64) -> Result<()> {
-        let frame = self.scene.hierarchy().frame_of(table);
-        let path = child(table, if frame.is_some() { "parent" } else { "node" });
-        let find = |name: &str| {
-            self.scene
-                .hierarchy()
-                .frame_of(&["node".to_owned(), name.to_owned()])
-                .ok_or_else(|| refusal(format!("there is no node named `{name}`")))
-        };
-        let new = parent.map(find).transpose()?;
-        frame.into_iter().try_for_each(|id| self.keep_place(id, new, time))?;
-        match parent {
-            Some(parent) => self.set(&path, &edits::quoted(parent)),
-            None => self.reset(&path)?,
-        }
-        Ok(())
-    }
-
-    pub(super) fn delete(&mut self, table: &[String], time: f64) -> Result<()> {
+    fn delete(&mut self, table: &[String], time: f64) -> Result<()> {
         if let Some(follower) = self.scene.hierarchy().follower_of(&table[1]).filter(|_| table[0] == "node") {
             return Err(refusal(format!("`{}` is still needed: `{follower}` is like it", edits::dotted(table))));
         }
-        let joints = self.scene.hierarchy().skeleton.joints();
+        let hierarchy = self.scene.hierarchy();
         let doomed = self.tables_of(table);
-        let parent = self
-            .scene
-            .hierarchy()
-            .frame_of(table)
-            .and_then(|id| joints[id.index()].parent)
-            .map(|parent| joints[parent.index()].name.as_str());
+        let stays = |id: &JointId| {
+            let is_gone = |id: JointId| self.deleted.contains(&id);
+            !is_gone(*id)
+                && !hierarchy.character_of(*id).is_some_and(|figure| {
+                    hierarchy.frame_of(&["figure".to_owned(), figure.name.text.clone()]).is_some_and(is_gone)
+                })
+        };
+        let parent = hierarchy.frame_of(table).and_then(|id| hierarchy.skeleton.ancestry(id).skip(1).find(stays));
+        let parent = parent.map(|parent| hierarchy.name_of(parent));
         doomed.iter().for_each(|own| self.remove(own));
         while let Some(Mention { path, span, .. }) = self.mentions(table).pop() {
             let owner = &path[..edits::owner_length(&path)];
             let before = self.text.len();
             match (path[0].as_str(), path[path.len() - 1].as_str()) {
                 ("node" | "figure", "parent") if self.scene.hierarchy().frame_of(owner).is_some() => {
-                    self.reparent(owner, parent.filter(|_| self.names(table, "node", parent).is_none()), time)?
+                    self.reparent(owner, parent, time)?
                 }
                 ("node", "figure") => self.reset(&path[..path.len() - 1])?,
                 ("constraint", "node") if !self.editor.holds_particles(&owner[1]) => self.delete(owner, time)?,
@@ -196,6 +131,11 @@ impl Draft<'_> {
                         .filter(|item| !item.contains(&span.start))
                         .map(|item| self.text[item].to_owned());
                     self.set_list(&path, &kept.collect::<Vec<_>>());
+                }
+                ("collider", "node")
+                    if self.editor.document.root.at(owner).is_some_and(|own| own.word("kind") == Some("mesh")) =>
+                {
+                    self.delete(owner, time)?
                 }
                 ("goal" | "line" | "joint" | "trajectory", "node")
                 | ("constraint", "to" | "target" | "camera" | "light" | "goal")

@@ -17,9 +17,10 @@ use anim_model::tables::curve::Driver;
 pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extra_times: &[f64]) -> Result<String> {
     let path = scene[id].path();
     let refused = |error| Diagnostic::new(Cause::Input, error);
+    let is_turn = scene.curve_of(id).is_some_and(|curve| curve.animation.is_turn());
     let mut handles = match (tolerance, scene.animator().driver(id)) {
         (Some(tolerance), _) => HandleCurve::fit(&samples(scene, id)?, tolerance, Wrap::Hold).map_err(refused)?,
-        (None, Some(Driver::Keys(curve, _))) => curve.to_handles().map_err(refused)?,
+        (None, Some(Driver::Keys(curve, _))) if !is_turn => curve.to_handles().map_err(refused)?,
         (None, _) => {
             let error = Diagnostic::new(Cause::Input, format!("`{path}` has no keys of its own to convert"));
             return Err(error.with_help("give `--tolerance`, and keys are fitted to its motion"));
@@ -28,6 +29,9 @@ pub fn editable_keys(scene: &Scene, id: PropertyId, tolerance: Option<f64>, extr
     extra_times.iter().try_for_each(|&time| handles.insert(time).map(drop)).map_err(refused)?;
 
     let mut table = format!("[{}]\nkind = \"handles\"\n", join_path("curve", path));
+    if tolerance.is_none() && scene.curve_of(id).is_some_and(|curve| curve.animation.is_additive) {
+        table += "additive = true\n";
+    }
     match handles.wrap() {
         Wrap::Repeat { period } => table += &format!("wrap = true\nperiod = {period:?}\n"),
         Wrap::PingPong => table += "wrap = \"ping-pong\"\n",

@@ -8,7 +8,7 @@ use anim_document::write_atomically;
 use anim_model::animator::Source;
 
 use crate::{Cause, Diagnostic, PropertyId, Result, Scene};
-use anim_model::tables::curve::{Driver, Motion};
+use anim_model::tables::curve::Driver;
 
 const WIDTH: f64 = 860.0;
 const LEFT: f64 = 70.0;
@@ -89,8 +89,10 @@ fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Resu
     };
     let is_shown = |key: &Key| (0.0..=duration).contains(&key.time) && key.value.is_finite();
 
-    let (mut line, mut keys) = match (animator.driver(id), animation.map(|animation| &animation.motion), flattening) {
-        (_, _, Some(Flattening::Fixed { steps: MOST_STEPS.. })) => {
+    // An additive curve is only a part of its number.
+    let driver = animator.driver(id).filter(|_| animation.is_some_and(|animation| !animation.is_additive));
+    let (mut line, mut keys) = match (driver, flattening) {
+        (_, Some(Flattening::Fixed { steps: MOST_STEPS.. })) => {
             return Err(Diagnostic::new(Cause::Input, format!("a plot has a limit of {MOST_STEPS} steps")));
         }
         (Some(Driver::Keys(curve, keys)), ..) => {
@@ -101,8 +103,8 @@ fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Resu
                 .map_err(|error| Diagnostic::new(Cause::Input, error))?;
             (line, keys.clone())
         }
-        (_, motion, flattening) => {
-            let times = if let Some(Motion::Rotation(_, times)) = motion { times.as_slice() } else { &[] };
+        (_, flattening) => {
+            let times = animation.map(|animation| animation.key_times()).unwrap_or_default();
             let steps = if let Some(Flattening::Fixed { steps }) = flattening { steps } else { USUAL_STEPS };
             (sampled(steps)?, times.iter().map(|&time| at(time)).collect::<Result<_>>()?)
         }
@@ -117,8 +119,7 @@ fn series(scene: &Scene, id: PropertyId, flattening: Option<Flattening>) -> Resu
             format!("`{}` is infinite, so it cannot be plotted", property.path()),
         ));
     }
-    let is_adaptive =
-        matches!(animator.driver(id), Some(Driver::Keys(..))) && !matches!(flattening, Some(Flattening::Fixed { .. }));
+    let is_adaptive = matches!(driver, Some(Driver::Keys(..))) && !matches!(flattening, Some(Flattening::Fixed { .. }));
     Ok(Series { label, line, keys, is_adaptive })
 }
 

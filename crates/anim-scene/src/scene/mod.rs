@@ -94,6 +94,11 @@ impl Scene {
         self.model_mut().set(id, value);
     }
 
+    /// The same scene, with each key held until the next.
+    pub fn stepped(&self) -> Self {
+        Self::from(Model::stepped(self))
+    }
+
     pub(crate) fn model_mut(&mut self) -> &mut Model {
         self.playback.model_mut()
     }

@@ -66,7 +66,7 @@ fn followers_keep_up_with_the_editor() {
     editor.apply(&Command::SetNumbers { numbers, time: 0.0, keying: Keying::IfKeyed }).unwrap();
     editor.apply(&Command::Rename { table: "node.first".to_owned(), name: "model".to_owned() }).unwrap();
     assert_number(editor.scene(), "node.third.scale.x", 0.0, 2.0);
-    let refusal = editor.apply(&Command::Delete { table: "node.model".to_owned(), time: 0.0 }).unwrap_err();
+    let refusal = editor.apply(&Command::Delete { tables: vec!["node.model".to_owned()], time: 0.0 }).unwrap_err();
     assert!(refusal.message().contains("`second` is like it"), "{refusal}");
 }
 

@@ -41,10 +41,9 @@ fn a_cage_is_edited_by_commands_that_undo() {
     );
     let mut editor = Editor::from_text("shot.toml", &text).unwrap();
     let table = "node.a".to_owned();
-    let moved = |index, position| Command::MovePoint {
+    let moved = |index, position| Command::MovePoints {
         table: table.clone(),
-        index,
-        position,
+        moves: vec![(index, position)],
         time: 0.0,
         keying: Keying::IfKeyed,
     };
@@ -66,7 +65,7 @@ fn a_cage_is_edited_by_commands_that_undo() {
         editor.apply(&command).unwrap_or_else(|error| panic!("{command:?}: {error}"));
     }
     let cage = anim_scene::edit::CageOutline::of(editor.scene(), &table).unwrap();
-    let points = anim_scene::edit::Point::all_of(&editor.scene().at(0.0).unwrap(), &table);
+    let points = editor.points(&editor.scene().at(0.0).unwrap(), &table);
     assert_eq!(
         (cage.faces.len(), cage.creases[1].0, points[7].position.x, points[8].position.x),
         (14, [0, 2], 12.0, 5.0)

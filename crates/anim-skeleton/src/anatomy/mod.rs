@@ -6,6 +6,7 @@
 //! | `limbs` | pairs of limbs, by the lengths of their bones |
 //! | `humanoid` | the legs, the arms, the trunk and the head |
 //! | `stance` | a pose in which the figure stands |
+//! | `symmetry` | each joint's twin on the other side |
 //! | `upright` | the up axis and the unit |
 //! | `contacts` | when each foot is planted, and how the body travels |
 
@@ -14,6 +15,7 @@ mod humanoid;
 mod limbs;
 mod names;
 mod stance;
+mod symmetry;
 mod upright;
 
 pub(crate) use contacts::{Feet, Foot, smoothed};
@@ -21,6 +23,8 @@ pub(crate) use humanoid::{Humanoid, chain};
 pub(crate) use limbs::Limb;
 pub(crate) use names::{Side, reading, says};
 pub(crate) use stance::{Source, Stance, snapped};
+pub use symmetry::Mirror;
+pub(crate) use symmetry::{reflection, twins};
 pub use upright::{likely_unit, up_axis};
 
 use anim_math::Transform;

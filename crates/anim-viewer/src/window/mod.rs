@@ -98,6 +98,8 @@ impl App {
             window.set_title(&frame.title);
             self.title = frame.title;
         }
+        // Wayland then holds the next frame back until this one is on the screen.
+        window.pre_present_notify();
         presenter.show(&frame.image)?;
         events.set_control_flow(
             Instant::now().checked_add(frame.next_after).map_or(ControlFlow::Wait, ControlFlow::WaitUntil),

@@ -8,7 +8,9 @@ use anim_math::hash_bytes;
 use anim_skeleton::JointId;
 
 use super::keys::{WrittenKey, read_value, unwrap};
-use super::{Animation, C2, CurveKind, CurveTable, Driver, Input, Looping, Motion, Plain, Probe, Velocity};
+use super::{
+    Animation, C2, CurveKind, CurveTable, Driver, Input, Looping, Motion, Plain, Probe, Velocity, handle_curve,
+};
 use crate::property::{Registry, Target};
 use crate::tables::settings::Settings;
 use crate::{Diagnostic, PropertyId, Result};
@@ -56,14 +58,11 @@ impl CurveTable {
                 &Kind::Subdivision { mask: mask.insert(table.mask()?).clone(), levels: table.levels },
                 &table.keys,
             ),
-            CurveKind::Handles(keys) => builder.keyed(keys, true, |written, index, wrap| {
-                let mut handles =
-                    HandleCurve::new(written.iter().map(|key| key.key.with_handles(index)).collect(), wrap)?;
-                handles.ease_many(
-                    written.iter().enumerate().filter_map(|(key, written)| Some((key, written.key.ease?))),
-                )?;
-                Ok(compiled(&handles))
-            }),
+            CurveKind::Handles(keys) | CurveKind::AutoClamped(keys) => {
+                builder.keyed(keys, true, |written, index, wrap| {
+                    Ok(compiled(&handle_curve(kind, written.iter().map(|written| &written.key), index, wrap)?))
+                })
+            }
             CurveKind::Fit(table) => builder.keyed(&table.keys, false, |written, index, wrap| {
                 Ok(compiled(&HandleCurve::fit(&component(written, index), table.tolerance, wrap)?))
             }),
@@ -74,7 +73,8 @@ impl CurveTable {
         }?;
         let starts_from_own_value = matches!(self.kind, CurveKind::Velocity(Velocity { start: None, .. }));
         Ok(Animation {
-            starts_from_own_value,
+            is_additive: starts_from_own_value || self.plain().is_some_and(|keys| keys.additive),
+            order: builder.rotation_order(),
             kind: kind.to_owned(),
             origin: origin.clone(),
             first: PropertyId(target.first),
@@ -86,21 +86,26 @@ impl CurveTable {
 
     /// The keys from which `animation` was built, in order of time. A formula has none.
     pub fn written_keys(&self, animation: &Animation, registry: &Registry) -> Result<Vec<WrittenKey>> {
-        use CurveKind::*;
         let target = registry.target(&animation.path, &animation.origin)?;
         let paths: Vec<&str> = target.ids().map(|id| registry.properties[id.0].path()).collect();
-        let keys = match &self.kind {
-            Step(keys) | Linear(keys) | Bezier(keys) | BSpline(keys) | Monotone(keys) | Handles(keys) => keys,
+        match (self.plain(), &animation.motion) {
+            (None, _) => Ok(Vec::new()),
+            (Some(keys), Motion::Rotation(..)) => keys.read(&animation.origin, &[], &["x", "y", "z", "w"], false),
+            (Some(keys), _) => keys.read(&animation.origin, &paths, target.components, true),
+        }
+    }
+
+    fn plain(&self) -> Option<&Plain> {
+        use CurveKind::*;
+        match &self.kind {
+            Step(keys) | Linear(keys) | Bezier(keys) | BSpline(keys) | Monotone(keys) | Handles(keys) => Some(keys),
+            AutoClamped(keys) | Slerp(keys) | QuaternionSpline(keys) => Some(keys),
             CatmullRom(super::CatmullRom { keys, .. })
             | C2(super::C2 { keys, .. })
             | Subdivision(super::Subdivision { keys, .. })
-            | Fit(super::Fit { keys, .. }) => keys,
-            Slerp(keys) | QuaternionSpline(keys) => {
-                return keys.read(&animation.origin, &[], &["x", "y", "z", "w"], false);
-            }
-            Expression(_) | Velocity(_) => return Ok(Vec::new()),
-        };
-        keys.read(&animation.origin, &paths, target.components, true)
+            | Fit(super::Fit { keys, .. }) => Some(keys),
+            Expression(_) | Velocity(_) => None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! A key as it is written.
 
-use anim_curves::{Continuity, Ease, Handle, HandleKey};
+use anim_curves::{Continuity, CurveError, Ease, Handle, HandleCurve, HandleKey, Wrap};
 use anim_document::edits;
 
 use super::keys::{CONTINUITIES, EASES};
@@ -95,4 +95,17 @@ impl Keyframe {
         );
         format!("{{ {} }}", parts.join(", "))
     }
+}
+
+/// One component of `keys`, which are in order of time, as a curve of the `kind` `handles` or `auto-clamped` has it.
+pub fn handle_curve<'a>(
+    kind: &str,
+    keys: impl Iterator<Item = &'a Keyframe> + Clone,
+    component: usize,
+    wrap: Wrap,
+) -> Result<HandleCurve, CurveError> {
+    let curve = HandleCurve::new(keys.clone().map(|key| key.with_handles(component)).collect(), wrap)?;
+    let mut curve = if kind == "auto-clamped" { curve.auto_clamped() } else { curve };
+    curve.ease_many(keys.enumerate().filter_map(|(index, key)| Some((index, key.ease?))))?;
+    Ok(curve)
 }

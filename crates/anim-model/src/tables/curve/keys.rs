@@ -102,7 +102,7 @@ fn read_key(key: &Item, components: &[&str], has_handles: bool) -> Result<Keyfra
             return Err(error.suggesting(&entry.key, ["time", "value"].into_iter().chain(EXTRAS)));
         }
         if !has_handles {
-            let help = "`kind = \"handles\"` starts with the shape of Catmull-Rom, and takes handles and eases";
+            let help = "the kinds `handles` and `auto-clamped` take handles and eases";
             return Err(entry
                 .origin
                 .error(format!("keys of this kind of curve have no `{}`", entry.key))

@@ -5,10 +5,11 @@ mod keyframe;
 mod keys;
 mod view;
 
-pub use keyframe::Keyframe;
+pub use keyframe::{Keyframe, handle_curve};
 
 use anim_curves::{Curve, Expression, Key, Mask, MaskError, Ramp, RotationCurve};
 use anim_document::{Data, FileName, Item, Origin};
+use anim_math::{DVec3, EulerOrder, Rotation};
 
 pub use keys::WrittenKey;
 pub use view::CurveOf;
@@ -26,6 +27,7 @@ declare_kinds! {
         "c2" => C2(C2),
         "monotone" => Monotone(Plain),
         "handles" => Handles(Plain),
+        "auto-clamped" => AutoClamped(Plain),
         "subdivision" => Subdivision(Subdivision),
         "fit" => Fit(Fit),
         "slerp" => Slerp(Plain),
@@ -59,6 +61,8 @@ declare! {
         period: Option<f64> = optional(required().positive()),
         /// Whether keys are angles, to which whole turns are added so that each is near the one before.
         unwrap: bool = flag(false),
+        /// On a figure's joint, whether it is [added](rigs.md#keying-a-rig) to the clip or the rest pose, rather than replacing that.
+        additive: bool = flag(false),
     }
 
     struct CatmullRom {
@@ -167,8 +171,10 @@ pub struct Animation {
     pub motion: Motion,
     /// Its mask, if it is a subdivision curve.
     pub mask: Option<Mask>,
-    /// Whether its ramps are added to the numbers' own values.
-    pub(crate) starts_from_own_value: bool,
+    /// Whether it is added to what its numbers would be without it.
+    pub is_additive: bool,
+    /// The order of its angles, if it drives a whole rotation.
+    pub order: Option<EulerOrder>,
 }
 
 /// What an animation gives at each time.
@@ -225,6 +231,57 @@ impl Animation {
     /// The numbers that it drives.
     pub fn ids(&self) -> impl Iterator<Item = PropertyId> + use<> {
         (self.first.0..).take(self.len()).map(PropertyId)
+    }
+
+    /// Whether it is made from keys, rather than formulas or velocities.
+    pub fn has_keys(&self) -> bool {
+        !matches!(&self.motion, Motion::Numbers(drivers) if !matches!(drivers[..], [Driver::Keys(..), ..]))
+    }
+
+    /// Whether its keys may have handles and eases.
+    pub fn has_handles(&self) -> bool {
+        ["handles", "auto-clamped"].contains(&self.kind.as_str())
+    }
+
+    /// The times of its keys, in order.
+    pub fn key_times(&self) -> Vec<f64> {
+        match (&self.motion, self.driver(self.first)) {
+            (Motion::Rotation(_, times), _) => times.clone(),
+            (_, Some(Driver::Keys(_, keys))) => keys.iter().map(|key| key.time).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it gives its joint one rotation, rather than three angles: it is of quaternions, or is a further turn.
+    pub fn is_turn(&self) -> bool {
+        matches!(self.motion, Motion::Rotation(..)) || (self.is_additive && self.order.is_some() && self.has_keys())
+    }
+
+    /// The rotation that its keys give at `time`, if it drives a whole one.
+    pub fn rotation(&self, time: f64) -> Option<Rotation> {
+        let angle = |axis: usize| match self.driver(PropertyId(self.first.0 + axis)) {
+            Some(Driver::Keys(curve, _)) => curve.value(time).to_radians(),
+            _ => 0.0,
+        };
+        match &self.motion {
+            Motion::Rotation(curve, _) => {
+                Some(Rotation::from_xyzw_or_identity(curve.value(time).map(|part| part as f32)))
+            }
+            Motion::Numbers(_) => Some(Rotation::from_euler(self.order?, DVec3::from([0, 1, 2].map(angle)))),
+        }
+    }
+
+    /// The same, with each key held until the next.
+    pub(crate) fn stepped(&self) -> Self {
+        let mut stepped = self.clone();
+        if let Motion::Numbers(drivers) = &mut stepped.motion {
+            for driver in drivers {
+                if let Driver::Keys(curve, keys) = driver {
+                    *curve = Curve::new(&anim_curves::Kind::Step, keys, curve.wrap()).unwrap_or_else(|_| curve.clone());
+                }
+            }
+        }
+        stepped
     }
 
     /// What drives one of its numbers, unless it is of quaternions.

@@ -54,7 +54,7 @@ impl CurveOf {
 
     /// Whether it is made from keys, rather than a formula or a velocity.
     pub fn has_keys(&self) -> bool {
-        self.component().is_none() || self.shape().is_some()
+        self.animation.has_keys()
     }
 
     /// Its mask, if it is a subdivision curve.

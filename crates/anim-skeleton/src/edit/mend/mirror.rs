@@ -7,14 +7,10 @@
 //! `W` is a joint's rotation in the world, and `R` the same in a symmetrical pose; `p` is the twin of `j`. `S` reflects that
 //! pose onto itself and `M` reflects the world, so it holds whatever axes the joints have.
 
-use anim_math::{Mat3, Placement, Rotation, Transform, Vec3};
+use anim_math::{Placement, Rotation, Transform, Vec3};
 
-use crate::anatomy::{Humanoid, Rig, Side, Source, Stance, reading, snapped};
-use crate::{Clip, JointId, Skeleton};
-
-fn reflection(normal: Vec3) -> Mat3 {
-    Mat3::from_cols_array_2d(&Vec3::AXES.map(|axis| (axis - normal * (2.0 * normal.dot(axis))).to_array()))
-}
+use crate::anatomy::{Humanoid, Rig, Source, Stance, reflection, snapped, twins};
+use crate::{Clip, JointId};
 
 pub(super) fn mirrored(rig: &Rig<'_>, up: Vec3) -> Clip {
     let Rig { skeleton, clip, .. } = *rig;
@@ -68,32 +64,4 @@ fn is_symmetrical(body: &Humanoid, world: &[Placement]) -> bool {
     body.pairs().all(|[left, right]| {
         (0..2).all(|own| (mirror * bone(left, own)).distance(bone(right, own)) < 0.15 * bone(left, own).length())
     })
-}
-
-/// Each joint's twin, among the children of its parent's twin: by its name, or else by its place in the `mirror`.
-fn twins(skeleton: &Skeleton, world: &[Placement], mirror: Mat3) -> Vec<JointId> {
-    let readings: Vec<_> = skeleton.joints().iter().map(|joint| reading(&joint.name)).collect();
-    // From its parent to the middle of what hangs from it, since twins may start at one point.
-    let way = |id: JointId, parent: JointId| {
-        let points = skeleton.points_below(id, 2);
-        let sum: Vec3 = points.iter().map(|(joint, point)| world[joint.index()].affine.transform_point3(*point)).sum();
-        sum / points.len() as f32 - world[parent.index()].position()
-    };
-    let mut twins = Vec::<JointId>::new();
-    for (id, joint) in skeleton.ids().zip(skeleton.joints()) {
-        let twin = joint.parent.and_then(|parent| {
-            let other_parent = twins[parent.index()];
-            let (side, name) = &readings[id.index()];
-            let other_side = side.map(|side| if side == Side::Left { Side::Right } else { Side::Left });
-            let image = mirror * way(id, parent);
-            let rank = |other: JointId| {
-                let (own_side, own_name) = &readings[other.index()];
-                let is_named_so = side.is_some() && *own_side == other_side && own_name == name;
-                (!is_named_so, way(other, other_parent).distance(image).to_bits(), other != id)
-            };
-            skeleton.children(other_parent).iter().take(64).copied().min_by_key(|&other| rank(other))
-        });
-        twins.push(twin.unwrap_or(id));
-    }
-    twins
 }

@@ -1,18 +1,23 @@
-//! The whole interface: where its parts go, and what each action does.
+//! The whole interface, and where its parts go.
+
+mod actions;
 
 use std::time::Duration;
 
 use anim_raster::{Image, Size};
-use anim_scene::edit::{Command, Editor};
+use anim_scene::edit::Editor;
 use egui::{CentralPanel, Context, Panel, PlatformOutput, RawInput, Ui};
 
 use crate::Options;
+use crate::clipboard::Clipboard;
+use crate::errand::Waker;
 use crate::files::Files;
 use crate::graph::Graph;
 use crate::paint::Painter;
-use crate::panels::{Inspector, Timeline, Tree, help, menus};
+use crate::panels::{Inspector, Strips, Timeline, Tree, help, menus};
 use crate::pictures::Pictures;
-use crate::session::{Session, Waker};
+use crate::session::Session;
+use crate::sheet::Sheet;
 use crate::shortcuts::{Action, Asked};
 use crate::sound::Sound;
 use crate::viewport::Viewport;
@@ -41,6 +46,9 @@ pub struct App {
     pub(crate) pictures: Pictures,
     pub(crate) viewport: Viewport,
     pub(crate) graph: Graph,
+    pub(crate) sheet: Sheet,
+    pub(crate) strips: Strips,
+    pub(crate) clipboard: Clipboard,
     pub(crate) timeline: Timeline,
     pub(crate) files: Files,
     pub(crate) sound: Sound,
@@ -49,6 +57,12 @@ pub struct App {
     asked: Asked,
     is_editing: bool,
     shows_help: bool,
+    /// Whether the graph is under the picture, rather than the dope sheet.
+    shows_curves: bool,
+    /// Whether the pointer is on either of those.
+    is_over_keys: bool,
+    /// The last [choice](Session::choices) that they have seen. Another deselects their keys.
+    choices: u64,
     /// The field that was being typed in.
     focus: Option<egui::Id>,
 }
@@ -58,15 +72,22 @@ impl App {
     pub fn new(editor: Editor, options: Options) -> Self {
         let context = Context::default();
         let waker = Waker::default();
-        let session = Session::new(editor);
+        let session = Session::new(editor, &waker);
         context.set_theme(egui::Theme::Dark);
-        context.all_styles_mut(|style| style.interaction.selectable_labels = false);
+        context.all_styles_mut(|style| {
+            style.interaction.selectable_labels = false;
+            // A blinking cursor would keep an idle window at work.
+            style.visuals.text_cursor.blink = false;
+        });
         Self {
             context,
             painter: Painter::default(),
             pictures: Pictures::start(&options, &waker),
             viewport: Viewport::default(),
             graph: Graph::default(),
+            sheet: Sheet::default(),
+            strips: Strips::default(),
+            clipboard: Clipboard::default(),
             timeline: Timeline::default(),
             files: Files::new(&session, &options, &waker),
             sound: Sound::new(&waker),
@@ -75,6 +96,9 @@ impl App {
             asked: Asked::default(),
             is_editing: false,
             shows_help: false,
+            shows_curves: false,
+            is_over_keys: false,
+            choices: 0,
             focus: None,
             session,
             waker,
@@ -91,14 +115,14 @@ impl App {
         &self.session.editor
     }
 
-    /// Whether a picture has been asked for and is not yet shown.
+    /// Whether a picture, or a slow command, has been asked for and is not yet shown.
     pub fn is_drawing(&self) -> bool {
-        self.pictures.is_busy()
+        self.pictures.is_busy() || self.session.is_working() || self.files.is_opening()
     }
 
     /// Closes as when the window's close button is pressed. Unsaved work is asked about first.
     pub fn ask_to_close(&mut self) {
-        self.asked.0.push(Action::Close);
+        self.asked.actions.push(Action::Close);
     }
 
     /// Takes the input since the last frame, and paints one of `size` pixels.
@@ -133,9 +157,13 @@ impl App {
 
     pub(crate) fn show(&mut self, ui: &mut Ui) {
         self.waker.0.get_or_init(|| ui.ctx().clone());
-        let before = (self.session.revision(), self.session.frame());
+        let before = (self.session.revision(), self.session.frame(), self.session.choices());
         let takes_keys = !ui.ctx().text_edit_focused() && !self.files.is_asking();
         self.pictures.collect(&mut self.session, ui.input(|input| input.time));
+        // A slow command's step must not end up inside a drag's.
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.session.collect();
+        }
         if takes_keys {
             self.asked.take_keys(ui, self.is_editing);
             self.shows_help &= !ui.input(|input| input.key_pressed(egui::Key::Escape));
@@ -144,13 +172,13 @@ impl App {
         if !takes_keys && !self.files.is_asking() {
             self.leave_field(ui);
         }
-        self.lay_out(ui, takes_keys);
+        self.lay_out(ui);
         self.timeline.sought.take().inspect(|&frame| self.session.clock.go_to(frame));
         self.files.show(ui, &mut self.session, self.is_editing);
         if self.shows_help {
             self.shows_help = help(ui);
         }
-        if self.act() || before != (self.session.revision(), self.session.frame()) {
+        if self.act() || before != (self.session.revision(), self.session.frame(), self.session.choices()) {
             ui.ctx().request_repaint();
         }
 
@@ -162,9 +190,11 @@ impl App {
             self.files.keep_copy(&mut self.session);
         }
         self.focus = focus;
+        self.clipboard.hand_over(ui.ctx());
         self.sound.follow(&mut self.session);
         let is_moving = is_held || self.session.clock.is_playing || ui.input(|input| input.is_scrolling());
-        self.pictures.want(ui, &mut self.session, self.viewport.shot(is_moving, self.is_editing), is_held);
+        let shot = self.viewport.shot(&self.session, is_moving, self.is_editing);
+        self.pictures.want(ui, &mut self.session, shot, is_held);
     }
 
     /// A press elsewhere, or a shortcut for files, ends typing before it does anything itself.
@@ -172,24 +202,29 @@ impl App {
         let Some(field) = ui.memory(|memory| memory.focused()) else { return };
         let mut asked = Asked::default();
         asked.take_keys(ui, false);
-        asked.0.retain(|action| action.is_of_files());
+        asked.actions.retain(|action| action.is_of_files());
         let press = ui.input(|input| input.pointer.press_origin().filter(|_| input.pointer.any_pressed()));
         let is_elsewhere = press
             .zip(ui.ctx().read_response(field))
             .is_some_and(|(press, field)| !field.rect.expand(4.0).contains(press));
-        if is_elsewhere || !asked.0.is_empty() {
+        if is_elsewhere || !asked.actions.is_empty() {
             ui.memory_mut(|memory| memory.surrender_focus(field));
-            self.asked.0.extend(asked.0);
+            self.asked.actions.extend(asked.actions);
         }
     }
 
-    fn lay_out(&mut self, ui: &mut Ui, takes_keys: bool) {
+    fn lay_out(&mut self, ui: &mut Ui) {
+        if std::mem::replace(&mut self.choices, self.session.choices()) != self.session.choices() {
+            self.sheet.forget_selection();
+            self.graph.forget_selection();
+        }
+        let marks = if self.is_editing { self.key_times() } else { Vec::new() };
+        let view = self.viewport.camera(&self.pictures);
         let Self { session, asked, is_editing, .. } = self;
         if *is_editing {
-            Panel::top("menus").resizable(false).show(ui, |ui| menus(ui, session, asked, &self.viewport));
+            Panel::top("menus").resizable(false).show(ui, |ui| menus(ui, session, asked, &self.viewport, view));
         }
         Panel::bottom("timeline").resizable(false).show(ui, |ui| {
-            let marks = if *is_editing { self.graph.key_times() } else { Vec::new() };
             self.timeline.show(
                 ui,
                 session,
@@ -204,94 +239,54 @@ impl App {
                 .default_size(310.0)
                 .min_size(290.0)
                 .show(ui, |ui| self.inspector.show(ui, session, asked));
-            Panel::bottom("curves")
-                .resizable(true)
-                .default_size(0.38 * height)
-                .min_size(110.0)
-                .show(ui, |ui| self.graph.show(ui, session, asked, takes_keys));
-            Panel::left("tree").default_size(170.0).min_size(110.0).show(ui, |ui| self.tree.show(ui, session));
+            if session.editor.film().is_some() {
+                Panel::bottom("shots")
+                    .resizable(false)
+                    .exact_size(150.0)
+                    .show(ui, |ui| self.strips.show(ui, session, asked));
+            } else {
+                let keys =
+                    Panel::bottom("keys").resizable(true).default_size(0.36 * height).min_size(130.0).show(ui, |ui| {
+                        key_buttons(ui, session, asked, self.shows_curves, self.graph.snaps);
+                        if self.shows_curves {
+                            self.graph.show(ui, session, asked)
+                        } else {
+                            self.sheet.show(ui, session, asked, self.graph.snaps)
+                        }
+                    });
+                self.is_over_keys = ui
+                    .input(|input| input.pointer.latest_pos())
+                    .is_some_and(|pointer| keys.response.rect.contains(pointer));
+            }
+            Panel::left("tree").default_size(190.0).min_size(110.0).show(ui, |ui| self.tree.show(ui, session, asked));
         }
         CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, session, &self.pictures, *is_editing));
     }
 
-    /// Says whether anything was asked for.
-    fn act(&mut self) -> bool {
-        let actions = std::mem::take(&mut self.asked.0);
-        actions.iter().for_each(|&action| self.carry_out(action));
-        !actions.is_empty()
-    }
-
-    fn carry_out(&mut self, action: Action) {
-        let Self { session, viewport, graph, .. } = self;
-        let frame = session.frame();
-        let last = session.scene().frames() - 1;
-        let time = session.time();
-        match action {
-            Action::ShowPanels => {
-                self.is_editing ^= true;
-                session.clock.is_playing &= !self.is_editing;
+    /// Those of the keys that the lower panel has at the front.
+    fn key_times(&self) -> Vec<f64> {
+        match self.shows_curves {
+            _ if self.session.editor.film().is_some() => {
+                self.session.editor.film().into_iter().flat_map(|film| film.strips()).map(|strip| strip.start).collect()
             }
-            Action::Help => self.shows_help ^= true,
-            Action::Play => session.clock.toggle(session.editor.scene()),
-            Action::Back => session.clock.go_to(frame.saturating_sub(1)),
-            Action::Forward => session.clock.go_to(last.min(frame + 1)),
-            Action::ToStart => session.clock.go_to(0),
-            Action::ToEnd => session.clock.go_to(last),
-            Action::PreviousKey | Action::NextKey => {
-                let times = [graph.key_times(), Timeline::camera_keys(session)].concat();
-                let frames = times.into_iter().map(|time| last.min((time * session.scene().fps()).round() as u32));
-                let found = if action == Action::NextKey {
-                    frames.filter(|&key| key > frame).min()
-                } else {
-                    frames.filter(|&key| key < frame).max()
-                };
-                session.clock.go_to(found.unwrap_or(frame));
-            }
-            Action::Loop => session.clock.loops ^= true,
-            Action::Simulate => session.simulates ^= true,
-            Action::AutoKey => session.keys_automatically ^= true,
-            Action::Undo | Action::Redo => {
-                let outcome = if action == Action::Undo { session.editor.undo() } else { session.editor.redo() };
-                session.report(outcome);
-            }
-            Action::Delete if graph.has_selection() => graph.delete_selection(session),
-            Action::Delete if viewport.has_picked(session) => {
-                session.message =
-                    Some("A part of a cage cannot be deleted. Choose another tool to delete the node.".to_owned());
-            }
-            Action::Delete if session.selected.contains('.') => {
-                if session.apply(&Command::Delete { table: session.selected.clone(), time }) {
-                    session.selected.clear();
-                }
-            }
-            Action::Delete => {}
-            Action::RemoveCameraKey | Action::RemoveCameraKeys => {
-                let paths = crate::outline::camera_paths(session.scene(), time);
-                let time = Some(time).filter(|_| action == Action::RemoveCameraKey);
-                session.apply(&Command::RemoveKeys { paths, time });
-            }
-            Action::Fit | Action::Snap | Action::SelectAll => graph.carry_out(action),
-            Action::SwitchCamera
-            | Action::Use(_)
-            | Action::Key
-            | Action::Finer
-            | Action::Coarser
-            | Action::Extrude
-            | Action::SetCameraKey
-            | Action::MotionPath
-            | Action::OnionSkins => {
-                viewport.carry_out(action, session, &self.pictures);
-            }
-            Action::New
-            | Action::Open
-            | Action::Import
-            | Action::Save
-            | Action::SaveAs
-            | Action::SaveMovie
-            | Action::Close => {
-                self.is_editing |= matches!(action, Action::New | Action::Import);
-                self.files.carry_out(action, session);
-            }
+            true => self.graph.key_times(),
+            false => self.sheet.key_times(&self.session),
         }
     }
+}
+
+fn key_buttons(ui: &mut Ui, session: &Session, asked: &mut Asked, shows_curves: bool, snaps: bool) {
+    ui.horizontal(|ui| {
+        asked.button(ui, Action::DopeSheet, !shows_curves);
+        asked.button(ui, Action::Curves, shows_curves);
+        ui.separator();
+        asked.button(ui, Action::Fit, false);
+        asked.button(ui, Action::Snap, snaps);
+        asked.button(ui, Action::Stepped, session.is_stepped);
+        asked.button(ui, Action::Marker, false);
+        ui.separator();
+        asked.button(ui, Action::PlayFromHere, false);
+        asked.button(ui, Action::PlayToHere, false);
+        session.clock.range.inspect(|_| asked.button(ui, Action::PlayAll, false));
+    });
 }

@@ -1,9 +1,12 @@
 //! From times and levels to the screen. A level is a value's share of its own curve's range.
 
-use egui::{Pos2, Rect, Vec2, pos2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, Vec2, pos2};
 
 /// The strip of times along the top, in points.
-pub(super) const RULER: f32 = 16.0;
+pub(crate) const RULER: f32 = 16.0;
+
+pub(crate) const GRID: Color32 = Color32::from_gray(42);
+pub(crate) const LABELS: Color32 = Color32::from_gray(150);
 
 /// The least and the most that an axis may span.
 const SPANS: [f64; 2] = [1e-4, 1e7];
@@ -30,16 +33,16 @@ impl Default for Axes {
     }
 }
 
-pub(super) fn share(value: f64, [from, to]: [f64; 2]) -> f64 {
+pub(crate) fn share(value: f64, [from, to]: [f64; 2]) -> f64 {
     (value - from) / (to - from)
 }
 
-pub(super) fn between([from, to]: [f64; 2], share: f64) -> f64 {
+pub(crate) fn between([from, to]: [f64; 2], share: f64) -> f64 {
     from + (to - from) * share
 }
 
 impl Axes {
-    pub(super) fn fit(&mut self, times: [f64; 2]) {
+    pub(crate) fn fit(&mut self, times: [f64; 2]) {
         self.times = [between(times, -0.06), between(times, 1.03)];
         self.levels = [-0.15, 1.15];
     }
@@ -59,7 +62,28 @@ impl Axes {
         )
     }
 
-    pub(super) fn spot(&self, place: Pos2) -> Spot {
+    pub(crate) fn x_of(&self, time: f64) -> f32 {
+        self.place(Spot { time, level: 0.0 }).x
+    }
+
+    /// Paints the background, which is lighter within a scene's `duration`, and the ruler.
+    pub(crate) fn paint_times(&self, painter: &Painter, duration: f64) {
+        let rect = self.rect;
+        let [start, end] = [0.0, duration].map(|time| rect.x_range().clamp(self.x_of(time)));
+        for (part, gray) in
+            [(rect.with_max_x(start), 12), (rect.with_min_x(start).with_max_x(end), 22), (rect.with_min_x(end), 12)]
+        {
+            painter.rect_filled(part, 0.0, Color32::from_gray(gray));
+        }
+        painter.rect_filled(rect.with_max_y(rect.top() + RULER), 0.0, GRID);
+        for (time, label) in ticks(self.times, rect.width() / 55.0) {
+            let x = self.x_of(time);
+            painter.vline(x, rect.y_range(), Stroke::new(1.0, GRID));
+            painter.text(pos2(x, rect.top() + 1.0), Align2::CENTER_TOP, label, FontId::proportional(11.0), LABELS);
+        }
+    }
+
+    pub(crate) fn spot(&self, place: Pos2) -> Spot {
         let [across, up] = self.sides();
         Spot {
             time: between(self.times, share(place.x.into(), across)),
@@ -68,7 +92,7 @@ impl Axes {
     }
 
     /// Shows what is in `rect` now, unless that is too near or too far.
-    pub(super) fn zoom_to(&mut self, rect: Rect) {
+    pub(crate) fn zoom_to(&mut self, rect: Rect) {
         let (low, high) = (self.spot(rect.left_bottom()), self.spot(rect.right_top()));
         for (own, new) in [(&mut self.times, [low.time, high.time]), (&mut self.levels, [low.level, high.level])] {
             *own = if (SPANS[0]..=SPANS[1]).contains(&(new[1] - new[0])) { new } else { *own };
@@ -76,7 +100,7 @@ impl Axes {
     }
 
     /// Magnifies about `pivot`, and then slides by `shift`.
-    pub(super) fn adjust(&mut self, pivot: Pos2, factor: Vec2, shift: Vec2) {
+    pub(crate) fn adjust(&mut self, pivot: Pos2, factor: Vec2, shift: Vec2) {
         let plot = self.rect.with_min_y(self.rect.top() + RULER);
         self.zoom_to(Rect::from_min_max(
             pivot + (plot.min - pivot) / factor - shift,
@@ -86,7 +110,7 @@ impl Axes {
 }
 
 /// Round numbers in `range`, at most `most` of them, each with its label.
-pub(super) fn ticks(range: [f64; 2], most: f32) -> impl Iterator<Item = (f64, String)> {
+pub(crate) fn ticks(range: [f64; 2], most: f32) -> impl Iterator<Item = (f64, String)> {
     let rough = (range[1] - range[0]) / f64::from(most.max(1.0));
     let power = libm::exp10(libm::log10(rough).floor());
     let step =
