@@ -265,12 +265,14 @@ pub(crate) struct Asked {
     pub(crate) file: Option<FileWish>,
     /// Whether the name of the selected thing is to be typed.
     pub(crate) wants_name: bool,
+    /// Whether Shift was down after the last event.
+    has_shift: bool,
 }
 
 impl Asked {
     /// The window turns the keys for the clipboard into events of their own.
     pub(crate) fn take_keys(&mut self, ui: &Ui, is_editing: bool) {
-        let (events, has_shift) = ui.input(|input| (input.events.clone(), input.modifiers.shift));
+        let events = ui.input(|input| input.events.clone());
         let known = &ACTIONS[..if is_editing { ACTIONS.len() } else { OF_VIEWER }];
         for event in events {
             let action = match event {
@@ -279,11 +281,15 @@ impl Asked {
                         |own: KeyboardShortcut| own.logical_key == key && modifiers.matches_exact(own.modifiers);
                     known.iter().find(|entry| entry.2.is_some_and(is_it)).map(|entry| entry.0)
                 }
-                Event::Copy if is_editing => Some(if has_shift { Action::CopyPose } else { Action::Copy }),
+                Event::ModifiersChanged(modifiers) => {
+                    self.has_shift = modifiers.shift;
+                    None
+                }
+                Event::Copy if is_editing => Some(if self.has_shift { Action::CopyPose } else { Action::Copy }),
                 Event::Cut if is_editing => Some(Action::Cut),
                 Event::Paste(text) if is_editing => {
                     self.pasted = Some(text);
-                    Some(if has_shift { Action::PasteMirrored } else { Action::Paste })
+                    Some(if self.has_shift { Action::PasteMirrored } else { Action::Paste })
                 }
                 _ => None,
             };
@@ -293,6 +299,7 @@ impl Asked {
             }
             self.actions.extend(action);
         }
+        self.has_shift = ui.input(|input| input.modifiers.shift);
     }
 
     /// It takes no focus, so Space never presses it again.

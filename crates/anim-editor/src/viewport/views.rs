@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use anim_document::split_path;
 use anim_math::{Bounds, Rotation, Vec3};
 use anim_raster::Camera;
 use anim_scene::Subject;
@@ -50,11 +51,19 @@ pub(super) fn frame(mut camera: Camera, session: &Session, aspect: f32) -> Optio
     let points =
         session.selection().iter().flat_map(|table| session.editor.points(&state, table)).map(|point| point.position);
     let bounds = Some(Bounds::around(shapes.chain(frames).chain(points))).filter(|bounds| !bounds.is_empty())?;
-    let radius = 0.5 * bounds.size().length();
+    // A joint is put in the middle, with enough of its figure round it to pose it by.
+    let joint = hierarchy.frame_of(&split_path(session.active())).filter(|_| session.selection().len() == 1);
+    let (center, radius) = match joint.and_then(|joint| Some((joint, hierarchy.character_of(joint)?))) {
+        Some((joint, figure)) => {
+            let whole = Bounds::around(figure.bones().into_iter().map(|id| state.world(id).position()));
+            (state.world(joint).position(), 0.3 * whole.size().length())
+        }
+        None => (bounds.center(), 0.5 * bounds.size().length()),
+    };
     // A single point is brought to the middle, and no nearer.
     if radius > 1e-6 {
         camera.focus = 0.95 * radius / (camera.half_height() * aspect.min(1.0));
     }
-    face(&mut camera, bounds.center());
+    face(&mut camera, center);
     Some(camera)
 }

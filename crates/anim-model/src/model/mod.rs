@@ -79,11 +79,13 @@ impl Model {
         State::new(self, &self.scopes.simulated, time, results)
     }
 
-    /// A digest of the tables, if goals, constraints or probing formulas move anything that is simulated. What they do may
-    /// then hang on where a rigid body has got to, which no step's inputs say.
+    /// A digest of the tables, if goals, constraints or probing formulas that move anything simulated may go by where a
+    /// rigid body has got to, which no step's inputs say.
     pub fn digest_of_rigging(&self) -> Option<u64> {
         let scope = &self.scopes.simulated;
-        (!scope.steps.is_empty() || !scope.probes.is_empty()).then_some(self.tables)
+        let goes_by_body = |&step: &usize| self.parts.rigging.goes_by_body(step, &self.parts.bodies);
+        let is_held_by_results = !scope.steps.is_empty() && self.scopes.holds_results;
+        (scope.steps.iter().any(goes_by_body) || is_held_by_results || !scope.probes.is_empty()).then_some(self.tables)
     }
 
     /// Every number and frame by clips and curves alone, before constraints and goals.

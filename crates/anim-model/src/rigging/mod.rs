@@ -166,6 +166,14 @@ impl Rigging {
         steps
     }
 
+    /// Whether a step's work hangs on a simulated body. Holding a body does not: that ends when it is let go.
+    pub(crate) fn goes_by_body(&self, step: usize, bodies: &Bodies) -> bool {
+        let step = &self.steps[step];
+        let is_hold = matches!(step.work, Work::Constraint(index) if self.constraints[index].span().is_some());
+        let is_held = |frame: JointId| is_hold && step.writes.contains(&frame) && bodies.index_of(frame).is_some();
+        step.frames().any(|frame| bodies.follows(Some(frame)) && !is_held(frame))
+    }
+
     /// Notes the steps that bodies overrule, and refuses constraints by which bodies would move each other.
     pub(crate) fn meet_bodies(
         &mut self,

@@ -175,3 +175,26 @@ fn a_cache_that_cannot_be_written_is_a_clear_error() {
     let error = player.bake(|_| ()).unwrap_err();
     assert!(error.cause() == Cause::Io && error.to_string().contains("--cache"));
 }
+
+#[test]
+fn lighting_a_throw_keeps_its_bake_and_moving_the_hand_does_not() {
+    let throw = |intensity: u8, speed: u8| {
+        format!(
+            "light.sun = {{ kind = 'sun', intensity = {intensity} }}
+            node.hand = {{}}
+            curve.'node.hand.position.x' = {{ kind = 'velocity', velocity = {speed} }}
+            node.ball = {{ shape.kind = 'sphere', body.release = 0.3 }}
+            constraint.hold = {{ kind = 'parent', node = 'ball', to = 'hand', start = 0.1, end = 0.3 }}
+            particles.p = {{ mass = 1, collide = true }}
+            emitter.e = {{ particles = 'p', position = [0, 2, 0], rate = 10 }}"
+        )
+    };
+    let files = |intensity, speed| {
+        let bench = Bench::new();
+        bench.bake(&throw(intensity, speed));
+        let files = std::fs::read_dir(bench.0.path("cache/bodies")).unwrap();
+        files.map(|file| file.unwrap().file_name()).collect::<BTreeSet<_>>()
+    };
+    assert_eq!(files(1, 1), files(2, 1));
+    assert_ne!(files(1, 1), files(1, 2));
+}
