@@ -240,7 +240,11 @@ impl Session {
     }
 
     pub(crate) fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {
-        self.message = outcome.as_ref().err().map(Diagnostic::to_string);
+        // With no line of a file to show, the margin beside one is left out.
+        let plain = |error: &Diagnostic| {
+            if error.place().is_some() { error.to_string() } else { error.to_string().replace("\n  |\n  = ", "\n") }
+        };
+        self.message = outcome.as_ref().err().map(plain);
         outcome.ok()
     }
 

@@ -11,13 +11,12 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+pub mod array;
 mod movie;
-mod npy;
 mod picture;
 pub mod sound;
 mod still;
 
 pub use movie::{ApngEncoder, ApngFrame, Container, FfmpegEncoder, GifEncoder, GifFrame, SoundCue, Video};
-pub use npy::npy_bytes;
 pub use picture::Picture;
 pub use still::{Header, bmp, png};

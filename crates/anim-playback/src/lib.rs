@@ -27,5 +27,5 @@ mod solve;
 
 pub use bake::{Baked, Cache};
 pub use playback::Playback;
-pub use simulator::Simulator;
+pub use simulator::{Simulator, Stepper};
 pub use solve::Solved;

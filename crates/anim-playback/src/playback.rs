@@ -1,5 +1,6 @@
 //! A model with what has been solved for it and with its rigid bodies' motion, each worked out when it is first needed.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anim_model::tasks::Answer;
@@ -28,6 +29,7 @@ struct Memory {
     aims: [OnceLock<Result<Aims>>; 2],
     /// The answers of an earlier version of the scene.
     guesses: Arc<[Answer]>,
+    is_cancelled: AtomicBool,
 }
 
 impl Playback {
@@ -47,6 +49,18 @@ impl Playback {
         let answers = earlier.memory.answers.get().and_then(|answers| answers.as_ref().ok());
         let guesses = answers.unwrap_or(&earlier.memory.guesses).clone();
         Self { memory: Arc::new(Memory { guesses, ..Memory::default() }), ..self }
+    }
+
+    /// Makes all simulating by it and its clones fail from now on, within half a simulated second.
+    pub fn cancel(&self) {
+        self.memory.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
+        match self.memory.is_cancelled.load(Ordering::Relaxed) {
+            true => Err(anim_model::Diagnostic::new(anim_model::Cause::Cancelled, "the simulation was cancelled")),
+            false => Ok(()),
+        }
     }
 
     /// What it plays.
@@ -122,7 +136,11 @@ impl Playback {
         &self,
         work: impl FnOnce(&mut Recording, &Reel<'_>) -> Result<T> + Send,
     ) -> Result<T> {
-        let reel = Reel { model: &self.model, solved: self.before_bodies(&mut |_, _| ())? };
+        let reel = Reel {
+            model: &self.model,
+            may_go_on: &|| self.check_cancelled(),
+            solved: self.before_bodies(&mut |_, _| ())?,
+        };
         self.recording().apart(&reel, work)
     }
 

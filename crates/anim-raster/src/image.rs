@@ -62,6 +62,15 @@ pub struct Image {
 }
 
 impl Image {
+    /// Copies a `picture` onto it, from a column and a row. What would lie outside is left out.
+    pub fn paste(&mut self, picture: &Self, [left, top]: [u32; 2]) {
+        let [width, own_width] = [picture, self].map(|image| image.size().width() as usize);
+        let lines = self.pixels_mut().chunks_mut(own_width).skip(top as usize);
+        for (line, pixels) in lines.zip(picture.pixels().chunks(width)) {
+            line.iter_mut().skip(left as usize).zip(pixels).for_each(|(own, pixel)| *own = *pixel);
+        }
+    }
+
     /// A transparent image.
     pub fn new(size: Size) -> Self {
         Self { size, pixels: vec![[0; 4]; size.area()] }

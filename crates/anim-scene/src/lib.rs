@@ -27,6 +27,7 @@ mod film;
 mod player;
 mod scene;
 mod stamp;
+mod strobe;
 
 pub use anim_document::{Cause, Diagnostic, Document, Protected, Result};
 pub use anim_media::sound::Samples;
@@ -34,6 +35,6 @@ pub use anim_model::tables::{reference, schema};
 pub use anim_model::{Model, ParticleSystemId, Property, PropertyId, State};
 pub use anim_playback::{Baked, Cache, Solved};
 pub use draw::{Simulated, Subject};
-pub use film::{Film, ShotSummary};
+pub use film::{Arrangement, Film, ShotSummary};
 pub use player::Player;
 pub use scene::{CurveSummary, FigureSummary, Scene, Soundtrack, Summary, SystemSummary};

@@ -3,7 +3,7 @@
 use anim_model::tables::camera::Camera;
 use anim_particles::Snapshot;
 use anim_playback::Simulator;
-use anim_raster::{Background, DrawList, Exposure, Image, Quality, Renderer, Size};
+use anim_raster::{Background, DrawList, Exposure, Image, Instance, Quality, Renderer, Size};
 
 use crate::draw::{self, Simulated};
 use crate::{Baked, Cache, ParticleSystemId, Result, Scene};
@@ -84,6 +84,20 @@ impl Player {
     pub fn draw_list(&mut self, time: f64, size: Size) -> Result<DrawList> {
         let simulated = self.simulated(time)?;
         self.scene.draw_list(time, size, &simulated)
+    }
+
+    /// Each visible mesh at `time`, with the name of its node: shapes, figures, and the surfaces of cloth and other matter.
+    pub fn meshes(&mut self, time: f64) -> Result<Vec<(String, Instance)>> {
+        let state = self.scene.at(self.scene.checked_time(time)?)?;
+        let mut meshes: Vec<_> =
+            state.shapes().map(|(id, shape)| (self.scene.hierarchy().name_of(id).to_owned(), shape)).collect();
+        let (ids, systems): (Vec<_>, Vec<_>) =
+            self.scene.effects().all().filter(|(_, system)| system.appearance().is_none()).unzip();
+        for (system, snapshot) in systems.into_iter().zip(self.simulator.particles_of(&ids, time)?) {
+            meshes
+                .extend(draw::surface_of(&state, system, &snapshot).map(|surface| (system.name.text.clone(), surface)));
+        }
+        Ok(meshes)
     }
 
     /// The picture of `time`. A draft has no motion blur.

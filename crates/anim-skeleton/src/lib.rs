@@ -1,4 +1,4 @@
-//! Jointed figures: skeletons, motion clips, forward and inverse kinematics, skinning, and BVH and glTF files.
+//! Jointed figures: skeletons, motion clips, forward and inverse kinematics, skinning, and BVH, glTF and FBX files.
 //!
 //! ```
 //! use anim_skeleton::Bvh;
@@ -21,10 +21,13 @@
 //! ```
 
 mod anatomy;
+mod arrays;
 mod bvh;
 mod clip;
 mod crowd;
 mod edit;
+#[cfg(feature = "fbx")]
+mod fbx;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod ik;
@@ -39,16 +42,19 @@ mod walk;
 mod weights;
 
 #[cfg(feature = "gltf")]
-pub use self::gltf::{GltfError, Resource};
-pub use anatomy::{Mirror, Rig, likely_unit, up_axis};
+pub use self::gltf::GltfError;
+pub use anatomy::{Mirror, Plants, Rig, likely_unit, up_axis};
 pub use anim_math::{Affine3, DVec3, EulerOrder, Placement, Rotation, Transform, Vec2, Vec3};
 pub use anim_mesh::{Mesh, Subdivision};
+pub use arrays::{Fitted, Layout, LayoutError};
 pub use bvh::{Bvh, BvhError, BvhFault, BvhWarning, PositionChannels, write_bvh};
 pub use clip::{Clip, ClipTime, OtherSkeleton};
 pub use crowd::Crowd;
 pub use edit::{Doubt, Fit, Flaw, FlawKind, Mask, Mend, Pin, Retarget, RetargetError, WarpError, find_flaws};
+#[cfg(feature = "fbx")]
+pub use fbx::FbxError;
 pub use ik::{Freedom, Goal, MOST_UNKNOWNS, Miss, Solution, TooManyUnknowns, TwoBone};
-pub use model::Model;
+pub use model::{Model, Resource};
 pub use path::{Path, PathError};
 pub use player::{Motion, MotionId, Player, Step};
 pub use skeleton::{Joint, JointId, Skeleton, Visit};

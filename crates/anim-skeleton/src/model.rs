@@ -4,7 +4,20 @@ use anim_math::{Affine3, Rotation, Transform, Vec3};
 
 use crate::{Camera, Clip, JointId, Light, Part, Skeleton};
 
-/// What a glTF file holds. Every node of the file is a joint.
+/// What a model's file takes another file for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    /// Numbers. Any bytes at all will do for these, so a loader should be wary of where they come from.
+    Buffer,
+    /// A texture.
+    Picture,
+}
+
+/// Gives the bytes of a file, by its path from the model's folder.
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+pub(crate) type Load<'a> = dyn FnMut(&str, Resource) -> std::io::Result<Vec<u8>> + 'a;
+
+/// What a glTF or an FBX file holds. Every node of the file is a joint.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Model {
@@ -20,6 +33,10 @@ pub struct Model {
     pub cameras: Vec<Camera>,
     /// Likewise.
     pub lights: Vec<Light>,
+    /// The metres in its unit, if the file says that apart from its format.
+    pub unit: Option<f32>,
+    /// Its up axis, likewise.
+    pub up: Option<Vec3>,
     /// Empty where the file gives none.
     pub copyright: String,
     /// The program that a written file is to name as its maker; "Animator" if this is empty.
@@ -66,6 +83,8 @@ impl Model {
             parts: Part::all_moved(&self.parts, |joint| joint, Affine3::from_mat3(matrix * factor)),
             cameras: self.cameras.iter().map(|camera| camera.converted(turn, factor)).collect(),
             lights: self.lights.iter().map(|light| light.converted(turn, factor)).collect(),
+            unit: self.unit.map(|unit| unit / factor),
+            up: self.up.map(|up| matrix * up),
             copyright: self.copyright.clone(),
             generator: self.generator.clone(),
             ..Self::default()

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use crate::{Diagnostic, Document, FileName, Item, Origin, Result, join_path};
+use crate::{Diagnostic, Document, FileName, ModelKind, Origin, Result, join_path};
 
 /// The scene that holds only the file at `path`, if that is a capture or a mesh.
 pub(super) fn scene_text(path: &Path) -> Option<String> {
     let name = toml_edit::Value::from(path.file_name()?.to_string_lossy().as_ref());
-    let tables = match path.extension()?.to_string_lossy().to_lowercase().as_str() {
-        "bvh" | "glb" | "gltf" => format!("fps = 30\nfigure.capture.file = {name}"),
-        "obj" => format!("node.mesh.shape = {{ kind = 'mesh', file = {name} }}"),
-        _ => return None,
+    let tables = match ModelKind::of(path)?.is_mesh() {
+        true => format!("node.mesh.shape = {{ kind = 'mesh', file = {name} }}"),
+        false => format!("fps = 30\nfigure.capture.file = {name}"),
     };
     Some(format!("format = 1\nrender.size = [960, 540]\nrender.background = '#dde3ea'\nduration = 4\n{tables}"))
 }
@@ -19,20 +18,38 @@ impl Document {
     /// Nobody wrote `text`, so its values count as defaults.
     pub(super) fn of_bare_file(path: &Path, text: &str) -> Result<Self> {
         FileName { path: path.to_owned(), origin: Origin::Nowhere }.check()?;
+        Self::bare(path, text)
+    }
+
+    /// The same for a figure that is held in memory, under a `path` that need not exist.
+    pub fn of_held_figure(path: &Path) -> Result<Self> {
+        Self::bare(path, &scene_text(path).unwrap_or_default())
+    }
+
+    fn bare(path: &Path, text: &str) -> Result<Self> {
         let mut document = Self::parse(path, text)?;
         document.root.forget_origins();
         Ok(Self { is_bare: true, ..document })
     }
 
-    /// The settings that choose the clip of every figure whose motion is a glTF file's, by its name or its index.
+    /// The settings that choose the clip of every figure whose motion's file has clips, by its name or its index.
     pub fn clip_settings(&self, clip: &str) -> Vec<String> {
-        let is_gltf = |file: &Item| {
-            file.text("file").is_ok_and(|name| [".glb", ".gltf"].iter().any(|end| name.to_lowercase().ends_with(end)))
-        };
+        self.figure_settings(ModelKind::has_clips, "clip", clip)
+    }
+
+    /// The settings that give a skeleton to every figure whose motion is an array.
+    pub fn skeleton_settings(&self, skeleton: &Path) -> Vec<String> {
+        let path = std::path::absolute(skeleton).unwrap_or_else(|_| skeleton.to_owned());
+        self.figure_settings(ModelKind::is_array, "skeleton", &path.to_string_lossy())
+    }
+
+    fn figure_settings(&self, is_wanted: fn(ModelKind) -> bool, key: &str, text: &str) -> Vec<String> {
         let figures = self.root.get("figure").into_iter().flat_map(|figures| &figures.entries);
         figures
-            .filter(|figure| figure.item.get("motion").or(figure.item.get("file")).is_some_and(is_gltf))
-            .map(|figure| format!("{}.clip={}", join_path("figure", &figure.key), toml_edit::Value::from(clip)))
+            .filter(|figure| {
+                figure.item.word("motion").or(figure.item.word("file")).and_then(ModelKind::of).is_some_and(is_wanted)
+            })
+            .map(|figure| format!("{}.{key}={}", join_path("figure", &figure.key), toml_edit::Value::from(text)))
             .collect()
     }
 
@@ -71,7 +88,10 @@ impl Document {
     /// motion that it is to follow, or `""` for none.
     pub fn retarget_from(&mut self, motion: &Path, pairs: &[(&str, &str)]) -> Result<()> {
         if !self.is_bare || self.root.get("figure").is_none() {
-            return Err(Diagnostic::new(crate::Cause::Input, "motion can be retargeted only to a BVH or a glTF file"));
+            return Err(Diagnostic::new(
+                crate::Cause::Input,
+                "motion can be retargeted only to the file of a figure, and not to a scene or a mesh",
+            ));
         }
         let motion = std::path::absolute(motion).map_err(|error| Diagnostic::io("read", motion, &error))?;
         let quoted = |text: &str| toml_edit::Value::from(text).to_string();

@@ -29,7 +29,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Reads a scene file. A `.bvh`, `.glb`, `.gltf` or `.obj` file becomes a scene that holds only that, and is staged
+    /// Reads a scene file. A [figure or a mesh](crate::ModelKind) becomes a scene that holds only that, and is staged
     /// automatically.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();

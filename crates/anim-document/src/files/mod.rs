@@ -2,6 +2,7 @@
 
 mod atomic;
 mod inputs;
+mod kinds;
 mod read;
 
 pub use atomic::{
@@ -9,4 +10,5 @@ pub use atomic::{
     write_atomically, write_durably, write_file,
 };
 pub use inputs::{Inputs, Protected, digest_of_file};
+pub use kinds::ModelKind;
 pub use read::{FileName, read_bytes};

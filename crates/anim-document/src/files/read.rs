@@ -81,7 +81,7 @@ impl Source {
 }
 
 fn unknown_kind(path: &Path, cause: &str) -> Diagnostic {
-    let help = "a scene is `.toml`, a figure `.bvh`, `.glb` or `.gltf`, a mesh `.obj`, and a table `.csv`";
+    let help = "a scene is `.toml`, a figure `.bvh`, `.glb`, `.gltf`, `.vrm`, `.fbx`, `.npy` or `.npz`, a mesh `.obj`, `.stl` or `.ply`, and a table `.csv`";
     Diagnostic::io("read", path, &cause).caused_by(Cause::Input).with_help(help)
 }
 

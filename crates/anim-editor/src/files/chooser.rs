@@ -6,8 +6,8 @@ use egui::{Align2, Context};
 use egui_file_dialog::{DialogState, FileDialog, Filter};
 
 use super::movie::Order;
-use crate::outline::MODELS;
 use crate::shortcuts::FileWish;
+use anim_document::ModelKind;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -24,8 +24,8 @@ impl Purpose {
     fn extensions(&self) -> &'static [&'static str] {
         match self {
             Self::Setting(wish) => wish.extensions,
-            Self::Open | Self::Shot => &["toml", "bvh", "glb", "gltf", "obj"],
-            Self::Import => MODELS,
+            Self::Open | Self::Shot => ModelKind::OPENED,
+            Self::Import => ModelKind::ALL,
             Self::Save => &["toml"],
             Self::Movie(_) => &["mp4", "webm", "gif", "apng"],
         }

@@ -332,7 +332,7 @@ impl Files {
 }
 
 fn import(file: &Path, session: &mut Session) {
-    let group = if file.extension().is_some_and(|own| own.eq_ignore_ascii_case("obj")) { "node" } else { "figure" };
+    let group = if anim_document::ModelKind::of(file).is_some_and(|kind| kind.is_mesh()) { "node" } else { "figure" };
     let name = session.editor.free_name(group, file.file_stem().unwrap_or_default().to_string_lossy().trim());
     session.start(Command::Import { file: file.to_owned(), name });
 }

@@ -5,7 +5,7 @@ mod settings;
 mod starters;
 mod tree;
 
-pub(crate) use names::{MODELS, extensions_for, names_for};
+pub(crate) use names::{extensions_for, names_for};
 pub(crate) use settings::{Setting, curve_kinds, settings};
 pub(crate) use starters::{first_value, next_item};
 pub(crate) use tree::{OutlineItem, number_name, objects_under, outline, short_name};

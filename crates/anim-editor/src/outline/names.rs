@@ -1,11 +1,8 @@
 //! What a key can name: things of the scene, or files.
 
-use anim_document::{FileName, Item};
+use anim_document::{FileName, Item, ModelKind};
 use anim_model::hierarchy::Character;
 use anim_scene::edit::Editor;
-
-pub(crate) const MODELS: &[&str] = &["bvh", "glb", "gltf", "obj"];
-const MOTIONS: &[&str] = &["bvh", "glb", "gltf"];
 
 /// The names that a string may be, where it is the value of `key` at or inside the setting at `path`. None for free text.
 pub(crate) fn names_for(editor: &Editor, path: &[String], key: &str) -> Option<Vec<String>> {
@@ -66,13 +63,13 @@ fn motion_of<'a>(editor: &'a Editor, path: &[String], table: &Item) -> Option<&'
 /// The kinds of file that the key at `path` takes.
 pub(crate) fn extensions_for(path: &[String]) -> &'static [&'static str] {
     match (path[0].as_str(), path[path.len() - 1].as_str()) {
-        (_, "texture") => &["png", "jpg", "jpeg", "bmp", "tga"],
+        (_, "texture") => &["png", "jpg", "jpeg", "webp", "bmp", "tga"],
         (_, "font") => &["ttf", "otf"],
-        (_, "scene") => &["toml", "bvh", "glb", "gltf", "obj"],
+        (_, "scene") => ModelKind::OPENED,
         (_, "initial") | ("curve", _) => &["csv", "tsv", "txt"],
-        ("light", _) => &["hdr", "png", "jpg", "jpeg", "bmp", "tga"],
+        ("light", _) => &["hdr", "png", "jpg", "jpeg", "webp", "bmp", "tga"],
         ("sound", _) => &["wav", "flac", "mp3", "ogg", "m4a", "aac", "aiff"],
-        ("figure" | "layer", _) => MOTIONS,
-        _ => &["obj"],
+        ("figure" | "layer", _) => ModelKind::FIGURES,
+        _ => ModelKind::MESHES,
     }
 }

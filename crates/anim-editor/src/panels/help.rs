@@ -9,7 +9,7 @@ const GESTURES: [(&str, &[(&str, &str)]); 3] = [
     (
         "In the picture",
         &[
-            ("Click", "Select a thing, an icon, a bone, or the skin on one"),
+            ("Click", "Select a thing, icon, bone or skin"),
             ("Shift+click", "Select that too"),
             ("Drag", "Orbit, or move a handle"),
             ("Right, middle or Shift+drag", "Pan"),

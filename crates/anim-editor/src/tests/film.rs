@@ -58,7 +58,7 @@ fn shots_are_added_given_titles_deleted_and_opened_however_they_are_listed() {
         rig.clicks(["Add a shot...", "🗋 red.toml", "🗀  Open", "0 (shot)"]);
         rig.in_one_step(|rig| rig.press(Key::Delete));
         let strips = rig.app().editor().film().unwrap().strips().to_vec();
-        let names: Vec<_> = strips.iter().map(|strip| Some(strip.scene.as_ref()?.0.file_name()?.to_str()?)).collect();
+        let names: Vec<_> = strips.iter().map(|strip| strip.scene.as_ref()?.0.file_name()?.to_str()).collect();
         assert_eq!(names, [None, Some("red.toml"), Some("blue.toml")]);
         rig.press_with(Modifiers::COMMAND, Key::S);
         rig.clicks(["2 (shot)", "Change", "Open the shot's scene"]);

@@ -228,3 +228,22 @@ fn a_morph_has_a_slider_that_keys_it() {
     rig.in_one_step(|rig| rig.drag(LEFT, PLAIN, rig.center(&path), vec2(300.0, 0.0)));
     assert_eq!([0.0, 2.0].map(|time| rig.number(&path, time)), [0.0, 1.0]);
 }
+
+#[test]
+fn a_thing_that_was_put_down_is_tapped_and_moved_without_changing_where_it_was_picked_up() {
+    let cast = "node.hand = {}\ncurve.'node.hand.position.x' = { kind = 'linear', keys = [[1, 0], [2, 1]] }\n\
+        node.box = { shape.kind = 'box', position = [0, 1, 0] }\n\
+        constraint.hold = { kind = 'parent', node = 'box', to = 'hand', start = 1, end = 2 }\n";
+    let mut rig = Rig::editor(&format!("{FRONT}{cast}"), "scene");
+    rig.go_to(3.0);
+    let pos = rig.on_screen([1.0, 1.0, 0.0]);
+    rig.send(egui::Event::PointerMoved(pos));
+    let button = |pressed| egui::Event::PointerButton { pos, button: LEFT, pressed, modifiers: PLAIN };
+    rig.harness.input_mut().events.extend([button(true), button(false)]);
+    rig.settle();
+    assert_eq!(rig.app().session.active(), "node.box");
+    rig.in_one_step(|rig| rig.drag(LEFT, PLAIN, pos, rig.on_screen([2.0, 1.5, 0.0]) - pos));
+    for (time, place) in [(0.0, [0.0, 1.0, 0.0]), (2.0, [1.0, 1.0, 0.0]), (3.0, [2.0, 1.5, 0.0])] {
+        assert!(rig.place("node.box", time).abs_diff_eq(place.into(), 0.02), "{time}\n{}", rig.body());
+    }
+}

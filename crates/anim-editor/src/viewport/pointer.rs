@@ -65,7 +65,8 @@ impl Viewport {
                 self.grip = handles.as_ref().and_then(|handles| handles.grip(handle, at));
                 self.picked = Some((session.choices(), handle));
             }
-            (None, Some(at), _) => {
+            // A tap goes down and up within one frame.
+            (None, Some(at), _) if is_down => {
                 // Reaching needs no click to select first.
                 let reached = table_at(at).filter(|_| part.is_none() && self.tool == Tool::Reach);
                 let part = part.or(reached.inspect(|table| session.choose(table, false)).map(|_| Part::Middle));
@@ -77,7 +78,7 @@ impl Viewport {
                 session.is_stepped &= self.drag.is_none();
             }
             // A click that does not drag goes through the gizmo, as that covers the bones around it.
-            (None, None, Some(at)) if response.clicked() => {
+            (None, _, Some(at)) if response.clicked() => {
                 let table = table_at(at);
                 if table.as_ref().is_some_and(|table| scene.picture().cameras.of_table(table).is_some()) {
                     self.free_camera =

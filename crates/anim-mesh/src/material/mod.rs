@@ -1,9 +1,13 @@
 //! What a surface is made of: all that a glTF material or an MTL file can say.
 
+#[cfg(feature = "pictures")]
+mod glossiness;
 mod map;
 
 use anim_math::Vec3;
 
+#[cfg(feature = "pictures")]
+pub use glossiness::SpecularGlossiness;
 pub use map::{Sampler, Slot, TextureMap, TextureMaps, TextureTransform};
 
 /// A physically based material, with the meanings that glTF 2.0 and its `KHR_materials` extensions give. Colours are

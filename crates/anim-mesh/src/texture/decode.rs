@@ -1,4 +1,4 @@
-//! PNG, JPEG, BMP and TGA files.
+//! PNG, JPEG, WebP, BMP and TGA files.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -6,13 +6,14 @@ use std::io::Cursor;
 
 use image::codecs::bmp::BmpDecoder;
 use image::codecs::tga::TgaDecoder;
+use image::codecs::webp::WebPDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, RgbaImage};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{LONGEST_SIDE, Level, TextureError};
+use super::{LONGEST_SIDE, Level, Texture, TextureError};
 
 /// The kinds of file that a texture is read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub(super) enum Format {
     Png,
     /// A JPEG, with the turn that its EXIF data asks for.
     Jpeg(Orientation),
+    WebP,
     Bmp,
     Tga,
 }
@@ -34,6 +36,9 @@ impl Format {
                 let turn = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
                 let (width, height) = decoder.dimensions().unwrap_or_default();
                 (Self::Jpeg(turn.unwrap_or(Orientation::NoTransforms)), (width as u32, height as u32))
+            }
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+                (Self::WebP, WebPDecoder::new(Cursor::new(file)).map_err(damaged)?.dimensions())
             }
             [b'B', b'M', ..] => (Self::Bmp, BmpDecoder::new(Cursor::new(file)).map_err(damaged)?.dimensions()),
             // TGA has no signature. These are its kinds of colour map, and its kinds of image.
@@ -51,6 +56,7 @@ impl Format {
         match self {
             Self::Png => "image/png",
             Self::Jpeg(_) => "image/jpeg",
+            Self::WebP => "image/webp",
             Self::Bmp => "image/bmp",
             Self::Tga => "image/x-tga",
         }
@@ -65,13 +71,7 @@ impl Format {
         if matches!(self, Self::Png | Self::Jpeg(Orientation::NoTransforms)) {
             return (file.into(), self.media_type());
         }
-        let Level { sides, texels } = pixels();
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, sides[0] as u32, sides[1] as u32);
-        encoder.set_color(png::ColorType::Rgba);
-        let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(texels.as_flattened()));
-        written.expect("a level has texels, as many as its sides say");
-        (file.into(), Self::Png.media_type())
+        (encode_png(pixels()).into(), Self::Png.media_type())
     }
 
     pub(super) fn decode(self, file: &[u8]) -> Result<Level, TextureError> {
@@ -82,6 +82,9 @@ impl Format {
                 image.apply_orientation(turn);
                 image.into_rgba8()
             }
+            Self::WebP => {
+                WebPDecoder::new(Cursor::new(file)).and_then(DynamicImage::from_decoder).map_err(damaged)?.into()
+            }
             Self::Bmp => {
                 BmpDecoder::new(Cursor::new(file)).and_then(DynamicImage::from_decoder).map_err(damaged)?.into()
             }
@@ -89,6 +92,25 @@ impl Format {
         };
         let sides = [image.width(), image.height()].map(|side| side as usize);
         Ok(Level { sides, texels: image.as_chunks().0.to_vec() })
+    }
+}
+
+fn encode_png(Level { sides, texels }: &Level) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, sides[0] as u32, sides[1] as u32);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(texels.as_flattened()));
+    written.expect("a level has texels, as many as its sides say");
+    file
+}
+
+impl Texture {
+    /// A PNG of `texels`, row by row. There must be as many as the `sides` say, and at least one.
+    pub(crate) fn of_texels(sides: [usize; 2], texels: Vec<[u8; 4]>) -> Self {
+        let level = Level { sides, texels };
+        let texture = Self::open(encode_png(&level)).expect("it is a PNG");
+        Self { whole: level.into(), ..texture }
     }
 }
 

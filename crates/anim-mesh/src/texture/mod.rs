@@ -20,7 +20,7 @@ const LONGEST_SIDE: usize = 16_384;
 /// The most places at which a long, thin footprint is sampled.
 const MOST_PROBES: f32 = 4.0;
 
-/// A PNG, JPEG, BMP or TGA picture. A JPEG is turned as its EXIF data asks.
+/// A PNG, JPEG, WebP, BMP or TGA picture. A JPEG is turned as its EXIF data asks.
 #[derive(Clone)]
 pub struct Texture {
     whole: OnceLock<Level>,
@@ -37,7 +37,7 @@ pub struct Texture {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message describes its variant")]
 pub enum TextureError {
-    #[error("it is not a PNG, JPEG, BMP or TGA picture")]
+    #[error("it is not a PNG, JPEG, WebP, BMP or TGA picture")]
     UnknownFormat,
     #[error("it is damaged: {0}")]
     Damaged(String),

@@ -1,5 +1,6 @@
 //! The figures, meshes, pictures and fonts that a scene names, each read once.
 
+mod arrays;
 mod companions;
 mod font;
 
@@ -7,16 +8,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anim_document::{FileName, Origin};
-use anim_mesh::{Mesh, Obj, Texture};
+use anim_document::{FileName, ModelKind, Origin};
+use anim_mesh::{Mesh, Obj, ScanError, Texture};
 use anim_raster::Panorama;
-use anim_skeleton::{Bvh, GltfError, JointId, Model, Resource};
+use anim_skeleton::{Bvh, GltfError, Joint, JointId, Model, Part, Resource, Skeleton};
 
 use crate::{Cause, Diagnostic, Result};
+pub use arrays::{Columns, POSES_MARK};
 use companions::Companions;
 pub use font::{missing_letter, read_font};
 
-/// A BVH or glTF file.
+/// A figure's file.
 #[derive(Debug)]
 pub struct FigureFile {
     /// A BVH file's has no clips, since those depend on how its channels are taken.
@@ -26,13 +28,10 @@ pub struct FigureFile {
 }
 
 impl FigureFile {
-    /// Its up axis in a `clip`. That of glTF is Y, unless it is bare bones, which may have come from anywhere.
+    /// Its up axis in a `clip`. Unless the file says, that of meshes is Y, and bare bones may have come from anywhere.
     pub(crate) fn up(&self, clip: &anim_skeleton::Clip) -> anim_math::Vec3 {
-        if self.model.parts.is_empty() {
-            anim_skeleton::up_axis(&self.model.skeleton, clip)
-        } else {
-            anim_math::Vec3::Y
-        }
+        let of_meshes = (!self.model.parts.is_empty()).then_some(anim_math::Vec3::Y);
+        self.model.up.or(of_meshes).unwrap_or_else(|| anim_skeleton::up_axis(&self.model.skeleton, clip))
     }
 
     /// The joint that a scene means by `name`: its own, `NAME#INDEX` for one that shares that, or a glTF node's
@@ -61,7 +60,8 @@ pub struct Assets {
     pictures: BTreeMap<u64, Option<PathBuf>>,
     /// What each model's file holds that is not read.
     pub unread: BTreeMap<PathBuf, Vec<String>>,
-    figures: BTreeMap<PathBuf, Arc<FigureFile>>,
+    /// An array is read again for each skeleton that it is given.
+    figures: BTreeMap<PathBuf, BTreeMap<Option<PathBuf>, Arc<FigureFile>>>,
     meshes: BTreeMap<PathBuf, Arc<Mesh>>,
     textures: BTreeMap<PathBuf, Arc<Texture>>,
     panoramas: BTreeMap<PathBuf, Arc<Panorama>>,
@@ -76,7 +76,7 @@ impl Assets {
 
     /// What has been read from a figure's file.
     pub fn model(&self, path: &Path) -> Option<&Model> {
-        self.figures.get(path).map(|file| &file.model)
+        self.figures.get(path)?.values().next().map(|file| &file.model)
     }
 
     /// Where a picture is, if it must not be copied into an output.
@@ -104,16 +104,43 @@ impl Assets {
         self.unread.insert(file.path.clone(), unread.to_vec());
     }
 
-    pub(crate) fn figure(&mut self, file: &FileName) -> Result<Arc<FigureFile>> {
-        if !self.figures.contains_key(&file.path) {
-            let is_gltf = file
-                .path
-                .extension()
-                .is_some_and(|own| ["glb", "gltf"].iter().any(|known| own.eq_ignore_ascii_case(known)));
-            let figure = if is_gltf { self.gltf(file)? } else { self.bvh(file)? };
-            self.figures.insert(file.path.clone(), Arc::new(figure));
+    /// Lets `model` stand for the file at `path`, which need not exist.
+    pub fn hold(&mut self, path: &Path, model: Model) {
+        self.figures.insert(path.to_owned(), [(None, Arc::new(FigureFile { model, bvh: None }))].into());
+    }
+
+    /// The same for the bytes of an `.npy` or an `.npz` file, whose joints may be those of a `skeleton`'s file.
+    pub fn hold_arrays(&mut self, path: &Path, bytes: &[u8], skeleton: Option<&Path>) -> Result<()> {
+        let named = |path: &Path| FileName { path: path.to_owned(), origin: Origin::Nowhere };
+        let model = self.arrays(&named(path), bytes, skeleton.map(named).as_ref())?;
+        self.hold(path, model);
+        Ok(())
+    }
+
+    /// `skeleton` counts only for an array.
+    pub(crate) fn figure(&mut self, file: &FileName, skeleton: Option<&FileName>) -> Result<Arc<FigureFile>> {
+        let kind = ModelKind::of(&file.path).unwrap_or(ModelKind::Bvh);
+        let skeleton = skeleton.filter(|_| kind.is_array());
+        let key = skeleton.map(|own| own.path.clone());
+        if let Some(known) = self.figures.get(&file.path).and_then(|all| all.get(&key)) {
+            return Ok(known.clone());
         }
-        Ok(self.figures[&file.path].clone())
+        let plain = |model| FigureFile { model, bvh: None };
+        let figure = Arc::new(match kind {
+            ModelKind::Bvh => self.bvh(file)?,
+            ModelKind::Gltf => plain(self.gltf(file)?),
+            ModelKind::Fbx => plain(self.fbx(file)?),
+            ModelKind::Npy | ModelKind::Npz => plain(self.arrays(file, &file.bytes()?, skeleton)?),
+            ModelKind::Obj | ModelKind::Stl | ModelKind::Ply => {
+                let mut skeleton = Skeleton::new();
+                let joint = skeleton.push(Joint::new("mesh", None, anim_math::Transform::IDENTITY));
+                let mut model = Model::new(skeleton, Vec::new());
+                model.parts.push(Part::new(joint, self.mesh(file)?));
+                plain(model)
+            }
+        });
+        self.figures.entry(file.path.clone()).or_default().insert(key, figure.clone());
+        Ok(figure)
     }
 
     fn bvh(&mut self, file: &FileName) -> Result<FigureFile> {
@@ -123,7 +150,7 @@ impl Assets {
         Ok(FigureFile { model: Model::new(bvh.skeleton().clone(), Vec::new()), bvh: Some(bvh) })
     }
 
-    fn gltf(&mut self, file: &FileName) -> Result<FigureFile> {
+    fn gltf(&mut self, file: &FileName) -> Result<Model> {
         let bytes = file.bytes()?;
         let mut companions = self.companions_of(file);
         let model = Model::from_gltf_resources(&bytes, |name, resource| companions.load(name, resource)).map_err(
@@ -134,10 +161,23 @@ impl Assets {
                 _ => file.unreadable(&error).caused_by(Cause::Input),
             },
         )?;
-        let warning = |warning| file.origin.warning(format!("in `{}`, {warning}", file.path.display()));
-        self.warnings.extend(model.warnings.iter().map(warning));
+        self.warn(file, &model.warnings);
         self.note(file, companions, &model.unread);
-        Ok(FigureFile { model, bvh: None })
+        Ok(model)
+    }
+
+    fn fbx(&mut self, file: &FileName) -> Result<Model> {
+        let mut companions = self.companions_of(file);
+        let model = Model::from_fbx(&file.bytes()?, |name| companions.load(name, Resource::Picture));
+        let model = model.map_err(|error| file.unreadable(&error).caused_by(Cause::Input))?;
+        self.warn(file, &model.warnings);
+        self.note(file, companions, &model.unread);
+        Ok(model)
+    }
+
+    fn warn(&mut self, file: &FileName, warnings: &[String]) {
+        self.warnings
+            .extend(warnings.iter().map(|own| file.origin.warning(format!("in `{}`, {own}", file.path.display()))));
     }
 
     pub(crate) fn texture(&mut self, file: &FileName) -> Result<Arc<Texture>> {
@@ -161,15 +201,28 @@ impl Assets {
 
     pub(crate) fn mesh(&mut self, file: &FileName) -> Result<Arc<Mesh>> {
         if !self.meshes.contains_key(&file.path) {
-            let source = file.read_as("obj", "v ")?;
-            let mut companions = self.companions_of(file);
-            // No bytes of a material library are passed on, so it is found as freely as a picture.
-            let obj = Obj::parse(&source.text, |name| companions.load(name, Resource::Picture));
-            let obj = obj.map_err(|error| source.line(error.line).error(error.fault))?;
-            self.warnings.extend(obj.warnings.iter().map(|warning| source.line(warning.line).warning(&warning.fault)));
-            self.note(file, companions, &obj.unread);
-            self.meshes.insert(file.path.clone(), Arc::new(obj.mesh));
+            let refusal = |error: ScanError| match (&error, file.read()) {
+                (ScanError::Damaged { line: Some(line), .. }, Ok(source)) => source.line(*line).error(error),
+                _ => file.unreadable(&error).caused_by(Cause::Input),
+            };
+            let mesh = match ModelKind::of(&file.path) {
+                Some(ModelKind::Stl) => anim_mesh::read_stl(&file.bytes()?).map_err(refusal)?,
+                Some(ModelKind::Ply) => anim_mesh::read_ply(&file.bytes()?).map_err(refusal)?,
+                _ => self.obj(file)?,
+            };
+            self.meshes.insert(file.path.clone(), Arc::new(mesh));
         }
         Ok(self.meshes[&file.path].clone())
+    }
+
+    fn obj(&mut self, file: &FileName) -> Result<Mesh> {
+        let source = file.read_as("obj", "v ")?;
+        let mut companions = self.companions_of(file);
+        // No bytes of a material library are passed on, so it is found as freely as a picture.
+        let obj = Obj::parse(&source.text, |name| companions.load(name, Resource::Picture));
+        let obj = obj.map_err(|error| source.line(error.line).error(error.fault))?;
+        self.warnings.extend(obj.warnings.iter().map(|warning| source.line(warning.line).warning(&warning.fault)));
+        self.note(file, companions, &obj.unread);
+        Ok(obj.mesh)
     }
 }

@@ -94,7 +94,7 @@ impl System {
     }
 
     /// What an emitter that says nothing else gives it; none if it can take no more particles.
-    pub(crate) fn newborn(&self, values: &Values<'_>) -> Option<Particle> {
+    pub fn newborn(&self, values: &Values<'_>) -> Option<Particle> {
         match &self.kind {
             Kind::Particles(table, _) => Some(table.usual_particle(values)),
             Kind::Matter(MatterKind::Liquid(table, liquid)) => {

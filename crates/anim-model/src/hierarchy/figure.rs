@@ -42,7 +42,7 @@ pub struct Character {
 impl Character {
     pub(super) fn new(name: Name, table: Figure, edits: Edits, duration: f64, reader: &mut Reader) -> Result<Self> {
         let performance = Performance::new(&name, &table, edits, duration, reader)?;
-        let file = reader.assets.figure(&table.file)?;
+        let file = reader.assets.figure(&table.file, table.own_skeleton())?;
         let limbs = limbs(&file.model.skeleton, &performance.clip);
         let moves = file.model.skeleton.ids().map(|id| performance.moves(id)).collect();
         let written = anim_document::Item { origin: name.origin.clone(), ..Default::default() };

@@ -356,7 +356,7 @@ fn refuse_morphs(node: &Node, name: &str) -> Result<()> {
     Err(given
         .origin
         .error(format!("`{name}` has no morph targets"))
-        .with_help("they are on the joint that carries a glTF file's mesh"))
+        .with_help("they are on the joint that carries a figure's mesh"))
 }
 
 /// Every `FIGURE/#INDEX` in a scene's keys and strings: by each index, the texts that come before it.

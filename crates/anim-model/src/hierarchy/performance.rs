@@ -30,7 +30,7 @@ pub(super) struct Edits {
 
 impl Performance {
     pub(super) fn new(name: &Name, table: &Figure, edits: Edits, duration: f64, reader: &mut Reader) -> Result<Self> {
-        let file = reader.assets.figure(&table.file)?;
+        let file = reader.assets.figure(&table.file, table.own_skeleton())?;
         let performer = Performer { file: &file, table, origin: &name.origin };
         let skeleton = &file.model.skeleton;
         let (mut clip, retargeting) = performer.take(table.motion.as_ref(), &table.take, reader)?;

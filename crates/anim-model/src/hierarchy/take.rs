@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anim_document::{FileName, Name, Origin};
+use anim_document::{FileName, ModelKind, Name, Origin};
 use anim_math::{Transform, Vec3};
 use anim_skeleton::{Clip, Fit, Joint, JointId, Mend, Retarget, Rig, Skeleton};
 
@@ -47,9 +47,14 @@ impl Performer<'_> {
         take: &Take,
         reader: &mut Reader,
     ) -> Result<(Clip, Option<Retargeting>)> {
+        let is_array = ModelKind::of(&other.unwrap_or(&self.table.file).path).is_some_and(ModelKind::is_array);
+        if let Some(skeleton) = take.skeleton.as_ref().filter(|_| !is_array) {
+            let error = skeleton.origin.error("`skeleton` is for a motion that is an `.npy` or an `.npz` file");
+            return Err(error.with_help("to put a motion on another figure, give that as `file`, and this as `motion`"));
+        }
         let other = other
             .filter(|other| other.path != self.table.file.path)
-            .map(|other| reader.assets.figure(other))
+            .map(|other| reader.assets.figure(other, take.skeleton.as_ref()))
             .transpose()?;
         let source = other.as_ref().unwrap_or(self.file);
         let skeleton = &source.model.skeleton;
@@ -93,7 +98,7 @@ impl Performer<'_> {
             }
             Reference::Time(time) => Ok(clip.pose(skeleton, *time)),
             Reference::File(name) => {
-                let file = reader.assets.figure(name)?;
+                let file = reader.assets.figure(name, None)?;
                 let standing = chosen_clip(&file, None)?.pose(&file.model.skeleton, 0.0);
                 let by_name: BTreeMap<&str, Transform> =
                     file.model.skeleton.joints().iter().map(|joint| joint.name.as_str()).zip(standing).collect();

@@ -25,7 +25,7 @@ pub const AXES: &[(&str, Vec3)] =
 declare! {
     /// A jointed figure. Its joints are nodes named `FIGURE/JOINT`, and `[node."FIGURE/JOINT"]` adds to one.
     struct Figure {
-        /// A BVH or glTF file.
+        /// A BVH, glTF, VRM, FBX or NumPy file; see [files](files.md).
         file: FileName = file(),
         /// Metres for each unit of the file. It converts the figure only: what hangs from a joint is in metres.
         scale: Keyed<f32> = number(1.0).positive(),
@@ -41,7 +41,7 @@ declare! {
         path: Option<Arc<Path>> = optional(raw(POINTS, read_path)),
         /// A node on whose shape it walks, and on those of the nodes that hang from that.
         ground: Option<Name> = optional(name()),
-        /// How a glTF file's skins are blended.
+        /// How its skins are blended.
         skinning: Skinning = choice(SKINNINGS),
         /// The colour of its limbs, and of meshes that have none.
         color: Keyed<Color> = color(0xe08a3c),
@@ -59,7 +59,7 @@ declare! {
     struct Layer {
         /// The figure that it moves.
         figure: Name = name(),
-        /// A BVH or glTF file, retargeted if its skeleton differs; the figure's own if left out.
+        /// Another file, retargeted if its skeleton differs; the figure's own if left out.
         file: Option<FileName> = optional(file()),
         /// How much of it shows. Key it for a cross-fade.
         weight: Keyed<f32> = number(1.0).within(0.0, 1.0),
@@ -96,10 +96,12 @@ declare! {
     }
 
     struct Take {
-        /// Which clip of a glTF file, by its name or its index from 0; the first if left out. With `false` there is none, and the rest pose is left for curves to move.
+        /// Which clip of a glTF or an FBX file, by its name or its index from 0; the first if left out. With `false` there is none, and the rest pose is left for curves to move.
         clip: Option<ClipChoice> = optional(raw("a name, a number or `false`", read_clip)),
         /// Whether a BVH file's position channels replace joints' offsets or add to them; detected if left out.
         positions: Option<PositionChannels> = optional(choice(&[("replace", PositionChannels::Replace), ("add", PositionChannels::Add)])),
+        /// For a motion that is an [array](files.md#arrays): a figure's file with the same joints, or a body model.
+        skeleton: Option<FileName> = optional(file()),
         /// Seconds from one frame to the next, in place of the file's.
         frame_time: Option<f64> = optional(required().within(1e-6, 1e3)),
         /// The part of the motion that is used, in seconds.
@@ -118,7 +120,7 @@ declare! {
 pub enum ClipChoice {
     /// None.
     Rest,
-    /// One of a glTF file's, by its name or its index.
+    /// One of the file's, by its name or its index.
     Named(Name),
 }
 
@@ -146,8 +148,15 @@ impl Field<Reference> for TimeOrFile {
     }
 }
 
+impl Figure {
+    /// The skeleton of its own file. That of the table is its `motion`'s, where it has one.
+    pub(crate) fn own_skeleton(&self) -> Option<&FileName> {
+        self.take.skeleton.as_ref().filter(|_| self.motion.as_ref().is_none_or(|motion| motion.path == self.file.path))
+    }
+}
+
 impl Take {
-    /// The clip of a glTF file that it chooses, if the file has that.
+    /// The clip that it chooses, if the file has that.
     pub fn clip_of<'a>(&self, model: &'a anim_skeleton::Model) -> Option<&'a anim_skeleton::Clip> {
         match &self.clip {
             None => model.clips.first(),

@@ -17,6 +17,8 @@ use crate::snapshots::snapshots_of;
 pub(crate) struct Reel<'a> {
     pub(crate) model: &'a Model,
     pub(crate) solved: Results,
+    /// It fails once the work has been cancelled.
+    pub(crate) may_go_on: &'a (dyn Fn() -> Result<()> + Sync),
 }
 
 impl Reel<'_> {
@@ -45,6 +47,7 @@ impl Reel<'_> {
     }
 
     pub(super) fn steps(&self, steps: Range<i64>) -> Result<Vec<Step>> {
+        (self.may_go_on)()?;
         body_steps(self.model, &self.solved, steps)
     }
 

@@ -18,6 +18,7 @@ pub(super) struct Inputs {
 
 impl Inputs {
     pub(super) fn get(&mut self, playback: &Playback, steps: Range<i64>) -> Result<&[ParticleStep]> {
+        playback.check_cancelled()?;
         if steps.start < self.first || steps.end > self.first + self.steps.len() as i64 {
             let model = playback.model();
             let results = playback.results_until(model.settings().clock().time_of(steps.end))?;

@@ -2,6 +2,7 @@
 
 mod chain;
 mod inputs;
+mod stepper;
 mod tracks;
 
 use anim_model::tables::settings::Clock;
@@ -11,6 +12,7 @@ use anim_particles::Snapshot;
 use crate::Playback;
 use crate::bake::{Baked, Cache, Schedule, Store};
 use crate::recording::Recording;
+pub use stepper::Stepper;
 use tracks::Tracks;
 
 /// Simulates a scene's particles and other matter as far as it is asked to. Rising times are quickest.

@@ -16,7 +16,7 @@ use anim_particles::Snapshot;
 use anim_raster::{Background, DrawList, Instance, Size};
 
 pub(crate) use lines::latest_shown;
-pub(crate) use staging::Staging;
+pub(crate) use staging::{Staging, move_all, upright};
 pub use subject::Subject;
 pub(crate) use systems::surface_of;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anim_math::{Affine3, Bounds, Rotation, Transform, Vec2, Vec3};
 use anim_mesh::Mesh;
 use anim_model::hierarchy::Character;
-use anim_model::tables;
+use anim_model::{Model, tables};
 use anim_playback::Playback;
 use anim_raster::{Camera, Checker, Color, DrawList, Fog, Instance, Light, LightKind, Size};
 
@@ -37,6 +37,8 @@ pub(crate) struct Staging {
     /// Half the size of a box about the camera's target that always holds the subject.
     reach: Vec3,
     floor: f32,
+    /// The side of a square of the floor.
+    square: f32,
     /// What [`Staging::corners_seen`] gives.
     corners: Vec<Vec3>,
     /// The angle about Y from which it is seen. A mesh has none, and is seen from all round.
@@ -44,35 +46,82 @@ pub(crate) struct Staging {
 }
 
 impl Staging {
-    pub(crate) fn new(playback: &Playback) -> Self {
-        let scene = playback.model();
+    /// For all of a `cast` at once, each upright and enlarged by its factor. What is dressed is in the frame of the first.
+    pub(crate) fn new(cast: &[(&Playback, f32)]) -> Self {
+        let models = || cast.iter().map(|own| own.0.model());
         let is_still =
             |character: &Character| character.performance.clip.frames() == 1 && !character.file.model.parts.is_empty();
-        let character = scene.hierarchy().characters.first().filter(|character| !is_still(character));
-        let up = scene.up();
-        let upright = Rotation::between(up, Vec3::Y);
-        let count = if character.is_some() { scene.frames().min(MOST_SAMPLES) } else { 1 };
-        let interval = scene.duration() / f64::from(count);
+        let character =
+            models().find_map(|scene| scene.hierarchy().characters.first().filter(|character| !is_still(character)));
+        let upright = upright(cast[0].0.model());
+        let count =
+            if character.is_some() { models().map(Model::frames).fold(1, u32::max).min(MOST_SAMPLES) } else { 1 };
+        let interval = models().map(Model::duration).fold(0.0, f64::max) / f64::from(count);
         let mut leftwards = Vec3::ZERO;
         let mut boxes = Vec::new();
-        for state in (0..=count).filter_map(|sample| playback.at(f64::from(sample) * interval).ok()) {
-            boxes.push(subject_bounds(&state, upright));
-            leftwards +=
-                upright * state.nodes().map(|(name, placement)| placement.position() * side_of(name)).sum::<Vec3>();
+        for (index, &(playback, factor)) in cast.iter().enumerate() {
+            let own = self::upright(playback.model());
+            let states = (0..=count).filter_map(|sample| playback.at(f64::from(sample) * interval).ok());
+            for (sample, state) in states.enumerate() {
+                let bounds = subject_bounds(&state, own).transformed(&Affine3::from_scale(Vec3::splat(factor)));
+                match boxes.get_mut(sample) {
+                    Some(all) => *all = bounds.union(*all),
+                    None => boxes.push(bounds),
+                }
+                if index == 0 {
+                    leftwards +=
+                        own * state.nodes().map(|(name, placement)| placement.position() * side_of(name)).sum::<Vec3>();
+                }
+            }
         }
         let floor = boxes.iter().map(|bounds| bounds.min.y).fold(f32::INFINITY, f32::min);
         // Three quarters on, from the front.
         let facing = leftwards.cross(Vec3::Y).normalize_or(Vec3::Z);
         let bearing = character.map(|_| libm::atan2f(facing.x, facing.z) + 0.7);
-        let mut staging = Self { upright, boxes, interval, reach: Vec3::ZERO, floor, corners: Vec::new(), bearing };
+        let mut staging =
+            Self { upright, boxes, interval, reach: Vec3::ZERO, floor, square: 0.0, corners: Vec::new(), bearing };
         let reach = |(sample, bounds): (usize, &Bounds)| {
             let target = staging.target(sample as f64 * interval);
             (bounds.max - target).max(target - bounds.min)
         };
         let reach = staging.boxes.iter().enumerate().map(reach).fold(Vec3::ZERO, Vec3::max);
         staging.reach = if reach.max_element() > 0.0 { reach } else { Vec3::ONE };
+        staging.square = 0.5 * staging.reach.max_element();
         staging.corners = staging.corners_seen();
         staging
+    }
+
+    /// The same with a camera that stands still and sees all of `poses` in a row from left to right, and how far each is to
+    /// be moved. Those that travel less than their own size are spread out.
+    pub(crate) fn for_strobe(self, poses: &[State<'_>]) -> (Self, Vec<Vec3>) {
+        let mut boxes: Vec<Bounds> = poses.iter().map(|state| subject_bounds(state, self.upright)).collect();
+        let size = boxes.iter().map(|own| own.size().max_element()).fold(0.0, f32::max);
+        let travel = (boxes[boxes.len() - 1].center() - boxes[0].center()).with_y(0.0);
+        let stays = boxes.iter().all(|own| own.center().distance(boxes[0].center()) < size);
+        let bearing =
+            if travel.length() < size { self.bearing.unwrap_or(0.6) } else { libm::atan2f(-travel.z, travel.x) };
+        let to_camera = Transform { rotation: view_from(bearing).inverse(), ..Transform::IDENTITY }.to_affine();
+        let width = boxes.iter().map(|own| own.transformed(&to_camera).size().x).sum::<f32>() / boxes.len() as f32;
+        let step = view_from(bearing) * Vec3::X * if stays { width.max(0.3 * size) } else { 0.0 };
+        let shifts: Vec<Vec3> = (0..boxes.len()).map(|place| step * place as f32).collect();
+        boxes
+            .iter_mut()
+            .zip(&shifts)
+            .for_each(|(own, &shift)| *own = own.transformed(&Affine3::from_translation(shift)));
+        let whole = boxes.iter().copied().fold(boxes[0], Bounds::union);
+        let corners = boxes
+            .iter()
+            .flat_map(|own| own.corners())
+            .map(|corner| to_camera.transform_point3(corner - whole.center()));
+        let back = self.upright.inverse();
+        let staging = Self {
+            corners: corners.collect(),
+            boxes: vec![whole; self.boxes.len()],
+            reach: self.reach.max(0.5 * whole.size()),
+            bearing: Some(bearing),
+            ..self
+        };
+        (staging, shifts.into_iter().map(|shift| back * shift).collect())
     }
 
     fn target(&self, time: f64) -> Vec3 {
@@ -110,12 +159,7 @@ impl Staging {
 
     /// Moves all of `list` upright, and adds the stage. The list's camera is that of the table `camera`.
     pub(crate) fn dress(&self, list: &mut DrawList, state: &State<'_>, camera: &tables::camera::Camera, size: Size) {
-        let turn = Transform { rotation: self.upright, ..Transform::IDENTITY }.to_affine();
-        list.meshes.iter_mut().for_each(|instance| instance.affine = turn * instance.affine);
-        for particle in list.swarms.iter_mut().flat_map(|swarm| &mut swarm.particles) {
-            (particle.center, particle.velocity) = (self.upright * particle.center, self.upright * particle.velocity);
-        }
-        list.lines.iter_mut().for_each(|line| line.ends = line.ends.map(|end| self.upright * end));
+        move_all(list, self.upright, 1.0, Vec3::ZERO);
 
         let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.model.duration()) as f32);
         let own = list.camera;
@@ -143,7 +187,7 @@ impl Staging {
         }
 
         // The floor moves with the camera by whole pairs of squares, so that it seems to stand still.
-        let square = 0.5 * self.reach.max_element();
+        let square = self.square;
         let far = distance.max(position.distance(target));
         let middle = ((target / (2.0 * square)).round() * (2.0 * square)).with_y(self.floor - CLEARANCE * square);
         let mut floor = Instance::new(
@@ -156,6 +200,24 @@ impl Staging {
         list.meshes.extend((!state.model.picture().render.transparent).then_some(floor));
         list.fog.get_or_insert(Fog::new(far + self.reach.length(), 5.0 * far + self.reach.length()));
     }
+}
+
+/// The turn that takes a scene's up to +Y.
+pub(crate) fn upright(scene: &Model) -> Rotation {
+    Rotation::between(scene.up(), Vec3::Y)
+}
+
+/// Turns, enlarges and then shifts all the things of a list.
+pub(crate) fn move_all(list: &mut DrawList, rotation: Rotation, factor: f32, shift: Vec3) {
+    let affine = Transform { translation: shift, rotation, scale: Vec3::splat(factor) }.to_affine();
+    let moved = |point: Vec3| rotation * point * factor + shift;
+    list.meshes.iter_mut().for_each(|instance| instance.affine = affine * instance.affine);
+    for particle in list.swarms.iter_mut().flat_map(|swarm| &mut swarm.particles) {
+        particle.center = moved(particle.center);
+        particle.velocity = rotation * particle.velocity * factor;
+        particle.radius *= factor;
+    }
+    list.lines.iter_mut().for_each(|line| line.ends = line.ends.map(moved));
 }
 
 /// A camera's rotation at a bearing, looking a little down.

@@ -182,7 +182,7 @@ impl Draft<'_> {
         let bare = Scene::open(file)?;
         let written = self.name_of_file(file);
         if !bare.is_bare() {
-            return Err(refusal(format!("`{}` is not a BVH, glTF or OBJ file", file.display())));
+            return Err(refusal(format!("`{}` is no figure or mesh", file.display())));
         }
         let summary = bare.summary()?;
         let figure = summary.figures.first();

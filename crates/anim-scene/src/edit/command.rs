@@ -69,7 +69,7 @@ pub enum Command {
     /// Adds the tables of a text that [`Editor::copy`](super::Editor::copy) gave, under new names where theirs are taken. If they
     /// are all curves, as from [`Editor::copy_keys`](super::Editor::copy_keys), their keys are added from a time on.
     Paste { text: String, time: f64 },
-    /// Adds a figure from a BVH or glTF file, or a node from an OBJ file.
+    /// Adds a figure from its file, or a node from a mesh's.
     Import { file: PathBuf, name: String },
     /// Removes named tables with their curves, and what cannot be without them. Their children are re-parented.
     Delete { tables: Vec<String>, time: f64 },

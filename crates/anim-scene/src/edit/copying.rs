@@ -13,7 +13,8 @@ use super::{Editor, Keyframe, refusal};
 use crate::{Document, Result};
 
 /// A table of one of these groups is a part of whatever that key names.
-const PARTS: [(&str, &str); 8] = [
+const PARTS: [(&str, &str); 9] = [
+    ("constraint", "node"),
     ("node", "parent"),
     ("figure", "parent"),
     ("collider", "node"),
@@ -170,6 +171,8 @@ impl Draft<'_> {
         for (group, table) in tables(&root).filter(|(group, table)| *group != "curve" && !table.key.contains('/')) {
             if self.free_name(group, &table.key) != table.key {
                 let stem = table.key.trim_end_matches(|letter: char| letter.is_ascii_digit());
+                // The number in `pin-#5` or `pin-Foot_08` is a joint's.
+                let stem = if stem.ends_with(['#', '_']) { format!("{}-", table.key) } else { stem.to_owned() };
                 let names = (2..).map(|number| format!("{stem}{number}"));
                 let is_free =
                     |name: &String| self.free_name(group, name) == *name && part.free_name(group, name) == *name;

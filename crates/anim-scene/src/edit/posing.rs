@@ -61,11 +61,16 @@ impl Draft<'_> {
     pub(super) fn pose(&mut self, postures: &[Posture], time: f64, keying: Keying) -> Result<()> {
         let now = self.scene.animated_at(time)?;
         let mut vectors = Vec::new();
+        let mut keyed = Vec::new();
         for posture in postures {
             let id = self.frame(&posture.table)?;
             self.check_free(id, posture, &now)?;
-            vectors.extend(self.vectors_for(id, posture, &now));
+            // Without a key, moving what has been put down would move where it was picked up.
+            let is_put_down = self.scene.constraints_on(id).any(|hold| hold.span.is_some_and(|span| span[1] < time));
+            let list = if is_put_down && keying == Keying::IfKeyed { &mut keyed } else { &mut vectors };
+            list.extend(self.vectors_for(id, posture, &now));
         }
+        self.set_vectors(keyed, time, Keying::Auto)?;
         self.set_vectors(vectors, time, keying)
     }
 

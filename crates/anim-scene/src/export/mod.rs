@@ -1,4 +1,4 @@
-//! Writing what a scene gives: pictures, movies, models, particle frames, plots and editable keys.
+//! Writing what a scene gives: pictures, movies, models, poses, particle frames, plots and editable keys.
 //!
 //! A file is replaced only by a complete new one, and never if the scene has read it.
 
@@ -8,6 +8,7 @@ mod movie;
 mod numbered;
 mod plot;
 mod ply;
+mod poses;
 mod still;
 
 pub use convert::{Conversion, Converted};
@@ -17,6 +18,7 @@ pub use movie::{Format, FrameFolder, FramesFound, Movie, Progress};
 pub use numbered::OUTDATED;
 pub use plot::{PlottedCurve, plot};
 pub use ply::write_ply_frames;
+pub use poses::{PoseRow, Poses};
 pub use still::Still;
 
 pub use crate::stamp::{Existing, Stamp};

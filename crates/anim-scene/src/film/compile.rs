@@ -93,6 +93,7 @@ impl Film {
             is_transparent: false,
             sound,
             warnings: reader.warnings,
+            comparison: None,
         })
     }
 }

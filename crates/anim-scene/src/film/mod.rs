@@ -1,5 +1,6 @@
 //! Shots in a row: what a film file lists, or one whole scene.
 
+mod comparison;
 mod compile;
 mod title;
 
@@ -15,6 +16,8 @@ use crate::stamp::Stamp;
 use crate::{Baked, Cache, Cause, Diagnostic, Player, Result, Scene};
 use anim_model::tables::camera::Camera;
 use anim_model::tables::render::Sound;
+pub use comparison::Arrangement;
+use comparison::Comparison;
 use title::Title;
 
 /// Pictures through time, with their sound. It is what a [`Movie`](crate::export::Movie) is made from.
@@ -33,6 +36,8 @@ pub struct Film {
     /// Apart from those of its scenes.
     inputs: Inputs,
     warnings: Vec<Diagnostic>,
+    /// What is shown in place of its one shot.
+    comparison: Option<Comparison>,
 }
 
 /// Times are in seconds.
@@ -90,6 +95,7 @@ impl From<Player> for Film {
             tables: 0,
             inputs: Inputs::default(),
             warnings,
+            comparison: None,
         }
     }
 }
@@ -102,13 +108,13 @@ impl Film {
 
     /// Its own file, and every file that it or its scenes have read.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.inputs.paths().chain(self.shots().filter_map(|shot| shot.scene).flat_map(|scene| scene.inputs()))
+        self.inputs.paths().chain(self.scenes().flat_map(|scene| scene.inputs()))
     }
 
     /// What its pictures are made from, when they are of that size and quality. It reads its files again.
     pub fn stamp(&self, size: Size, quality: Quality) -> Stamp {
         let own = [self.tables, self.inputs.digest(self.sound.as_ref().map(|sound| sound.file.path.as_path()))];
-        let scenes = self.shots().filter_map(|shot| shot.scene).map(|scene| scene.digest());
+        let scenes = self.scenes().map(|scene| scene.digest());
         Stamp::new(combined(own.into_iter().chain(scenes)), self.frames()).with(size).with(quality == Quality::Draft)
     }
 
@@ -145,6 +151,26 @@ impl Film {
     /// Whether its pictures have no background.
     pub fn is_transparent(&self) -> bool {
         self.is_transparent
+    }
+
+    /// Every scene that it shows.
+    pub fn scenes(&self) -> impl Iterator<Item = &Scene> {
+        let compared = self.comparison.iter().flat_map(|own| &own.players);
+        self.shots.iter().filter_map(|shot| shot.player.as_ref()).chain(compared).map(Player::scene)
+    }
+
+    /// Its player, if it is the whole of one scene.
+    pub fn player(&mut self) -> Option<&mut Player> {
+        self.shots.first_mut().filter(|shot| shot.file.is_none())?.player.as_mut()
+    }
+
+    /// `count` times of its frames, spread evenly from the first of `frames` to the last.
+    pub fn times_across(&self, frames: &std::ops::Range<u32>, count: u32) -> Result<Vec<f64>> {
+        self.check_frames(frames)?;
+        let frame = |place: u32| {
+            frames.start + ((frames.len() as u64 - 1) * u64::from(place) / u64::from(count.max(2) - 1)) as u32
+        };
+        Ok((0..count).map(|place| self.time_of(frame(place))).collect())
     }
 
     /// Its shots, in order.
@@ -201,6 +227,9 @@ impl Film {
         // A cut that a frame misses only by rounding is made on that frame.
         let current = self.shots.partition_point(|shot| shot.start <= time + 1e-6).max(1) - 1;
         let take = Take { may_be_transparent: take.may_be_transparent && self.is_transparent, ..take };
+        if let Some(comparison) = &mut self.comparison {
+            return comparison.picture(renderer, time.max(0.0), take);
+        }
         let (earlier, later) = self.shots.split_at_mut(current);
         let mut image = later[0].picture(renderer, time, take)?;
         for shot in earlier {

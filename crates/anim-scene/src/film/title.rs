@@ -21,14 +21,32 @@ const FADE: f64 = 0.5;
 #[derive(Debug)]
 pub(super) struct Title {
     font: FontArc,
-    /// Each with its height.
-    lines: Vec<(String, f32)>,
-    color: [u8; 3],
+    lines: Vec<Line>,
     place: f32,
     until: Option<f64>,
 }
 
+#[derive(Debug)]
+struct Line {
+    text: String,
+    /// As a share of the picture's.
+    height: f32,
+    color: [u8; 3],
+}
+
+impl Line {
+    fn new(text: &str, height: f32, color: [u8; 3]) -> Self {
+        Self { text: text.trim().replace(char::is_whitespace, " "), height, color }
+    }
+}
+
 impl Title {
+    /// Small lines at the top, each in its colour.
+    pub(super) fn of_labels<'a>(labels: impl IntoIterator<Item = (&'a String, [u8; 3])>, font: &FontArc) -> Self {
+        let lines = labels.into_iter().map(|(text, color)| Line::new(text, HEIGHTS[1], color)).collect();
+        Self { font: font.clone(), lines, place: -0.04, until: None }
+    }
+
     /// None if the shot has no text.
     pub(super) fn of(shot: &Shot, font: &FontArc, warnings: &mut Vec<Diagnostic>) -> Option<Self> {
         let mut lines = Vec::new();
@@ -38,27 +56,24 @@ impl Title {
                 missing_letter(font, name).map(|own| own.with_help("name another with `font`, at the top of the film")),
             );
             lines.extend(
-                text.lines()
-                    .map(|line| (line.trim().replace(char::is_whitespace, " "), height * shot.title_scale as f32)),
+                text.lines().map(|line| Line::new(line, height * shot.title_scale as f32, shot.color.to_srgb8())),
             );
         }
-        let color = shot.color.to_srgb8();
         let place = shot.title_place as f32;
         let until = shot.title_until;
-        (!lines.is_empty()).then(|| Self { font: font.clone(), lines, color, place, until })
+        (!lines.is_empty()).then(|| Self { font: font.clone(), lines, place, until })
     }
 
     /// Draws the title as it is at the shot's own `time`.
     pub(super) fn draw(&self, image: &mut Image, time: f64) {
         let opacity = self.until.map_or(1.0, |until| ((until - time) / FADE.min(until)).clamp(0.0, 1.0) as f32);
         let [width, height] = [image.size().width(), image.size().height()].map(|side| side as f32);
-        let [r, g, b] = self.color;
-        let widest = self.lines.iter().map(|(text, share)| self.lay_out(text, share * height).1).fold(0.0, f32::max);
-        let tall = self.lines.iter().map(|(_, share)| 1.2 * share * height).sum::<f32>();
+        let widest = self.lines.iter().map(|line| self.lay_out(&line.text, line.height * height).1).fold(0.0, f32::max);
+        let tall = self.lines.iter().map(|line| 1.2 * line.height * height).sum::<f32>();
         let shrink = (MOST_OF_PICTURE * (width / widest).min(height / tall)).min(1.0);
         let margin = 0.5 * (1.0 - MOST_OF_PICTURE) * height;
         let mut top = margin + self.place * (height - 2.0 * margin - tall * shrink);
-        for (text, share) in &self.lines {
+        for &Line { ref text, height: share, color: [r, g, b] } in &self.lines {
             let pixels = share * height * shrink;
             let (glyphs, length) = self.lay_out(text, pixels);
             let ascent = self.font.as_scaled(pixels).ascent();

@@ -110,13 +110,24 @@ impl Scene {
     }
 
     pub(crate) fn seen_by(&self, camera: &Camera, time: f64, size: Size, simulated: &Simulated) -> Result<DrawList> {
-        let results = Results { bodies: simulated.bodies.clone(), ..self.playback.solved()? };
-        let state = self.pose(self.checked_time(time)?, &results)?;
-        let mut list = draw::list(&state, camera, size, &simulated.particles)?;
+        let (mut list, state) = self.unstaged(camera, time, size, simulated)?;
         if self.is_bare() {
-            self.staging.get_or_init(|| Staging::new(&self.playback)).dress(&mut list, &state, camera, size);
+            self.staging.get_or_init(|| Staging::new(&[(&self.playback, 1.0)])).dress(&mut list, &state, camera, size);
         }
         Ok(list)
+    }
+
+    /// The same with no automatic staging, and the state that it is of.
+    pub(crate) fn unstaged(
+        &self,
+        camera: &Camera,
+        time: f64,
+        size: Size,
+        simulated: &Simulated,
+    ) -> Result<(DrawList, State<'_>)> {
+        let results = Results { bodies: simulated.bodies.clone(), ..self.playback.solved()? };
+        let state = self.pose(self.checked_time(time)?, &results)?;
+        Ok((draw::list(&state, camera, size, &simulated.particles)?, state))
     }
 
     /// What an id in one of its draw lists stands for.

@@ -1,7 +1,8 @@
 //! What a scene holds, in figures.
 
+use anim_document::ModelKind;
 use anim_math::{Bounds, Vec3};
-use anim_skeleton::{Flaw, PositionChannels, Skeleton, find_flaws, likely_unit};
+use anim_skeleton::{Clip, Flaw, JointId, Plants, PositionChannels, Rig, Skeleton, find_flaws, likely_unit};
 
 use crate::{Result, Scene};
 use anim_model::hierarchy::Character;
@@ -41,9 +42,10 @@ pub struct FigureSummary {
     pub positions: Option<PositionChannels>,
     /// The file's up axis.
     pub up: Vec3,
-    /// The metres in a unit of a BVH file: its `scale` if that is given, or else a guess from the size of a person.
+    /// The metres in a unit of its file: its `scale` if that is given, or what an FBX file says, or for a BVH file or an array, a
+    /// guess from the size of a person.
     pub unit: Option<f32>,
-    /// The names of a glTF file's clips; empty for one that has none.
+    /// The names of its file's clips; empty for one that has none.
     pub clips: Vec<String>,
 }
 
@@ -65,13 +67,15 @@ impl FigureSummary {
             .chain(moved)
             .for_each(|(joint, name)| channels[joint.index()].push(name));
         let given = state.model[scale.id(0)].origin().is_given().then(|| state.get(scale));
+        let is_unitless = bvh.is_some() || ModelKind::of(&character.table.file.path).is_some_and(ModelKind::is_array);
+        let guess = || likely_unit(skeleton, &character.performance.clip).filter(|_| is_unitless);
         Self {
             name: character.name.text.clone(),
             skeleton: skeleton.clone(),
             channels,
             positions: bvh.map(|bvh| character.table.take.positions.unwrap_or_else(|| bvh.position_channels())),
             up: character.up(),
-            unit: given.or_else(|| bvh.and_then(|_| likely_unit(skeleton, &character.performance.clip))),
+            unit: given.or(character.file.model.unit).or_else(guess),
             clips: character.file.model.clips.iter().map(|clip| clip.name().to_owned()).collect(),
         }
     }
@@ -110,22 +114,38 @@ impl Scene {
     pub fn flaws(&self) -> Result<Vec<(String, Flaw)>> {
         let hierarchy = self.hierarchy();
         let mut found = Vec::new();
-        let sampling = super::Sampling {
-            start: 0.0,
-            frame_time: 1.0 / self.fps(),
-            frames: self.frames() as usize,
-            keeps_steps: false,
-        };
         for character in &hierarchy.characters {
-            let clip = sampling.record(self, character.skeleton(), |state, pose| {
-                pose.iter_mut().zip(&character.nodes).for_each(|(local, node)| *local = state.local(*node));
-            })?;
+            let clip = self.shown_clip(character)?;
             let named = |flaw: Flaw| {
                 (hierarchy.skeleton.joints()[character.nodes[flaw.joint.index()].index()].name.clone(), flaw)
             };
             found.extend(find_flaws(character.skeleton(), &clip, character.up()).into_iter().map(named));
         }
         Ok(found)
+    }
+
+    /// Each foot of each figure: its ankle's node, and the frames in which it is planted.
+    pub fn plants(&self) -> Result<Vec<(JointId, Plants)>> {
+        let mut found = Vec::new();
+        for character in &self.hierarchy().characters {
+            let clip = self.shown_clip(character)?;
+            let rig = Rig::new(character.skeleton(), &clip).with_parts(&character.file.model.parts);
+            found
+                .extend(rig.plants(character.up()).into_iter().map(|foot| (character.nodes[foot.joint.index()], foot)));
+        }
+        Ok(found)
+    }
+
+    fn shown_clip(&self, character: &Character) -> Result<Clip> {
+        let sampling = super::Sampling {
+            start: 0.0,
+            frame_time: 1.0 / self.fps(),
+            frames: self.frames() as usize,
+            keeps_steps: false,
+        };
+        sampling.record(self, character.skeleton(), |state, pose| {
+            pose.iter_mut().zip(&character.nodes).for_each(|(local, node)| *local = state.local(*node));
+        })
     }
 
     /// Counts what it holds.

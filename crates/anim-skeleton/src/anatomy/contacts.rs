@@ -47,6 +47,24 @@ pub(crate) struct Foot {
     pub(crate) plants: Vec<Range<usize>>,
 }
 
+/// When one foot is on the ground.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plants {
+    /// Its ankle.
+    pub joint: JointId,
+    /// The runs of frames in which it is planted.
+    pub frames: Vec<Range<usize>>,
+}
+
+impl Rig<'_> {
+    /// Those of its left foot and its right, and then of an animal's front feet; none if it has no legs. The floor faces `up`.
+    pub fn plants(&self, up: Vec3) -> Vec<Plants> {
+        let feet = Feet::new(self, up).into_iter().flat_map(|own| own.feet);
+        feet.map(|foot| Plants { joint: foot.limb[2], frames: foot.plants }).collect()
+    }
+}
+
 impl Feet {
     /// None for a figure with no legs. The floor faces `up`.
     pub(crate) fn new(rig: &Rig<'_>, up: Vec3) -> Option<Self> {

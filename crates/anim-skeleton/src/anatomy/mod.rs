@@ -18,6 +18,7 @@ mod stance;
 mod symmetry;
 mod upright;
 
+pub use contacts::Plants;
 pub(crate) use contacts::{Feet, Foot, smoothed};
 pub(crate) use humanoid::{Humanoid, chain};
 pub(crate) use limbs::Limb;

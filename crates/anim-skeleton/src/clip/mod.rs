@@ -10,6 +10,10 @@ pub(crate) use keys::{Interpolation, Keys};
 
 use crate::{JointId, Skeleton};
 
+/// The longest clip that is read from keys, in seconds; about a day.
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+pub(crate) const LONGEST: f32 = 1e5;
+
 /// A skeleton's motion, as evenly spaced frames or as a glTF file's keys. Between frames, rotations turn the short way
 /// round; outside them, the first and last are held.
 #[derive(Clone, Debug, PartialEq)]
@@ -138,7 +142,7 @@ impl Clip {
         Self { name: name.into(), ..self }
     }
 
-    /// Its name in a glTF file; otherwise empty.
+    /// Its name in a glTF or an FBX file; otherwise empty.
     pub fn name(&self) -> &str {
         &self.name
     }

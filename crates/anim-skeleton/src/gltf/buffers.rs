@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -11,6 +12,8 @@ use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
 use serde_json::Value;
 
+use super::compression::{DRACO, MOST_UNPACKED, meshopt_of, unpack_primitive, unpack_view};
+use super::json::{self, items};
 use super::{Load, Resource, Result, invalid, item};
 
 /// Accessors may overlap or have no data at all, so a small file could ask for any amount. This many numbers may be
@@ -22,6 +25,9 @@ pub(super) struct Buffers<'a> {
     pub(super) json: &'a Value,
     pub(super) root: &'a Root,
     data: Vec<Cow<'a, [u8]>>,
+    /// What was packed, by the indices of its views and of its accessors.
+    unpacked_views: BTreeMap<usize, Vec<u8>>,
+    unpacked_accessors: BTreeMap<usize, Vec<f64>>,
     allowance: Cell<usize>,
 }
 
@@ -43,6 +49,10 @@ pub(super) fn fetch(address: &str, resource: Resource, load: &mut Load<'_>) -> s
 impl<'a> Buffers<'a> {
     pub(super) fn load(json: &'a Value, root: &'a Root, binary: &'a [u8], load: &mut Load<'_>) -> Result<Self> {
         let buffer = |(index, buffer): (usize, &gltf::json::Buffer)| match &buffer.uri {
+            // It is for readers that cannot unpack, and is often left behind.
+            Some(_) if meshopt_of(&json["buffers"][index]).is_some_and(|own| own["fallback"] == true) => {
+                Ok(Cow::default())
+            }
             Some(address) => {
                 fetch(address, Resource::Buffer, load).map(Cow::from).map_err(|fault| invalid("buffers", index, fault))
             }
@@ -50,16 +60,45 @@ impl<'a> Buffers<'a> {
         };
         let data = root.buffers.iter().enumerate().map(buffer).collect::<Result<Vec<_>>>()?;
         let allowance = Cell::new(FREE_NUMBERS + 16 * data.iter().map(|bytes| bytes.len()).sum::<usize>());
-        Ok(Self { json, root, data, allowance })
+        let (unpacked_views, unpacked_accessors) = Default::default();
+        Self { json, root, data, unpacked_views, unpacked_accessors, allowance }.unpacked()
+    }
+
+    fn unpacked(mut self) -> Result<Self> {
+        let mut left = MOST_UNPACKED;
+        for (index, view) in items(&self.json["bufferViews"]).enumerate() {
+            let Some(extension) = meshopt_of(view) else { continue };
+            let [buffer, start, len] =
+                ["buffer", "byteOffset", "byteLength"].map(|key| json::index(&extension[key]).unwrap_or(0));
+            let bytes = unpack_view(extension, self.bytes(index, buffer, start, len)?, &mut left);
+            self.unpacked_views.insert(index, bytes.map_err(|fault| invalid("bufferViews", index, fault))?);
+        }
+        for (index, mesh) in items(&self.json["meshes"]).enumerate() {
+            for primitive in items(&mesh["primitives"]) {
+                let Some(view) = json::index(&primitive["extensions"][DRACO]["bufferView"]) else { continue };
+                let packed = self.view(Index::new(view.try_into().unwrap_or(u32::MAX)))?.0;
+                let accessors = unpack_primitive(primitive, packed, &mut left);
+                self.unpacked_accessors.extend(accessors.map_err(|fault| invalid("meshes", index, fault))?);
+            }
+        }
+        *self.allowance.get_mut() += 4 * (MOST_UNPACKED - left);
+        Ok(self)
+    }
+
+    fn bytes(&self, view: usize, buffer: usize, start: usize, len: usize) -> Result<&[u8]> {
+        let buffer = self.data.get(buffer).ok_or_else(|| invalid("buffers", buffer, "is used, but does not exist"))?;
+        let bytes = buffer.get(start..start.saturating_add(len));
+        bytes.ok_or_else(|| invalid("bufferViews", view, "runs past the end of its buffer"))
     }
 
     /// A view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, "bufferViews", index)?;
         let start = view.byte_offset.map_or(0, |offset| offset.0 as usize);
-        let len = view.byte_length.0 as usize;
-        let bytes = item(&self.data, "buffers", view.buffer)?.get(start..start.saturating_add(len));
-        let bytes = bytes.ok_or_else(|| invalid("bufferViews", index.value(), "runs past the end of its buffer"))?;
+        let bytes = match self.unpacked_views.get(&index.value()) {
+            Some(bytes) => bytes,
+            None => self.bytes(index.value(), view.buffer.value(), start, view.byte_length.0 as usize)?,
+        };
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
 
@@ -71,7 +110,9 @@ impl<'a> Buffers<'a> {
             return Err(fault("has an unknown type"));
         };
         let width = shape.multiplicity();
-        let count = accessor.count.0 as usize;
+        // Draco may split or join vertices, so its own count holds.
+        let unpacked = self.unpacked_accessors.get(&index.value());
+        let count = unpacked.map_or(accessor.count.0 as usize, |numbers| numbers.len() / width);
         if !widths.contains(&width) {
             return Err(fault(&format!("has {width} numbers to an element, where {} are needed", widths[0])));
         }
@@ -79,10 +120,11 @@ impl<'a> Buffers<'a> {
             self.read(view, offset as usize, count, layout)?.ok_or_else(|| fault("runs past the end of its view"))
         };
         let layout = Layout { kind: kind.0, width, is_normalised: accessor.normalized };
-        let dense = accessor
-            .buffer_view
-            .map(|view| read(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, layout))
-            .transpose()?;
+        let dense = match (unpacked, accessor.buffer_view) {
+            (Some(numbers), _) => Some(numbers[..count * width].iter().map(|&number| layout.scaled(number)).collect()),
+            (None, Some(view)) => Some(read(view, accessor.byte_offset.map_or(0, |offset| offset.0), count, layout)?),
+            (None, None) => None,
+        };
         let left = self.allowance.get().checked_sub(count.saturating_mul(width));
         self.allowance.set(left.ok_or_else(|| fault("is past the limit of numbers for a file of this size"))?);
         let mut numbers = dense.unwrap_or_else(|| vec![0.0; count * width]);
@@ -139,13 +181,21 @@ struct Layout {
 impl Layout {
     fn number(self, bytes: &[u8]) -> f64 {
         let bits = bytes.iter().rev().fold(0u32, |bits, &byte| bits << 8 | u32::from(byte));
-        let (number, full) = match self.kind {
-            ComponentType::I8 => (f64::from(bits as i8), 127.0),
-            ComponentType::U8 => (f64::from(bits), 255.0),
-            ComponentType::I16 => (f64::from(bits as i16), 32_767.0),
-            ComponentType::U16 => (f64::from(bits), 65_535.0),
-            ComponentType::U32 => return f64::from(bits),
-            ComponentType::F32 => return f64::from(f32::from_bits(bits)),
+        self.scaled(match self.kind {
+            ComponentType::I8 => f64::from(bits as i8),
+            ComponentType::I16 => f64::from(bits as i16),
+            ComponentType::U8 | ComponentType::U16 | ComponentType::U32 => f64::from(bits),
+            ComponentType::F32 => f64::from(f32::from_bits(bits)),
+        })
+    }
+
+    fn scaled(self, number: f64) -> f64 {
+        let full = match self.kind {
+            ComponentType::I8 => 127.0,
+            ComponentType::U8 => 255.0,
+            ComponentType::I16 => 32_767.0,
+            ComponentType::U16 => 65_535.0,
+            ComponentType::U32 | ComponentType::F32 => return number,
         };
         if self.is_normalised { (number / full).max(-1.0) } else { number }
     }

@@ -6,11 +6,8 @@ use gltf::json::animation::{self, Property};
 use gltf::json::validation::Checked;
 
 use super::{Buffers, Result, invalid, item};
-use crate::clip::{Interpolation, Keys, Track};
+use crate::clip::{Interpolation, Keys, LONGEST, Track};
 use crate::{Clip, Model};
-
-/// The longest clip, in seconds; about a day.
-const LONGEST: f32 = 1e5;
 
 pub(super) fn read(buffers: &Buffers<'_>, index: usize, model: &Model) -> Result<Clip> {
     let animation = &buffers.root.animations[index];

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use gltf::json::Root;
 use serde_json::{Value, json};
 
-use super::{GltfError, INSTANCING, LIGHTS, Result, material_keys};
+use super::compression::{DRACO, MESHOPT};
+use super::{GLOSSINESS, GltfError, INSTANCING, LIGHTS, Result, WEBP, material_keys};
 
 /// The document as it was written, and as the `gltf` crate's types.
 pub(super) fn parse(text: &str) -> Result<(Value, Root)> {
@@ -53,7 +54,11 @@ fn node_target(channel: &Value) -> Option<Value> {
 }
 
 fn unknown_extensions(list: &Value) -> impl Iterator<Item = &str> {
-    let known = || material_keys::extensions().chain(["KHR_mesh_quantization", INSTANCING, LIGHTS]);
+    let known = || {
+        material_keys::extensions()
+            .chain(["KHR_mesh_quantization", INSTANCING, LIGHTS, DRACO, WEBP, GLOSSINESS])
+            .chain(MESHOPT)
+    };
     items(list).filter_map(Value::as_str).filter(move |name| known().all(|own| own != *name))
 }
 

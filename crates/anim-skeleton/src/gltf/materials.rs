@@ -4,31 +4,40 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anim_math::{Vec2, Vec3};
-use anim_mesh::{AlphaMode, Material, Sampler, Slot, Texture, TextureMap, TextureTransform};
+use anim_mesh::{AlphaMode, Material, Sampler, Slot, SpecularGlossiness, Texture, TextureMap, TextureTransform};
 use gltf::json::Index;
 use serde_json::Value;
 
 use super::buffers::fetch;
 use super::json::{index, number, numbers, text};
 use super::material_keys::{self as keys, FILTERS, MAPS, NUMBERS, WRAPPINGS};
-use super::{Buffers, Load, Resource, Result, invalid, item};
+use super::{Buffers, GLOSSINESS, Load, Resource, Result, WEBP, invalid, item};
 
 pub(super) struct Materials<'a, 'b> {
     buffers: &'a Buffers<'a>,
     load: &'a mut Load<'b>,
     /// The textures, by image; none where it cannot be read.
     textures: BTreeMap<usize, Option<Arc<Texture>>>,
+    /// Those that have been read, by index.
+    known: BTreeMap<usize, Material>,
     pub(super) warnings: Vec<String>,
 }
 
 impl<'a, 'b> Materials<'a, 'b> {
     pub(super) fn new(buffers: &'a Buffers<'a>, load: &'a mut Load<'b>) -> Self {
-        Self { buffers, load, textures: BTreeMap::new(), warnings: Vec::new() }
+        Self { buffers, load, textures: BTreeMap::new(), known: BTreeMap::new(), warnings: Vec::new() }
     }
 
     pub(super) fn read(&mut self, index: Index<gltf::json::Material>) -> Result<Material> {
         item(&self.buffers.root.materials, "materials", index)?;
-        let given = &self.buffers.json["materials"][index.value()];
+        if !self.known.contains_key(&index.value()) {
+            let material = self.material(&self.buffers.json["materials"][index.value()])?;
+            self.known.insert(index.value(), material);
+        }
+        Ok(self.known[&index.value()].clone())
+    }
+
+    fn material(&mut self, given: &Value) -> Result<Material> {
         let at = |path: &str| keys::keys(path).fold(given, |value, key| &value[key]);
         let mut material = keys::default_material();
         for (path, field) in NUMBERS {
@@ -50,15 +59,37 @@ impl<'a, 'b> Materials<'a, 'b> {
         for &(path, slot) in MAPS {
             self.map(at(path), slot)?.into_iter().for_each(|map| material.maps.insert(slot, map));
         }
+        if let Some(terms) = given["extensions"].get(GLOSSINESS) {
+            self.read_glossiness(terms, &mut material)?;
+        }
         Ok(material)
+    }
+
+    /// These terms take the place of any metal and roughness that the file has too.
+    fn read_glossiness(&mut self, terms: &Value, material: &mut Material) -> Result<()> {
+        let [red, green, blue, opacity] =
+            numbers(&terms["diffuseFactor"]).unwrap_or([1.0; 4]).map(|own| own.clamp(0.0, 1.0));
+        (material.color, material.opacity) = (Vec3::new(red, green, blue), opacity);
+        material.maps.retain(|slot, _| !matches!(slot, Slot::Color | Slot::MetallicRoughness));
+        self.map(&terms["diffuseTexture"], Slot::Color)?
+            .into_iter()
+            .for_each(|map| material.maps.insert(Slot::Color, map));
+        let glossy = SpecularGlossiness {
+            specular: numbers(&terms["specularFactor"]).map_or(Vec3::ONE, Vec3::from).clamp(Vec3::ZERO, Vec3::ONE),
+            glossiness: number(&terms["glossinessFactor"]).unwrap_or(1.0).clamp(0.0, 1.0),
+            map: self.map(&terms["specularGlossinessTexture"], Slot::Color)?,
+        };
+        glossy.apply(material);
+        Ok(())
     }
 
     fn map(&mut self, given: &Value, slot: Slot) -> Result<Option<TextureMap>> {
         let (Some(place), json) = (index(&given["index"]), self.buffers.json) else { return Ok(None) };
         let texture =
             json["textures"].get(place).ok_or_else(|| invalid("textures", place, "is used, but does not exist"))?;
-        let Some(source) = index(&texture["source"]) else {
-            self.warnings.push(invalid("textures", place, "has no PNG or JPEG picture, and is left out").to_string());
+        let Some(source) = index(&texture["source"]).or(index(&texture["extensions"][WEBP]["source"])) else {
+            self.warnings
+                .push(invalid("textures", place, "has no PNG, JPEG or WebP picture, and is left out").to_string());
             return Ok(None);
         };
         let Some(mut map) = self.texture(source, slot)?.map(TextureMap::new) else { return Ok(None) };

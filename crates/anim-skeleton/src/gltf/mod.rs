@@ -5,6 +5,7 @@
 
 mod buffers;
 mod clips;
+mod compression;
 mod container;
 mod json;
 mod material_keys;
@@ -18,23 +19,14 @@ use std::io;
 
 use gltf::json::Index;
 
-use crate::Model;
+use crate::model::Load;
+use crate::{Model, Resource};
 use buffers::Buffers;
 
 const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+const WEBP: &str = "EXT_texture_webp";
+const GLOSSINESS: &str = "KHR_materials_pbrSpecularGlossiness";
 const LIGHTS: &str = "KHR_lights_punctual";
-
-/// What a glTF file takes another file for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    /// Numbers. Any bytes at all will do for these, so a loader should be wary of where they come from.
-    Buffer,
-    /// A texture.
-    Picture,
-}
-
-/// Gives the bytes of a file, by its path from the glTF file's folder.
-type Load<'a> = dyn FnMut(&str, Resource) -> io::Result<Vec<u8>> + 'a;
 
 /// Why bytes are not a glTF file that can be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -118,9 +118,11 @@ impl Reader<'_, '_> {
         let tangents = attribute(primitive, Semantic::Tangents).map_or(Ok(Vec::new()), |own| buffers.elements(own))?;
         let tangents = tangents.into_iter().map(|[x, y, z, side]: [f32; 4]| (Vec3::new(x, y, z), side)).collect();
         let given = &buffers.json["meshes"][mesh];
+        // VRM keeps the names on a primitive.
+        let names = given["extras"].get("targetNames").unwrap_or(&given["primitives"][0]["extras"]["targetNames"]);
         let morph = |(index, target): (usize, &json::mesh::MorphTarget)| {
             Ok(Morph {
-                name: text(&given["extras"]["targetNames"][index]),
+                name: text(&names[index]),
                 normal_offsets: vectors(target.normals)?,
                 tangent_offsets: vectors(target.tangents)?,
                 ..Morph::new(vectors(target.positions)?)

@@ -15,7 +15,8 @@ use values::{axis, bytes, frame_range, pair, rate, scale, seconds, setting, shar
 
 /// Keyframe, simulate and render animation, with no GPU.
 ///
-/// FILE is a scene (.toml), or a .bvh, .glb, .gltf or .obj file that is staged automatically.
+/// FILE is a scene (.toml), or a figure (.bvh, .glb, .gltf, .vrm, .fbx, .npy, .npz) or a mesh (.obj, .stl, .ply), which
+/// is staged automatically.
 #[derive(Parser)]
 #[command(
     name = "animator",
@@ -35,9 +36,12 @@ pub(crate) struct Options {
     /// Override a value of the scene, such as node.arm.position.y=2.5; may be repeated
     #[arg(long, global = true, value_name = "PATH=VALUE", value_parser = setting)]
     pub(crate) set: Vec<String>,
-    /// Which clip of a glTF file plays [default: the first]
+    /// Which clip of a glTF or an FBX file plays [default: the first]
     #[arg(long, global = true, value_name = "NAME_OR_INDEX")]
     pub(crate) clip: Option<String>,
+    /// What the joints of an .npy or .npz file are: a figure's file, or a body model [default: SMPL's]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) skeleton: Option<PathBuf>,
     /// Let models take buffers and pictures from this folder too; may be repeated
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) allow_folder: Vec<PathBuf>,
@@ -176,7 +180,7 @@ pub(crate) enum Present {
 pub(crate) struct Render {
     #[arg(required = true, value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
-    /// FILE.mp4, .webm, .gif or .apng; DIR/ for 0000.png and so on; or FILE.png or .bmp with --at or --sheet
+    /// FILE.mp4, .webm, .gif or .apng; DIR/ for 0000.png and so on; or FILE.png or .bmp with --at, --sheet or --strobe
     #[arg(short, long, value_name = "OUT", required_unless_present = "out_dir", conflicts_with = "out_dir")]
     pub(crate) output: Option<PathBuf>,
     /// Make a contact sheet: N small pictures of each file
@@ -185,6 +189,15 @@ pub(crate) struct Render {
     /// The most pictures in a row of that
     #[arg(long, value_name = "N", requires = "sheet", conflicts_with = "at", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) columns: u32,
+    /// Make one picture of N poses, which fade with their age
+    #[arg(long, value_name = "N", conflicts_with_all = ["at", "sheet", "shard", "compare"], value_parser = clap::value_parser!(u32).range(1..=200))]
+    pub(crate) strobe: Option<u32>,
+    /// Show all the files at once, with labels
+    #[arg(long, value_enum, value_name = "HOW", conflicts_with_all = ["sheet", "out_dir"])]
+    pub(crate) compare: Option<Compare>,
+    /// What the next of those is called; may be repeated [default: its file's name]
+    #[arg(long, value_name = "TEXT", requires = "compare")]
+    pub(crate) label: Vec<String>,
     #[command(flatten)]
     pub(crate) destination: Destination,
     /// The frames from A up to, but not including, B [default: all]
@@ -280,7 +293,7 @@ pub(crate) struct Pose {
     /// Add a row for each end site, after the nodes
     #[arg(long)]
     pub(crate) end_sites: bool,
-    /// Write FILE.csv, or FILE.npy of times by nodes by x,y,z,qx,qy,qz,qw
+    /// Write FILE.csv, FILE.npy of times by nodes by x,y,z,qx,qy,qz,qw, or FILE.npz of named arrays
     #[arg(short, long, value_name = "OUT", conflicts_with = "out_dir")]
     pub(crate) output: Option<PathBuf>,
     #[command(flatten)]
@@ -307,7 +320,7 @@ pub(crate) struct Convert {
     /// Make this axis up, such as y or z
     #[arg(long, value_name = "AXIS", allow_hyphen_values = true, value_parser = axis)]
     pub(crate) up: Option<Vec3>,
-    /// Put the motion on the figure of this BVH or glTF file
+    /// Put the motion on the figure of this file
     #[arg(long, value_name = "FIGURE")]
     pub(crate) retarget: Option<PathBuf>,
     /// Have a joint of that figure follow one of the motion, or none; may be repeated
@@ -449,4 +462,12 @@ pub(crate) fn parse() -> (Command, Options) {
         Arguments::parse_from(["animator", "view"].map(Into::into).into_iter().chain(std::env::args_os().skip(1)))
     });
     (command.unwrap_or(Command::View(View::default())), options)
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(crate) enum Compare {
+    /// Each in a panel of its own
+    Side,
+    /// In one space, each in a colour
+    Overlay,
 }

@@ -10,7 +10,7 @@ use crate::failure::{Failure, Outcome, say};
 use crate::progress;
 
 /// What is taken from a folder.
-const EXTENSIONS: [&str; 5] = ["bvh", "glb", "gltf", "obj", "toml"];
+const EXTENSIONS: &[&str] = anim_document::ModelKind::OPENED;
 
 /// The files that arguments name, with those in folders and their subfolders in order of name.
 pub(super) struct Batch {

@@ -60,7 +60,7 @@ impl Misses {
             for (unit, by, least) in [("m", miss.distance, 1e-3), ("degrees", miss.radians.to_degrees(), 0.1)] {
                 if by > least {
                     let worst = self.0.entry((goal.to_owned(), unit)).or_default();
-                    *worst = if by > worst.0 { (by, time) } else { *worst };
+                    *worst = if by > worst.0 || (by == worst.0 && time < worst.1) { (by, time) } else { *worst };
                 }
             }
         }

@@ -28,7 +28,7 @@ pub(super) fn convert(arguments: &Convert, options: &Options) -> Outcome {
 fn convert_one(arguments: &Convert, options: &Options, input: &Path, output: &Path) -> Outcome<Done> {
     if arguments.retarget.is_some() && input.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml")) {
         return Err(Failure::new(
-            "`--retarget` takes motion from a BVH or a glTF file; convert the scene to one first",
+            "`--retarget` takes motion from a figure's file; convert the scene to a `.bvh` or a `.glb` first",
         ));
     }
     let mut document = options.document(arguments.retarget.as_deref().unwrap_or(input))?;

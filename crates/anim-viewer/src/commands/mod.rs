@@ -21,6 +21,7 @@ mod tables;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use anim_document::ModelKind;
 use anim_scene::{Cache, Document, Film, Player, PropertyId, Scene};
 
 use crate::arguments::{Command, Options};
@@ -79,8 +80,14 @@ impl Options {
     /// Opens as [`Options::film`], but with no warnings and no bake, for a look at what a file is made from.
     fn quiet_film(&self, file: &Path) -> Outcome<Film> {
         let mut document = self.document(file)?;
-        let clips = self.clip.iter().flat_map(|clip| document.clip_settings(clip)).collect::<Vec<_>>();
-        clips.iter().chain(&self.set).try_for_each(|setting| document.set(setting))?;
+        self.figure_settings(&document)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain(self.set.clone())
+            .collect::<Vec<_>>()
+            .iter()
+            .try_for_each(|setting| document.set(setting))?;
         Ok(if document.is_film() {
             Film::compile(&document, None)?
         } else {
@@ -90,7 +97,11 @@ impl Options {
 
     /// The files that opening `file` would read, or as many as can be told.
     fn inputs_of(&self, file: &Path) -> Vec<PathBuf> {
-        let names_others = !file.extension().is_some_and(|own| own.eq_ignore_ascii_case("bvh"));
+        let stands_alone = |kind| {
+            matches!(kind, ModelKind::Bvh | ModelKind::Stl | ModelKind::Ply)
+                || (kind.is_array() && self.skeleton.is_none())
+        };
+        let names_others = !ModelKind::of(file).is_some_and(stands_alone);
         let film = names_others.then(|| self.quiet_film(file).ok()).flatten();
         film.map_or_else(|| vec![file.to_owned()], |film| film.inputs().map(Path::to_owned).collect())
     }
@@ -110,17 +121,29 @@ impl Options {
         }
     }
 
-    /// What `--clip` sets.
-    pub(crate) fn clip_settings(&self, document: &Document) -> Vec<String> {
-        let settings = self.clip.as_ref().map(|clip| document.clip_settings(clip));
-        if settings.as_ref().is_some_and(Vec::is_empty) {
-            say("warning: `--clip` is for glTF figures, and this file has none");
+    /// What `--clip` and `--skeleton` set, where they are given.
+    fn figure_settings(&self, document: &Document) -> [Option<Vec<String>>; 2] {
+        [
+            self.clip.as_ref().map(|clip| document.clip_settings(clip)),
+            self.skeleton.as_ref().map(|file| document.skeleton_settings(file)),
+        ]
+    }
+
+    /// Those, with a warning for each that sets nothing, and then what `--set` sets.
+    pub(crate) fn settings(&self, document: &Document) -> Vec<String> {
+        let settings = self.figure_settings(document);
+        for (own, purpose) in
+            settings.iter().zip(["`--clip` is for glTF and FBX figures", "`--skeleton` is for arrays"])
+        {
+            if own.as_ref().is_some_and(Vec::is_empty) {
+                say(format_args!("warning: {purpose}, and `{}` has none", document.path.display()));
+            }
         }
-        settings.unwrap_or_default()
+        settings.into_iter().flatten().flatten().chain(self.set.iter().cloned()).collect()
     }
 
     fn applied_to(&self, mut document: Document) -> Outcome<Document> {
-        self.clip_settings(&document).iter().chain(&self.set).try_for_each(|setting| document.set(setting))?;
+        self.settings(&document).iter().try_for_each(|setting| document.set(setting))?;
         Ok(document)
     }
 

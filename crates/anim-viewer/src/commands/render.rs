@@ -5,13 +5,13 @@ use std::path::Path;
 
 use anim_raster::Renderer;
 use anim_scene::export::{Format, Movie, OUTDATED, Progress, Still};
-use anim_scene::{Film, Protected};
+use anim_scene::{Arrangement, Film, Protected};
 use indicatif::ProgressBar;
 
 use super::batch::{Batch, needs_a_folder};
 use super::destination::Done;
 use super::sheet::sheet;
-use crate::arguments::{Options, Render};
+use crate::arguments::{Compare, Options, Render};
 use crate::failure::{Failure, Outcome, counted, say};
 use crate::progress;
 
@@ -19,6 +19,7 @@ use crate::progress;
 enum Output {
     Movie(Format),
     Still(Still, f64),
+    Strobe(Still, u32),
 }
 
 pub(super) fn render(render: &Render, options: &Options) -> Outcome {
@@ -35,15 +36,19 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
             let to = render.destination.to.as_deref().unwrap_or_default().trim_start_matches('.').to_lowercase();
             let output = output(Some(&to), render)?;
             let one = |file: &Path, path: &Path| {
-                render_one(render, options, output, [file, path], &ProgressBar::hidden())
+                render_one(render, options.film(file)?, output, path, &ProgressBar::hidden())
                     .map(|done| done.unwrap_or(Done::Kept))
             };
             render.destination.mirror(&render.files, folder, &[&to], options, one)
         }
         (path, None, None) => {
-            let (file, path) = Batch::only(&render.files).zip(path.as_deref()).ok_or_else(needs_a_folder)?;
+            let path = path.as_deref().ok_or_else(needs_a_folder)?;
             let output = output(extension(path).as_deref(), render)?;
-            match render_one(render, options, output, [file, path], &progress::bar("rendering", 1))? {
+            let film = match render.compare {
+                Some(how) => comparison(render, how, options)?,
+                None => options.film(Batch::only(&render.files).ok_or_else(needs_a_folder)?)?,
+            };
+            match render_one(render, film, output, path, &progress::bar("rendering", 1))? {
                 Some(Done::Written) => say(format_args!("wrote {}", path.display())),
                 Some(kept) => kept.report(path),
                 None => {}
@@ -53,15 +58,36 @@ pub(super) fn render(render: &Render, options: &Options) -> Outcome {
     }
 }
 
+fn comparison(render: &Render, how: Compare, options: &Options) -> Outcome<Film> {
+    let files = Batch::find(&render.files, None)?.files;
+    if render.label.len() > files.len() {
+        return Err(Failure::Usage("there are more labels than files".to_owned()));
+    }
+    let stem = |file: &Path| file.file_stem().unwrap_or_default().display().to_string();
+    // Files of one name, as in `ours/walk.bvh theirs/walk.bvh`, are told apart by their paths.
+    let name = |file: &Path| match files.iter().filter(|other| stem(&other.0) == stem(file)).count() {
+        1 => stem(file),
+        _ => file.display().to_string(),
+    };
+    let labelled = |(index, (file, _)): (usize, &(std::path::PathBuf, _))| {
+        Ok((render.label.get(index).cloned().unwrap_or_else(|| name(file)), options.player(file)?))
+    };
+    // More than any comparison takes are refused, and need not all be opened.
+    let scenes = files.iter().take(40).enumerate().map(labelled).collect::<Outcome<_>>()?;
+    Ok(Film::comparing(
+        scenes,
+        if matches!(how, Compare::Side) { Arrangement::SideBySide } else { Arrangement::Overlaid },
+    )?)
+}
+
 /// None if there was nothing to draw.
 fn render_one(
     render: &Render,
-    options: &Options,
+    mut film: Film,
     output: Output,
-    [file, path]: [&Path; 2],
+    path: &Path,
     bar: &ProgressBar,
 ) -> Outcome<Option<Done>> {
-    let mut film = bar.suspend(|| options.film(file))?;
     let quality = render.quality.into();
     let size = render.size.unwrap_or(film.size());
     match output {
@@ -72,6 +98,17 @@ fn render_one(
                 return Ok(Some(kept));
             }
             still.write_stamped(&film.picture(&mut Renderer::new(), time, size, quality)?, stamp, path)?;
+        }
+        Output::Strobe(still, count) => {
+            Protected::new(film.inputs()).check(path)?;
+            let frames = render.frames.unwrap_or_default().within(film.frames());
+            let stamp = film.stamp(size, quality).with(format_args!("strobe {count} {frames:?}"));
+            if let Some(kept) = render.destination.keeps(|| stamp.compare(path)) {
+                return Ok(Some(kept));
+            }
+            let times = film.times_across(&frames, count)?;
+            let player = film.player().ok_or_else(|| Failure::new("a strobe is of one scene, and this is a film"))?;
+            still.write_stamped(&player.strobe(&mut Renderer::new(), &times, size, quality)?, stamp, path)?;
         }
         Output::Movie(format) => {
             bar.suspend(|| warn_if_silent(&film, format, path));
@@ -140,6 +177,11 @@ fn output(extension: Option<&str>, render: &Render) -> Outcome<Output> {
     let frames = Format::Frames(render.frame_format.map_or(Still::Png, Still::from));
     let (still, movie) =
         extension.map_or((None, Some(frames)), |extension| (still_of(extension), Format::of_extension(extension)));
+    if let Some(count) = render.strobe {
+        let refusal =
+            || Failure::Usage("a strobe is one picture, so the output must end in `.png` or `.bmp`".to_owned());
+        return still.map(|still| Output::Strobe(still, count)).ok_or_else(refusal);
+    }
     let refusal = match (still, movie, render.at) {
         _ if extension.is_some() && render.frame_format.is_some() => "`--frame-format` is for a folder, such as `frames/`".to_owned(),
         _ if extension.is_some() && render.shard.is_some() => "`--shard` is for a folder, such as `frames/`; `animator join` then makes the movie".to_owned(),

@@ -47,19 +47,15 @@ pub(super) fn sheet(render: &Render, count: u32, (output, still): (&Path, Still)
         let mut film = options.film(file)?;
         let mut renderer = Renderer::new();
         let frames = render.frames.unwrap_or_default().within(film.frames());
-        film.check_frames(&frames)?;
-        let picture = |place: u32| {
-            let frame =
-                frames.start + ((frames.len() as u64 - 1) * u64::from(place) / u64::from(count.max(2) - 1)) as u32;
-            Ok(film.picture(&mut renderer, film.time_of(frame), size, render.quality.into())?)
-        };
-        Ok((index as u32 * rows, file.to_owned(), (0..count).map(picture).collect::<Outcome<Vec<_>>>()?))
+        let times = film.times_across(&frames, count)?.into_iter();
+        let pictures = times.map(|time| film.picture(&mut renderer, time, size, render.quality.into()));
+        Ok((index as u32 * rows, file.to_owned(), pictures.collect::<Result<Vec<_>, _>>()?))
     };
     let outcome = batch.run(pictures_of, |(row, file, pictures)| {
         for (place, picture) in (0..).zip(&pictures) {
             let column = place % columns;
             let row = row + place / columns;
-            paste(picture, [column * (size.width() + GAP), row * (size.height() + GAP)], &mut sheet);
+            sheet.paste(picture, [column * (size.width() + GAP), row * (size.height() + GAP)]);
         }
         say(format_args!("row {}: {}", row + 1, file.display()));
         Ok(())
@@ -67,12 +63,4 @@ pub(super) fn sheet(render: &Render, count: u32, (output, still): (&Path, Still)
     still.write_stamped(&sheet, stamp, output)?;
     say(format_args!("wrote {}", output.display()));
     outcome
-}
-
-fn paste(picture: &Image, [left, top]: [u32; 2], sheet: &mut Image) {
-    let [width, sheet_width] = [picture, sheet].map(|image| image.size().width() as usize);
-    let lines = sheet.pixels_mut().chunks_mut(sheet_width).skip(top as usize);
-    for (line, pixels) in lines.zip(picture.pixels().chunks(width)) {
-        line[left as usize..][..width].copy_from_slice(pixels);
-    }
 }

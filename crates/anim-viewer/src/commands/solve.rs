@@ -36,7 +36,7 @@ pub(super) fn solve(arguments: &Solve, options: &Options) -> Outcome {
     }
     if let Some(path) = &arguments.keys {
         let mut editor = Editor::open_allowing(&arguments.file, &options.allow_folder)?;
-        let settings = [options.clip_settings(editor.document()), options.set.clone()].concat();
+        let settings = options.settings(editor.document());
         for command in settings.iter().filter_map(|setting| Command::of_setting(setting)) {
             editor.apply(&command)?;
         }

@@ -25,7 +25,7 @@ pub(crate) fn view(view: &View, options: &Options) -> Outcome {
         || Editor::from_text("demo.toml", DEMO),
         |file| Editor::open_allowing(file, &options.allow_folder),
     )?;
-    let settings = [options.clip_settings(editor.document()), options.set.clone()].concat();
+    let settings = options.settings(editor.document());
     let editor = editor.with_settings(settings)?;
     warn(editor.scene().warnings());
     let events = EventLoop::<Wake>::with_user_event().build().map_err(|_| {

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::shapes::Painter;
 use super::{Converted, Job, Losses, Output, contents, refused};
-use crate::draw::surface_of;
 use crate::{Diagnostic, Player, Result};
 
 const PICTURE_PREFIX: &str = "texture-";
@@ -23,19 +22,11 @@ impl Job<'_> {
     /// The OBJ file comes last, so that it never names a file that is not there.
     pub(super) fn obj(&self, path: &Path) -> Result<(Vec<Output>, Converted)> {
         let failed = |error: std::io::Error| Diagnostic::io("write", path, &error);
-        let state = self.scene.at(self.start)?;
-        let joints = self.scene.hierarchy().skeleton.joints();
-        let mut shapes: Vec<_> = state.shapes().map(|(id, shape)| (joints[id.index()].name.as_str(), shape)).collect();
-        let mut player = Player::new(self.scene.clone());
+        let mut shapes = Player::new(self.scene.clone()).meshes(self.start)?;
         let mut losses = Losses::in_obj(self);
-        let surfaces = self.scene.effects().all().filter(|(_, system)| system.appearance().is_none());
-        let ids: Vec<_> = surfaces.map(|(id, _)| id).collect();
-        let mut snapshots = player.simulator().particles_of(&ids, self.start)?.into_iter();
         for system in &self.scene.effects().systems {
-            let snapshot = system.appearance().is_none().then(|| snapshots.next()).flatten();
-            match snapshot.and_then(|snapshot| surface_of(&state, system, &snapshot)) {
-                Some(surface) => shapes.push((&system.name.text, surface)),
-                None => losses.note_system(system),
+            if system.appearance().is_some() || !shapes.iter().any(|shape| shape.0 == system.name.text) {
+                losses.note_system(system);
             }
         }
         if shapes.is_empty() {
@@ -50,7 +41,7 @@ impl Job<'_> {
             .for_each(|line| header += &format!("# {}\n", line.trim_end_matches('\\').replace('\r', " ")));
         let library_path = path.with_extension("mtl");
         let mut obj = header.clone().into_bytes();
-        let meshes = shapes.iter().map(|(name, shape)| (*name, &*shape.mesh, self.change() * shape.affine));
+        let meshes = shapes.iter().map(|(name, shape)| (name.as_str(), &*shape.mesh, self.change() * shape.affine));
         let library_name = library_path.file_name().unwrap_or_default().to_string_lossy();
         let library = anim_mesh::write_obj_with_materials(&mut obj, meshes, &library_name).map_err(failed)?;
         losses.of_materials(library.losses());

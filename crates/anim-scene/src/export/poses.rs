@@ -1,0 +1,130 @@
+//! Nodes' poses as rows of numbers, and as NumPy's files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anim_math::{Rotation, Vec3};
+use anim_media::array::{Array, Values, npy_bytes, npz_bytes};
+use anim_model::assets::{Columns, POSES_MARK};
+use anim_skeleton::JointId;
+use rayon::prelude::*;
+
+use crate::{Cause, Diagnostic, Result, Scene, State};
+
+/// Times by nodes in a table.
+const MOST_ROWS: usize = 100_000_000;
+
+/// A position and a quaternion: x, y, z, qx, qy, qz, qw.
+pub type PoseRow = [f32; 7];
+
+/// What is taken of a scene's poses. By default, each node in the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Poses {
+    /// Whether each node is in its parent's frame instead.
+    pub is_local: bool,
+    /// Whether each end site has a row too, after the nodes.
+    pub has_end_sites: bool,
+}
+
+impl Poses {
+    /// The names and the parents of the rows, in the order of the file. Evenly spaced `times` give the rate.
+    pub fn columns(self, scene: &Scene, times: &[f64]) -> Columns {
+        let hierarchy = scene.hierarchy();
+        let places: BTreeMap<JointId, i64> = hierarchy.listed.iter().copied().zip(0..).collect();
+        let place = |id: JointId, skipped: usize| {
+            hierarchy.skeleton.ancestry(id).skip(skipped).find_map(|own| places.get(&own).copied())
+        };
+        let nodes = hierarchy.listed.iter().map(|&id| (hierarchy.name_of(id).to_owned(), place(id, 1).unwrap_or(-1)));
+        let joints = hierarchy.characters.iter().flat_map(|own| own.skeleton().joints().iter().zip(&own.nodes));
+        let ends = joints.filter(|own| self.has_end_sites && own.0.tip.is_some());
+        let ends = ends.map(|(_, &id)| (format!("{}/End Site", hierarchy.name_of(id)), place(id, 0).unwrap_or(-1)));
+        let (names, parents) = nodes.chain(ends).unzip();
+        let is_spaced = |step: f64| times.windows(2).all(|pair| ((pair[1] - pair[0]) / step - 1.0).abs() < 1e-4);
+        let own_step = times.get(1).map(|second| second - times[0]).filter(|&step| step > 0.0 && is_spaced(step));
+        let fps = own_step.filter(|_| !is_spaced(1.0 / scene.fps())).map_or(scene.fps(), f64::recip);
+        Columns { names, parents, fps, is_local: self.is_local }
+    }
+
+    /// The rows of one time.
+    pub fn rows(self, state: &State<'_>) -> Vec<PoseRow> {
+        let row = |Vec3 { x, y, z }: Vec3, rotation: Rotation| {
+            let [qx, qy, qz, qw] = rotation.normalized().to_xyzw();
+            [x, y, z, qx, qy, qz, qw].map(|part| part + 0.0)
+        };
+        let mut rows: Vec<PoseRow> = match self.is_local {
+            true => state.local_nodes().map(|(_, local)| row(local.translation, local.rotation)).collect(),
+            false => state.nodes().map(|(_, world)| row(world.position(), world.rotation)).collect(),
+        };
+        rows.extend(state.end_sites().filter(|_| self.has_end_sites).map(|(_, world, tip)| match self.is_local {
+            true => row(tip, Rotation::IDENTITY),
+            false => row(world.affine.transform_point3(tip), world.rotation),
+        }));
+        rows
+    }
+
+    /// The rows of each of `times`, one time after another. `look` is shown each state, in any order.
+    pub fn table(self, scene: &Scene, times: &[f64], look: impl Fn(&State<'_>) + Sync) -> Result<Vec<PoseRow>> {
+        let width = self.columns(scene, &[]).names.len();
+        if times.len().saturating_mul(width) > MOST_ROWS {
+            return Err(Diagnostic::new(
+                Cause::Input,
+                format!("the poses are past the limit of {MOST_ROWS} nodes times frames"),
+            ));
+        }
+        let results = scene.playback().simulated_until(times.iter().copied().fold(0.0, f64::max))?;
+        let mut table = vec![[0.0; 7]; times.len() * width];
+        let slabs = table.par_chunks_mut(width.max(1)).zip(times).with_min_len(16);
+        let fill = |(rows, &time): (&mut [PoseRow], &f64)| {
+            let state = scene.pose(time, &results)?;
+            look(&state);
+            rows.copy_from_slice(&self.rows(&state));
+            Ok(())
+        };
+        slabs.map(fill).find_first(Result::is_err).unwrap_or(Ok(()))?;
+        Ok(table)
+    }
+
+    /// An `.npy` file of a `table`, with its columns in a note after the numbers.
+    pub fn npy(table: Vec<PoseRow>, columns: &Columns) -> Vec<u8> {
+        let shape = vec![table.len() / columns.names.len().max(1), columns.names.len(), 7];
+        [npy_bytes(&Array { shape, values: Values::Floats(table.into_flattened()) }), columns.to_note().into_bytes()]
+            .concat()
+    }
+
+    /// An `.npz` file of a `table` and its columns.
+    pub fn npz(table: &[PoseRow], columns: &Columns) -> Result<Vec<u8>> {
+        let count = columns.names.len();
+        let part = |parts: std::ops::Range<usize>| Array {
+            shape: vec![table.len() / count.max(1), count, parts.len()],
+            values: Values::Floats(table.iter().flat_map(|row| &row[parts.clone()]).copied().collect()),
+        };
+        let [positions, rotations] =
+            if columns.is_local { ["local_positions", "local_rotations"] } else { ["positions", "rotations"] };
+        let arrays = [
+            (positions, part(0..3)),
+            (rotations, part(3..7)),
+            ("names", Array { shape: vec![count], values: Values::Texts(columns.names.clone()) }),
+            ("parents", Array { shape: vec![count], values: Values::Integers(columns.parents.clone()) }),
+            ("fps", Array { shape: Vec::new(), values: Values::Doubles(vec![columns.fps]) }),
+        ];
+        npz_bytes(&arrays, POSES_MARK).map_err(|error| Diagnostic::new(Cause::Io, error))
+    }
+
+    /// Refuses to replace an array that these did not write, such as a capture, unless it `overwrites`.
+    pub fn check_place(path: &Path, overwrites: bool) -> Result<()> {
+        if overwrites || !path.is_file() || anim_document::read_bytes(path).is_ok_and(|file| Self::is_own_array(&file))
+        {
+            return Ok(());
+        }
+        let refusal = Diagnostic::new(
+            Cause::Input,
+            format!("`{}` looks like an original, since it is no array of poses", path.display()),
+        );
+        Err(refusal.with_help("give another name, or delete it"))
+    }
+
+    /// Whether `file` is an array of poses as these write it.
+    pub fn is_own_array(file: &[u8]) -> bool {
+        file.ends_with(POSES_MARK.as_bytes()) || file.windows(7).take(128).any(|own| own == b", 7), }")
+    }
+}
