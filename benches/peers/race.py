@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import captures
 import cloth
 import fountain
 import galaxy
@@ -26,6 +27,7 @@ RACES: dict[str, Callable[[Path, int], Result]] = {
     "galaxy-tree": partial(galaxy.race, 100_000, "tree"),
     "galaxy-direct": partial(galaxy.race, 16_384, "direct"),
     "cloth": cloth.race,
+    "captures": captures.race,
     **{f"raster-{scene}": partial(raster.race, scene) for scene in raster.SCENES},
 }
 

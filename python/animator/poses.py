@@ -21,7 +21,6 @@ class Pose:
         names: each node's, in the order of the file.
         parents: [node]; -1 for a root.
         positions: [time, node, 3], in the world.
-        rotations: [time, node, 4], in the world, as x, y, z and w.
     """
 
     def __init__(self, scene: _native.Scene, times: list[float] | None, end_sites: bool) -> None:
@@ -30,7 +29,7 @@ class Pose:
         self.names: list[str] = table["names"]
         self.parents: NDArray[np.int64] = table["parents"]
         self.positions: Floats = np.ascontiguousarray(table["rows"][..., :3])
-        self.rotations: Floats = np.ascontiguousarray(table["rows"][..., 3:])
+        self._rows = table["rows"]
         self._scene: _native.Scene | None = scene
         self._request = (times, end_sites)
 
@@ -40,6 +39,11 @@ class Pose:
     def __getstate__(self) -> dict[str, object]:
         # It goes to another process whole, and without its scene.
         return {**vars(self), "_local": self._local, "_scene": None}
+
+    @cached_property
+    def rotations(self) -> Floats:
+        """[time, node, 4], in the world, as x, y, z and w."""
+        return np.ascontiguousarray(self._rows[..., 3:])
 
     @cached_property
     def _local(self) -> Floats:
@@ -59,8 +63,8 @@ class Pose:
     def rotations_as(self, form: RotationForm, *, local: bool = False) -> Floats:
         """The rotations in the world, or with `local` in each parent's frame.
 
-        A "quaternion" is [4], with signs that keep each near the one before it. A "matrix" is [3, 3], and turns a column
-        vector. "6d" is that matrix's first column and then its second (Zhou and others 2019).
+        A "quaternion" is [4], with signs that keep each near the one before it. A "matrix" is [3, 3], and turns a
+        column vector. "6d" is that matrix's first column and then its second (Zhou and others 2019).
         """
         quaternions = self.local_rotations if local else self.rotations
         if form == "quaternion":
@@ -98,7 +102,9 @@ def _turns(start: Floats, end: Floats) -> NDArray[np.float64]:
     """The axis times the angle of the shortest turn from each quaternion to its partner."""
     first, second = start.astype(np.float64), end.astype(np.float64)
     cosine = (first * second).sum(axis=-1, keepdims=True)
-    axis = first[..., 3:] * second[..., :3] - second[..., 3:] * first[..., :3] + np.cross(first[..., :3], second[..., :3])
+    axis = (
+        first[..., 3:] * second[..., :3] - second[..., 3:] * first[..., :3] + np.cross(first[..., :3], second[..., :3])
+    )
     sine = np.linalg.norm(axis, axis=-1, keepdims=True)
     return np.asarray(axis * np.copysign(2 * np.arctan2(sine, abs(cosine)), cosine) / np.maximum(sine, 1e-300))
 

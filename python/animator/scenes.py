@@ -4,8 +4,11 @@ import io
 import os
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -49,7 +52,7 @@ class Mesh:
 
 @dataclass(frozen=True)
 class Fit:
-    """The joint of the motion that each joint of a figure follows, and the degrees by which bones stray from the motion's."""
+    """The motion's joint that each of a figure's follows, and the degrees by which their bones differ."""
 
     map: dict[str, str]
     mean: float
@@ -113,7 +116,7 @@ class Scene:
         return None if fit is None else Fit(**fit)
 
     def set(self, path: str, value: object) -> None:
-        """Overrides a value, as `--set` does: a number, a text, a list, or a dict for a table. A mistake changes nothing."""
+        """Overrides a value, as `--set` does: a dict stands for a table. A mistake changes nothing."""
         changed = self._native.with_settings(settings({path: value}))
         _warn([warning for warning in changed.warnings if warning not in self._native.warnings], depth=3)
         self._native = changed
@@ -180,7 +183,7 @@ class Scene:
     ) -> None:
         """Writes a .bvh, a .glb or an .obj file as `convert` does, or an .npy or an .npz file as `pose` does.
 
-        It keeps only the time `at`, if that is given. A file that looks like an original is replaced only with `overwrite`.
+        With `at`, it keeps only that time. A file that looks like an original is replaced only with `overwrite`.
         """
         _warn(self._native.write(path, at, scale, up, overwrite), depth=3)
 
@@ -193,12 +196,14 @@ class Scene:
     ) -> "Scene":
         """The figure of `target` with this motion.
 
-        `map` gives joints of the target those that they are to follow. `reference` is a time at which this figure stands
-        upright, or a file in whose first frame it does.
+        `map` gives joints of the target those that they are to follow. `reference` is a time at which this figure
+        stands upright, or a file in whose first frame it does.
         """
         figure = target._native.resampled(None) if isinstance(target, Scene) else load(target)._native
         stance = os.fspath(reference) if isinstance(reference, os.PathLike) else reference
-        return Scene(self._native.retargeted(figure, list((map or {}).items()), None if stance is None else str(stance)))
+        return Scene(
+            self._native.retargeted(figure, list((map or {}).items()), None if stance is None else str(stance))
+        )
 
     def resample(self, fps: float) -> "Scene":
         """The same motion at another rate."""
@@ -242,6 +247,20 @@ def load(
     """Opens whatever the program opens. The options are its `--clip`, `--skeleton`, `--set` and `--allow-folder`."""
     figures = (None if clip is None else str(clip), skeleton)
     return Scene(_native.Scene.open(path, None, figures, settings(set), allow_folders))
+
+
+def load_folder(folder: FilePath, pattern: str = "*.bvh") -> Iterator[tuple[Path, Scene]]:
+    """Each file that matches `pattern` in a folder and its subfolders, in order of name, with the next few read ahead."""
+    if not Path(folder).is_dir():
+        raise _native.Error(f"there is no folder `{folder}`")
+    paths = sorted(path for path in Path(folder).rglob(pattern) if not path.name.startswith("."))
+    ahead = 2 * (os.cpu_count() or 1)
+    with ThreadPoolExecutor(ahead) as pool:
+        reading = (pool.submit(_native.Scene.open, path, None, (None, None), (), ()) for path in paths)
+        waiting = deque(islice(reading, ahead))
+        for path in paths:
+            waiting.extend(islice(reading, 1))
+            yield path, Scene(waiting.popleft().result())
 
 
 def loads(text: str, *, folder: FilePath = "", set: Mapping[str, object] | None = None) -> Scene:

@@ -70,7 +70,7 @@ class Simulation:
         radii: ArrayLike | None = None,
         masses: ArrayLike | None = None,
     ) -> None:
-        """Adds particles at [particle, 3] `positions`. Each of the others may be one value for all, or left to the system."""
+        """Adds particles at [particle, 3] `positions`. The others may each be one value for all, or left out."""
         self._native.spawn(_table(positions, 0 if velocities is None else velocities, radii, masses))
 
     def set(self, positions: ArrayLike | None = None, velocities: ArrayLike | None = None) -> None:
@@ -82,8 +82,8 @@ class Simulation:
     def columns(self) -> dict[str, Floats]:
         """Read-only views of the engine's own x, y, z, vx, vy, vz, radius and mass. Nothing is copied.
 
-        The rows are in the engine's order, which `column_ids` tells. A view keeps the values that it was taken with: a step
-        that finds one still in use copies the particles first.
+        The rows are in the engine's order, which `column_ids` tells. A view keeps the values that it was taken with:
+        a step that finds one still in use copies the particles first.
         """
         return dict(zip(_COLUMNS, self._native.columns(), strict=True))
 
@@ -113,11 +113,16 @@ def _table(positions: ArrayLike, velocities: ArrayLike, radii: ArrayLike | None,
     if places.shape[1:] != (3,):
         raise _native.Error(f"`positions` has the shape {list(places.shape)}, where [particles, 3] is needed")
     table = np.full((len(places), 8), np.nan, np.float32)
-    parts = {"positions": (places, np.s_[:3]), "velocities": (velocities, np.s_[3:6]), "radii": (radii, 6), "masses": (masses, 7)}
-    for name, (given, columns) in parts.items():
+    parts = [
+        ("positions", places, table[:, :3]),
+        ("velocities", velocities, table[:, 3:6]),
+        ("radii", radii, table[:, 6]),
+        ("masses", masses, table[:, 7]),
+    ]
+    for name, given, room in parts:
         if given is None:
             continue
-        values, room = numbers(name, given), table[:, columns]
+        values = numbers(name, given)
         if values.shape not in ((), room.shape[1:], room.shape):
             raise _native.Error(f"`{name}` has the shape {list(values.shape)}, where {list(room.shape)} is needed")
         if (abs(values) > 1e30).any() or (room.ndim == 1 and (values < 1e-30).any()):

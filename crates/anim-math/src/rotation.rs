@@ -16,21 +16,25 @@ impl Rotation {
     pub const IDENTITY: Self = Self { vector: Vec3::ZERO, scalar: 1.0 };
 
     /// The rotation of the quaternion `[x, y, z, w]`, of any length. Zero or non-finite gives the identity.
+    #[inline]
     pub fn from_xyzw_or_identity([x, y, z, w]: [f32; 4]) -> Self {
         Self { vector: Vec3::new(x, y, z), scalar: w }.normalized()
     }
 
     /// The quaternion as `[x, y, z, w]`.
+    #[inline]
     pub fn to_xyzw(self) -> [f32; 4] {
         [self.vector.x, self.vector.y, self.vector.z, self.scalar]
     }
 
     /// Undoes [`Rotation::to_xyzw`], bit for bit.
+    #[inline]
     pub fn from_unit_xyzw([x, y, z, w]: [f32; 4]) -> Self {
         Self { vector: Vec3::new(x, y, z), scalar: w }
     }
 
     /// A turn of `radians` about the unit vector `axis`, anticlockwise when the axis points at the viewer.
+    #[inline]
     pub fn from_axis_angle(axis: Vec3, radians: f32) -> Self {
         let (sin, cos) = libm::sincosf(radians * 0.5);
         Self { vector: axis * sin, scalar: cos }
@@ -82,6 +86,7 @@ impl Rotation {
     }
 
     /// This rotation with the rounding error of a long product removed.
+    #[inline]
     pub fn normalized(self) -> Self {
         let scale = 1.0 / self.dot(self).sqrt();
         if scale.is_finite() && scale > 0.0 { self.scaled(scale) } else { Self::IDENTITY }
@@ -119,10 +124,12 @@ impl Rotation {
         self * Self::from_axis_angle(turn.vector / sine, 2.0 * libm::atan2f(sine, turn.scalar) * share)
     }
 
+    #[inline]
     fn dot(self, other: Self) -> f32 {
         self.vector.dot(other.vector) + self.scalar * other.scalar
     }
 
+    #[inline]
     fn scaled(self, factor: f32) -> Self {
         Self { vector: self.vector * factor, scalar: self.scalar * factor }
     }

@@ -123,11 +123,13 @@ impl<'a> Placed<'a> {
     }
 
     /// A frame in the world.
+    #[inline]
     pub fn world(&self, id: JointId) -> Placement {
         self.world[self.pose.subtree.own(id).index()]
     }
 
     /// A frame in its parent's.
+    #[inline]
     pub fn local(&self, id: JointId) -> Transform {
         self.pose[id]
     }

@@ -77,32 +77,24 @@ impl Source {
     /// Its figure with the motion that it has in its `scene`, as `change` leaves that, with no file behind either.
     pub(crate) fn held(&self, scene: &Scene, change: impl FnOnce(&Character, &Clip) -> Result<Clip>) -> Result<Self> {
         let mut source = Self { assets: self.assets.clone(), ..Self::new(Document::of_held_figure(ARRAYS.as_ref())?) };
-        source.assets.hold(ARRAYS.as_ref(), self.performed(scene, change)?);
+        source.assets.hold(ARRAYS.as_ref(), Self::performed(scene, change)?);
         Ok(source)
     }
 
     /// The figure of `target` with its motion.
-    pub(crate) fn retargeted(&self, scene: &Scene, mut target: Self, map: &[(String, String)]) -> Result<Self> {
+    pub(crate) fn retargeted(scene: &Scene, mut target: Self, map: &[(String, String)]) -> Result<Self> {
         let path = std::path::absolute(SOURCE).map_err(refusal)?;
-        target.assets.hold(&path, self.performed(scene, |_, clip| Ok(clip.clone()))?);
+        target.assets.hold(&path, Self::performed(scene, |_, clip| Ok(clip.clone()))?);
         let pairs: Vec<(&str, &str)> = map.iter().map(|(own, followed)| (own.as_str(), followed.as_str())).collect();
         target.document.retarget_from(&path, &pairs)?;
         Ok(target)
     }
 
     fn performed(
-        &self,
         scene: &Scene,
         change: impl FnOnce(&Character, &Clip) -> Result<Clip>,
     ) -> Result<anim_skeleton::Model> {
-        let root = &self.document.root;
-        let is_placed = ["position", "rotation", "path", "ground", "cycle", "repeat", "ragdoll"]
-            .iter()
-            .any(|key| root.at(&["figure", "capture", key]).is_some());
-        let is_edited = ["node", "curve", "layer", "warp", "goal", "constraint", "adjust"]
-            .iter()
-            .any(|group| root.get(group).is_some());
-        let character = scene.hierarchy().characters.first().filter(|_| scene.is_bare() && !is_placed && !is_edited);
+        let character = scene.plain_capture();
         let character = character.ok_or_else(|| {
             refusal("this needs a figure's own motion")
                 .with_help("write the scene to a `.bvh` or a `.glb`, and load that")

@@ -276,8 +276,8 @@ impl Scene {
         reference: Option<String>,
     ) -> PyResult<Self> {
         let target = target.source()?;
-        self.derived(python, move |source, scene| {
-            let mut result = source.retargeted(scene, target, &map)?;
+        self.derived(python, move |_, scene| {
+            let mut result = Source::retargeted(scene, target, &map)?;
             reference.iter().try_for_each(|own| result.document.refer_to(own)).map(|()| result)
         })
     }

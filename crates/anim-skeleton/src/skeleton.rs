@@ -156,7 +156,7 @@ impl Skeleton {
     pub fn place(&self, local: &[Transform], world: &mut Vec<Placement>) {
         world.clear();
         for (joint, &local) in self.joints.iter().zip(local) {
-            world.push(joint.parent.map_or(Placement::IDENTITY, |parent| world[parent.index()]) * local);
+            world.push(*joint.parent.map_or(&Placement::IDENTITY, |parent| &world[parent.index()]) * local);
         }
     }
 

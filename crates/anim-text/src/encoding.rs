@@ -15,10 +15,8 @@ pub fn decode(bytes: Vec<u8>) -> String {
 fn to_text(bytes: &[u8]) -> (Cow<'_, str>, &'static encoding_rs::Encoding, bool) {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // Guessing is slow, and a capture's rows of numbers would tell it nothing.
-    bytes
-        .split_inclusive(|&byte| byte == b'\n')
-        .filter(|line| !line.is_ascii())
-        .for_each(|line| _ = detector.feed(line, false));
+    let lines = if bytes.is_ascii() { &[] } else { bytes }.split_inclusive(|&byte| byte == b'\n');
+    lines.filter(|line| !line.is_ascii()).for_each(|line| _ = detector.feed(line, false));
     detector.feed(&[], true);
     detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes)
 }

@@ -32,6 +32,16 @@ impl Document {
         Ok(Self { is_bare: true, ..document })
     }
 
+    /// Whether it is a bare figure that only its own clip moves: no setting places it, or adds to its motion.
+    pub fn is_plain_capture(&self) -> bool {
+        let is_placed = ["position", "rotation", "parent", "path", "ground", "cycle", "repeat", "ragdoll"]
+            .iter()
+            .any(|key| self.root.at(&["figure", "capture", key]).is_some());
+        let is_plain = |key: &str| ["format", "duration", "fps", "figure", "render", "camera", "light"].contains(&key);
+        let figures = self.root.get("figure").map_or(0, |figures| figures.entries.len());
+        self.is_bare && figures == 1 && !is_placed && self.root.entries.iter().all(|entry| is_plain(&entry.key))
+    }
+
     /// The settings that choose the clip of every figure whose motion's file has clips, by its name or its index.
     pub fn clip_settings(&self, clip: &str) -> Vec<String> {
         self.figure_settings(ModelKind::has_clips, "clip", clip)

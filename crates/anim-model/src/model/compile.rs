@@ -100,6 +100,7 @@ impl Model {
             animator: Arc::new(animator),
             parts: Arc::new(parts),
             tables: document.digest(),
+            is_plain_capture: document.is_plain_capture(),
         };
         let keyed_at = |time| Ok(model.pose_simulated(time, &Results::default())?.placed);
         model.effects().check_population(model.settings(), keyed_at)?;

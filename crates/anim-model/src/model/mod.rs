@@ -43,6 +43,8 @@ pub struct Model {
     derived: Derived,
     /// A digest of its tables, which follows every change to a number or a curve.
     tables: u64,
+    /// Whether its document is one, and no number has been set since.
+    is_plain_capture: bool,
 }
 
 #[derive(Debug)]
@@ -184,6 +186,11 @@ impl Model {
         combined([self.tables, self.parts.inputs.digest(sound)])
     }
 
+    /// Its one figure, if it is a [plain capture](anim_document::Document::is_plain_capture).
+    pub fn plain_capture(&self) -> Option<&crate::hierarchy::Character> {
+        self.hierarchy().characters.first().filter(|_| self.is_plain_capture).map(|own| &**own)
+    }
+
     /// Its length in seconds.
     pub fn duration(&self) -> f64 {
         self.settings().duration
@@ -270,6 +277,7 @@ impl Model {
         {
             property.value = value.clamp(*property.range.start(), *property.range.end());
             self.tables = combined([self.tables, id.0 as u64, value.to_bits()]);
+            self.is_plain_capture = false;
             self.forget(id, true);
         }
     }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anim_math::{Rotation, Vec3};
 use anim_media::array::{Array, Values, npy_bytes, npz_bytes};
 use anim_model::assets::{Columns, POSES_MARK};
+use anim_model::hierarchy::Character;
 use anim_skeleton::JointId;
 use rayon::prelude::*;
 
@@ -24,6 +25,12 @@ pub struct Poses {
     pub is_local: bool,
     /// Whether each end site has a row too, after the nodes.
     pub has_end_sites: bool,
+}
+
+#[inline]
+fn row(Vec3 { x, y, z }: Vec3, rotation: Rotation) -> PoseRow {
+    let [qx, qy, qz, qw] = rotation.normalized().to_xyzw();
+    [x, y, z, qx, qy, qz, qw].map(|part| part + 0.0)
 }
 
 impl Poses {
@@ -47,10 +54,6 @@ impl Poses {
 
     /// The rows of one time.
     pub fn rows(self, state: &State<'_>) -> Vec<PoseRow> {
-        let row = |Vec3 { x, y, z }: Vec3, rotation: Rotation| {
-            let [qx, qy, qz, qw] = rotation.normalized().to_xyzw();
-            [x, y, z, qx, qy, qz, qw].map(|part| part + 0.0)
-        };
         let mut rows: Vec<PoseRow> = match self.is_local {
             true => state.local_nodes().map(|(_, local)| row(local.translation, local.rotation)).collect(),
             false => state.nodes().map(|(_, world)| row(world.position(), world.rotation)).collect(),
@@ -62,7 +65,7 @@ impl Poses {
         rows
     }
 
-    /// The rows of each of `times`, one time after another. `look` is shown each state, in any order.
+    /// The rows of each of `times`, one time after another. `look` is shown, in any order, each state that has goals.
     pub fn table(self, scene: &Scene, times: &[f64], look: impl Fn(&State<'_>) + Sync) -> Result<Vec<PoseRow>> {
         let width = self.columns(scene, &[]).names.len();
         if times.len().saturating_mul(width) > MOST_ROWS {
@@ -73,6 +76,18 @@ impl Poses {
         }
         let results = scene.playback().simulated_until(times.iter().copied().fold(0.0, f64::max))?;
         let mut table = vec![[0.0; 7]; times.len() * width];
+        if let Some(figure) = self.straight_from_clip(scene) {
+            let (model, clip) = (&figure.file.model, &figure.performance.clip);
+            let buffers = || (model.skeleton.rest_pose(), Vec::new());
+            let slabs = table.par_chunks_mut(width.max(1)).zip(times).with_min_len(64);
+            slabs.for_each_init(buffers, |(local, world), (rows, &time)| {
+                clip.sample(time, local).expect("a figure's clip is of its skeleton");
+                model.skeleton.place(local, world);
+                let placements = model.listed.iter().map(|joint| &world[joint.index()]);
+                rows.iter_mut().zip(placements).for_each(|(own, world)| *own = row(world.position(), world.rotation));
+            });
+            return Ok(table);
+        }
         let slabs = table.par_chunks_mut(width.max(1)).zip(times).with_min_len(16);
         let fill = |(rows, &time): (&mut [PoseRow], &f64)| {
             let state = scene.pose(time, &results)?;
@@ -82,6 +97,15 @@ impl Poses {
         };
         slabs.map(fill).find_first(Result::is_err).unwrap_or(Ok(()))?;
         Ok(table)
+    }
+
+    /// The figure whose clip alone gives the rows. That is three times as quick as posing the scene's numbers, and has the
+    /// same bits, unless a joint is turned at rest: the scene keeps that as angles.
+    fn straight_from_clip(self, scene: &Scene) -> Option<&Character> {
+        let figure = scene.plain_capture().filter(|_| self == Self::default())?;
+        let is_unturned = figure.skeleton().joints().iter().all(|joint| joint.rest.rotation == Rotation::IDENTITY);
+        let is_as_read = figure.table.up.is_none() && scene[figure.table.scale.id(0)].value() == 1.0;
+        (is_unturned && is_as_read).then_some(figure)
     }
 
     /// An `.npy` file of a `table`, with its columns in a note after the numbers.

@@ -94,26 +94,27 @@ impl Bvh {
     /// The motion, ready to play. A file with no frames gives one, of the rest pose.
     pub fn clip(&self, positions: PositionChannels) -> Clip {
         let mut tracks = vec![Track::default(); self.skeleton.joints().len()];
-        let mut turns = vec![Vec::new(); tracks.len()];
-        for (frame, row) in self.motion.values.chunks(self.channels.len().max(1)).enumerate() {
-            for (channel, &value) in self.channels.iter().zip(row) {
-                let track = &mut tracks[channel.joint.index()];
-                if channel.is_rotation {
-                    turns[channel.joint.index()].resize(frame + 1, Rotation::IDENTITY);
+        let rows = self.motion.values.len() / self.channels.len().max(1);
+        // Channel by channel, so that one frame's sine need not wait for another's product.
+        for (column, channel) in self.channels.iter().enumerate() {
+            let values = self.motion.values.iter().skip(column).step_by(self.channels.len());
+            let track = &mut tracks[channel.joint.index()];
+            if channel.is_rotation {
+                track.rotations.values.resize(rows, Rotation::IDENTITY.to_xyzw());
+                for (own, value) in track.rotations.values.iter_mut().zip(values) {
                     let turn = Rotation::from_axis_angle(Vec3::AXES[channel.axis], value.to_radians());
-                    turns[channel.joint.index()][frame] = turns[channel.joint.index()][frame] * turn;
-                } else {
-                    let offset = self.skeleton.joints()[channel.joint.index()].rest.translation;
-                    track.translations.values.resize(frame + 1, offset);
-                    track.translations.values[frame][channel.axis] = match positions {
+                    *own = (Rotation::from_unit_xyzw(*own) * turn).to_xyzw();
+                }
+            } else {
+                let offset = self.skeleton.joints()[channel.joint.index()].rest.translation;
+                track.translations.values.resize(rows, offset);
+                for (own, &value) in track.translations.values.iter_mut().zip(values) {
+                    own[channel.axis] = match positions {
                         PositionChannels::Replace => value,
                         PositionChannels::Add => offset[channel.axis] + value,
                     };
                 }
             }
-        }
-        for (track, turns) in tracks.iter_mut().zip(turns) {
-            track.rotations.values = turns.into_iter().map(Rotation::to_xyzw).collect();
         }
         Clip::new(&self.skeleton, self.frame_time(), self.frames(), tracks)
     }

@@ -77,7 +77,17 @@ impl<T> From<Vec<T>> for Keys<T> {
 }
 
 impl<T: Key> Keys<T> {
+    #[inline]
     pub(crate) fn at(&self, time: ClipTime) -> Option<T> {
+        // A capture is mostly asked for its own frames, and most of its joints have only rotations.
+        match (&self.times, self.interpolation) {
+            _ if self.values.is_empty() => None,
+            (None, Interpolation::Linear) if time.share == 0.0 => Some(self.values[time.frame.min(self.values.len() - 1)]),
+            _ => self.between(time),
+        }
+    }
+
+    fn between(&self, time: ClipTime) -> Option<T> {
         let (key, share, span) = match &self.times {
             None => (time.frame.min(self.values.len().checked_sub(1)?), time.share, 0.0),
             Some(times) => {

@@ -25,6 +25,8 @@ pub(super) fn read(scene: &ufbx::Scene, take: &AnimStack, joints: &Joints, skele
         _ if baked.key_time_min <= baked.key_time_max => [baked.key_time_min, baked.key_time_max],
         _ => [0.0; 2],
     };
+    // Most programs count frames from 1. A take that starts so early keeps the file's clock, and any other starts at 0.
+    let first = if (0.0..1.0).contains(&first) { 0.0 } else { first };
     let frames = ((last - first) * fps - 0.01).ceil();
     if !(..=f64::from(LONGEST) * fps).contains(&frames) {
         return Err(invalid(&take.element, format!("is past the limit of {LONGEST} seconds")));

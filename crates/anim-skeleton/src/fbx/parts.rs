@@ -166,8 +166,15 @@ pub(super) fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel>
 /// One for each shape that the channel passes through. The last has the channel's name.
 fn morphs(channel: &BlendChannel, offset: Affine3, originals: &[usize]) -> Vec<Morph> {
     let morph = |(index, (key, weight)): (usize, (&ufbx::BlendKeyframe, f32))| {
-        let moved =
-            |&vertex: &usize| offset.transform_vector3(vector(ufbx::get_blend_shape_vertex_offset(&key.shape, vertex)));
+        // Blender gives a shape a weight at each vertex.
+        let moved = |&vertex: &usize| {
+            let place = ufbx::get_blend_shape_offset_index(&key.shape, vertex) as usize;
+            let weight = key.shape.offset_weights.get(place).map_or(1.0, |&weight| weight as f32);
+            key.shape
+                .position_offsets
+                .get(place)
+                .map_or(Vec3::ZERO, |&own| offset.transform_vector3(vector(own)) * weight)
+        };
         let offsets = originals.iter().map(moved).map(|own| if own.is_finite() { own } else { Vec3::ZERO });
         // Maya puts the deformer's name first.
         let name = channel.element.name.rsplit('.').find(|part| part.parse::<u32>().is_err()).unwrap_or_default();

@@ -63,7 +63,6 @@ fn pose_one(arguments: &Pose, options: &Options, input: &Path, output: Option<&P
     misses.into_inner().unwrap_or_else(PoisonError::into_inner).warn(input);
     let Some(path) = output else { return Ok(Done::Written) };
     Protected::new(scene.inputs()).check(path)?;
-    Poses::check_place(path, is(path, "csv"))?;
     match arguments.destination.keeps(|| compare(&bytes, path)) {
         Some(kept) => Ok(kept),
         None => Ok(write_file(path, &bytes).map(|()| Done::Written)?),
