@@ -47,7 +47,7 @@ def race(folder: Path, threads: int) -> Result:
         clips = pybvh.read_bvh_directory(folder, parallel=is_parallel, max_workers=threads)
         theirs = [clip.joint_positions() for clip in clips]
         middle = time.perf_counter()
-        ours = [clip.pose().positions for _, clip in animator.load_folder(folder)]
+        ours = [pose.positions for _, pose in animator.map_folder(animator.Scene.pose, folder)]
         own_seconds = min(own_seconds, time.perf_counter() - middle)
         peer_seconds = min(peer_seconds, middle - start)
     apart = max(float(abs(own - other).max()) for own, other in zip(ours, theirs, strict=True))

@@ -9,7 +9,7 @@ from ._native import VERSION as __version__
 from ._native import Error
 from .notebook import Movie, Picture
 from .poses import MotionError, Pose, RotationForm, motion_error
-from .scenes import Fit, Mesh, Particles, Scene, SceneWarning, compare, load, load_folder, loads, motion
+from .scenes import Fit, Mesh, Particles, Scene, SceneWarning, compare, load, loads, map_folder, motion
 from .simulation import Simulation
 
 __all__ = [
@@ -28,8 +28,8 @@ __all__ = [
     "__version__",
     "compare",
     "load",
-    "load_folder",
     "loads",
+    "map_folder",
     "motion",
     "motion_error",
 ]

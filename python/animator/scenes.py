@@ -5,12 +5,12 @@ import os
 import tempfile
 import warnings
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +20,7 @@ from .notebook import Movie, Picture
 from .poses import Pose
 from .values import FilePath, Floats, as_array, settings, times_of
 
+T = TypeVar("T")
 Quality: TypeAlias = Literal["final", "draft"]
 Size: TypeAlias = tuple[int, int]
 Mend: TypeAlias = Literal["jitter", "mirror", "floor", "travel", "skate", "center", "in-place"]
@@ -249,18 +250,24 @@ def load(
     return Scene(_native.Scene.open(path, None, figures, settings(set), allow_folders))
 
 
-def load_folder(folder: FilePath, pattern: str = "*.bvh") -> Iterator[tuple[Path, Scene]]:
-    """Each file that matches `pattern` in a folder and its subfolders, in order of name, with the next few read ahead."""
+def map_folder(work: Callable[[Scene], T], folder: FilePath, pattern: str = "*.bvh") -> Iterator[tuple[Path, T]]:
+    """Gives `work` each file that matches `pattern`, in subfolders too, and yields the results in order of name.
+
+    A few files are worked on at once, on threads.
+    """
     if not Path(folder).is_dir():
         raise _native.Error(f"there is no folder `{folder}`")
     paths = sorted(path for path in Path(folder).rglob(pattern) if not path.name.startswith("."))
-    ahead = 2 * (os.cpu_count() or 1)
-    with ThreadPoolExecutor(ahead) as pool:
-        reading = (pool.submit(_native.Scene.open, path, None, (None, None), (), ()) for path in paths)
-        waiting = deque(islice(reading, ahead))
+    threads = 2 * (os.cpu_count() or 1)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        tasks = (pool.submit(lambda own: work(load(own)), path) for path in paths)
+        waiting = deque(islice(tasks, 2 * threads))
         for path in paths:
-            waiting.extend(islice(reading, 1))
-            yield path, Scene(waiting.popleft().result())
+            waiting.extend(islice(tasks, 1))
+            yield path, waiting.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def loads(text: str, *, folder: FilePath = "", set: Mapping[str, object] | None = None) -> Scene:

@@ -91,6 +91,12 @@ fn header(file: &mut impl Read) -> Result<NpyHeader, ArrayError> {
     if rest > LONGEST_HEADER || text[10..].iter().filter(|byte| b"([{".contains(byte)).count() > 3 {
         return Err(ArrayError::OtherType("records".to_owned()));
     }
+    // The parser multiplies the lengths without looking.
+    let numbers = String::from_utf8_lossy(&text[10..]).into_owned();
+    let lengths = numbers.split(|letter: char| !letter.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    if lengths.map(|digits| digits.parse().unwrap_or(u64::MAX).max(1)).fold(1, u64::saturating_mul) > 1 << 60 {
+        return Err(ArrayError::TooLarge);
+    }
     Ok(NpyHeader::from_reader(&text[..])?)
 }
 

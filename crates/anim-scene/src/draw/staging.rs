@@ -24,6 +24,9 @@ const MARGIN: f32 = 1.04;
 /// The floor is this share of a square below the subject, so that it does not cut through a face that lies on it.
 const CLEARANCE: f32 = 0.005;
 
+/// About the field of view along a row of poses, in radians.
+const ROW_FOV: f32 = 0.4;
+
 /// A second light, which keeps the side away from the sun readable.
 const FILL: Color = Color(Vec3::new(0.2, 0.2, 0.21));
 
@@ -43,6 +46,8 @@ pub(crate) struct Staging {
     corners: Vec<Vec3>,
     /// The angle about Y from which it is seen. A mesh has none, and is seen from all round.
     bearing: Option<f32>,
+    /// Whether it is a row of poses, which a long lens shows all from the same side.
+    is_row: bool,
 }
 
 impl Staging {
@@ -78,8 +83,17 @@ impl Staging {
         // Three quarters on, from the front.
         let facing = leftwards.cross(Vec3::Y).normalize_or(Vec3::Z);
         let bearing = character.map(|_| libm::atan2f(facing.x, facing.z) + 0.7);
-        let mut staging =
-            Self { upright, boxes, interval, reach: Vec3::ZERO, floor, square: 0.0, corners: Vec::new(), bearing };
+        let mut staging = Self {
+            upright,
+            boxes,
+            interval,
+            reach: Vec3::ZERO,
+            floor,
+            square: 0.0,
+            corners: Vec::new(),
+            is_row: false,
+            bearing,
+        };
         let reach = |(sample, bounds): (usize, &Bounds)| {
             let target = staging.target(sample as f64 * interval);
             (bounds.max - target).max(target - bounds.min)
@@ -119,6 +133,7 @@ impl Staging {
             boxes: vec![whole; self.boxes.len()],
             reach: self.reach.max(0.5 * whole.size()),
             bearing: Some(bearing),
+            is_row: true,
             ..self
         };
         (staging, shifts.into_iter().map(|shift| back * shift).collect())
@@ -162,9 +177,13 @@ impl Staging {
         move_all(list, self.upright, 1.0, Vec3::ZERO);
 
         let bearing = self.bearing.unwrap_or(0.6 + TAU * (state.time / state.model.duration()) as f32);
-        let own = list.camera;
+        let is_lens_chosen = camera.height.is_some() || state.model[camera.fov.id(0)].origin().is_given();
+        let long_lens = (self.is_row && !is_lens_chosen)
+            .then(|| ROW_FOV * size.height() as f32 / size.width().max(size.height()) as f32);
+        let mut own = list.camera;
+        own.fov = long_lens.unwrap_or(own.fov);
         let target = self.target(state.time);
-        let distance = self.distance(&list.camera, size);
+        let distance = self.distance(&own, size);
         let is_set = |vector| state.model.registry().is_given(vector);
         let position = match camera.node {
             Some(_) => self.upright * own.position,
@@ -178,6 +197,7 @@ impl Staging {
         };
         list.camera = camera.fit(state, Camera::looking_at(position, aim));
         list.camera.rotation = list.camera.rotation * camera.roll(state);
+        list.camera.fov = long_lens.unwrap_or(list.camera.fov);
         list.sky = state.sky(&list.camera);
 
         if state.model.picture().lights.is_empty() {

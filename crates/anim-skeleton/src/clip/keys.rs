@@ -82,7 +82,9 @@ impl<T: Key> Keys<T> {
         // A capture is mostly asked for its own frames, and most of its joints have only rotations.
         match (&self.times, self.interpolation) {
             _ if self.values.is_empty() => None,
-            (None, Interpolation::Linear) if time.share == 0.0 => Some(self.values[time.frame.min(self.values.len() - 1)]),
+            (None, Interpolation::Linear) if time.share == 0.0 => {
+                Some(self.values[time.frame.min(self.values.len() - 1)])
+            }
             _ => self.between(time),
         }
     }

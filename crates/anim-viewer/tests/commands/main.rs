@@ -1,6 +1,7 @@
 //! The built program, from outside.
 
 mod farm;
+mod figures;
 #[cfg(unix)]
 mod manual;
 mod render;
