@@ -52,7 +52,7 @@ class Pose:
 
     @property
     def local_positions(self) -> Floats:
-        """[time, node, 3], in each node's parent's frame."""
+        """[time, node, 3], in each node's parent's frame, whose scale is not in them."""
         return np.ascontiguousarray(self._local[..., :3])
 
     @property
@@ -135,6 +135,8 @@ def motion_error(first: Pose, second: Pose, *, align: Literal["none", "root", "p
     With `align`, each frame of the second is first moved onto the first: by its first node for "root", and by the best
     turn, shift and scale for "procrustes" (Umeyama 1991). That changes the distances alone.
     """
+    if not (isinstance(first, Pose) and isinstance(second, Pose)):
+        raise _native.Error("`motion_error` compares two results of `pose()`; `motion` makes a scene of arrays")
     if len(first.times) != len(second.times):
         raise _native.Error(f"the motions have {len(first.times)} and {len(second.times)} times; pose both at the same")
     names = [name for name in first.names if name in second.names]

@@ -250,10 +250,12 @@ def load(
     return Scene(_native.Scene.open(path, None, figures, settings(set), allow_folders))
 
 
-def map_folder(work: Callable[[Scene], T], folder: FilePath, pattern: str = "*.bvh") -> Iterator[tuple[Path, T]]:
+def map_folder(
+    work: Callable[[Scene], T], folder: FilePath, pattern: str = "*.bvh", *, skip_bad: bool = False
+) -> Iterator[tuple[Path, T]]:
     """Gives `work` each file that matches `pattern`, in subfolders too, and yields the results in order of name.
 
-    A few files are worked on at once, on threads.
+    A few files are worked on at once, on threads. With `skip_bad`, one that raises an `Error` gets a warning instead.
     """
     if not Path(folder).is_dir():
         raise _native.Error(f"there is no folder `{folder}`")
@@ -265,7 +267,11 @@ def map_folder(work: Callable[[Scene], T], folder: FilePath, pattern: str = "*.b
         waiting = deque(islice(tasks, 2 * threads))
         for path in paths:
             waiting.extend(islice(tasks, 1))
-            yield path, waiting.popleft().result()
+            task = waiting.popleft()
+            if skip_bad and isinstance(task.exception(), _native.Error):
+                _warn([f"`{path}` is passed over: {task.exception()}"], depth=3)
+            else:
+                yield path, task.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -294,14 +300,22 @@ def motion(
     """A motion from the arrays that an .npz file may hold. It takes one of these:
 
     - `positions`, [time, joint, 3] in the world, to which rotations are fitted unless `rotations` has them;
-    - `local_rotations`, with `root_positions`, [time, 3], or with `local_positions`;
-    - SMPL's `poses`, with `trans` and `betas`.
+    - `local_rotations`, or SMPL's `poses` and `betas`, with the root at `root_positions`, [time, 3], or moved from its
+      rest by `trans`. `local_rotations` may have `local_positions` instead.
 
     Rotations are quaternions, matrices, 6D, or axes times angles. The joints are those of the file `skeleton`, or of
     `parents`, `names` and `offsets`, or else SMPL's.
     """
     if sum(own is not None for own in (positions, local_rotations, poses)) != 1:
         raise _native.Error("a motion needs exactly one of `positions`, `local_rotations` and `poses`")
+    if rotations is not None and positions is None:
+        raise _native.Error("`rotations` are in the world, and go with `positions`; is it `local_rotations`?")
+    if local_positions is not None and local_rotations is None:
+        raise _native.Error("`local_positions` go with `local_rotations`")
+    if sum(own is not None for own in (positions, local_positions, root_positions, trans)) > 1:
+        raise _native.Error(
+            "only one of `positions`, `local_positions`, `root_positions` and `trans` can place the root"
+        )
     given = {
         "positions": positions,
         "rotations": rotations,
@@ -323,6 +337,8 @@ def motion(
 
 
 def compare(motions: Mapping[str, Scene | FilePath], *, overlay: bool = False) -> Scene:
-    """Motions by their labels, side by side or overlaid, for `render`, `movie` and `write_movie`."""
+    """Motions by their labels, side by side or overlaid, for `render`, `strobe`, `movie` and `write_movie`."""
+    if not isinstance(motions, Mapping):
+        raise _native.Error('`compare` takes motions by their labels, as in {"ours": first, "theirs": second}')
     scenes = [(label, (own if isinstance(own, Scene) else load(own))._native) for label, own in motions.items()]
     return Scene(_native.Scene.comparing(scenes, overlay))

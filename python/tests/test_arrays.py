@@ -122,3 +122,93 @@ def test_an_archive_that_would_unpack_past_the_limit_is_refused() -> None:
         np.lib.format.write_array_header_1_0(member, {"descr": "<f8", "fortran_order": False, "shape": (10**7, 156)})
     with pytest.raises(animator.Error, match="limit of 1 GB"):
         animator.load("big.npz")
+
+
+@pytest.mark.parametrize("name", ["p.npy", "p.npz"])
+@pytest.mark.parametrize("keys", ["[[0, 3]]", "[[0, 3], [4, 5]]"])
+def test_local_poses_keep_their_parents_scales(program: Callable[[str], str], name: str, keys: str) -> None:
+    with open("scaled.toml", "w") as file:
+        file.write(f'{TURNTABLE}curve."node.table.scale.x" = {{ kind = "linear", keys = {keys} }}')
+    program(f"pose scaled.toml --local -o {name}")
+    assert_allclose(animator.load(name).pose().positions, animator.load("scaled.toml").pose().positions, atol=1e-4)
+
+
+def test_local_poses_on_a_named_skeleton_have_its_scales_and_its_meshes() -> None:
+    animator.loads(TURNTABLE, set={"node.table.scale": [3, 3, 3], "node.cup.shape.kind": "box"}).write("rig.glb")
+    rig = animator.load("rig.glb")
+    pose = rig.pose()
+    arrays = {"local_rotations": pose.local_rotations, "local_positions": pose.local_positions}
+    back = animator.motion(**arrays, skeleton="rig.glb", fps=rig.fps)
+    assert_allclose(back.meshes(0.5)[0].vertices, rig.meshes(0.5)[0].vertices, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["p.npy", "p.npz"])
+def test_an_array_keeps_its_up_axis_unit_and_rate(name: str) -> None:
+    np.savez("take.npz", poses=np.zeros((2, 66)), up=[0, 0, -1], unit=0.3, frame_rate=60)
+    animator.load("take.npz").write(name)
+    back = animator.load(name)
+    assert (back.up.tolist(), back.unit, back.fps) == ([0, 0, -1], pytest.approx(0.3), 60)
+
+
+@pytest.mark.parametrize("form", [{"poses": np.zeros((1, 66))}, {"local_rotations": np.zeros((1, 22, 3))}])
+def test_the_root_is_placed_or_moved_in_either_form(form: dict[str, np.ndarray]) -> None:
+    rest = animator.motion(**form).pose().positions
+    assert_allclose(animator.motion(**form, trans=[[1, 2, 3]]).pose().positions, rest + [1, 2, 3], atol=1e-6)
+    assert_allclose(animator.motion(**form, root_positions=[[1, 2, 3]]).pose().positions[0, 0], [1, 2, 3])
+    with pytest.raises(animator.Error, match="only one of"):
+        animator.motion(**form, trans=[[1, 2, 3]], root_positions=[[1, 2, 3]])
+
+
+def test_smpls_parameters_may_come_in_parts() -> None:
+    poses = np.random.default_rng(1).normal(size=(3, 156))
+    names = ["global_orient", "body_pose", "left_hand_pose", "right_hand_pose"]
+    np.savez("parts.npz", **dict(zip(names, np.split(poses, [3, 66, 111], axis=1), strict=True)))
+    assert (animator.load("parts.npz").pose().positions == animator.motion(poses=poses).pose().positions).all()
+
+
+def test_a_mirror_image_is_fitted_untwisted_and_a_reflection_is_no_rotation() -> None:
+    positions = animator.motion(poses=np.zeros((2, 66))).pose().positions * [-1, 1, 1]
+    with pytest.warns(animator.SceneWarning, match="mirror"):
+        pose = animator.motion(positions).pose()
+    assert_allclose(pose.positions, positions, atol=1e-5)
+    assert_allclose(abs(pose.rotations[..., 3]), 1, atol=1e-3)
+    with pytest.raises(animator.Error, match="no rotation"):
+        animator.motion(local_rotations=pose.rotations_as("matrix") * [1, 1, -1])
+
+
+def silhouette(picture: np.ndarray) -> np.ndarray:
+    """Where a staged figure's orange is."""
+    return picture[..., 0].astype(int) - picture[..., 2] > 40
+
+
+def test_panels_have_one_view_and_one_scale() -> None:
+    poses = np.zeros((20, 66))
+    poses[:, 1] = np.linspace(0, 2, 20)
+    turning = animator.motion(poses=poses)
+    still = turning.pose([0]).positions
+    motions = {"a": turning, "b": animator.motion(still), "c": animator.motion(still * 1.25)}
+    figures = silhouette(animator.compare(motions).render(size=(604, 200), quality="draft"))
+    (a, b, c) = ([figures[:, left : left + 200].any(axis=axis).sum() for axis in (0, 1)] for left in (0, 202, 404))
+    assert_allclose(b, a, atol=3)
+    assert c[1] / b[1] == pytest.approx(1.25, abs=0.05)
+
+
+def test_a_strobe_of_a_walk_that_turns_back_has_every_pose_apart() -> None:
+    way = np.array([[0, 0, 0], [0, 0, 3], [0, 0, 0.1], [0, 0, 3], [0, 0, 0.2]])
+    walk = animator.motion(poses=np.zeros((5, 66)), trans=way)
+    picture = animator.compare({"a": walk, "b": walk}).strobe(5, size=(600, 302), quality="draft")
+    tinted = picture[..., 0].astype(int) - picture[..., 2] > 8
+    for row in (tinted[:150], tinted[152:]):
+        heads = row[np.argmax(row.any(axis=1)) :][:14].any(axis=0)
+        assert (np.diff(heads.astype(int)) == 1).sum() == 5
+
+
+def test_a_folder_is_worked_through_in_order_and_a_broken_file_stops_it_unless_skipped() -> None:
+    with open("examples/broken.bvh", "w") as file:
+        file.write("HIERARCHY")
+    with pytest.raises(animator.Error, match="broken.bvh"):
+        list(animator.map_folder(repr, "examples"))
+    with pytest.warns(animator.SceneWarning, match="broken.bvh"):
+        found = dict(animator.map_folder(lambda clip: clip.frames, "examples", skip_bad=True))
+    assert len(found) >= 3 and list(found) == sorted(found)
+    assert all(frames == animator.load(path).frames for path, frames in found.items())

@@ -60,6 +60,8 @@ def test_bad_particles_are_refused(arrays: dict[str, object]) -> None:
 
 
 def test_another_thread_runs_meanwhile_and_interrupts_and_the_scene_still_works() -> None:
+    # A shell starts a background job with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     scene = animator.loads(ENDLESS)
     simulation = animator.Simulation(scene=scene)
     for work in (lambda: scene.particles(100_000), lambda: simulation.step(10**9), lambda: scene.write_movie("a.gif")):

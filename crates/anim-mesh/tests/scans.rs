@@ -71,6 +71,16 @@ fn a_ply_of_either_kind_keeps_its_polygons_and_colours() {
 }
 
 #[test]
+fn a_ply_keeps_the_colours_of_its_faces() {
+    let file = "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\nelement face 2\n\
+        property list uchar int vertex_indices\nproperty uchar red\nproperty uchar green\nproperty uchar blue\nend_header\n\
+        0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2 255 0 0\n3 0 2 3 0 0 255\n";
+    let mesh = read_ply(file.as_bytes()).unwrap();
+    let tints = |triangle: &[u32; 3]| triangle.map(|vertex| mesh.paint().unwrap().tints[vertex as usize]);
+    assert_eq!(mesh.triangles().iter().map(tints).collect::<Vec<_>>(), [[Vec3::X; 3], [Vec3::Z; 3]]);
+}
+
+#[test]
 fn a_fault_is_named_with_its_line() {
     assert!(matches!(read_stl(&binary_stl()[..150]), Err(ScanError::CutShort { promised: 2, .. })));
     assert!(matches!(

@@ -1,9 +1,11 @@
 //! `animator._native`: what the package in `python/animator` is made of. That has the documentation, and the conveniences.
 
+mod answers;
 mod arrays;
 mod recipe;
 mod scene;
 mod simulation;
+mod studio;
 mod worker;
 
 use anim_scene::{Cause, Diagnostic};

@@ -96,8 +96,8 @@ impl Source {
     ) -> Result<anim_skeleton::Model> {
         let character = scene.plain_capture();
         let character = character.ok_or_else(|| {
-            refusal("this needs a figure's own motion")
-                .with_help("write the scene to a `.bvh` or a `.glb`, and load that")
+            refusal("this needs a capture as its file has it, and this is a scene, or has been moved or edited")
+                .with_help("write it to a `.bvh` or a `.glb`, and load that")
         })?;
         let mut model = character.file.model.clone();
         model.clips = vec![change(character, &character.performance.clip)?];

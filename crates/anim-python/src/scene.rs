@@ -1,20 +1,20 @@
 //! A scene, a film or a comparison. It never changes: each change makes another.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anim_document::write_file;
 use anim_model::tables::figure::AXES;
-use anim_raster::{Quality, Renderer, Size};
 use anim_scene::export::{Conversion, Format, Movie, Poses, Still};
-use anim_scene::{Arrangement, Cache, Document, Film, Player, Protected, Result};
+use anim_scene::{Arrangement, Cache, Document, Protected, Result};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::arrays::{Block, Column, Rows, pixels, rows, vectors};
+use crate::answers::{Contents, Fit, Mesh, Particles, Table};
+use crate::arrays::{Block, Rows, pixels};
 use crate::recipe::{Recipe, Source};
+use crate::studio::{Look, Opened, Studio};
 use crate::worker::{Worker, lock, run};
 use crate::{raise, refusal};
 
@@ -36,48 +36,6 @@ pub(crate) struct Scene {
     size: (u32, u32),
     #[pyo3(get)]
     warnings: Vec<String>,
-}
-
-struct Opened {
-    scenes: Vec<anim_scene::Scene>,
-    studio: Mutex<Studio>,
-}
-
-/// What work on a scene is given.
-struct Studio {
-    film: Film,
-    renderer: Renderer,
-}
-
-impl Opened {
-    fn new(film: Film) -> Arc<Self> {
-        Arc::new(Self {
-            scenes: film.scenes().cloned().collect(),
-            studio: Mutex::new(Studio { film, renderer: Renderer::new() }),
-        })
-    }
-}
-
-impl Studio {
-    fn player(&mut self) -> Result<&mut Player> {
-        self.film.player().ok_or_else(|| refusal("this is a film or a comparison, where a scene is needed"))
-    }
-
-    fn scene(&mut self) -> Result<&anim_scene::Scene> {
-        Ok(self.player()?.scene())
-    }
-}
-
-/// A picture's size, if it is not the scene's own, and whether it is a draft.
-#[derive(Clone, Copy, FromPyObject)]
-struct Look(Option<(i64, i64)>, bool);
-
-impl Look {
-    fn of(self, film: &Film) -> Result<(Size, Quality)> {
-        let side = |side: i64| side.clamp(0, u32::MAX.into()) as u32;
-        let size = self.0.map_or(Ok(film.size()), |(width, height)| Size::new(side(width), side(height)));
-        Ok((size.map_err(refusal)?, if self.1 { Quality::Draft } else { Quality::Final }))
-    }
 }
 
 /// Every frame's, or those given.
@@ -150,46 +108,6 @@ impl Scene {
         let scene = self.scene(python)?;
         Self::new(python, move || make(source, &scene))
     }
-}
-
-#[derive(IntoPyObject)]
-struct Particles<'py> {
-    ids: Column<'py, u64>,
-    positions: Rows<'py, f32>,
-    velocities: Rows<'py, f32>,
-    spins: Rows<'py, f32>,
-    radii: Column<'py, f32>,
-    masses: Column<'py, f32>,
-}
-
-#[derive(IntoPyObject)]
-struct Mesh<'py> {
-    name: String,
-    vertices: Rows<'py, f32>,
-    triangles: Rows<'py, u32>,
-}
-
-#[derive(IntoPyObject)]
-struct Table<'py> {
-    times: Column<'py, f64>,
-    names: Vec<String>,
-    parents: Column<'py, i64>,
-    rows: Block<'py, f32>,
-}
-
-#[derive(IntoPyObject)]
-struct Contents {
-    clips: Vec<String>,
-    systems: Vec<String>,
-    up: [f32; 3],
-    unit: Option<f32>,
-}
-
-#[derive(IntoPyObject)]
-struct Fit {
-    map: BTreeMap<String, String>,
-    mean: f32,
-    worst: f32,
 }
 
 #[pymethods]
@@ -283,31 +201,11 @@ impl Scene {
     }
 
     fn fit(&self, python: Python<'_>) -> PyResult<Option<Fit>> {
-        let scene = self.scene(python)?;
-        Ok(scene.hierarchy().characters.iter().find_map(|figure| {
-            let retargeting = figure.performance.retargeting.as_ref()?;
-            let [own, other] = [figure.skeleton(), &retargeting.source.model.skeleton].map(|own| own.joints());
-            let pairs = retargeting
-                .fit
-                .matches
-                .iter()
-                .map(|pair| (own[pair.0.index()].name.clone(), other[pair.1.index()].name.clone()));
-            let worst = retargeting.fit.worst.map_or(0.0, |worst| worst.1);
-            Some(Fit { map: pairs.collect(), mean: retargeting.fit.mean.to_degrees(), worst: worst.to_degrees() })
-        }))
+        Ok(self.scene(python)?.hierarchy().characters.iter().find_map(|figure| Fit::of(figure)))
     }
 
     fn contents(&self, python: Python<'_>) -> PyResult<Contents> {
-        self.with(python, |studio, _| {
-            let scene = studio.scene()?;
-            let summary = scene.summary()?;
-            Ok(Contents {
-                up: scene.up().into(),
-                unit: summary.figures.first().and_then(|figure| figure.unit),
-                clips: summary.figures.into_iter().flat_map(|figure| figure.clips).collect(),
-                systems: summary.systems.into_iter().map(|system| system.name).collect(),
-            })
-        })
+        self.with(python, |studio, _| Contents::of(studio.scene()?))
     }
 
     fn numbers<'py>(&self, python: Python<'py>, path: String, times: Option<Vec<f64>>) -> PyResult<Rows<'py, f64>> {
@@ -366,41 +264,26 @@ impl Scene {
             let system = studio.scene()?.system(system.as_deref())?;
             studio.player()?.particles(system, time)
         })?;
-        let all = || snapshot.particles.iter();
-        Ok(Particles {
-            ids: PyArray1::from_iter(python, all().map(|own| own.id.0)),
-            positions: vectors(python, all().map(|own| own.position))?,
-            velocities: vectors(python, all().map(|own| own.velocity))?,
-            spins: vectors(python, all().map(|own| own.spin))?,
-            radii: PyArray1::from_iter(python, all().map(|own| own.radius)),
-            masses: PyArray1::from_iter(python, all().map(|own| own.mass)),
-        })
+        Particles::of(python, &snapshot)
     }
 
     fn meshes<'py>(&self, python: Python<'py>, time: f64) -> PyResult<Vec<Mesh<'py>>> {
         let meshes = self.with(python, move |studio, _| studio.player()?.meshes(time))?;
-        let mesh = |(name, own): (String, anim_raster::Instance)| {
-            let vertices =
-                vectors(python, own.mesh.positions().iter().map(|&point| own.affine.transform_point3(point)))?;
-            Ok(Mesh { name, vertices, triangles: rows(python, own.mesh.triangles().to_vec())? })
-        };
-        meshes.into_iter().map(mesh).collect()
+        meshes.into_iter().map(|(name, instance)| Mesh::of(python, name, &instance)).collect()
     }
 
     fn picture<'py>(&self, python: Python<'py>, time: f64, look: Look) -> PyResult<Block<'py, u8>> {
         let image = self.with(python, move |Studio { film, renderer }, _| {
-            let (size, quality) = look.of(film)?;
+            let (size, quality) = look.of(film.size())?;
             film.picture(renderer, time, size, quality)
         })?;
         pixels(python, &image)
     }
 
     fn strobe<'py>(&self, python: Python<'py>, count: u32, frames: [u32; 2], look: Look) -> PyResult<Block<'py, u8>> {
-        let image = self.with(python, move |studio, _| {
-            let (size, quality) = look.of(&studio.film)?;
-            // Any more than its limit are refused.
-            let times = studio.film.times_across(&(frames[0]..frames[1]), count.min(1000))?;
-            studio.player()?.strobe(&mut Renderer::new(), &times, size, quality)
+        let image = self.with(python, move |Studio { film, .. }, _| {
+            let (size, quality) = look.of(film.strobe_size())?;
+            film.strobe(&(frames[0]..frames[1]), count, size, quality)
         })?;
         pixels(python, &image)
     }
@@ -415,7 +298,7 @@ impl Scene {
                 film,
                 format.ok_or_else(|| refusal("a movie is a folder, or ends in `.mp4`, `.webm`, `.gif` or `.apng`"))?,
             );
-            (movie.size, movie.quality) = look.of(film)?;
+            (movie.size, movie.quality) = look.of(film.size())?;
             movie.frames = frames[0]..frames[1];
             movie
                 .write(
@@ -470,14 +353,5 @@ fn write_poses(
     Protected::new(scene.inputs()).check(path)?;
     Poses::check_place(path, overwrites)?;
     let times = checked_times(scene, at.map(|time| vec![time]))?;
-    let columns = Poses::default().columns(scene, &times);
-    let table = Poses::default().table(scene, &times, |_| ())?;
-    write_file(
-        path,
-        &if kind == anim_document::ModelKind::Npy {
-            Poses::npy(table, &columns)
-        } else {
-            Poses::npz(&table, &columns)?
-        },
-    )
+    write_file(path, &Poses::default().array(scene, &times, kind, |_| ())?)
 }

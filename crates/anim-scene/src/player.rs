@@ -38,6 +38,10 @@ impl Player {
         Self { simulator: Simulator::new(scene.playback().clone()), scene }
     }
 
+    pub(crate) fn restage(&mut self, staging: crate::draw::Staging) {
+        self.scene.restage(staging);
+    }
+
     /// A player that reads whatever is valid in a cache. If it may write there, it drops what the scene has outdated,
     /// and adds what it simulates.
     pub fn with_cache(scene: Scene, cache: &Cache) -> Result<Self> {

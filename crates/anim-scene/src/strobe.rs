@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anim_math::Rotation;
 use anim_raster::{Background, DrawList, Image, Instance, Quality, Renderer, Size};
 
-use crate::draw::{Staging, move_all};
+use crate::draw::move_all;
 use crate::{Cause, Diagnostic, Player, Result};
 
 const MOST_POSES: usize = 200;
@@ -27,7 +27,7 @@ impl Player {
         let camera = scene.picture().cameras.at(end);
         let moments = times.iter().map(|&time| scene.unstaged(camera, time, size, &self.simulated(time)?));
         let (mut lists, states): (Vec<DrawList>, Vec<_>) = moments.collect::<Result<_>>()?;
-        let staging = scene.is_bare().then(|| Staging::new(&[(scene.playback(), 1.0)]).for_strobe(&states));
+        let staging = scene.staging().map(|own| own.clone().for_strobe(&states));
         for (list, &shift) in lists.iter_mut().zip(staging.iter().flat_map(|own| &own.1)) {
             move_all(list, Rotation::IDENTITY, 1.0, shift);
         }

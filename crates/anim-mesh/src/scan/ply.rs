@@ -8,7 +8,7 @@ use super::ScanError;
 use crate::{Mesh, Paint, linear_from_srgb};
 
 /// One row of either table. What a file leaves out is none.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Row {
     position: Vec3,
     normal: Option<Vec3>,
@@ -67,7 +67,7 @@ impl PropertyAccess for Row {
     }
 }
 
-/// Reads a PLY file's faces, with its vertices' normals, colours and texture coordinates.
+/// Reads a PLY file's faces, with its colours, and its vertices' normals and texture coordinates.
 pub fn read_ply(file: &[u8]) -> Result<Mesh, ScanError> {
     let mut reader = Reader::new(file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file));
     let header = Parser::<Row>::new()
@@ -89,6 +89,9 @@ pub fn read_ply(file: &[u8]) -> Result<Mesh, ScanError> {
     if faces.is_empty() {
         return Err(ScanError::NoFaces);
     }
+    if faces.iter().all(|face| face.color.is_some()) && vertices.iter().all(|vertex| vertex.color.is_none()) {
+        vertices = color_corners(&vertices, &mut faces).unwrap_or(vertices);
+    }
     let positions = vertices.iter().map(|vertex| vertex.position).collect();
     let mut mesh = Mesh::from_polygons(positions, faces.iter().map(|face| &face.corners))?;
     let normals: Vec<Vec3> = vertices.iter().filter_map(|vertex| vertex.normal).collect();
@@ -105,6 +108,16 @@ pub fn read_ply(file: &[u8]) -> Result<Mesh, ScanError> {
         ..Paint::default()
     };
     Ok(if paint == Paint::default() { mesh } else { mesh.with_paint(paint) })
+}
+
+/// Vertices of their own for `faces`, in their colours. None, with no change, if one names a vertex that is not there.
+fn color_corners(vertices: &[Row], faces: &mut [Row]) -> Option<Vec<Row>> {
+    let corners = faces.iter().flat_map(|face| {
+        face.corners.iter().map(|&corner| Some(Row { color: face.color, ..vertices.get(corner as usize)?.clone() }))
+    });
+    let colored = corners.collect::<Option<_>>()?;
+    faces.iter_mut().flat_map(|face| &mut face.corners).zip(0..).for_each(|(corner, place)| *corner = place);
+    Some(colored)
 }
 
 fn read_table(reader: &mut Reader<&[u8]>, table: &ElementDef, header: &Header) -> Result<Vec<Row>, ScanError> {

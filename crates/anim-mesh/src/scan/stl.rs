@@ -49,8 +49,10 @@ fn read_text(text: &str) -> Result<Mesh, ScanError> {
 }
 
 fn welded(mut file: impl Read + Seek, line_of: impl Fn(usize) -> Option<usize>) -> Result<Mesh, ScanError> {
-    let damaged =
-        |triangle, error: std::io::Error| ScanError::Damaged { line: line_of(triangle), cause: error.to_string() };
+    let damaged = |triangle, error: std::io::Error| {
+        let cause = Some(error.to_string()).filter(|cause| !cause.contains("[\"endsolid\"]"));
+        ScanError::Damaged { line: line_of(triangle), cause: cause.unwrap_or("it ends within a triangle".to_owned()) }
+    };
     let mut positions = Vec::new();
     let mut indices = HashMap::new();
     let mut faces = Vec::new();

@@ -14,7 +14,7 @@ use anim_raster::Panorama;
 use anim_skeleton::{Bvh, GltfError, Joint, JointId, Model, Part, Resource, Skeleton};
 
 use crate::{Cause, Diagnostic, Result};
-pub use arrays::{Columns, POSES_MARK};
+pub use arrays::{Columns, POSES_MARK, PoseNote};
 use companions::Companions;
 pub use font::{missing_letter, read_font};
 
@@ -208,7 +208,11 @@ impl Assets {
             let mesh = match ModelKind::of(&file.path) {
                 Some(ModelKind::Stl) => anim_mesh::read_stl(&file.bytes()?).map_err(refusal)?,
                 Some(ModelKind::Ply) => anim_mesh::read_ply(&file.bytes()?).map_err(refusal)?,
-                _ => self.obj(file)?,
+                Some(ModelKind::Obj) | None => self.obj(file)?,
+                Some(_) => {
+                    let refusal = file.unreadable(&"a shape's file is an `.obj`, an `.stl` or a `.ply`");
+                    return Err(refusal.caused_by(Cause::Input).with_help("give it to a `[figure]`, or `convert` it"));
+                }
             };
             self.meshes.insert(file.path.clone(), Arc::new(mesh));
         }

@@ -27,10 +27,19 @@ const CLEARANCE: f32 = 0.005;
 /// About the field of view along a row of poses, in radians.
 const ROW_FOV: f32 = 0.4;
 
+/// Poses keep their places in a strobe if this share of their path is gained.
+const ONWARDS: f32 = 0.7;
+
+/// A label takes about this share of the upper half of a picture.
+const HEADROOM: f32 = 0.18;
+
+/// Subjects whose sizes differ by more than this factor are taken to be in unknown units, and are framed apart.
+const LIKE_SIZES: f32 = 3.0;
+
 /// A second light, which keeps the side away from the sun readable.
 const FILL: Color = Color(Vec3::new(0.2, 0.2, 0.21));
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Staging {
     /// Takes the file's up to +Y.
     upright: Rotation,
@@ -48,6 +57,8 @@ pub(crate) struct Staging {
     bearing: Option<f32>,
     /// Whether it is a row of poses, which a long lens shows all from the same side.
     is_row: bool,
+    /// The share of the picture's upper half that is kept clear.
+    headroom: f32,
 }
 
 impl Staging {
@@ -92,6 +103,7 @@ impl Staging {
             square: 0.0,
             corners: Vec::new(),
             is_row: false,
+            headroom: 0.0,
             bearing,
         };
         let reach = |(sample, bounds): (usize, &Bounds)| {
@@ -105,19 +117,42 @@ impl Staging {
         staging
     }
 
+    /// Gives `panels` the view and the scale of the first, with room for a label. Each comes with the metres in its unit.
+    pub(crate) fn match_views(panels: &mut [(Self, f32)]) {
+        let Some((first, first_unit)) = panels.first().cloned() else { return };
+        let is_alike = |(own, unit): &(Self, f32)| {
+            let ratio = own.square * unit / (first.square * first_unit);
+            own.bearing.is_some() == first.bearing.is_some() && (1.0 / LIKE_SIZES..=LIKE_SIZES).contains(&ratio)
+        };
+        let mut corners = Vec::new();
+        for (own, unit) in panels.iter_mut().filter(|panel| is_alike(panel)) {
+            own.bearing = first.bearing;
+            corners.extend(own.corners_seen().into_iter().map(|corner| corner * *unit));
+        }
+        for panel in panels {
+            if is_alike(panel) {
+                panel.0.corners = corners.iter().map(|corner| corner / panel.1).collect();
+                panel.0.square = first.square * first_unit / panel.1;
+            }
+            panel.0.headroom = HEADROOM;
+        }
+    }
+
     /// The same with a camera that stands still and sees all of `poses` in a row from left to right, and how far each is to
-    /// be moved. Those that travel less than their own size are spread out.
+    /// be moved. Those that travel less than their own size, or turn back, are spread out.
     pub(crate) fn for_strobe(self, poses: &[State<'_>]) -> (Self, Vec<Vec3>) {
         let mut boxes: Vec<Bounds> = poses.iter().map(|state| subject_bounds(state, self.upright)).collect();
         let size = boxes.iter().map(|own| own.size().max_element()).fold(0.0, f32::max);
         let travel = (boxes[boxes.len() - 1].center() - boxes[0].center()).with_y(0.0);
-        let stays = boxes.iter().all(|own| own.center().distance(boxes[0].center()) < size);
-        let bearing =
-            if travel.length() < size { self.bearing.unwrap_or(0.6) } else { libm::atan2f(-travel.z, travel.x) };
+        let path: f32 = boxes.windows(2).map(|pair| (pair[1].center() - pair[0].center()).with_y(0.0).length()).sum();
+        let goes_on = travel.length() > size.max(ONWARDS * path);
+        let bearing = if goes_on { libm::atan2f(-travel.z, travel.x) } else { self.bearing.unwrap_or(0.6) };
         let to_camera = Transform { rotation: view_from(bearing).inverse(), ..Transform::IDENTITY }.to_affine();
         let width = boxes.iter().map(|own| own.transformed(&to_camera).size().x).sum::<f32>() / boxes.len() as f32;
-        let step = view_from(bearing) * Vec3::X * if stays { width.max(0.3 * size) } else { 0.0 };
-        let shifts: Vec<Vec3> = (0..boxes.len()).map(|place| step * place as f32).collect();
+        let step = view_from(bearing) * Vec3::X * width.max(0.3 * size);
+        let into_row = |place: usize| (boxes[0].center() - boxes[place].center()).with_y(0.0) + step * place as f32;
+        let shifts: Vec<Vec3> =
+            (0..boxes.len()).map(|place| if goes_on { Vec3::ZERO } else { into_row(place) }).collect();
         boxes
             .iter_mut()
             .zip(&shifts)
@@ -168,7 +203,10 @@ impl Staging {
     /// The least distance from which all of those are inside a picture of `size`, with a margin.
     fn distance(&self, camera: &Camera, size: Size) -> f32 {
         let half = Vec2::new(size.width() as f32 / size.height() as f32, 1.0) * (camera.half_height() / MARGIN);
-        let needed = self.corners.iter().map(|corner| corner.z + (corner.truncate().abs() / half).max_element());
+        let needed = self.corners.iter().map(|corner| {
+            let height = (corner.y / (1.0 - self.headroom)).max(-corner.y);
+            corner.z + (Vec2::new(corner.x.abs(), height) / half).max_element()
+        });
         Some(needed.fold(0.0, f32::max)).filter(|distance| *distance > 0.0).unwrap_or(3.0)
     }
 

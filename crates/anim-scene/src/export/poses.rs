@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use anim_document::ModelKind;
 use anim_math::{Rotation, Vec3};
 use anim_media::array::{Array, Values, npy_bytes, npz_bytes};
-use anim_model::assets::{Columns, POSES_MARK};
+use anim_model::assets::{Columns, POSES_MARK, PoseNote};
 use anim_model::hierarchy::Character;
 use anim_skeleton::JointId;
 use rayon::prelude::*;
@@ -108,30 +109,42 @@ impl Poses {
         (is_unturned && is_as_read).then_some(figure)
     }
 
-    /// An `.npy` file of a `table`, with its columns in a note after the numbers.
-    pub fn npy(table: Vec<PoseRow>, columns: &Columns) -> Vec<u8> {
-        let shape = vec![table.len() / columns.names.len().max(1), columns.names.len(), 7];
-        [npy_bytes(&Array { shape, values: Values::Floats(table.into_flattened()) }), columns.to_note().into_bytes()]
-            .concat()
+    /// An `.npz` file of the [`Poses::table`] if that is the `kind`, or else an `.npy` file with a note after its numbers.
+    pub fn array(
+        self,
+        scene: &Scene,
+        times: &[f64],
+        kind: ModelKind,
+        look: impl Fn(&State<'_>) + Sync,
+    ) -> Result<Vec<u8>> {
+        let table = self.table(scene, times, look)?;
+        let note = PoseNote {
+            columns: self.columns(scene, times),
+            up: scene.up(),
+            unit: scene.stated_unit(),
+            scales: if self.is_local { self.scales(scene, times)? } else { Vec::new() },
+        };
+        if kind == ModelKind::Npz {
+            return npz(&table, note);
+        }
+        let shape = vec![times.len(), note.columns.names.len(), 7];
+        Ok([npy_bytes(&Array { shape, values: Values::Floats(table.into_flattened()) }), note.to_text().into_bytes()]
+            .concat())
     }
 
-    /// An `.npz` file of a `table` and its columns.
-    pub fn npz(table: &[PoseRow], columns: &Columns) -> Result<Vec<u8>> {
-        let count = columns.names.len();
-        let part = |parts: std::ops::Range<usize>| Array {
-            shape: vec![table.len() / count.max(1), count, parts.len()],
-            values: Values::Floats(table.iter().flat_map(|row| &row[parts.clone()]).copied().collect()),
+    /// As a [`PoseNote`] has them.
+    fn scales(self, scene: &Scene, times: &[f64]) -> Result<Vec<Vec3>> {
+        let of_time = |&time: &f64| {
+            let state = scene.at(time)?;
+            let ends = state.end_sites().filter(|_| self.has_end_sites).map(|_| Vec3::ONE);
+            Ok(state.local_nodes().map(|(_, local)| local.scale).chain(ends).collect())
         };
-        let [positions, rotations] =
-            if columns.is_local { ["local_positions", "local_rotations"] } else { ["positions", "rotations"] };
-        let arrays = [
-            (positions, part(0..3)),
-            (rotations, part(3..7)),
-            ("names", Array { shape: vec![count], values: Values::Texts(columns.names.clone()) }),
-            ("parents", Array { shape: vec![count], values: Values::Integers(columns.parents.clone()) }),
-            ("fps", Array { shape: Vec::new(), values: Values::Doubles(vec![columns.fps]) }),
-        ];
-        npz_bytes(&arrays, POSES_MARK).map_err(|error| Diagnostic::new(Cause::Io, error))
+        let mut frames: Vec<Vec<Vec3>> = times.iter().map(of_time).collect::<Result<_>>()?;
+        if frames.iter().all(|frame| *frame == frames[0]) {
+            frames.truncate(1);
+            frames.retain(|frame| frame.iter().any(|&scale| scale != Vec3::ONE));
+        }
+        Ok(frames.concat())
     }
 
     /// Refuses to replace an array that these did not write, such as a capture, unless it `overwrites`.
@@ -151,4 +164,31 @@ impl Poses {
     pub fn is_own_array(file: &[u8]) -> bool {
         file.ends_with(POSES_MARK.as_bytes()) || file.windows(7).take(128).any(|own| own == b", 7), }")
     }
+}
+
+fn npz(table: &[PoseRow], PoseNote { columns, up, unit, scales }: PoseNote) -> Result<Vec<u8>> {
+    let count = columns.names.len();
+    let by_node = |width: usize, values: Vec<f32>| Array {
+        shape: vec![values.len() / (count * width).max(1), count, width],
+        values: Values::Floats(values),
+    };
+    let part = |parts: std::ops::Range<usize>| {
+        by_node(parts.len(), table.iter().flat_map(|row| &row[parts.clone()]).copied().collect())
+    };
+    let number = |value: f64| Array { shape: Vec::new(), values: Values::Doubles(vec![value]) };
+    let [positions, rotations] =
+        if columns.is_local { ["local_positions", "local_rotations"] } else { ["positions", "rotations"] };
+    let mut arrays = vec![
+        (positions, part(0..3)),
+        (rotations, part(3..7)),
+        ("names", Array { shape: vec![count], values: Values::Texts(columns.names) }),
+        ("parents", Array { shape: vec![count], values: Values::Integers(columns.parents) }),
+        ("fps", number(columns.fps)),
+        ("up", Array { shape: vec![3], values: Values::Floats(up.to_array().into()) }),
+    ];
+    arrays.extend(unit.map(|unit| ("unit", number(unit.into()))));
+    if !scales.is_empty() {
+        arrays.push(("scales", by_node(3, scales.iter().flat_map(Vec3::to_array).collect())));
+    }
+    npz_bytes(&arrays, POSES_MARK).map_err(|error| Diagnostic::new(Cause::Io, error))
 }

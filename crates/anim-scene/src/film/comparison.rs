@@ -1,9 +1,9 @@
 //! Several scenes at once, each with a label: side by side, or in one another's space.
 
-use anim_document::combined;
+use anim_document::{Name, Origin, combined};
 use anim_math::{Rotation, Vec3, hash_bytes};
-use anim_model::assets::read_font;
-use anim_raster::{Background, Color, Image, Renderer, Size};
+use anim_model::assets::{missing_letter, read_font};
+use anim_raster::{Background, Color, Image, Quality, Renderer, Size};
 
 use super::title::Title;
 use super::{Film, Shot};
@@ -15,6 +15,9 @@ const MOST_SCENES: usize = 36;
 
 /// The size of each panel, where several stand side by side.
 const PANEL: [u32; 2] = [480, 540];
+
+/// The size of each row, where strobes stand one above another.
+const ROW: [u32; 2] = [1280, 360];
 
 /// Okabe and Ito's colours, which are told apart with any kind of colour vision.
 const COLORS: [[u8; 3]; 7] =
@@ -51,6 +54,23 @@ fn grid(count: usize) -> [u32; 2] {
     [count.div_ceil(rows) as u32, rows as u32]
 }
 
+/// The metres in a unit of a scene, if need be by a guess.
+fn unit_of(scene: &Scene) -> Result<f32> {
+    let guess = || Ok(scene.summary()?.figures.first().and_then(|figure| figure.unit).unwrap_or(1.0));
+    scene.stated_unit().map_or_else(guess, Ok)
+}
+
+/// Stages the bare ones alike, so that what differs between their panels is their motion.
+fn match_views(players: &mut [Player]) -> Result<()> {
+    let staged = players.iter().filter_map(|player| Some((player.scene().staging()?, player.scene())));
+    let mut panels: Vec<_> =
+        staged.map(|(staging, scene)| Ok((staging.clone(), unit_of(scene)?))).collect::<Result<_>>()?;
+    Staging::match_views(&mut panels);
+    let bare = players.iter_mut().filter(|player| player.scene().is_bare());
+    bare.zip(panels).for_each(|(player, panel)| player.restage(panel.0));
+    Ok(())
+}
+
 impl Film {
     /// A film of labelled scenes at once. It is as long as the longest, and the others hold their last frames. It has the first
     /// one's rate.
@@ -62,12 +82,13 @@ impl Film {
                 format!("this comparison needs at least 1 motion, and has a limit of {most}"),
             ));
         }
-        let (names, players): (Vec<String>, Vec<Player>) = scenes.into_iter().unzip();
+        let (names, mut players): (Vec<String>, Vec<Player>) = scenes.into_iter().unzip();
         let scenes: Vec<Scene> = players.iter().map(|player| player.scene().clone()).collect();
         let font = read_font(None)?;
         let [columns, rows] = grid(scenes.len());
         let (size, labels, overlay) = match arrangement {
             Arrangement::SideBySide => {
+                match_views(&mut players)?;
                 let ink = |scene: &Scene| if scene.is_bare() { [20; 3] } else { [255; 3] };
                 let labels =
                     names.iter().zip(&scenes).map(|(name, scene)| Title::of_labels([(name, ink(scene))], &font));
@@ -77,6 +98,9 @@ impl Film {
                 (scenes[0].size(), vec![Title::of_labels(names.iter().zip(COLORS), &font)], Some(Overlay::of(&scenes)?))
             }
         };
+        let unlettered = names
+            .iter()
+            .filter_map(|text| missing_letter(&font, &Name { text: text.clone(), origin: Origin::Nowhere }));
         Ok(Self {
             shots: vec![Shot {
                 length: scenes.iter().map(|scene| scene.duration()).fold(0.0, f64::max),
@@ -89,7 +113,7 @@ impl Film {
             sound: None,
             tables: combined(names.iter().map(|name| hash_bytes(name.as_bytes())).chain([arrangement as u64])),
             inputs: Default::default(),
-            warnings: scenes.iter().flat_map(|scene| scene.warnings()).cloned().collect(),
+            warnings: scenes.iter().flat_map(|scene| scene.warnings()).cloned().chain(unlettered).collect(),
             comparison: Some(Comparison { players, labels, overlay }),
         })
     }
@@ -97,17 +121,7 @@ impl Film {
 
 impl Overlay {
     fn of(scenes: &[Scene]) -> Result<Self> {
-        let unit = |scene: &Scene| {
-            let own = scene.summary()?.figures.first().and_then(|figure| figure.unit);
-            // A `scale` that is given has made metres already.
-            let is_scaled = scene
-                .hierarchy()
-                .characters
-                .first()
-                .is_some_and(|own| scene[own.table.scale.id(0)].origin().is_given());
-            Ok(own.filter(|_| scene.is_bare() && !is_scaled).unwrap_or(1.0))
-        };
-        let units = scenes.iter().map(unit).collect::<Result<Vec<f32>>>()?;
+        let units = scenes.iter().map(unit_of).collect::<Result<Vec<f32>>>()?;
         let back = upright(&scenes[0]).inverse();
         let changes: Vec<_> =
             scenes.iter().zip(&units).map(|(scene, unit)| (back * upright(scene), unit / units[0])).collect();
@@ -157,19 +171,57 @@ impl Comparison {
             self.labels[0].draw(&mut image, time);
             return Ok(image);
         }
-        let [columns, rows] = grid(self.players.len());
-        let mut image = Image::new(take.size);
-        image.pixels_mut().fill(if take.may_be_transparent { [0; 4] } else { [255; 4] });
+        let draw = |player: &mut Player, size| {
+            player.picture(renderer, time.min(player.scene().duration()), Take { size, ..take })
+        };
+        self.panels(grid(self.players.len()), take.size, take.may_be_transparent, draw)
+    }
+
+    pub(super) fn strobe_size(&self) -> Size {
+        Size::clamped(ROW[0], ROW[1] * self.players.len() as u32)
+    }
+
+    /// A row for each scene, whose poses are spread over its own part of `times`.
+    pub(super) fn strobe(
+        &mut self,
+        renderer: &mut Renderer,
+        times: &[f64],
+        size: Size,
+        quality: Quality,
+    ) -> Result<Image> {
+        if self.overlay.is_some() {
+            return Err(Diagnostic::new(Cause::Input, "strobes are compared side by side, and not overlaid"));
+        }
+        let is_transparent = self.players.iter().all(|player| player.scene().picture().render.transparent);
+        let draw = |player: &mut Player, size| {
+            let last = player.scene().time_of(player.scene().frames() - 1);
+            let first = times.first().map_or(0.0, |first| first.min(last));
+            let pace = times.last().filter(|&&end| end > last).map_or(1.0, |end| (last - first) / (end - first));
+            let own: Vec<f64> = times.iter().map(|time| first + (time - first) * pace).collect();
+            player.strobe(renderer, &own, size, quality)
+        };
+        self.panels([1, self.players.len() as u32], size, is_transparent, draw)
+    }
+
+    fn panels(
+        &mut self,
+        [columns, rows]: [u32; 2],
+        whole: Size,
+        is_transparent: bool,
+        mut draw: impl FnMut(&mut Player, Size) -> Result<Image>,
+    ) -> Result<Image> {
+        let mut image = Image::new(whole);
+        image.pixels_mut().fill(if is_transparent { [0; 4] } else { [255; 4] });
         for (place, (player, label)) in (0..).zip(self.players.iter_mut().zip(&self.labels)) {
             // A line of two pixels is left between panels.
             let span = |place: u32, count: u32, side: u32| {
                 [place * (side + 2) / count, ((place + 1) * (side + 2) / count).saturating_sub(2)]
             };
-            let [left, right] = span(place % columns, columns, take.size.width());
-            let [top, bottom] = span(place / columns, rows, take.size.height());
+            let [left, right] = span(place % columns, columns, whole.width());
+            let [top, bottom] = span(place / columns, rows, whole.height());
             let Ok(size) = Size::new(right.saturating_sub(left), bottom.saturating_sub(top)) else { continue };
-            let mut panel = player.picture(renderer, time.min(player.scene().duration()), Take { size, ..take })?;
-            label.draw(&mut panel, time);
+            let mut panel = draw(player, size)?;
+            label.draw(&mut panel, 0.0);
             image.paste(&panel, [left, top]);
         }
         Ok(image)

@@ -173,6 +173,23 @@ impl Film {
         Ok((0..count).map(|place| self.time_of(frame(place))).collect())
     }
 
+    /// The size of its strobes.
+    pub fn strobe_size(&self) -> Size {
+        self.comparison.as_ref().map_or(self.size, Comparison::strobe_size)
+    }
+
+    /// A [strobe](Player::strobe) of `count` poses across `frames`. A comparison has a row for each scene.
+    pub fn strobe(&mut self, frames: &std::ops::Range<u32>, count: u32, size: Size, quality: Quality) -> Result<Image> {
+        // Any more than its limit are refused.
+        let times = self.times_across(frames, count.min(1000))?;
+        let renderer = &mut Renderer::new();
+        if let Some(comparison) = &mut self.comparison {
+            return comparison.strobe(renderer, &times, size, quality);
+        }
+        let refusal = || Diagnostic::new(Cause::Input, "a strobe is of one scene, and this is a film");
+        self.player().ok_or_else(refusal)?.strobe(renderer, &times, size, quality)
+    }
+
     /// Its shots, in order.
     pub fn shots(&self) -> impl Iterator<Item = ShotSummary<'_>> {
         self.shots.iter().map(|shot| ShotSummary {

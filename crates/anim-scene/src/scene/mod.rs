@@ -99,6 +99,24 @@ impl Scene {
         Self::from(Model::stepped(self))
     }
 
+    /// The metres in a unit of its poses, unless it is a bare file that does not say.
+    pub(crate) fn stated_unit(&self) -> Option<f32> {
+        match self.hierarchy().characters.first().filter(|_| self.is_bare()) {
+            Some(figure) if !self[figure.table.scale.id(0)].origin().is_given() => figure.file.model.unit,
+            // A `scale` that is given has made metres already.
+            _ => Some(1.0),
+        }
+    }
+
+    /// How it is staged, if it is bare.
+    pub(crate) fn staging(&self) -> Option<&Staging> {
+        self.is_bare().then(|| self.staging.get_or_init(|| Staging::new(&[(&self.playback, 1.0)])))
+    }
+
+    pub(crate) fn restage(&mut self, staging: Staging) {
+        self.staging = Arc::new(staging.into());
+    }
+
     pub(crate) fn model_mut(&mut self) -> &mut Model {
         self.playback.model_mut()
     }
@@ -111,8 +129,8 @@ impl Scene {
 
     pub(crate) fn seen_by(&self, camera: &Camera, time: f64, size: Size, simulated: &Simulated) -> Result<DrawList> {
         let (mut list, state) = self.unstaged(camera, time, size, simulated)?;
-        if self.is_bare() {
-            self.staging.get_or_init(|| Staging::new(&[(&self.playback, 1.0)])).dress(&mut list, &state, camera, size);
+        if let Some(staging) = self.staging() {
+            staging.dress(&mut list, &state, camera, size);
         }
         Ok(list)
     }

@@ -96,6 +96,17 @@ impl Layout {
         Self { has_shape: true, ..self }
     }
 
+    /// The same with its left on its right. Its joints must be unturned at rest, and its middle at x = 0.
+    pub fn mirrored(mut self) -> Self {
+        let mirror = Vec3::new(-1.0, 1.0, 1.0);
+        for id in self.skeleton.ids() {
+            let joint = self.skeleton.joint_mut(id);
+            joint.rest.translation *= mirror;
+            joint.tip = joint.tip.map(|tip| tip * mirror);
+        }
+        self
+    }
+
     /// The joints, column by column.
     pub fn joints(&self) -> impl ExactSizeIterator<Item = &Joint> {
         self.listed.iter().map(|joint| &self.skeleton.joints()[joint.index()])
@@ -114,6 +125,7 @@ impl Layout {
             for (&joint, first) in self.listed.iter().zip(transforms) {
                 let joint = skeleton.joint_mut(joint);
                 joint.rest.translation = if joint.parent.is_some() { first.translation } else { Vec3::ZERO };
+                joint.rest.scale = first.scale;
             }
         }
         // A bone that changes only by rounding keeps its length.

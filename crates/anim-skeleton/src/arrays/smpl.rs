@@ -52,6 +52,19 @@ impl Layout {
     /// The numbers of joints that [`Layout::smpl`] knows: the body's alone, SMPL's, SMPL-H's and SMPL-X's.
     pub const SMPL_COUNTS: [usize; 4] = [22, 24, 52, 55];
 
+    /// Whether these `positions` of its joints, which must be SMPL's, have toes that point backwards for their left and right.
+    pub fn sees_a_mirror_image(&self, positions: &[Vec3]) -> bool {
+        let forwardness = |at: &[Vec3]| {
+            // The axis from a shin to its foot points leftwards in any posture.
+            let leg = |[knee, ankle, foot]: [usize; 3]| (at[knee] - at[ankle]).cross(at[foot] - at[ankle]);
+            let leftwards = (at[1] - at[2]).normalize_or_zero();
+            f64::from(leftwards.dot(leg([4, 7, 10]).normalize_or_zero() + leg([5, 8, 11]).normalize_or_zero()) / 2.0)
+        };
+        let frames = positions.chunks(self.listed.len());
+        let count = frames.len() as f64;
+        frames.map(forwardness).sum::<f64>() < -0.4 * count
+    }
+
     /// That of the SMPL family's model with `count` joints, in metres.
     pub fn smpl(count: usize) -> Option<Self> {
         let mut joints: Vec<(String, usize, Vec3)> =

@@ -78,7 +78,12 @@ impl Model {
             no_format_from_extension: true,
             ..LoadOpts::default()
         };
-        let scene = ufbx::load_memory(file, options)?;
+        let scene = ufbx::load_memory(file, options).map_err(|error| match FbxError::from(error) {
+            FbxError::OtherFormat if file.starts_with(b"Kaydara FBX") => {
+                FbxError::Damaged("it may be cut short".to_owned())
+            }
+            other => other,
+        })?;
         if scene.metadata.file_format != FileFormat::Fbx {
             return Err(FbxError::OtherFormat);
         }

@@ -111,8 +111,8 @@ fn a_file_that_lies_is_refused_with_the_place_and_the_cause() {
         let error = read(|document| *document.pointer_mut(place).unwrap() = value).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
-    let error = read(|document| document["extensionsRequired"] = json!(["KHR_draco_mesh_compression"])).unwrap_err();
-    assert_eq!(error, GltfError::Extension { name: "KHR_draco_mesh_compression".to_owned() });
+    let error = read(|document| document["extensionsRequired"] = json!(["VENDOR_packing"])).unwrap_err();
+    assert_eq!(error, GltfError::Extension { name: "VENDOR_packing".to_owned() });
 }
 
 proptest! {

@@ -190,7 +190,7 @@ pub(crate) struct Render {
     #[arg(long, value_name = "N", requires = "sheet", conflicts_with = "at", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) columns: u32,
     /// Make one picture of N poses, which fade with their age
-    #[arg(long, value_name = "N", conflicts_with_all = ["at", "sheet", "shard", "compare"], value_parser = clap::value_parser!(u32).range(1..=200))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["at", "sheet", "shard"], value_parser = clap::value_parser!(u32).range(1..=200))]
     pub(crate) strobe: Option<u32>,
     /// Show all the files at once, with labels
     #[arg(long, value_enum, value_name = "HOW", conflicts_with_all = ["sheet", "out_dir"])]

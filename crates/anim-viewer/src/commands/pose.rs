@@ -4,7 +4,7 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use anim_document::write_file;
+use anim_document::{ModelKind, write_file};
 use anim_scene::export::{Existing, Poses};
 use anim_scene::{Protected, State};
 
@@ -56,8 +56,8 @@ fn pose_one(arguments: &Pose, options: &Options, input: &Path, output: Option<&P
     match output {
         None => write_csv(&mut BufWriter::new(stdout().lock()))?,
         Some(path) if is(path, "csv") => write_csv(&mut bytes)?,
-        Some(path) if is(path, "npy") => bytes = Poses::npy(poses.table(&scene, &times, note)?, &columns),
-        Some(path) if is(path, "npz") => bytes = Poses::npz(&poses.table(&scene, &times, note)?, &columns)?,
+        Some(path) if is(path, "npy") => bytes = poses.array(&scene, &times, ModelKind::Npy, note)?,
+        Some(path) if is(path, "npz") => bytes = poses.array(&scene, &times, ModelKind::Npz, note)?,
         Some(_) => return Err(Failure::Usage("`-o` takes a `.csv`, an `.npy` or an `.npz` file".to_owned())),
     }
     misses.into_inner().unwrap_or_else(PoisonError::into_inner).warn(input);

@@ -89,7 +89,8 @@ fn render_one(
     bar: &ProgressBar,
 ) -> Outcome<Option<Done>> {
     let quality = render.quality.into();
-    let size = render.size.unwrap_or(film.size());
+    let size =
+        render.size.unwrap_or(if matches!(output, Output::Strobe(..)) { film.strobe_size() } else { film.size() });
     match output {
         Output::Still(still, time) => {
             Protected::new(film.inputs()).check(path)?;
@@ -106,9 +107,7 @@ fn render_one(
             if let Some(kept) = render.destination.keeps(|| stamp.compare(path)) {
                 return Ok(Some(kept));
             }
-            let times = film.times_across(&frames, count)?;
-            let player = film.player().ok_or_else(|| Failure::new("a strobe is of one scene, and this is a film"))?;
-            still.write_stamped(&player.strobe(&mut Renderer::new(), &times, size, quality)?, stamp, path)?;
+            still.write_stamped(&film.strobe(&frames, count, size, quality)?, stamp, path)?;
         }
         Output::Movie(format) => {
             bar.suspend(|| warn_if_silent(&film, format, path));

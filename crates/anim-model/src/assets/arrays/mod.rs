@@ -6,11 +6,11 @@ mod content;
 mod numbers;
 
 use anim_document::{FileName, ModelKind};
-use anim_math::Transform;
+use anim_math::{Rotation, Transform, Vec3};
 use anim_media::array::Archive;
-use anim_skeleton::{Joint, Layout, Model};
+use anim_skeleton::{Layout, Model};
 
-pub use columns::{Columns, POSES_MARK};
+pub use columns::{Columns, POSES_MARK, PoseNote};
 use content::{Content, Motion, Root};
 
 use super::Assets;
@@ -20,10 +20,24 @@ use crate::{Cause, Diagnostic, Result};
 const MOST_MISS: f32 = 0.025;
 
 const NAME_A_SKELETON: &str =
-    "give `--skeleton`, or the key `skeleton`, a figure's file with the same joints in the same order";
+    "give `parents` in an `.npz`, or name a figure's file with the same joints in the same order as its `skeleton`";
 
 fn refusal(file: &FileName, cause: &str) -> Diagnostic {
     file.unreadable(&cause).caused_by(Cause::Input)
+}
+
+/// Each joint at its place at rest with its rotation, but for the first root, which travels.
+fn on_own_bones(layout: &Layout, rotations: &[Rotation], root: &Root) -> Vec<Transform> {
+    let rest: Vec<Transform> = layout.joints().map(|joint| joint.rest).collect();
+    let first_root = layout.joints().position(|joint| joint.parent.is_none()).unwrap_or_default();
+    let mut transforms: Vec<Transform> =
+        rotations.iter().zip(rest.iter().cycle()).map(|(&rotation, rest)| Transform { rotation, ..*rest }).collect();
+    let roots = transforms[first_root..].iter_mut().step_by(rest.len());
+    match root {
+        Root::At(places) => roots.zip(places).for_each(|(own, &place)| own.translation = place),
+        Root::MovedBy(shifts) => roots.zip(shifts).for_each(|(own, &shift)| own.translation += shift),
+    }
+    transforms
 }
 
 impl Assets {
@@ -31,48 +45,49 @@ impl Assets {
         let content = if bytes.starts_with(b"PK") { Content::of_npz(bytes) } else { Content::of_npy(bytes) };
         let content = content.map_err(|cause| refusal(file, &cause))?;
         let (layout, rig) = self.layout(&content, file, skeleton)?;
+        let is_smpl = skeleton.is_none() && content.layout.is_none();
         let frame_time = 1.0 / content.fps;
-        Ok(match content.motion {
-            Motion::Positions(positions) => {
-                let fitted = layout.fit(&positions, frame_time);
-                if let [mean, worst] = fitted.misses
-                    && mean > MOST_MISS * fitted.longest
-                {
-                    let warning = format!(
-                        "bones change length, so the fitted joints are {mean:.3} from their places in the mean, and {worst:.3} at worst"
-                    );
-                    self.warn(file, &[warning]);
-                }
-                fitted.model
+        let of_local = |mut transforms: Vec<Transform>| {
+            let at_rest: Vec<Vec3> = layout.joints().map(|joint| joint.rest.scale).collect();
+            let scales = if content.scales.is_empty() { &at_rest } else { &content.scales };
+            transforms.iter_mut().zip(scales.iter().cycle()).for_each(|(own, &scale)| own.scale = scale);
+            let mut model = layout.of_local(&transforms, frame_time);
+            // The joints are the skeleton's own, so its meshes follow them.
+            if let Some(rig) = rig {
+                (model.parts, model.unit, model.up, model.copyright) = (rig.parts, rig.unit, rig.up, rig.copyright);
             }
+            model
+        };
+        let mut model = match content.motion {
+            Motion::Positions(positions) if is_smpl && layout.sees_a_mirror_image(&positions) => {
+                let warning = "its left is on its right, as in a mirror; if two axes were swapped, negate one of them";
+                self.warn(file, &[warning.to_owned()]);
+                self.fitted(&layout.clone().mirrored(), &positions, frame_time, file)
+            }
+            Motion::Positions(positions) => self.fitted(&layout, &positions, frame_time, file),
             Motion::World(transforms) => layout.of_world(&transforms, frame_time),
-            Motion::Local(transforms) => layout.of_local(&transforms, frame_time),
+            Motion::Local(transforms) => of_local(transforms),
             Motion::Turns(_, _) if !layout.has_shape() => {
                 return Err(refusal(file, "it has rotations, and nothing gives the lengths of its bones")
                     .with_help("give it `offsets`, or a `skeleton`"));
             }
-            Motion::Turns(rotations, root) => {
-                let first_root = layout.joints().position(|joint| joint.parent.is_none());
-                let joints = std::iter::repeat_with(|| layout.joints().enumerate()).flatten();
-                let transform = |(index, (rotation, (column, joint))): (usize, (_, (usize, &Joint)))| {
-                    let translation = match &root {
-                        _ if Some(column) != first_root => joint.rest.translation,
-                        Root::At(places) => places[index / content.joints],
-                        Root::MovedBy(shifts) => {
-                            joint.rest.translation + shifts.get(index / content.joints).copied().unwrap_or_default()
-                        }
-                    };
-                    Transform { translation, rotation, ..joint.rest }
-                };
-                let transforms: Vec<Transform> = rotations.into_iter().zip(joints).enumerate().map(transform).collect();
-                let mut model = layout.of_local(&transforms, frame_time);
-                // The bones are the skeleton's own, so its meshes follow them.
-                if let Some(rig) = rig {
-                    (model.parts, model.unit, model.up, model.copyright) = (rig.parts, rig.unit, rig.up, rig.copyright);
-                }
-                model
-            }
-        })
+            Motion::Turns(rotations, root) => of_local(on_own_bones(&layout, &rotations, &root)),
+        };
+        model.up = content.up.or(model.up);
+        model.unit = content.unit.or(model.unit);
+        Ok(model)
+    }
+
+    fn fitted(&mut self, layout: &Layout, positions: &[Vec3], frame_time: f64, file: &FileName) -> Model {
+        let fitted = layout.fit(positions, frame_time);
+        let [mean, worst] = fitted.misses;
+        if mean > MOST_MISS * fitted.longest {
+            let warning = format!(
+                "bones change length, so the fitted joints are {mean:.3} from their places in the mean, and {worst:.3} at worst"
+            );
+            self.warn(file, &[warning]);
+        }
+        fitted.model
     }
 
     /// What the columns of an array are, and the model that they come from, if any.

@@ -71,6 +71,19 @@ impl Numbers {
         Ok(self.values.chunks(3).map(Vec3::from_slice).collect())
     }
 
+    /// A row for each frame: its own numbers, and then those of `other`.
+    pub(super) fn beside(&self, other: &Self) -> Checked<Self> {
+        let frames = self.shape.first().copied().filter(|_| !self.values.is_empty());
+        let frames = frames.ok_or_else(|| self.misshapen("[frames, numbers]"))?;
+        if other.shape.first() != Some(&frames) || other.values.is_empty() {
+            return Err(other.misshapen(&format!("[{frames}, numbers]")));
+        }
+        let [left, right] = [self, other].map(|own| own.values.chunks(own.values.len() / frames));
+        let values: Vec<f32> = left.zip(right).flat_map(|(left, right)| left.iter().chain(right)).copied().collect();
+        let name = format!("{} with {}", self.name, other.name);
+        Ok(Self { name, shape: vec![frames, values.len() / frames], values })
+    }
+
     /// Its frames and joints, and its rotations: axes times angles, quaternions, matrices' first two columns, or matrices.
     pub(super) fn rotations(&self) -> Checked<([usize; 2], Vec<Rotation>)> {
         let (shape, width) = match self.shape[..] {
@@ -108,6 +121,7 @@ pub(super) fn rotation(numbers: &[f32]) -> Option<Rotation> {
         [x, y, z, w] => {
             numbers.iter().any(|part| part.abs() > 1e-10).then(|| Rotation::from_xyzw_or_identity([x, y, z, w]))
         }
+        [_, _, _, _, _, _, _, _, _] if Mat3::from_cols_slice(numbers).determinant() < 0.0 => None,
         [a, b, c, d, e, f] | [a, d, _, b, e, _, c, f, _] => of_columns(Vec3::new(a, b, c), Vec3::new(d, e, f)),
         _ => None,
     }

@@ -119,7 +119,8 @@ impl Conversion {
             other => {
                 return Err(refused(&format!(
                     "`.{other}` cannot be written; the choices are `.bvh`, `.glb` and `.obj`"
-                )));
+                ))
+                .with_help("poses are written to `.npy` and `.npz`, on the command line by `pose -o`"));
             }
         };
         job.check_place(path, &inputs)?;
@@ -145,8 +146,11 @@ impl<'a> Job<'a> {
         scene.check_frames(&frames)?;
         let fps = conversion.fps.unwrap_or(scene.fps());
         let scale = conversion.scale.unwrap_or(1.0);
-        if !((1e-3..=1e6).contains(&fps) && (1e-9..=1e9).contains(&scale)) {
-            return Err(refused("the frame rate has limits of 0.001 and 1000000, and the scale of 1e-9 and 1e9"));
+        if !(1e-3..=1e6).contains(&fps) {
+            return Err(refused("the frame rate has limits of 0.001 and 1000000"));
+        }
+        if !(1e-9..=1e9).contains(&scale) {
+            return Err(refused("the scale has limits of 1e-9 and 1e9"));
         }
         let start = conversion.at.map_or(Ok(scene.time_of(frames.start)), |time| scene.checked_time(time))?;
         let is_whole = is_timed && conversion.frames.is_none() && !scene.is_bare();
