@@ -199,7 +199,7 @@ def test_a_strobe_of_a_walk_that_turns_back_has_every_pose_apart() -> None:
     picture = animator.compare({"a": walk, "b": walk}).strobe(5, size=(600, 302), quality="draft")
     tinted = picture[..., 0].astype(int) - picture[..., 2] > 8
     for row in (tinted[:150], tinted[152:]):
-        heads = row[np.argmax(row.any(axis=1)) :][:14].any(axis=0)
+        heads = row[np.argmax(row.any(axis=1)) :][:6].any(axis=0)
         assert (np.diff(heads.astype(int)) == 1).sum() == 5
 
 

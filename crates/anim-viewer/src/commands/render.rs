@@ -12,7 +12,7 @@ use super::batch::{Batch, needs_a_folder};
 use super::destination::Done;
 use super::sheet::sheet;
 use crate::arguments::{Compare, Options, Render};
-use crate::failure::{Failure, Outcome, counted, say};
+use crate::failure::{Failure, Outcome, counted, say, warn};
 use crate::progress;
 
 #[derive(Clone, Copy)]
@@ -74,10 +74,11 @@ fn comparison(render: &Render, how: Compare, options: &Options) -> Outcome<Film>
     };
     // More than any comparison takes are refused, and need not all be opened.
     let scenes = files.iter().take(40).enumerate().map(labelled).collect::<Outcome<_>>()?;
-    Ok(Film::comparing(
-        scenes,
-        if matches!(how, Compare::Side) { Arrangement::SideBySide } else { Arrangement::Overlaid },
-    )?)
+    let arrangement = if matches!(how, Compare::Side) { Arrangement::SideBySide } else { Arrangement::Overlaid };
+    let film = Film::comparing(scenes, arrangement)?;
+    // The scenes' warnings come first, and were shown as they were opened.
+    warn(&film.warnings()[film.scenes().map(|scene| scene.warnings().len()).sum()..]);
+    Ok(film)
 }
 
 /// None if there was nothing to draw.

@@ -38,5 +38,7 @@ fn panels_and_overlays_show_each_scene_and_a_shorter_one_holds_its_end() {
     assert_eq!(colors(&shell, "side.png", [45, 75, 92 + 45, 92 + 75]).map(|color| color[1]), [0, 255, 255, 0]);
     shell.run("render slide.toml short.toml --compare overlay --at 0.6667 -o overlay.png", 0);
     assert_eq!(colors(&shell, "overlay.png", [15, 45, 75]), [[0; 3], [0, 114, 178], [255; 3]]);
+    let unlettered = shell.command("render slide.toml --compare side --label 真 --at 0 -o x.png").output().unwrap();
+    assert!(String::from_utf8_lossy(&unlettered.stderr).contains("has no `真`"));
     assert!(shell.run("render slide.toml --compare side --label a --label b -o x.gif", 2).contains("more labels"));
 }
