@@ -12,6 +12,7 @@ use crate::canvas::{Canvas, Pixels};
 use crate::indirect::{Glance, Layered, Tracer};
 use crate::lanes::{black, grey, ones, only, peak, rest};
 use crate::shading::{Response, Shadowing, Stage};
+use crate::surface::Surface;
 use crate::tile::{BLOCKS, MOST_SAMPLES, NOTHING, Tile};
 use crate::visibility::{Items, Sight};
 
@@ -47,10 +48,35 @@ impl<'a> Resolve<'a> {
         for (object, &item) in canvas.objects.iter_mut().flatten().flatten().zip(self.tile.items[0].as_flattened()) {
             *object = self.sight.object(item);
         }
-        if self.tile.samples.count() == 1 {
-            self.blocks::<S, 1>(simd, canvas)
-        } else {
-            self.blocks::<S, MOST_SAMPLES>(simd, canvas)
+        match (self.tile.samples.count(), self.tracer) {
+            (1, None) => self.draft(simd, canvas),
+            (1, Some(_)) => self.blocks::<S, 1>(simd, canvas),
+            _ => self.blocks::<S, MOST_SAMPLES>(simd, canvas),
+        }
+    }
+
+    /// With one sample and no layers, a pixel shows one solid or the background.
+    #[simd]
+    fn draft<S: Simd>(&mut self, simd: S, canvas: &mut Canvas) {
+        let Self { stage, tile, .. } = *self;
+        let zero = Lanes::splat(simd, 0.0);
+        let mut surface = Surface::none(simd);
+        for block in (0..BLOCKS).filter(|&block| is_in_picture(stage, tile, block)) {
+            let shown = u32x16::load_array_ref(simd, &tile.items[0][block]);
+            let lanes = !shown.simd_eq(NOTHING);
+            let centers = tile.pixel_centers(simd, block);
+            let mut light = black(simd);
+            let mut clear = zero;
+            if lanes.any_true() {
+                self.sight.find(centers, shown, lanes, &mut surface);
+                clear = lanes.select(stage.clarity(surface.position), zero);
+                light = only(lanes, stage.sketch(simd, &surface, lanes) * clear);
+            }
+            if clear.simd_lt(1.0).any_true() {
+                light += stage.backdrop(centers) * rest(clear);
+            }
+            canvas.store(block, pixels(stage, light, rest(clear), surface.is_lit.select(zero, clear)));
+            canvas.reversed_depth[block] = tile.reversed_depth[0][block];
         }
     }
 
@@ -59,13 +85,9 @@ impl<'a> Resolve<'a> {
         let Self { stage, tile, .. } = *self;
         let zero = Lanes::splat(simd, 0.0);
         let each = 1.0 / SAMPLES as f32;
-        let size = stage.view.projection.size;
+        let mut surface = Surface::none(simd);
         let of_layers = self.tracer.filter(|tracer| !tracer.world.layers.is_empty());
-        for block in 0..BLOCKS {
-            let [left, top] = tile.block_origin(block);
-            if left >= size.width() as i32 || top >= size.height() as i32 {
-                continue;
-            }
+        for block in (0..BLOCKS).filter(|&block| is_in_picture(stage, tile, block)) {
             let mut shaded =
                 Shaded { light: black(simd), open: black(simd), exact: zero, mirrors: Mask::splat(simd, false) };
             let mut bent = zero;
@@ -84,30 +106,26 @@ impl<'a> Resolve<'a> {
                     *weight = through * each;
                 }
             }
-            self.solids(block, &weights, &mut shaded);
+            self.solids(block, &weights, &mut surface, &mut shaded);
             if let Some(tracer) = self.tracer.filter(|_| shaded.mirrors.any_true()) {
                 for (sample, weight) in weights.iter().enumerate() {
                     let shown = u32x16::load_array_ref(simd, &tile.items[sample][block]);
                     let lanes = shaded.mirrors & !shown.simd_eq(NOTHING) & peak(*weight).simd_gt(0.0);
                     if lanes.any_true() {
                         let places = tile.sample_places(simd, block, sample);
-                        let surface = self.sight.surface(places, shown, lanes);
+                        self.sight.find(places, shown, lanes, &mut surface);
                         let light = tracer.mirrored(simd, &surface, places, sample, lanes);
                         shaded.light += only(lanes, light.times(*weight) * stage.clarity(surface.position));
                     }
                 }
             }
 
-            let Shaded { mut light, open, mut exact, .. } = shaded;
+            let Shaded { mut light, open, exact, .. } = shaded;
             if peak(open).simd_gt(0.0).any_true() {
                 light += stage.backdrop(tile.pixel_centers(simd, block)).times(open);
             }
             let open = (open.x + open.y + open.z) * (1.0 / 3.0) + bent;
-            if stage.background != Background::Sky {
-                exact += open;
-            }
-            let alpha = if stage.background == Background::Transparent { clamp_unit(rest(open)) } else { zero + 1.0 };
-            canvas.store(block, Pixels { color: light, alpha, exact });
+            canvas.store(block, pixels(stage, light, open, exact));
             canvas.reversed_depth[block].store(nearest);
         }
     }
@@ -118,6 +136,7 @@ impl<'a> Resolve<'a> {
         &mut self,
         block: usize,
         weights: &[Vec3Lanes<S>; SAMPLES],
+        surface: &mut Surface<S>,
         shaded: &mut Shaded<S>,
     ) {
         let Self { stage, tile, .. } = *self;
@@ -158,21 +177,40 @@ impl<'a> Resolve<'a> {
             }
             // The middle of its samples is inside it, which the pixel's centre may not be.
             let middles = if SAMPLES == 1 { centers } else { [centers[0] + across / count, centers[1] + down / count] };
-            let surface = self.sight.surface(middles, shown, lanes);
+            self.sight.find(middles, shown, lanes, surface);
             let light = match &self.tracer {
                 Some(tracer) if SAMPLES > 1 => {
-                    let response = Response::traced(&surface, stage.view.projection.towards(surface.position));
+                    let response = Response::traced(surface, stage.view.projection.towards(surface.position));
                     shaded.mirrors |= lanes & response.sharpness.simd_gt(0.0);
                     let glance = Glance { places: centers, weight: peak(weight), is_bent: false, sample: None };
-                    let surround = tracer.surround(simd, &surface, &response, &glance, lanes);
-                    stage.shade(simd, &surface, &response, &surround, Shadowing::FINE, lanes)
+                    let surround = tracer.surround(simd, surface, &response, &glance, lanes);
+                    stage.shade(simd, surface, &response, &surround, Shadowing::FINE, lanes)
                 }
-                _ => stage.shade_in_the_open(&surface, lanes),
+                _ if SAMPLES == 1 => stage.sketch(simd, surface, lanes),
+                _ => stage.shade_in_the_open(surface, lanes),
             };
             let clear = only(lanes, weight * stage.clarity(surface.position));
             shaded.light += only(lanes, light.times(clear));
             shaded.open += weight - clear;
             shaded.exact += (!surface.is_lit).select(peak(clear), zero);
         }
+    }
+}
+
+#[inline(always)]
+fn is_in_picture(stage: &Stage<'_>, tile: &Tile, block: usize) -> bool {
+    let [left, top] = tile.block_origin(block);
+    let size = stage.view.projection.size;
+    left < size.width() as i32 && top < size.height() as i32
+}
+
+/// Pixels of which the share `open` is background, and the share `unlit` is of unlit things.
+#[inline(always)]
+fn pixels<S: Simd>(stage: &Stage<'_>, color: Vec3Lanes<S>, open: Lanes<S>, unlit: Lanes<S>) -> Pixels<S> {
+    let is_transparent = stage.background == Background::Transparent;
+    Pixels {
+        color,
+        alpha: if is_transparent { clamp_unit(rest(open)) } else { Lanes::splat(open.simd, 1.0) },
+        exact: if stage.background == Background::Sky { unlit } else { unlit + open },
     }
 }

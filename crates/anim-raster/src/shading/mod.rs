@@ -2,6 +2,7 @@
 
 mod lamps;
 mod response;
+mod sketch;
 mod sky;
 mod transmittance;
 

@@ -46,8 +46,7 @@ impl<S: Simd> Response<S> {
         let head_on = mix(grey(reflectance), color, metallic);
         // No real thing mirrors under 2% head on, so less stands for less gloss at every angle.
         let grazing = grey(clamp_unit(reflectance * 50.0 + metallic));
-        // A least-squares fit to `1 / E - 1`, which leaves white metal within 8% of white.
-        let lost = (rest(cosine) * 3.07 / (cosine + alpha * 5.42) + (cosine * 2.75 - 0.43) * alpha) * alpha;
+        let lost = lost(cosine, alpha);
         let boost = head_on * lost + grey(Lanes::splat(cosine.simd, 1.0));
         let specular = mix(head_on, grazing, mean_schlick(cosine, alpha)).times(boost) * inverse(lost + 1.0);
         Self {
@@ -73,22 +72,66 @@ impl<S: Simd> Response<S> {
     /// `π k F D V` for a lamp that is `towards`.
     #[inline(always)]
     pub(crate) fn highlight(&self, surface: &Surface<S>, towards: Vec3Lanes<S>) -> Vec3Lanes<S> {
-        let roughness = at_least(surface.roughness, SMOOTHEST);
-        let alpha = roughness * roughness;
-        // At an outline a pixel covers a long way, and that much widening would draw a bright rim.
-        let spread = at_most(alpha * alpha + surface.variance * self.cosine * self.cosine, 1.0);
-        // The halfway vector is left at its length, which is twice the cosine between it and the light.
-        let halfway = towards - self.direction;
-        let squared = halfway.dot(halfway) + 1e-6;
-        let along = surface.normal.dot(halfway);
-        let lobe = along * along * (spread - 1.0) + squared;
-        let facing = at_least(surface.normal.dot(towards), 0.0);
-        let smooth = facing * self.cosine * 2.0;
-        let masking = (facing + self.cosine - smooth) * alpha + smooth + 1e-4;
-        let slant = rest(at_most(squared.sqrt() * 0.5, 1.0));
-        let schlick = (slant * slant) * (slant * slant) * slant;
-        mix(self.head_on, self.grazing, schlick) * (spread * squared * squared * 0.5 / (lobe * lobe * masking))
+        let (schlick, strength) = lobe(surface, self.direction, self.cosine, towards);
+        mix(self.head_on, self.grazing, schlick) * strength
     }
+}
+
+/// The gloss of a dielectric, whose `k` is near 1, and is left out.
+pub(super) struct GreyGloss<S: Simd> {
+    direction: Vec3Lanes<S>,
+    cosine: Lanes<S>,
+    /// `F` at a grazing angle, less `F0`.
+    rise: Lanes<S>,
+    /// The share of even light that it returns.
+    pub(super) specular: Lanes<S>,
+}
+
+impl<S: Simd> GreyGloss<S> {
+    #[inline(always)]
+    pub(super) fn new(surface: &Surface<S>, direction: Vec3Lanes<S>) -> Self {
+        let cosine = at_most(at_least(-surface.normal.dot(direction), 0.02), 1.0);
+        let alpha = surface.roughness * surface.roughness;
+        let rise = at_most(surface.reflectance * 50.0, 1.0) - surface.reflectance;
+        let specular = (surface.reflectance + rise * mean_schlick(cosine, alpha)) / (lost(cosine, alpha) + 1.0);
+        Self { direction, cosine, rise, specular }
+    }
+
+    #[inline(always)]
+    pub(super) fn highlight(&self, surface: &Surface<S>, towards: Vec3Lanes<S>) -> Lanes<S> {
+        let (schlick, strength) = lobe(surface, self.direction, self.cosine, towards);
+        (surface.reflectance + self.rise * schlick) * strength
+    }
+}
+
+/// Schlick's fifth power, and `π D V`, for a lamp that is `towards` and a view along `direction` at this `cosine`.
+#[inline(always)]
+fn lobe<S: Simd>(
+    surface: &Surface<S>,
+    direction: Vec3Lanes<S>,
+    cosine: Lanes<S>,
+    towards: Vec3Lanes<S>,
+) -> (Lanes<S>, Lanes<S>) {
+    let roughness = at_least(surface.roughness, SMOOTHEST);
+    let alpha = roughness * roughness;
+    // At an outline a pixel covers a long way, and that much widening would draw a bright rim.
+    let spread = at_most(alpha * alpha + surface.variance * cosine * cosine, 1.0);
+    // The halfway vector is left at its length, which is twice the cosine between it and the light.
+    let halfway = towards - direction;
+    let squared = halfway.dot(halfway) + 1e-6;
+    let along = surface.normal.dot(halfway);
+    let width = along * along * (spread - 1.0) + squared;
+    let facing = at_least(surface.normal.dot(towards), 0.0);
+    let smooth = facing * cosine * 2.0;
+    let masking = (facing + cosine - smooth) * alpha + smooth + 1e-4;
+    let slant = rest(at_most(squared.sqrt() * 0.5, 1.0));
+    ((slant * slant) * (slant * slant) * slant, spread * squared * squared * 0.5 / (width * width * masking))
+}
+
+/// A least-squares fit to `1 / E - 1`, which leaves white metal within 8% of white.
+#[inline(always)]
+fn lost<S: Simd>(cosine: Lanes<S>, alpha: Lanes<S>) -> Lanes<S> {
+    (rest(cosine) * 3.07 / (cosine + alpha * 5.42) + (cosine * 2.75 - 0.43) * alpha) * alpha
 }
 
 /// The mean of Schlick's fifth power over the light that is mirrored: a least-squares fit to its integral.
@@ -159,6 +202,26 @@ mod plain {
                     let boost = response.grazing.x[lane];
                     let want = boost * single_bounce(to_eye.lane(lane), to_lamp.lane(lane), roughness, 0.5);
                     assert!((got.x[lane] - want).abs() <= 2e-3 * want, "{} {want}", got.x[lane]);
+                }
+            });
+        }
+    }
+
+    #[test]
+    fn a_grey_gloss_is_near_the_full_one() {
+        let mut random = Random::new(3);
+        let mut above = || (random.in_cube().normalize() + Vec3::Y * 1.2).normalize();
+        for (level, roughness) in SimdLevel::available().into_iter().flat_map(|level| [(level, 0.4), (level, 1.0)]) {
+            dispatch!(level.token(), simd => {
+                let surface = surface(simd, roughness, 0.0, 0.5);
+                let direction = Vec3Lanes::from_fn(simd, |_| -above());
+                let to_lamp = Vec3Lanes::from_fn(simd, |_| above());
+                let full = Response::new(&surface, direction);
+                let grey = GreyGloss::new(&surface, direction);
+                let highlights = grey.highlight(&surface, to_lamp) / full.highlight(&surface, to_lamp).x;
+                for lane in 0..LANES {
+                    assert!((grey.specular[lane] - full.specular.x[lane]).abs() < 0.003);
+                    assert!((0.9..1.01).contains(&highlights[lane]), "{}", highlights[lane]);
                 }
             });
         }

@@ -14,7 +14,7 @@ pub(crate) use crossing::Crossing;
 pub(crate) use material::{Coverage, Material};
 pub(crate) use placed::{Placed, cofactors};
 
-use crate::lanes::{at_most, mix};
+use crate::lanes::{at_most, black, mix};
 
 /// A point of a surface in each lane, in the eye's frame.
 #[derive(Clone, Copy)]
@@ -71,6 +71,28 @@ impl<S: Simd> Surface<S> {
             opacity: Lanes::splat(simd, material.opacity),
             transmission: Lanes::splat(simd, material.transmission),
             is_lit: Mask::splat(simd, material.is_lit),
+        }
+    }
+
+    /// Room for one that is yet to be found.
+    #[inline(always)]
+    pub(crate) fn none(simd: S) -> Self {
+        let zero = Lanes::splat(simd, 0.0);
+        let nowhere = black(simd);
+        Self {
+            position: nowhere,
+            normal: nowhere,
+            face: nowhere,
+            variance: zero,
+            color: nowhere,
+            emission: nowhere,
+            reflectance: zero,
+            roughness: zero,
+            metallic: zero,
+            occlusion: zero,
+            opacity: zero,
+            transmission: zero,
+            is_lit: Mask::splat(simd, false),
         }
     }
 

@@ -41,15 +41,16 @@ pub(super) struct Facet {
     normals: Normals<Vec3>,
 }
 
-/// The surface of `first`, and of the other `lanes` that show its mesh, where `rays` meet it.
+/// Finds the surface of `first`, and of the other `lanes` that show its mesh, where `rays` meet it. Says which those are.
 #[inline(always)]
-pub(super) fn surface<S: Simd>(
-    simd: S,
+pub(super) fn find<S: Simd>(
     sight: &mut Sight<'_>,
     rays: Vec3Lanes<S>,
     shown: u32x16<S>,
     (first, lanes): (u32, Mask<S>),
-) -> (Surface<S>, Mask<S>) {
+    surface: &mut Surface<S>,
+) -> Mask<S> {
+    let simd = lanes.token();
     let triangle = sight.items.triangles[first as usize];
     let alike = lanes & shown.simd_eq(first);
     let projection = sight.view.projection;
@@ -81,7 +82,7 @@ pub(super) fn surface<S: Simd>(
     };
 
     let color = Vec3Lanes::splat(simd, placed.color.0);
-    let mut surface = Surface { face, ..Surface::new(position, normal, color, placed.material(triangle.index)) };
+    *surface = Surface { face, ..Surface::new(position, normal, color, placed.material(triangle.index)) };
     let is_final = sight.view.samples.count() > 1;
     if is_final || placed.mesh.paint().is_some() || placed.checker.is_some() {
         let patch = Patch { shares, steps: crossing.steps(exact, factor * (1.0 / projection.focal)), indices };
@@ -90,7 +91,7 @@ pub(super) fn surface<S: Simd>(
         }
         surface.dress(placed, &patch, lanes);
     }
-    (surface, lanes)
+    lanes
 }
 
 /// The whole triangles of the same mesh as `first`, and the lanes that have one. Their corners come from the tile's

@@ -34,21 +34,30 @@ impl<'a> Sight<'a> {
         }
     }
 
-    /// The surfaces of the items that `lanes` show at `places` in the image, gathered a mesh or a swarm at a time.
+    /// Sets `surface` to those of the items that `lanes` show at `places` in the image, gathered a mesh or a swarm at a
+    /// time. It is written in place because a copy of it costs as much as plain shading does.
     #[inline(always)]
-    pub(crate) fn surface<S: Simd>(&mut self, places: [Lanes<S>; 2], shown: u32x16<S>, lanes: Mask<S>) -> Surface<S> {
+    pub(crate) fn find<S: Simd>(
+        &mut self,
+        places: [Lanes<S>; 2],
+        shown: u32x16<S>,
+        lanes: Mask<S>,
+        surface: &mut Surface<S>,
+    ) {
         let rays = self.view.projection.rays(places);
-        let (mut surface, taken) = self.some_of(lanes.token(), &rays, shown, lanes);
-        let mut left = lanes & !taken;
+        let mut left = lanes & !self.some_of(lanes.token(), &rays, shown, lanes, surface);
+        if !left.any_true() {
+            return;
+        }
+        let mut more = Surface::none(lanes.token());
         while left.any_true() {
-            let (more, taken) = self.some_of(lanes.token(), &rays, shown, left);
+            let taken = self.some_of(lanes.token(), &rays, shown, left, &mut more);
             surface.take(taken, &more);
             left &= !taken;
         }
-        surface
     }
 
-    /// The surface of the first of `lanes` and of as many of the others as go with it, and which those are.
+    /// Finds the surface of the first of `lanes` and of as many of the others as go with it, and says which those are.
     #[simd]
     fn some_of<S: Simd>(
         &mut self,
@@ -56,11 +65,12 @@ impl<'a> Sight<'a> {
         rays: &Vec3Lanes<S>,
         shown: u32x16<S>,
         lanes: Mask<S>,
-    ) -> (Surface<S>, Mask<S>) {
+        surface: &mut Surface<S>,
+    ) -> Mask<S> {
         let first = shown[first_of(lanes)];
         let start = self.items.triangles.len() as u32;
         if first < start {
-            return facets::surface(simd, self, *rays, shown, (first, lanes));
+            return facets::find(self, *rays, shown, (first, lanes), surface);
         }
         let balls = &self.items.balls[..];
         let lanes = lanes & shown.simd_ge(start);
@@ -70,12 +80,12 @@ impl<'a> Sight<'a> {
         let spheres = Ball::spheres(simd, ball);
         let (color, swarms) = Ball::looks(simd, ball);
         let material = &self.view.swarm_materials[first.swarm as usize];
-        let surface = if first.radius < 0.0 {
-            Surface::unlit(spheres.center.turned(&self.view.projection.to_eye), color, material)
+        if first.radius < 0.0 {
+            *surface = Surface::unlit(spheres.center.turned(&self.view.projection.to_eye), color, material);
         } else {
-            spheres.surface(self.view.projection, *rays, color, material)
-        };
-        (surface, lanes & swarms.simd_eq(first.swarm))
+            *surface = spheres.surface(self.view.projection, *rays, color, material);
+        }
+        lanes & swarms.simd_eq(first.swarm)
     }
 }
 

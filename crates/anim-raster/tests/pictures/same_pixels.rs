@@ -84,6 +84,6 @@ fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
         }
     }
     // They are the same on every machine. A change to how anything is drawn changes them.
-    let want = [0xd4f2_f4cc_c020_aca2, 0x5d1d_ec24_03c3_cc90, 0xaab2_7191_340e_b974, 0x0607_215b_5988_237e];
+    let want = [0x3ba4_a873_36c3_a02e, 0x5d1d_ec24_03c3_cc90, 0xa43f_e289_e936_79b2, 0x0607_215b_5988_237e];
     assert_eq!(hashes, want, "the pixels hash to {hashes:#x?}");
 }
