@@ -3,6 +3,8 @@
 use std::ops::{ControlFlow, Range};
 
 use anim_math::Bounds;
+use anim_math::simd::{OctetMask, Vec3Octet};
+use fearless_simd::prelude::*;
 
 /// The most items in a leaf.
 const LEAF: usize = 4;
@@ -80,6 +82,25 @@ impl BoxTree {
         );
     }
 
+    /// Which of eight boxes, each a middle and a half size, overlap any item's.
+    #[inline(always)]
+    pub(crate) fn may_overlap<S: Simd>(&self, simd: S, [middle, half]: [Vec3Octet<S>; 2]) -> OctetMask<S> {
+        let corners = [middle - half, middle + half];
+        let mut found = OctetMask::splat(simd, false);
+        let mut next = 0;
+        while let Some(node) = self.nodes.get(next) {
+            if !overlaps(corners, node.bounds).any_true() {
+                next = node.skip as usize;
+                continue;
+            }
+            for item in &self.items[node.items.start as usize..node.items.end as usize] {
+                found |= overlaps(corners, item.1);
+            }
+            next += 1;
+        }
+        found
+    }
+
     /// Shows `visit` each item whose box, and every box above it, `is_near`, until it breaks.
     #[inline]
     pub(crate) fn search(&self, is_near: impl Fn(Bounds) -> bool, mut visit: impl FnMut(usize) -> ControlFlow<()>) {
@@ -97,6 +118,12 @@ impl BoxTree {
             next += 1;
         }
     }
+}
+
+#[inline(always)]
+fn overlaps<S: Simd>([low, high]: [Vec3Octet<S>; 2], Bounds { min, max }: Bounds) -> OctetMask<S> {
+    (low.x.simd_le(max.x) & low.y.simd_le(max.y) & low.z.simd_le(max.z))
+        & (high.x.simd_ge(min.x) & high.y.simd_ge(min.y) & high.z.simd_ge(min.z))
 }
 
 #[cfg(test)]
@@ -118,6 +145,10 @@ mod tests {
             tree.each_in(probe, |item| found.push(item));
             found.sort_unstable();
             assert_eq!(found, (0..moved.len()).filter(|&item| moved[item].overlaps(probe)).collect::<Vec<_>>());
+            let may_overlap = fearless_simd::dispatch!(anim_math::SimdLevel::best().token(), simd => {
+                tree.may_overlap(simd, [probe.center(), probe.size() * 0.5].map(|own| Vec3Octet::splat(simd, own))).any_true()
+            });
+            assert_eq!(may_overlap, !found.is_empty());
         }
     }
 }

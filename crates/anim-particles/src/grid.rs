@@ -176,22 +176,14 @@ impl Grid {
         runs
     }
 
-    pub(crate) fn shares_cell(&self, place: usize, other: usize) -> bool {
-        self.keys[place] == self.keys[other]
+    /// The key of each place's cell.
+    pub(crate) fn keys(&self) -> &[u64] {
+        &self.keys
     }
 
-    /// Moves `runs`, which are empty or those of an earlier place, on to hold every place in the cells around `place`.
-    /// The run with its own cell is the first.
-    #[inline(always)]
-    pub(crate) fn runs_around(&self, place: usize, runs: &mut [Range<usize>; 9]) {
-        let row = self.lattice.counts[2];
-        let slab = row * self.lattice.counts[1];
-        for (index, run) in runs.iter_mut().enumerate() {
-            let [slabs, rows] = [index / 3, index % 3].map(|step| (step as u64 + 1) % 3);
-            let middle = self.keys[place] + slabs * slab + rows * row - slab - row;
-            let start = self.start_of(middle - 1, run.start);
-            *run = start..self.start_of(middle + 2, start.max(run.end));
-        }
+    /// What a key gains from one slab to the next, and from one row to the next. From cell to cell it gains one.
+    pub(crate) fn strides(&self) -> [u64; 2] {
+        [self.lattice.counts[2] * self.lattice.counts[1], self.lattice.counts[2]]
     }
 
     /// The first place from `from` on whose key is at least `key`. It is quickest when that is near.

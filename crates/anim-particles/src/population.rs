@@ -20,6 +20,8 @@ pub(crate) struct Population {
     pub(crate) plans: Vec<Plan>,
     /// Accelerations by mutual forces, three columns to a stage; no rows where there are none.
     pub(crate) mutual: Columns,
+    /// The greatest acceleration in those that is a load from another solver, in m/s².
+    pub(crate) peak_load: f32,
     pub(crate) precedent: Precedent,
     /// What colliders did to the particles in this step.
     pub(crate) touches: Pool<RowTouch>,

@@ -85,6 +85,7 @@ impl Simulation {
     pub fn add_system(&mut self, system: System) -> SystemId {
         let id = SystemId(self.systems.len() as u32);
         self.systems.push(Population {
+            peak_load: 0.0,
             assured: 0,
             affects: Affects::All,
             id,

@@ -39,6 +39,15 @@ pub(crate) struct Wall {
     pub(crate) collider: u32,
 }
 
+/// One collider's walls for some lanes of an octet.
+pub(crate) struct Walls<S: Simd> {
+    pub(crate) lanes: OctetMask<S>,
+    pub(crate) distance: Octet<S>,
+    pub(crate) normal: Vec3Octet<S>,
+    pub(crate) velocity: Vec3Octet<S>,
+    pub(crate) friction: f32,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacles {
     pub(super) planes: Vec<Plane>,
@@ -191,6 +200,45 @@ impl Obstacles {
         for solid in self.solids.iter().filter(|solid| solid.bounds.distance_squared(point) < reach * reach) {
             if let Some(wall) = solid.walls(point, reach, self.seconds).next() {
                 visit(wall);
+            }
+        }
+    }
+
+    /// The same for the `lanes` of an octet.
+    #[inline(always)]
+    pub(crate) fn visit_walls_of<S: Simd>(
+        &self,
+        simd: S,
+        lanes: OctetMask<S>,
+        point: Vec3Octet<S>,
+        reach: f32,
+        mut visit: impl FnMut(Walls<S>),
+    ) {
+        let reaches = Octet::splat(simd, reach);
+        let lanes = lanes & self.cull(simd, [point; 2], reaches);
+        if !lanes.any_true() {
+            return;
+        }
+        for plane in &self.planes {
+            let walls = plane.walls(simd, lanes, point, reach, self.seconds);
+            if walls.lanes.any_true() {
+                visit(walls);
+            }
+        }
+        let zero = Vec3Octet::splat(simd, Vec3::ZERO);
+        for solid in &self.solids {
+            let mut walls =
+                Walls { lanes, distance: reaches, normal: zero, velocity: zero, friction: solid.material.friction };
+            for lane in set_lanes(lanes & solid.may_reach(simd, point, reaches)) {
+                if let Some(wall) = solid.walls(point.lane(lane), reach, self.seconds).next() {
+                    walls.distance[lane] = wall.distance;
+                    walls.normal.set_lane(lane, wall.normal);
+                    walls.velocity.set_lane(lane, wall.velocity);
+                }
+            }
+            walls.lanes = walls.distance.simd_lt(reach);
+            if walls.lanes.any_true() {
+                visit(walls);
             }
         }
     }

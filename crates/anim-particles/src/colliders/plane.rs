@@ -7,6 +7,7 @@ use fearless_simd::prelude::*;
 use super::Wall;
 use super::bounce::Touches;
 use super::frame::Frame;
+use super::obstacles::Walls;
 use super::sweep::{Casts, Paths};
 use super::trajectory::Trajectory;
 use crate::Material;
@@ -153,6 +154,26 @@ impl Plane {
             is_hollow: false,
             collider: self.collider,
         })
+    }
+
+    /// The same for the `lanes` of an octet.
+    #[inline(always)]
+    pub(super) fn walls<S: Simd>(
+        &self,
+        simd: S,
+        lanes: OctetMask<S>,
+        point: Vec3Octet<S>,
+        reach: f32,
+        seconds: f32,
+    ) -> Walls<S> {
+        let distance = self.earlier_gap(point, Octet::splat(simd, 0.0), Octet::splat(simd, seconds));
+        Walls {
+            lanes: lanes & distance.simd_lt(reach),
+            distance,
+            normal: Vec3Octet::splat(simd, self.normal),
+            velocity: self.surface_velocity(simd, point),
+            friction: self.material.friction,
+        }
     }
 
     /// Where `paths`, which are part of a move of `seconds`, first touch it.

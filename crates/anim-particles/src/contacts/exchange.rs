@@ -18,6 +18,7 @@ use crate::particles::column::{ORIENTATION, POSITION, SOLVER, SPIN, SPINNING_COU
 use crate::pool::{Pool, resize_gently};
 use crate::population::Population;
 use crate::touches::RowTouch;
+use crate::vectors::Vectors;
 
 /// `m r² / I` of a solid sphere.
 const SOLID_SPHERE: f32 = 2.5;
@@ -94,12 +95,12 @@ pub(super) fn renumber(systems: &mut [Population], new_slots: &[u32]) {
 /// Puts the accelerations by mutual forces where the spheres' forces are about to be worked out.
 pub(super) fn bring_mutual(spheres: &mut Spheres, systems: &mut [Population]) {
     for population in colliding(systems).filter(|population| !population.mutual.is_empty()) {
-        for axis in 0..3 {
-            for (&code, &acceleration) in slot_codes(population).iter().zip(population.mutual.column(axis)) {
-                let slot = code as usize - 1;
-                if !spheres.rest[slot / OCTET].is_asleep() {
-                    spheres.blocks[slot / OCTET].external[axis].0[slot % OCTET] = acceleration;
-                }
+        let accelerations = Vectors::of(&population.mutual, 0);
+        for (row, &code) in slot_codes(population).iter().enumerate() {
+            let slot = code as usize - 1;
+            if !spheres.rest[slot / OCTET].is_asleep() {
+                let external = spheres.blocks[slot / OCTET].external.iter_mut();
+                external.zip(accelerations.at(row).to_array()).for_each(|(column, own)| column.0[slot % OCTET] = own);
             }
         }
     }

@@ -69,6 +69,9 @@ const LONGEST_TRAVEL: f32 = 6.0;
 /// The most segments that speed alone calls for in a 240th of a second.
 const MOST_SEGMENTS: f32 = 16.0;
 
+/// The share of a load from another solver that counts as weight.
+const LOAD_SHARE: f32 = 0.05;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ContactSolver {
     spheres: Spheres,
@@ -236,7 +239,8 @@ impl ContactSolver {
         let segment = Segment { systems, obstacles: &self.obstacles, seconds: segment_seconds };
         let prediction = Prediction { seconds, growth: seconds / self.controller.last_seconds.max(1e-9) };
         let task = |span: Span<'_>, walls: &mut _| dispatch!(level.token(), simd => integrate::begin_segment(simd, segment, prediction, span, walls, &self.spare_walls));
-        let acceleration = each_chunk(self.spheres.all(), &mut self.lists.walls, &task).0.sqrt();
+        let acceleration =
+            without_loads(each_chunk(self.spheres.all(), &mut self.lists.walls, &task).0.sqrt(), systems);
 
         let first = colliding(systems).next().map(|population| self.materials[population.id.index()]);
         let common = first.filter(|&first| colliding(systems).all(|own| self.materials[own.id.index()] == first));
@@ -323,6 +327,14 @@ impl ContactSolver {
 
 fn colliding(systems: &mut [Population]) -> impl Iterator<Item = &mut Population> {
     systems.iter_mut().filter(|population| population.system.collides)
+}
+
+/// The greatest `acceleration` of any sphere, as far as it is every sphere's. A body's weight is on a few, which may be pressed
+/// as far as any one pair may.
+fn without_loads(acceleration: f32, systems: &mut [Population]) -> f32 {
+    let load = colliding(systems).map(|own| own.peak_load).fold(0.0, f32::max);
+    let gravity = colliding(systems).map(|own| own.plans[0].fields[0].gravity.length()).fold(0.0, f32::max);
+    (acceleration - (1.0 - LOAD_SHARE) * load).max(gravity.min(acceleration))
 }
 
 /// One pass over all pairs, and more over those that a hard knock has reached.

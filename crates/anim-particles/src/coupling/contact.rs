@@ -24,7 +24,7 @@ pub(super) const PARTING_SPEED: f32 = 0.25;
 
 /// The rate at which a liquid is moved out of things, in 1/s. To move it at once would work against its pressure, and
 /// make it ring.
-const WET_PARTING: f32 = 36.0;
+const WET_PARTING: f32 = 10.0;
 
 /// The overlap, in metres, that a body is left with, so that it does not lose touch.
 const SLOP: f32 = 2e-4;

@@ -170,10 +170,9 @@ impl Builder<'_> {
     /// Adds the particles whose trials had a load, and that have no contact.
     fn add_loaded(&mut self, group: &mut Group) {
         for (party, memory) in self.parties.iter().zip(self.memories).filter(|own| !own.1.kept.is_empty()) {
-            let mut rows = vec![0; party.len()];
-            (0..party.len() as u32).for_each(|row| rows[party.origin(row) as usize] = row);
+            let rows = party.rows_by_origin();
             for kept in memory.kept.iter().filter(|kept| kept.force != Vec3::ZERO) {
-                self.place(group, party.site(rows[kept.row as usize]));
+                self.place(group, party.site(rows.as_ref().map_or(kept.row, |rows| rows[kept.row as usize])));
             }
         }
     }

@@ -1,8 +1,11 @@
 //! The broad phase: trees of the bodies' parts, the sheets and the strands, which every particle and skin is looked up in.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use anim_math::Bounds;
+use anim_math::simd::{OCTET, OctetMask, set_lanes};
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::contact::Contact;
@@ -59,19 +62,15 @@ impl<'a> Targets<'a> {
     /// The contacts of each particle of a system that is on trial.
     fn of_particles(&self, context: Context<'_>, party: &Party<'_>) -> Vec<Vec<Contact>> {
         let meets_strands = party.role.is_granular();
-        let mut all = self.parts.tree.bounds().union(self.sheets.tree.bounds());
-        if meets_strands {
-            all = all.union(self.strands.tree.bounds());
-        }
+        let trees = [&self.parts.tree, &self.sheets.tree, &self.strands.tree];
+        let trees = &trees[..if meets_strands { 3 } else { 2 }];
         let material = skins::material_of(context, party);
         let list = |chunk: usize| {
             let mut contacts = Vec::new();
-            for row in (chunk * CHUNK..party.len().min((chunk + 1) * CHUNK)).map(|row| row as u32) {
+            let rows = chunk * CHUNK..party.len().min((chunk + 1) * CHUNK);
+            for row in dispatch!(context.level.token(), simd => near_any(simd, party, rows, trees)) {
                 let point = Point::of(party, row);
                 let bounds = point.path.bounds().grown(point.radius + point.margins.loose);
-                if !bounds.overlaps(all) {
-                    continue;
-                }
                 self.parts.each_in(bounds, |part| part.meet_point(&point, &mut contacts));
                 let mut meet = |fabric: &Fabric<'_>| fabric.meet_point(&point, material, &mut contacts);
                 self.sheets.each_in(bounds, &mut meet);
@@ -81,7 +80,7 @@ impl<'a> Targets<'a> {
             }
             contacts
         };
-        let chunks = if all.is_empty() { 0 } else { party.len().div_ceil(CHUNK) };
+        let chunks = if trees.iter().all(|tree| tree.bounds().is_empty()) { 0 } else { party.len().div_ceil(CHUNK) };
         (0..chunks).into_par_iter().map(list).collect()
     }
 
@@ -107,6 +106,21 @@ impl<'a> Targets<'a> {
         solids::meet_colliders(context, fabric, &mut scratch, &mut contacts);
         contacts
     }
+}
+
+/// Those of a party's `rows`, which start at an octet, that may meet something in one of `trees`.
+#[simd]
+fn near_any<S: Simd>(simd: S, party: &Party<'_>, rows: Range<usize>, trees: &[&BoxTree]) -> Vec<u32> {
+    let mut near = Vec::new();
+    for first in rows.clone().step_by(OCTET) {
+        let reaches = party.reaches(simd, first / OCTET);
+        let mut lanes = OctetMask::splat(simd, false);
+        for tree in trees {
+            lanes |= tree.may_overlap(simd, reaches);
+        }
+        near.extend(set_lanes(lanes).map(|lane| first + lane).filter(|row| rows.contains(row)).map(|row| row as u32));
+    }
+    near
 }
 
 /// The contacts of everything but effects, in several lists. Unless `are_several`, woven matter has only its colliders and its ties.

@@ -80,13 +80,15 @@ impl Kept {
 
 impl Memory {
     /// Adds the kept forces to the system's accelerations. One whose particle has left its row is forgotten.
-    pub(super) fn apply(&mut self, Population { particles, mutual, .. }: &mut Population) {
+    pub(super) fn apply(&mut self, Population { particles, mutual, peak_load, .. }: &mut Population) {
         self.kept.retain(|kept| particles.ids().get(kept.row as usize) == Some(&kept.id));
         if !self.kept.is_empty() {
             mutual.resize(particles.len());
             let mut sums = VectorsMut::of(mutual, 0);
             for Kept { row, force, lift, .. } in &self.kept {
-                sums.add(*row as usize, (force + lift) / particles.masses()[*row as usize]);
+                let mass = particles.masses()[*row as usize];
+                sums.add(*row as usize, (force + lift) / mass);
+                *peak_load = peak_load.max(force.length() / mass);
             }
         }
     }

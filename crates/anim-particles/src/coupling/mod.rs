@@ -17,12 +17,14 @@
 //! | `listing`, `solids`, `skins`, `drops`, `geometry` | the broad phase, and the contacts with bodies, facets and liquid |
 //! | `groups`, `lockstep` | the sets that touch, and the substeps of one |
 //! | `contact`, `hub` | the equations of one contact, and of all those on one body |
+//! | `crossings` | what has gone through a sheet all the same |
 //! | `memory` | what is carried from step to step |
 //! | `archimedes` | the buoyancy that a liquid's particles fail to give |
 //! | `immersion`, `draught` | what is too small for a liquid to flow round, and what is in a gas |
 
 mod archimedes;
 mod contact;
+mod crossings;
 mod draught;
 mod drops;
 mod geometry;
@@ -87,6 +89,7 @@ impl Coupler {
         self.starts.resize_with(systems.len(), || Columns::new(6));
         let is_needed = Self::is_needed(context.surroundings, systems);
         for ((population, memory), starts) in systems.iter_mut().zip(&mut self.memories).zip(&mut self.starts) {
+            population.peak_load = 0.0;
             if !is_needed {
                 memory.kept.clear();
             } else if Role::of(population).is_warm_started() {
@@ -113,7 +116,7 @@ impl Coupler {
         let begin = |((population, memory), starts): ((&mut Population, &mut Memory), &mut Columns)| {
             let Some((Solver::Woven(woven), step, particles)) = population.solver(context) else { return Ok(0) };
             let substeps = woven.begin(&step, particles, memory.strain.burden)?;
-            if has_effects {
+            if has_effects || is_needed {
                 note(population, starts);
             }
             if is_needed || solids::has_sharp_colliders(population) {
@@ -132,6 +135,9 @@ impl Coupler {
         for group in &groups {
             group.nodes.iter().for_each(|node| self.correct(context, systems, grains, node, &old));
             group.proxies.iter().for_each(|own| self.corrections[own.body] = own.correction(context.seconds));
+        }
+        if is_needed {
+            crossings::undo(context, systems, &self.starts, grains);
         }
         if has_effects {
             self.bounce_effects(context, systems, grains)?;
@@ -180,8 +186,14 @@ impl Coupler {
         let Some(trial) = node.trial.filter(|trial| node.is_touched || trial.load != Vec3::ZERO) else { return };
         let (system, row) = (node.site.system as usize, node.site.row as usize);
         let population = &mut systems[system];
-        let nudge =
-            Nudge { shift: node.shift - trial.travel, kick: node.velocity - trial.velocity, twirl: node.twirl() };
+        let mut shift = node.shift - trial.travel;
+        if population.system.collides {
+            // A guess that was too strong has driven the pile behind this grain, which it cannot pull back. Moved back alone,
+            // it would wind up what it lies on.
+            let way = trial.load.normalize_or_zero();
+            shift -= way * shift.dot(way).min(0.0);
+        }
+        let nudge = Nudge { shift, kick: node.velocity - trial.velocity, twirl: node.twirl() };
         let id = population.particles.ids()[row];
         let force = node.lasting_impulse / context.seconds;
         let before = Kept::of(&old[system], node.site.row).filter(|_| population.system.collides);

@@ -1,15 +1,26 @@
 //! A system as the others see it in one step.
 
+use anim_math::simd::{OCTET, Octet, Vec3Octet};
 use anim_math::{Bounds, Columns, Vec3};
+use fearless_simd::prelude::*;
 
 use super::geometry::Margins;
+use crate::chunks::{halves, vector_at};
 use crate::matter::{Skin, Solver};
+use crate::particles::column::{POSITION, RADIUS};
 use crate::population::Population;
 use crate::vectors::Vectors;
 
 /// A liquid's particle touches a body this many spacings from its centre. It is over a half, since a body adds nothing
 /// to the density, and the particles beside it pack more tightly.
 const WETTING: f32 = 0.65;
+
+/// A mesh has no inside, so even a point must stay this many metres clear of it.
+const LEAST_RADIUS: f32 = 1e-4;
+
+/// A particle's tight margin as a share of its radius, and what its loose one gains as a share of its travel.
+const TIGHT: f32 = 0.15;
+const STRAYING: f32 = 0.3;
 
 /// One particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +100,7 @@ pub(super) struct Party<'a> {
     positions: Vectors<'a>,
     velocities: Vectors<'a>,
     starts: [Vectors<'a>; 2],
+    start_table: &'a Columns,
     /// Where rows have changed in the step.
     origins: Option<&'a [u32]>,
 }
@@ -110,6 +122,7 @@ impl<'a> Party<'a> {
             positions: Vectors(population.particles.positions()),
             velocities: Vectors(population.particles.velocities()),
             starts: [0, 3].map(|first| Vectors::of(starts, first)),
+            start_table: starts,
             origins: population.liquid().map(|liquid| &liquid.origins[..]),
         }
     }
@@ -130,6 +143,40 @@ impl<'a> Party<'a> {
     #[inline]
     pub(super) fn origin(&self, row: u32) -> u32 {
         self.origins.map_or(row, |origins| origins[row as usize])
+    }
+
+    /// The reverse of that, if any rows have changed.
+    pub(super) fn rows_by_origin(&self) -> Option<Vec<u32>> {
+        let origins = self.origins?;
+        let mut rows = vec![0; origins.len()];
+        (0..).zip(origins).for_each(|(row, &origin)| rows[origin as usize] = row);
+        Some(rows)
+    }
+
+    /// For each particle of an `octet`, the middle and the half size of a box that holds all that its [`Point`] could meet.
+    #[inline(always)]
+    pub(super) fn reaches<S: Simd>(&self, simd: S, octet: usize) -> [Vec3Octet<S>; 2] {
+        let table = &self.population.particles.table;
+        let travel = if self.timing == Timing::Recorded && self.origins.is_none() {
+            vector_at(simd, table, POSITION, octet) - vector_at(simd, self.start_table, 0, octet)
+        } else {
+            Vec3Octet::from_fn(
+                simd,
+                #[inline(always)]
+                |lane| self.path((octet * OCTET + lane).min(self.len() - 1) as u32).travel,
+            )
+        };
+        let middle =
+            vector_at(simd, table, POSITION, octet) + travel * if self.timing == Timing::Ahead { 0.5 } else { -0.5 };
+        let radius = match self.population.liquid() {
+            Some(_) => Octet::splat(simd, self.radius(0)),
+            None => halves(table, RADIUS)[octet].load(simd),
+        };
+        let travel = Vec3Octet { x: travel.x.abs(), y: travel.y.abs(), z: travel.z.abs() };
+        let rounding = (middle.x.abs() + middle.y.abs() + middle.z.abs()) * 1e-6;
+        let reach =
+            (radius + LEAST_RADIUS) * (1.0 + 2.0 * TIGHT) + (travel.x + travel.y + travel.z) * STRAYING + rounding;
+        [middle, travel * 0.5 + Vec3Octet { x: reach, y: reach, z: reach }]
     }
 
     #[inline]
@@ -184,10 +231,9 @@ impl<'a> Point<'a> {
     #[inline]
     pub(super) fn of(party: &'a Party<'a>, row: u32) -> Self {
         let path = party.path(row);
-        // A mesh has no inside, so even a point must stay clear of it.
-        let radius = party.radius(row).max(1e-4);
-        let tight = 0.15 * radius;
-        let margins = Margins { tight, loose: 2.0 * tight + 0.3 * path.travel.abs().element_sum() };
+        let radius = party.radius(row).max(LEAST_RADIUS);
+        let tight = TIGHT * radius;
+        let margins = Margins { tight, loose: 2.0 * tight + STRAYING * path.travel.abs().element_sum() };
         Self { party, row, path, radius, margins }
     }
 }

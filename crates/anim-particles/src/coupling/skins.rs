@@ -42,6 +42,17 @@ pub(super) fn refit(population: &mut Population, starts: Option<&Columns>) {
     }
 }
 
+/// Fits it to the paths from its `starts` to its positions.
+pub(super) fn refit_to_paths(population: &mut Population, starts: &Columns) {
+    let ends = [Vectors::of(starts, 0), Vectors(population.particles.positions())];
+    if let Some(Solver::Woven(woven)) = &mut population.matter {
+        let Skin { tree, facets, .. } = woven.skin_mut();
+        let around =
+            |facet: usize, end: Vectors<'_>| Bounds::around(facets[facet].rows.map(|row| end.at(row as usize)));
+        tree.refit(|facet| around(facet, ends[0]).union(around(facet, ends[1])));
+    }
+}
+
 /// How the particles of a system meet woven matter.
 pub(super) fn material_of(context: Context<'_>, party: &Party<'_>) -> Law {
     let own = context.surroundings.material(party.population.id);

@@ -94,7 +94,7 @@ impl Step<'_> {
     pub(super) fn collide(&self, moves: &Moves<'_>, particles: &mut Particles) {
         if !moves.obstacles.is_empty() {
             let task = |rows| dispatch!(self.level.token(), simd => collide(simd, moves, rows));
-            let blocks = if moves.obstacles.has_only_planes() { 512 } else { 16 };
+            let blocks = if moves.obstacles.has_only_planes() { 256 } else { 16 };
             in_chunks(Rows::of(&mut particles.table), blocks, &task, &|(), ()| ());
         }
     }

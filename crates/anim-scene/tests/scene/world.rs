@@ -246,6 +246,31 @@ fn a_hammock_holds_any_mass_and_a_strand_stretches_by_hookes_law() {
 }
 
 #[test]
+fn a_sack_keeps_all_its_sand_and_does_not_throw_it_higher_than_it_fell_from() {
+    let sack =
+        "cloth.c = { shape = { kind = 'sphere', radius = 0.2 }, pins = [{ min = [-1, 0.16, -1], max = [1, 1, 1] }] }\n";
+    let sand = "particles.p = { collide = true, radius = 0.01, density = 2500, fill.shape = { kind = 'sphere', radius = 0.15 } }\n";
+    let mut player = Player::new(scene(&format!("{WEIGHT}{sack}{sand}")));
+    let mut energy = |time| {
+        let all = of(&mut player, "p", time);
+        assert!(all.iter().all(|own| own.position.with_y(0.0).length() < 0.25 && own.position.y > -0.4), "at {time}");
+        mean(&all.iter().map(|own| 9.8 * own.position.y + 0.5 * own.velocity.length_squared()).collect::<Vec<_>>())
+    };
+    let start = energy(0.0);
+    for time in [0.25, 0.3, 0.35, 0.5] {
+        assert!(energy(time) < start, "at {time}");
+    }
+}
+
+#[test]
+fn water_comes_to_rest_round_a_stone() {
+    let water = "liquid.p = { min = [0, 0, 0], max = [0.26, 0.24, 0.26] }\n";
+    let pool = scene(&format!("{WEIGHT}{POOL}{water}{}", cube("a", [0.13, 0.3, 0.13], 0.1, 2.5)));
+    let speed = mean(&particles(&pool, 3.0).iter().map(|own| own.velocity.length()).collect::<Vec<_>>());
+    assert!(speed < 0.01, "{speed}");
+}
+
+#[test]
 fn what_starts_inside_something_parts_gently() {
     let post = "collider.post = { kind = 'capsule', from = [0, 0, 0], to = [0, 2, 0], radius = 0.05 }\n";
     let table = "collider.table = { kind = 'box', min = [-0.2, 0, -0.2], max = [0.2, 0.2, 0.2] }\n";

@@ -2,15 +2,17 @@
 
 use anim_math::{Block, Columns, Vec3};
 
+use super::cells::Cells;
 use super::density::{self, FAR, Patch, Site};
 use super::neighbours::{self, SEARCH};
 use super::pressure::Scratch;
 use super::{Solver, layering, tension, viscosity};
+use crate::chunks::{Rows, in_chunks};
 use crate::colliders::Obstacles;
 use crate::grid::Grid;
-use crate::matter::step::{Moves, Step, note_starts};
+use crate::matter::step::{Moves, Step};
 use crate::quads::{Quad, quad};
-use crate::vectors::{Vectors, VectorsMut};
+use crate::vectors::Vectors;
 use crate::{Fluid, MOST_MATTER_PARTICLES, Particles, SimulationError};
 
 /// The spacings that the fastest particle may travel in a substep.
@@ -33,6 +35,9 @@ const LAST_RESORT: f32 = 0.9;
 const RIPPLING: f32 = 6.0;
 const SLOWEST_RIPPLING: f32 = 30.0;
 
+/// The blocks of particles to a parallel task that only moves them.
+const CHUNK: usize = 128;
+
 /// One liquid of a bath.
 pub(crate) struct Member<'a> {
     pub(crate) solver: &'a mut Solver,
@@ -51,6 +56,7 @@ pub(super) struct Bath {
     unsorted: Columns,
     sorted: Columns,
     grid: Grid,
+    cells: Cells,
     spares: [Vec<Block>; 2],
     patches: Vec<Patch>,
     scratch: Scratch,
@@ -65,6 +71,7 @@ impl Default for Bath {
             unsorted: Columns::new(3),
             sorted: Columns::new(3),
             grid: Grid::default(),
+            cells: Cells::default(),
             spares: Default::default(),
             patches: Vec::new(),
             scratch: Scratch::default(),
@@ -162,7 +169,7 @@ impl Bath {
             let served = if substep % 2 == 0 { (count - substep).min(2) } else { 0 };
             if served > 0 {
                 self.sort(members);
-                neighbours::find(level, &self.grid, Vectors::of(&self.sorted, 0), SEARCH * spacing, &mut self.patches);
+                neighbours::find(level, &self.cells, Vectors::of(&self.sorted, 0), SEARCH * spacing, &mut self.patches);
             }
             self.gather(members, blend.least_density);
             let site = Site { points: &self.points, owners: &self.owners, obstacles: &self.obstacles, spacing };
@@ -214,26 +221,15 @@ impl Bath {
         }
         let positions = Vectors::of(&self.unsorted, 0);
         self.grid.build(count, |index| positions.at(index), SEARCH * members[0].solver.spacing);
-        let order = self.grid.order();
-        for (column, own) in self.sorted.columns_mut().zip(positions.0) {
-            column.iter_mut().zip(order).for_each(|(to, &index)| *to = own[index as usize]);
-        }
-        self.owners.clear();
-        if let [only] = members {
-            self.owners.resize(count, 0);
-            only.solver.places.extend(0..count as u32);
-        } else {
-            self.owners.extend(order.iter().map(|index| firsts.partition_point(|first| first <= index) as u32 - 1));
-            (0..).zip(&self.owners).for_each(|(place, &owner)| members[owner as usize].solver.places.push(place));
-        }
-        for (Member { solver, particles, .. }, first) in members.iter_mut().zip(firsts) {
-            let rows: Vec<u32> = solver.places.iter().map(|&place| order[place as usize] - first).collect();
-            self.spares
-                .iter_mut()
-                .for_each(|spare| spare.resize(spare.len().max(rows.len() / 8 + 1), Block::default()));
-            particles.reorder(&rows, self.spares.each_mut().map(|spare| &mut spare[..]));
-            solver.origins = rows.iter().map(|&row| solver.origins[row as usize]).collect();
-        }
+        let Self { sorted, cells, grid, owners, spares, .. } = self;
+        let order = grid.order();
+        let prepare_search = || {
+            for (column, own) in sorted.columns_mut().zip(positions.0) {
+                column.iter_mut().zip(order).for_each(|(to, &index)| *to = own[index as usize]);
+            }
+            cells.list(grid);
+        };
+        rayon::join(prepare_search, || reorder(members, order, &firsts, owners, spares));
     }
 
     /// Copies the members' positions and velocities to their places.
@@ -260,15 +256,49 @@ impl Bath {
     /// Moves the particles at their new velocities.
     fn integrate(&self, members: &mut [Member<'_>], seconds: f32) {
         for (Member { solver, step, particles }, obstacles) in members.iter_mut().zip(&self.obstacles) {
-            note_starts(particles, &mut solver.vectors);
-            let [positions, velocities] = VectorsMut::motion(particles);
-            for (axis, (positions, velocities)) in positions.0.into_iter().zip(velocities.0).enumerate() {
-                let new = solver.places.iter().map(|&place| self.scratch.pressed[place as usize][axis]);
-                velocities.iter_mut().zip(new).for_each(|(velocity, new)| *velocity = new);
-                positions.iter_mut().zip(velocities).for_each(|(position, velocity)| *position += *velocity * seconds);
-            }
+            solver.vectors.resize(particles.len());
+            let task = |(mut motion, mut starts): (Rows<'_, 6>, Rows<'_, 3>)| {
+                let places = &solver.places[motion.first_row(0)..];
+                let [x, y, z, vx, vy, vz] = motion.values();
+                for (axis, ((positions, velocities), starts)) in
+                    [(x, vx), (y, vy), (z, vz)].into_iter().zip(starts.values()).enumerate()
+                {
+                    let new = places.iter().map(|&place| self.scratch.pressed[place as usize][axis]);
+                    velocities.iter_mut().zip(new).for_each(|(velocity, new)| *velocity = new);
+                    starts.copy_from_slice(positions);
+                    positions
+                        .iter_mut()
+                        .zip(velocities)
+                        .for_each(|(position, velocity)| *position += *velocity * seconds);
+                }
+            };
+            in_chunks((Rows::of(&mut particles.table), Rows::of(&mut solver.vectors)), CHUNK, &task, &|(), ()| ());
             let moves = Moves { obstacles, starts: &solver.vectors, seconds, reach: LAST_RESORT, weights: None };
             step.collide(&moves, particles);
         }
+    }
+}
+
+/// Puts each member's rows in the `order` of the bath, in which they were counted from its one of `firsts`.
+fn reorder(
+    members: &mut [Member<'_>],
+    order: &[u32],
+    firsts: &[u32],
+    owners: &mut Vec<u32>,
+    spares: &mut [Vec<Block>; 2],
+) {
+    owners.clear();
+    if let [only] = members {
+        owners.resize(order.len(), 0);
+        only.solver.places.extend(0..order.len() as u32);
+    } else {
+        owners.extend(order.iter().map(|index| firsts.partition_point(|first| first <= index) as u32 - 1));
+        (0..).zip(&*owners).for_each(|(place, &owner)| members[owner as usize].solver.places.push(place));
+    }
+    for (Member { solver, particles, .. }, first) in members.iter_mut().zip(firsts) {
+        let rows: Vec<u32> = solver.places.iter().map(|&place| order[place as usize] - first).collect();
+        spares.iter_mut().for_each(|spare| spare.resize(spare.len().max(rows.len() / 8 + 1), Block::default()));
+        particles.reorder(&rows, spares.each_mut().map(|spare| &mut spare[..]));
+        solver.origins = rows.iter().map(|&row| solver.origins[row as usize]).collect();
     }
 }

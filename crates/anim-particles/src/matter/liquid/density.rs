@@ -1,6 +1,6 @@
 //! Each particle's density and its gradients, for one substep. Distances are in spacings.
 
-use anim_math::simd::{HalfBlock, OCTET, Octet, SimdLevel, Vec3Octet, max, min, set_lanes};
+use anim_math::simd::{HalfBlock, OCTET, Octet, OctetMask, SimdLevel, Vec3Octet, max, min, set_lanes};
 use anim_math::{Random, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
@@ -85,19 +85,18 @@ fn fill<S: Simd>(simd: S, site: &Site<'_>, first: usize, patch: &mut Patch) {
     gradients.resize(neighbours.ranks.len(), Default::default());
     weights.resize(neighbours.ranks.len(), Default::default());
     for (row, range) in (first..).step_by(OCTET).zip(neighbours.ranges()) {
-        let (position, lightness) = quads::load(simd, site.points, row / OCTET);
+        let lightness = quads::load(simd, site.points, row / OCTET).1;
         let terms = (&mut gradients[range.clone()], &mut weights[range.clone()]);
         let mut drops = weigh(simd, site, row, &neighbours.ranks[range], terms, &mut lightnesses);
         drops.lightness.store(lightness);
 
         let owners = &site.owners[row..site.owners.len().min(row + OCTET)];
-        let mut near = first_of_octet(simd, owners.len());
-        if owners.iter().all(|&own| own == owners[0]) {
-            let reach = Octet::splat(simd, WALL_REACH * site.spacing);
-            near &= site.obstacles[owners[0] as usize].cull(simd, [position; 2], reach);
-        }
-        for lane in set_lanes(near) {
-            add_walls(site, row + lane, &mut drops, rubs);
+        let mut left = first_of_octet(simd, owners.len());
+        while let Some(lane) = set_lanes(left).next() {
+            let is_alike = |bits: u64, own: &u32| bits << 1 | u64::from(*own == owners[lane]);
+            let lanes = OctetMask::from_bitmask(simd, owners.iter().rev().fold(0, is_alike));
+            add_walls(simd, site, row, lanes, &mut drops, rubs);
+            left &= !lanes;
         }
 
         let gradient = Vec3Octet::load_halves(simd, drops.gradient.each_ref());
@@ -170,32 +169,51 @@ fn parting(row: usize, other: usize) -> Vec3 {
     Random::new((row + other) as u64).in_cube() * if row < other { 1e-3 } else { -1e-3 }
 }
 
-/// Each wall counts as liquid at rest, or the particles beside it would crowd together and the whole would shrink.
+/// Each wall counts as liquid at rest, or the particles beside it would crowd together and the whole would shrink. The
+/// `lanes` of the octet from `row` on are of one liquid.
 #[inline(always)]
-fn add_walls(site: &Site<'_>, row: usize, drops: &mut Drops, rubs: &mut Vec<Rub>) {
-    let lane = row % OCTET;
+fn add_walls<S: Simd>(
+    simd: S,
+    site: &Site<'_>,
+    row: usize,
+    lanes: OctetMask<S>,
+    drops: &mut Drops,
+    rubs: &mut Vec<Rub>,
+) {
+    let zero = Octet::splat(simd, 0.0);
+    let (position, lightness) = quads::load(simd, site.points, row / OCTET);
+    let owner = site.owners[row + lanes.to_bitmask().trailing_zeros() as usize];
     // The share of the kernel that earlier walls have left, so that a corner is not counted twice.
-    let mut open = 1.0;
-    site.obstacles[site.owners[row] as usize].visit_walls(
-        Vec3::from_slice(&site.points[row]),
+    let mut open = Octet::splat(simd, 1.0);
+    site.obstacles[owner as usize].visit_walls_of(
+        simd,
+        lanes,
+        position,
         WALL_REACH * site.spacing,
         #[inline(always)]
-        |wall| {
-            let (value, slope) = kernel::of_wall(wall.distance / site.spacing - WALL_MARGIN);
-            let gradient = wall.normal * (-slope * open);
-            drops.excess.0[lane] += value * open;
-            (0..3).for_each(|axis| drops.gradient[axis].0[lane] += gradient[axis]);
-            drops.squeeze.0[lane] -= gradient.dot(wall.velocity);
-            if wall.friction > 0.0 {
-                rubs.push(Rub {
-                    drop: row % PATCH,
-                    normal: wall.normal,
-                    velocity: wall.velocity,
-                    friction_limit: wall.friction * slope * open * drops.lightness.0[lane],
-                    weight: NO_SLIP * value * open,
-                });
+        |walls| {
+            let (value, slope) = kernel::of_wall(simd, walls.distance * (1.0 / site.spacing) - WALL_MARGIN);
+            let value = walls.lanes.select(value * open, zero);
+            let slope = walls.lanes.select(slope * open, zero);
+            drops.excess.store(drops.excess.load(simd) + value);
+            let gradient = Vec3Octet::load_halves(simd, drops.gradient.each_ref()) - walls.normal * slope;
+            gradient.store_halves(drops.gradient.each_mut());
+            drops
+                .squeeze
+                .store(drops.squeeze.load(simd) + walls.lanes.select(walls.normal.dot(walls.velocity) * slope, zero));
+            if walls.friction > 0.0 {
+                let friction_limit = slope * lightness * walls.friction;
+                for lane in set_lanes(walls.lanes) {
+                    rubs.push(Rub {
+                        drop: row % PATCH + lane,
+                        normal: walls.normal.lane(lane),
+                        velocity: walls.velocity.lane(lane),
+                        friction_limit: friction_limit[lane],
+                        weight: NO_SLIP * value[lane],
+                    });
+                }
             }
-            open *= 1.0 - value;
+            open -= value;
         },
     );
 }

@@ -27,16 +27,22 @@ pub(super) fn value_and_slope<S: Simd>(simd: S, distance: Octet<S>) -> (Octet<S>
 }
 
 /// The density that a flat wall at `distance` adds, and how steeply that falls.
-pub(super) fn of_wall(distance: f32) -> (f32, f32) {
-    // The kernel's integral over a plane at `z`.
-    let layer = |z: f32| {
-        let (outer, inner) = ((2.0 - z).max(0.0), (1.0 - z).max(0.0));
-        let far = outer * outer * outer;
-        let near = inner * inner * inner;
-        (far * outer * (0.25 - 0.1 * outer) - near * inner * (0.5 - 0.4 * inner), z * (0.5 * far - 2.0 * near))
-    };
-    let [first, second] = [0.5, 1.5].map(|depth| layer(distance.max(0.0) + depth));
+#[inline(always)]
+pub(super) fn of_wall<S: Simd>(simd: S, distance: Octet<S>) -> (Octet<S>, Octet<S>) {
+    let distance = max(distance, Octet::splat(simd, 0.0));
+    let first = of_layer(simd, distance + 0.5);
+    let second = of_layer(simd, distance + 1.5);
     (first.0 + second.0, first.1 + second.1)
+}
+
+/// The same of the kernel's integral over a plane at `z`.
+#[inline(always)]
+fn of_layer<S: Simd>(simd: S, z: Octet<S>) -> (Octet<S>, Octet<S>) {
+    let zero = Octet::splat(simd, 0.0);
+    let (outer, inner) = (max(-z + 2.0, zero), max(-z + 1.0, zero));
+    let far = outer * outer * outer;
+    let near = inner * inner * inner;
+    (far * outer * (outer * -0.1 + 0.25) - near * inner * (inner * -0.4 + 0.5), z * (far * 0.5 - near * 2.0))
 }
 
 #[cfg(test)]
@@ -45,6 +51,12 @@ mod tests {
 
     #[test]
     fn a_wall_stands_for_the_layer_that_is_missing() {
+        let of_wall = |distance: f32| {
+            fearless_simd::dispatch!(anim_math::SimdLevel::best().token(), simd => {
+                let (value, slope) = of_wall(simd, Octet::splat(simd, distance));
+                (value[0], slope[0])
+            })
+        };
         let (value, slope) = of_wall(0.5);
         assert!((value - 0.15).abs() < 1e-6, "{value}");
         assert!((slope - (of_wall(0.499).0 - of_wall(0.501).0) / 0.002).abs() < 1e-3);

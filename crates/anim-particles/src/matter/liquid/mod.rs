@@ -15,6 +15,7 @@
 //! particles and not their masses (Solenthaler and Pajarola 2008).
 
 mod bath;
+mod cells;
 mod density;
 mod kernel;
 mod layering;

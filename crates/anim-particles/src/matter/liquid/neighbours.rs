@@ -6,8 +6,8 @@ use fearless_simd::{dispatch, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
+use super::cells::Cells;
 use super::density::Patch;
-use crate::grid::Grid;
 use crate::vectors::Vectors;
 
 /// Particles to a parallel task.
@@ -44,11 +44,11 @@ impl Neighbours {
     }
 }
 
-/// The `positions` are in the order of the grid, whose cells are `reach` wide.
-pub(super) fn find(level: SimdLevel, grid: &Grid, positions: Vectors<'_>, reach: f32, patches: &mut Vec<Patch>) {
+/// The `positions` are in the order of the `cells`, which are `reach` wide.
+pub(super) fn find(level: SimdLevel, cells: &Cells, positions: Vectors<'_>, reach: f32, patches: &mut Vec<Patch>) {
     patches.resize_with(positions.0[0].len().div_ceil(PATCH), Patch::default);
     patches.par_iter_mut().enumerate().for_each(|(index, patch)| {
-        dispatch!(level.token(), simd => search(simd, grid, positions, reach, index * PATCH, &mut patch.neighbours));
+        dispatch!(level.token(), simd => search(simd, cells, positions, reach, index * PATCH, &mut patch.neighbours));
     });
 }
 
@@ -111,19 +111,19 @@ impl Candidates {
 }
 
 #[simd]
-fn search<S: Simd>(simd: S, grid: &Grid, positions: Vectors<'_>, reach: f32, first: usize, found: &mut Neighbours) {
+fn search<S: Simd>(simd: S, cells: &Cells, positions: Vectors<'_>, reach: f32, first: usize, found: &mut Neighbours) {
     let mut candidates = Candidates { points: [[HalfBlock::default(); _]; 3], rows: [0; _], len: 0 };
     let count = positions.0[0].len();
-    let mut runs = Default::default();
+    let (mut next_cell, mut cursors) = cells.seek(first);
     let mut lists: [List; OCTET] = [[0; _]; _];
     found.ranks.clear();
     found.ends.clear();
     for octet in (first..count.min(first + PATCH)).step_by(OCTET) {
         let mut lens = [0; OCTET];
         for ((row, near), len) in (octet..count).zip(&mut lists).zip(&mut lens) {
-            if row == first || !grid.shares_cell(row - 1, row) {
-                grid.runs_around(row, &mut runs);
-                candidates.gather(positions, &runs);
+            if row >= cells.start(next_cell) {
+                candidates.gather(positions, &cells.runs_around(next_cell, &mut cursors));
+                next_cell += 1;
             }
             let all = candidates.within(simd, (row, positions.at(row)), reach, near);
             if all > MOST_NEIGHBOURS {

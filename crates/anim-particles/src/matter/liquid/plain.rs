@@ -6,6 +6,7 @@ use anim_math::simd::{HalfBlock, OCTET, SimdLevel};
 use anim_math::{Random, Vec3};
 use fearless_simd::dispatch;
 
+use super::cells::Cells;
 use super::density::{self, FAR, Site};
 use super::neighbours::{self, SEARCH};
 use super::pressure::{MOST_RELIEF, Relaxation, push, relax};
@@ -45,6 +46,8 @@ fn the_passes_give_the_sums_over_every_pair() {
     let scattered: Vec<Vec3> = (0..COUNT).map(|_| random.in_cube() * 3.0).collect();
     let mut grid = Grid::default();
     grid.build(COUNT, |row| scattered[row], SEARCH);
+    let mut cells = Cells::default();
+    cells.list(&grid);
     let points: Vec<Vec3> = grid.order().iter().map(|&row| scattered[row as usize]).collect();
     let columns = [0, 1, 2].map(|axis| points.iter().map(|point| point[axis]).collect::<Vec<_>>());
     let lightness: Vec<f32> = (0..COUNT).map(|_| 0.5 + 0.5 * random.unit()).collect();
@@ -55,7 +58,7 @@ fn the_passes_give_the_sums_over_every_pair() {
 
     for level in SimdLevel::available() {
         let mut patches = Vec::new();
-        neighbours::find(level, &grid, Vectors(columns.each_ref().map(Vec::as_slice)), SEARCH, &mut patches);
+        neighbours::find(level, &cells, Vectors(columns.each_ref().map(Vec::as_slice)), SEARCH, &mut patches);
         let site = Site { points: &rows, owners: &[0; COUNT], obstacles: &[Obstacles::default()], spacing: 1.0 };
         density::measure(level, &site, &mut patches);
         let [mut smoothed, mut pushed] = [[Quad::default(); COUNT]; 2];
