@@ -5,19 +5,23 @@ use anim_scene::edit::Command;
 
 use crate::posing;
 use crate::session::Session;
+use crate::shortcuts::Action;
 
 #[derive(Default)]
 pub(crate) struct Clipboard {
-    /// What was last copied or pasted here. A menu pastes this, as only the keyboard brings the system's.
+    /// What was last copied here, or has come from the system.
     pub(crate) text: String,
     /// Whether the system has yet to be given it.
     is_new: bool,
+    /// A menu's paste, which waits a frame for the system's text.
+    pub(crate) awaited: Option<Action>,
 }
 
 impl Clipboard {
     pub(crate) fn put(&mut self, text: Option<String>) {
         if let Some(text) = text.filter(|text| !text.is_empty()) {
-            *self = Self { text, is_new: true };
+            self.text = text;
+            self.is_new = true;
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 /// Lets another thread ask for the interface to be shown again.
 #[derive(Clone, Default)]
@@ -26,6 +27,11 @@ impl<T: Send + 'static> Errand<T> {
 
     pub(crate) fn finished(&self) -> Option<T> {
         self.0.try_recv().ok()
+    }
+
+    /// The same, after waiting for it for at most `patience`.
+    pub(crate) fn finished_within(&self, patience: Duration) -> Option<T> {
+        self.0.recv_timeout(patience).ok()
     }
 }
 

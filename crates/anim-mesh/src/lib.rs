@@ -36,6 +36,7 @@ pub use material::{
     TextureTransform, Volume,
 };
 pub use mesh::{Mesh, MeshError};
+pub use normals::Normals;
 pub use obj::{MaterialLibrary, Obj, ObjError, ObjFault, parse_obj, write_obj, write_obj_with_materials};
 pub use paint::Paint;
 #[cfg(feature = "scans")]

@@ -228,6 +228,12 @@ impl Mesh {
         self.normals.of(triangle)
     }
 
+    /// The same for all of them, as they are kept.
+    #[inline(always)]
+    pub fn normal_table(&self) -> &Normals {
+        &self.normals
+    }
+
     /// The corners of one triangle. Panics if there is no such triangle.
     #[inline]
     pub fn triangle(&self, index: usize) -> Triangle {

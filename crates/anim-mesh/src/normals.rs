@@ -13,12 +13,15 @@ const SMOOTH: f32 = 0.766;
 const MOST_AROUND_VERTEX: usize = 256;
 
 /// The unit normal at each corner of each triangle.
-#[derive(Clone)]
-pub(crate) enum Normals {
+#[derive(Clone, Debug)]
+pub enum Normals {
+    /// Three for each triangle.
     Own(Vec<[Vec3; 3]>),
     /// A sixth of the writing for a mesh that is made anew each frame, and half of the reading for one that is drawn.
     Shared {
+        /// The normals.
         vectors: Vec<Vec3>,
+        /// Each triangle's places among those.
         corners: Arc<[[u32; 3]]>,
     },
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use anim_math::simd::{LANES, Mask, set_lanes};
+use anim_math::simd::{LANES, Mask, prefetch, set_lanes};
 use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
@@ -109,10 +109,16 @@ impl<T: Copy, E> Share<T, E> {
         let first = (rects.min[1] >> down) * self.across as i32 + (rects.min[0] >> across);
         let last = ((rects.max[1] - 1) >> down) * self.across as i32 + ((rects.max[0] - 1) >> across);
         let tiles = (first | !first.simd_eq(last).to_vector()).to_array();
+        // A list that gets many things at a time is fetched farther ahead.
+        let ahead = 2 * first.simd_eq(first[0]).to_bitmask().count_ones() as usize;
         for lane in set_lanes(lanes) {
             match self.tiles.get_mut(tiles[lane % LANES] as usize) {
                 // This makes room first, and so the thing goes straight there, where `push` would stall on a copy.
-                Some(list) => list.extend(std::iter::once_with(|| thing(lane % LANES))),
+                Some(list) => {
+                    list.extend(std::iter::once_with(|| thing(lane % LANES)));
+                    // There are too many lists for the processor to see that each is written in order.
+                    prefetch(lanes.token(), list.as_ptr_range().end.wrapping_add(ahead));
+                }
                 None => self.push(rects.get(lane), thing(lane % LANES)),
             }
         }

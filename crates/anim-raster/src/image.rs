@@ -116,6 +116,11 @@ impl ObjectMap {
         Self { size, objects }
     }
 
+    /// What is seen at each pixel, row by row from the top left.
+    pub fn pixels(&self) -> &[Option<ObjectId>] {
+        &self.objects
+    }
+
     /// What is seen at a pixel. None outside the image, on the background, and on a solid that has no id.
     #[inline]
     pub fn at(&self, x: u32, y: u32) -> Option<ObjectId> {

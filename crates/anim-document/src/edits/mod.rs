@@ -114,9 +114,15 @@ fn set_in_list(text: &mut String, path: &[String], value: &str) -> Option<()> {
 
 /// Makes `path` a list of `new` items. Those that it has already at either end are not touched.
 pub fn set_list(text: &mut String, path: &[String], new: &[String]) {
+    let all = entries(text);
+    set_list_among(text, &all, path, new);
+}
+
+/// The same, given `all` the [`entries`] of `text`.
+pub fn set_list_among(text: &mut String, all: &[Entry], path: &[String], new: &[String]) {
     let end = line_end(text);
-    let found = entries(text).into_iter().find(|entry| entry.path == path);
-    let list = found.and_then(|entry| entry.value).filter(|list| text[list.clone()].starts_with('['));
+    let found = all.iter().find(|entry| entry.path == path);
+    let list = found.and_then(|entry| entry.value.clone()).filter(|list| text[list.clone()].starts_with('['));
     let is_long = new.iter().map(|item| item.len() + 2).sum::<usize>() > LONGEST_LINE;
     let old = list.as_ref().map(|list| items(text, list)).unwrap_or_default();
     let is_upright = list.is_some_and(|list| text[list].contains('\n'));

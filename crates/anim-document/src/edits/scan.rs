@@ -45,8 +45,8 @@ impl Scanned {
     }
 
     /// Returns the text that it had.
-    pub fn exchange(&mut self, text: String) -> String {
-        std::mem::replace(self, Self::new(text)).text
+    pub fn exchange(&mut self, new: Self) -> String {
+        std::mem::replace(self, new).text
     }
 }
 
@@ -144,8 +144,13 @@ impl Scanner<'_> {
                 _ => self.skip_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'),
             }
             let written = &self.text[start..self.at];
-            let unquoted = written.starts_with(['"', '\'']).then(|| written.parse::<toml_edit::Key>().ok()).flatten();
-            path.push(unquoted.as_ref().map_or(written, toml_edit::Key::get).to_owned());
+            path.push(match written.as_bytes() {
+                [b'"', ..] if written.contains('\\') => {
+                    written.parse::<toml_edit::Key>().map_or(written.to_owned(), |key| key.get().to_owned())
+                }
+                [b'"', .., b'"'] | [b'\'', .., b'\''] => written[1..written.len() - 1].to_owned(),
+                _ => written.to_owned(),
+            });
             keys.push(start..self.at);
             self.skip_while(|byte| byte == b' ' || byte == b'\t');
             if self.peek() != Some(b'.') {

@@ -30,10 +30,9 @@ impl App {
             Simulate => session.simulates ^= true,
             Stepped => session.is_stepped ^= true,
             AutoKey => session.keys_automatically ^= true,
-            Undo | Redo => {
-                let outcome = if action == Undo { session.editor.undo() } else { session.editor.redo() };
-                session.report(outcome);
-            }
+            Undo => session.undo(),
+            Redo => session.redo(),
+            Paste | PasteMirrored if self.asked.pasted.is_none() => self.clipboard.awaited = Some(action),
             Copy | Cut | Paste | PasteMirrored | CopyPose | Duplicate | Delete => self.edit_selection(action),
             Rename => self.asked.wants_name = true,
             SelectChildren => {
@@ -112,7 +111,7 @@ impl App {
     }
 
     /// It is of the selected keys if there are any, and otherwise of the selected things.
-    fn edit_selection(&mut self, action: Action) {
+    pub(super) fn edit_selection(&mut self, action: Action) {
         let Self { session, graph, sheet, clipboard, .. } = self;
         let has_keys = if self.shows_curves { graph.has_selection() } else { sheet.has_selection() };
         let mut copy_keys = || if self.shows_curves { graph.copy(session) } else { sheet.copy(session) };

@@ -2,6 +2,7 @@
 
 mod actions;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anim_raster::{Image, Size};
@@ -26,7 +27,7 @@ use crate::viewport::Viewport;
 #[non_exhaustive]
 pub struct Frame {
     /// Its pixels.
-    pub image: Image,
+    pub image: Arc<Image>,
     /// Requests for the window system: the pointer's shape, and copied text.
     pub platform: PlatformOutput,
     /// The window's title.
@@ -35,6 +36,8 @@ pub struct Frame {
     pub next_after: Duration,
     /// Whether the window should close now.
     pub wants_to_close: bool,
+    /// Whether [`App::take_clipboard`] should be called before the next.
+    pub wants_clipboard: bool,
 }
 
 /// A viewer, with editing panels that a key brings up.
@@ -117,7 +120,7 @@ impl App {
 
     /// Whether a picture, or a slow command, has been asked for and is not yet shown.
     pub fn is_drawing(&self) -> bool {
-        self.pictures.is_busy() || self.session.is_working() || self.files.is_opening()
+        self.pictures.is_busy() || self.session.is_working() || self.session.is_behind() || self.files.is_opening()
     }
 
     /// Closes as when the window's close button is pressed. Unsaved work is asked about first.
@@ -125,14 +128,18 @@ impl App {
         self.asked.actions.push(Action::Close);
     }
 
+    /// Takes the text of the system's clipboard, for a paste from a menu. Without it, that pastes what was last copied here.
+    pub fn take_clipboard(&mut self, text: String) {
+        self.clipboard.text = text;
+    }
+
     /// Takes the input since the last frame, and paints one of `size` pixels.
     pub fn frame(&mut self, mut input: RawInput, size: Size) -> Frame {
         // egui takes this off every delay, and would then redraw without rest just before each frame is due.
         input.predicted_dt = 0.0;
         let output = self.context.clone().run_ui(input, |ui| self.show(ui));
-        let mut image = Image::new(size);
-        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        self.painter.paint(&mut image, &primitives, output.textures_delta, output.pixels_per_point);
+        let image =
+            self.painter.paint(&self.context, size, output.shapes, output.textures_delta, output.pixels_per_point);
         let next_after =
             output.viewport_output.values().map(|viewport| viewport.repaint_delay).min().unwrap_or(Duration::MAX);
         Frame {
@@ -141,6 +148,7 @@ impl App {
             title: self.title(),
             next_after,
             wants_to_close: self.files.wants_to_close,
+            wants_clipboard: self.clipboard.awaited.is_some(),
         }
     }
 
@@ -160,10 +168,12 @@ impl App {
         let before = (self.session.revision(), self.session.frame(), self.session.choices());
         let takes_keys = !ui.ctx().text_edit_focused() && !self.files.is_asking();
         self.pictures.collect(&mut self.session, ui.input(|input| input.time));
+        self.session.go_on();
         // A slow command's step must not end up inside a drag's.
         if !ui.input(|input| input.pointer.any_down()) {
             self.session.collect();
         }
+        self.clipboard.awaited.take().into_iter().for_each(|action| self.edit_selection(action));
         if takes_keys {
             self.asked.take_keys(ui, self.is_editing);
             self.shows_help &= !ui.input(|input| input.key_pressed(egui::Key::Escape));
@@ -186,7 +196,7 @@ impl App {
         let focus = ui.memory(|memory| memory.focused()).filter(|_| ui.ctx().text_edit_focused());
         let is_held = ui.input(|input| input.pointer.any_down());
         if !is_held && (focus.is_none() || focus != self.focus) {
-            self.session.editor.seal();
+            self.session.seal();
             self.files.keep_copy(&mut self.session);
         }
         self.focus = focus;

@@ -108,6 +108,7 @@ impl Files {
     }
 
     pub(crate) fn carry_out(&mut self, action: Action, session: &mut Session) {
+        session.catch_up();
         let choose = |purpose: Purpose| Some(Chooser::new(purpose, session.editor.path()));
         match action {
             Action::New => self.ask_to_leave(Leaving::New, session),
@@ -183,6 +184,7 @@ impl Files {
     }
 
     fn take_file(&mut self, purpose: Purpose, path: PathBuf, session: &mut Session) {
+        session.catch_up();
         match purpose {
             Purpose::Open => self.ask_to_leave(Leaving::Open(path), session),
             Purpose::Import => import(&path, session),
@@ -216,7 +218,7 @@ impl Files {
                 && Purpose::Import.takes(&path);
             self.take_file(if is_for_scene { Purpose::Import } else { Purpose::Open }, path, session);
         }
-        if !ui.input(|input| input.pointer.any_down()) && self.watch.has_changed() {
+        if !ui.input(|input| input.pointer.any_down()) && !session.is_behind() && self.watch.has_changed() {
             self.trouble = match session.editor.refresh() {
                 Ok(DiskChange::Conflict) => Some(Trouble::Conflict),
                 outcome => outcome.err().map(Trouble::Mistake),
@@ -269,6 +271,7 @@ impl Files {
                 ui.label("The file has changed on disk, and you have unsaved edits.");
                 let answer = buttons(ui, &["Load the file", "Keep my edits"]);
                 if answer == Some(0) {
+                    session.catch_up();
                     let outcome = session.editor.revert();
                     session.report(outcome);
                 }

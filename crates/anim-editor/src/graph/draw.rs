@@ -9,6 +9,9 @@ use crate::paint::{Drawing, Trace};
 use crate::session::Session;
 use crate::widgets::{GOLD, diamond};
 
+/// From the middle of a key's diamond to a corner, in points.
+const DIAMOND: f32 = 4.5;
+
 /// Past this many, selected keys are drawn as plain squares.
 const MOST_DIAMONDS: usize = 300;
 
@@ -34,8 +37,9 @@ impl Graph {
         for drawing in [Drawing::Backdrop(traces), Drawing::Traces(foremost.iter().cloned().chain([marks]).collect())] {
             painter.add(drawing.in_rect(rect.with_min_y(rect.top() + RULER)));
         }
-        for trace in foremost.iter().filter(|trace| trace.keys.len() <= MOST_DIAMONDS) {
-            painter.extend(trace.keys.iter().map(|&key| diamond(key, 4.5, trace.color, Color32::BLACK)));
+        // Diamonds that overlapped would hide the curve.
+        for trace in foremost.iter().filter(|trace| trace.keys.len() as f32 * 2.0 * DIAMOND <= rect.width()) {
+            painter.extend(trace.keys.iter().map(|&key| diamond(key, DIAMOND, trace.color, Color32::BLACK)));
         }
         for (channel, (key, _, place)) in
             self.active_channel().into_iter().cycle().zip(self.shown_handles().into_iter().take(MOST_DIAMONDS))

@@ -144,7 +144,8 @@ impl Graph {
             .value_at(time)
             .filter(|&value| (self.axes.place(channel.spot(Key::new(time, value))).y - pointer.y).abs() <= SLACK);
         let value = on_curve.unwrap_or(channel.value(spot.level)).clamp(channel.limits[0], channel.limits[1]);
-        session.apply(&Command::PutKey { path: self.active.clone(), time, value }).then_some(())?;
+        let outcome = session.apply_now(&Command::PutKey { path: self.active.clone(), time, value });
+        session.report(outcome)?;
         self.selection = Selection::of_one(&self.active, Keyframe::tidy_time(time));
         self.channels.retain_mut(|channel| channel.refresh(session, true));
         Some(())

@@ -128,7 +128,7 @@ impl Graph {
                 selection.0.entry(own.path.clone()).or_default().insert(tick(keys[place].time));
             }
         }
-        session.editor.apply(&Command::All(
+        session.apply_now(&Command::All(
             curves.into_iter().map(|(curve, keys)| Command::SetKeys { curve: curve.to_owned(), keys }).collect(),
         ))?;
         self.selection = selection;
@@ -192,7 +192,8 @@ impl Graph {
             let path = if self.copied.1.len() == 1 && !self.active.is_empty() { &self.active } else { path };
             for (key, value) in keys {
                 let time = self.snapped(session, key.time + shift);
-                if !session.apply(&Command::PutKey { path: path.clone(), time, value: *value }) {
+                let outcome = session.apply_now(&Command::PutKey { path: path.clone(), time, value: *value });
+                if session.report(outcome).is_none() {
                     return;
                 }
                 self.selection.0.entry(path.clone()).or_default().insert(tick(Keyframe::tidy_time(time)));

@@ -38,6 +38,10 @@ impl Drawing {
         Shape::Callback(PaintCallback { rect, callback: Arc::new(self) })
     }
 
+    pub(super) fn of(callback: &PaintCallback) -> Option<&Self> {
+        callback.callback.downcast_ref()
+    }
+
     /// `area` is in pixels, and within the image.
     pub(super) fn paint(&self, image: &mut Image, area: Rect, scale: f32, backdrop: &mut Layer) {
         let width = image.size().width() as usize;
@@ -77,6 +81,19 @@ impl Layer {
         }
         for (row, over) in rows.iter_mut().zip(self.pixels.chunks(width)) {
             row.iter_mut().zip(over).for_each(|(pixel, over)| blend(pixel, *over));
+        }
+    }
+}
+
+/// Pictures are compared by identity.
+impl PartialEq for Drawing {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Picture(own), Self::Picture(other)) => {
+                own.as_ref().map(Arc::as_ptr) == other.as_ref().map(Arc::as_ptr)
+            }
+            (Self::Backdrop(own), Self::Backdrop(other)) | (Self::Traces(own), Self::Traces(other)) => own == other,
+            _ => false,
         }
     }
 }

@@ -1,14 +1,17 @@
-//! Painting egui's triangles into an image, on the CPU.
+//! Painting egui's triangles into an image, on the CPU. Only what has changed since the last frame is painted again.
 
+mod damage;
 mod drawing;
 mod triangle;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use anim_raster::Image;
-use egui::epaint::{ImageData, Primitive, Vertex};
-use egui::{ClippedPrimitive, Color32, Pos2, Rect, TextureId, TexturesDelta};
+use anim_raster::{Image, Size};
+use egui::epaint::{ClippedShape, ImageData, Primitive, Vertex};
+use egui::{ClippedPrimitive, Color32, Context, Pos2, Rect, TextureId, TexturesDelta};
 
+use damage::{Damage, Mark};
 use drawing::Layer;
 pub(crate) use drawing::{Drawing, Trace};
 
@@ -16,6 +19,13 @@ pub(crate) use drawing::{Drawing, Trace};
 pub(crate) struct Painter {
     textures: HashMap<TextureId, Texture>,
     backdrop: Layer,
+    last: Option<Painted>,
+}
+
+struct Painted {
+    image: Arc<Image>,
+    scale: f32,
+    marks: Vec<Mark>,
 }
 
 #[derive(Default)]
@@ -25,42 +35,61 @@ struct Texture {
 }
 
 impl Painter {
+    /// `scale` is the pixels to a point.
     pub(crate) fn paint(
         &mut self,
-        image: &mut Image,
-        primitives: &[ClippedPrimitive],
+        context: &Context,
+        size: Size,
+        shapes: Vec<ClippedShape>,
         mut changes: TexturesDelta,
-        pixels_per_point: f32,
-    ) {
+        scale: f32,
+    ) -> Arc<Image> {
+        let last =
+            self.last.take().filter(|last| (last.image.size(), last.scale) == (size, scale) && changes.set.is_empty());
         for (id, deltas) in changes.set.drain() {
             for delta in deltas {
                 let ImageData::Color(patch) = &delta.image;
                 self.textures.entry(id).or_default().update(patch.size, &patch.pixels, delta.pos);
             }
         }
-        let whole =
-            Rect::from_min_max(Pos2::ZERO, Pos2::new(image.size().width() as f32, image.size().height() as f32));
-        for ClippedPrimitive { clip_rect, primitive } in primitives {
-            let clip = (*clip_rect * pixels_per_point).intersect(whole);
-            let mesh = match primitive {
-                Primitive::Mesh(mesh) => mesh,
-                Primitive::Callback(own) => {
-                    if let Some(drawing) = own.callback.downcast_ref::<Drawing>() {
-                        let area = (own.rect * pixels_per_point).intersect(clip);
-                        drawing.paint(image, area, pixels_per_point, &mut self.backdrop);
-                    }
-                    continue;
-                }
-            };
-            let Some(texture) = self.textures.get(&mesh.texture_id) else { continue };
-            for indices in mesh.indices.as_chunks::<3>().0 {
-                let corners = indices
-                    .map(|index| mesh.vertices[index as usize])
-                    .map(|v| Vertex { pos: v.pos * pixels_per_point, ..v });
-                triangle::fill(image, clip, corners, texture);
+        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(size.width() as f32, size.height() as f32));
+        let marks = Mark::all(shapes, whole, scale);
+        let damage = Damage::between(last.as_ref().map(|last| &last.marks[..]), &marks, size);
+        let mut image = last.map_or_else(|| Arc::new(Image::new(size)), |last| last.image);
+        if damage.touches(whole) {
+            let shapes = marks.iter().filter(|mark| damage.touches(mark.bounds)).map(|mark| mark.shape.clone());
+            let image = Arc::make_mut(&mut image);
+            damage.clear(image);
+            for ClippedPrimitive { clip_rect, primitive } in context.tessellate(shapes.collect(), scale) {
+                self.lay(image, &primitive, (clip_rect * scale).intersect(whole), scale, &damage);
             }
         }
         changes.free.drain().for_each(|id| drop(self.textures.remove(&id)));
+        self.last = Some(Painted { image: image.clone(), scale, marks });
+        image
+    }
+
+    /// `clip` is in pixels, and within the image.
+    fn lay(&mut self, image: &mut Image, primitive: &Primitive, clip: Rect, scale: f32, damage: &Damage) {
+        let mesh = match primitive {
+            Primitive::Mesh(mesh) => mesh,
+            Primitive::Callback(own) => {
+                let area = (own.rect * scale).intersect(clip);
+                return Drawing::of(own)
+                    .into_iter()
+                    .for_each(|drawing| drawing.paint(image, area, scale, &mut self.backdrop));
+            }
+        };
+        let Some(texture) = self.textures.get(&mesh.texture_id) else { return };
+        for indices in mesh.indices.as_chunks::<3>().0 {
+            let corner =
+                |index: u32| Vertex { pos: mesh.vertices[index as usize].pos * scale, ..mesh.vertices[index as usize] };
+            let corners @ [a, b, c] = [corner(indices[0]), corner(indices[1]), corner(indices[2])];
+            let bounds = Rect::from_min_max(a.pos.min(b.pos).min(c.pos), a.pos.max(b.pos).max(c.pos));
+            damage.each_part_in(bounds.intersect(clip), |part| {
+                triangle::fill(image, clip.intersect(part), corners, texture)
+            });
+        }
     }
 }
 

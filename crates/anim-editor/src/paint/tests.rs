@@ -1,6 +1,6 @@
 use anim_math::Random;
 use anim_raster::Size;
-use egui::{pos2, vec2};
+use egui::{Align2, FontId, Shape, pos2, vec2};
 
 use super::*;
 
@@ -62,5 +62,52 @@ fn a_backdrop_follows_its_traces_its_area_and_its_scale() {
         Drawing::Backdrop(vec![trace.clone()]).paint(&mut kept, area, scale, &mut layer);
         Drawing::Traces(vec![trace.clone()]).paint(&mut direct, area, scale, &mut layer);
         assert!(kept.pixels() == direct.pixels() && kept.pixels() != black().pixels());
+    }
+}
+
+#[test]
+fn a_frame_that_is_painted_over_the_last_is_the_same_as_one_painted_afresh() {
+    let size = Size::clamped(150, 100);
+    let mut random = Random::new(2);
+    let context = Context::default();
+    let letters = |ui: &mut egui::Ui| {
+        _ = ui.painter().text(Pos2::ZERO, Align2::LEFT_TOP, "Wj", FontId::default(), Color32::WHITE)
+    };
+    let fonts = context.run_ui(egui::RawInput::default(), letters).textures_delta;
+    let mut picture = Image::new(Size::clamped(50, 40));
+    picture.pixels_mut().fill([9, 99, 200, 255]);
+    let pictures = [None, Some(Arc::new(picture))];
+    let mut mark = || {
+        let clip_rect =
+            Rect::from_min_size(pos2(random.between(-9.0, 40.0), random.between(-9.0, 30.0)), vec2(120.0, 80.0));
+        let corner = pos2(random.between(-20.0, 150.0), random.between(-20.0, 100.0));
+        let rect = Rect::from_min_size(corner, vec2(random.between(0.0, 60.0), random.between(0.0, 50.0)));
+        let color = Color32::from_rgba_unmultiplied(200, (255.0 * random.unit()) as u8, 0, 150);
+        let shape = match (5.0 * random.unit()) as usize {
+            0 => Drawing::Picture(pictures[usize::from(random.unit() < 0.5)].clone()).in_rect(rect),
+            1 => Shape::circle_stroke(rect.min, rect.width(), (3.0, color)),
+            2 => Shape::line(vec![rect.min, rect.max, rect.center_top()], (4.0, color)),
+            3 => context
+                .fonts_mut(|fonts| Shape::text(fonts, rect.min, Align2::LEFT_TOP, "Wj", FontId::default(), color)),
+            _ => Shape::Vec(vec![Shape::rect_filled(rect, 3.0, color)]),
+        };
+        ClippedShape { clip_rect, shape }
+    };
+    let mut shapes: Vec<_> = (0..12).map(|_| mark()).collect();
+    let mut kept = Painter::default();
+    kept.paint(&context, size, Vec::new(), fonts, 1.0);
+    for round in 0..200 {
+        if round % 3 == 0 {
+            shapes.swap(round % 12, round % 5)
+        } else {
+            shapes[round % 12] = mark()
+        }
+        let again = kept.paint(&context, size, shapes.clone(), TexturesDelta::default(), 1.0);
+        let last = kept.last.take();
+        let afresh = kept.paint(&context, size, shapes.clone(), TexturesDelta::default(), 1.0);
+        let wrong = again.pixels().iter().zip(afresh.pixels()).position(|(again, afresh)| again != afresh);
+        assert_eq!(wrong, None, "{round}: {:?}", shapes[round % 12]);
+        assert!(afresh.pixels().iter().any(|pixel| pixel[3] > 0));
+        kept.last = last;
     }
 }

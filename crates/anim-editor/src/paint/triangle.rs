@@ -2,7 +2,7 @@
 
 use anim_raster::Image;
 use egui::epaint::Vertex;
-use egui::{Pos2, Rect};
+use egui::{Pos2, Rangef, Rect};
 
 use super::{Texture, blend};
 
@@ -90,13 +90,13 @@ fn each_row(image: &mut Image, clip: Rect, mut places: [Pos2; 3], paint: impl Fn
     let pixels = image.pixels_mut();
     let slope = |from: Pos2, to: Pos2| (from, (to.x - from.x) / (to.y - from.y));
     let (long, upper, lower) = (slope(a, c), slope(a, b), slope(b, c));
-    for y in first_center(a.y.max(clip.top()))..first_center(c.y.min(clip.bottom())) {
+    for y in first_center(a.y, clip.y_range())..first_center(c.y, clip.y_range()) {
         let middle = y as f32 + 0.5;
         let x_on = |(from, slope): (Pos2, f32)| from.x + slope * (middle - from.y);
         let one = x_on(long);
         let other = x_on(if middle < b.y { upper } else { lower });
-        let left = first_center(one.min(other).max(clip.left()));
-        let right = first_center(one.max(other).min(clip.right()));
+        let [left, right] =
+            if one < other { [one, other] } else { [other, one] }.map(|x| first_center(x, clip.x_range()));
         let start = y as usize * width;
         if left < right
             && let Some(row) = pixels.get_mut(start + left as usize..start + right as usize)
@@ -106,9 +106,12 @@ fn each_row(image: &mut Image, clip: Rect, mut places: [Pos2; 3], paint: impl Fn
     }
 }
 
-/// The first pixel whose centre is at `edge` or past it. `f32::ceil` would be a call on plain x86-64.
+/// The first pixel whose centre is at `edge` or past it, to a 256th of a pixel, within a `range` of the image.
 #[inline]
-fn first_center(edge: f32) -> i32 {
-    let whole = (edge - 0.5) as i32;
-    whole.saturating_add(i32::from((whole as f32) < edge - 0.5)).max(0)
+fn first_center(edge: f32, range: Rangef) -> i32 {
+    // The last bits of a sum with this count 256ths. `ceil` would be a call on plain x86-64, and a cast has checks.
+    const OFFSET: f32 = 32_768.0;
+    let edge = if edge > range.min { edge } else { range.min };
+    let edge = if edge < range.max { edge } else { range.max };
+    ((edge + OFFSET).to_bits() as i32 - OFFSET.to_bits() as i32 + 127) >> 8
 }

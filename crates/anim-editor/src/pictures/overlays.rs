@@ -53,8 +53,8 @@ impl Overlays {
             return Ok((image, objects));
         }
         let mut inside = Vec::with_capacity(image.pixels().len());
-        for y in 0..order.shot.size.height() {
-            inside.extend((0..width).map(|x| is_selected(objects.at(x, y))));
+        for run in objects.pixels().chunk_by(|a, b| a == b) {
+            inside.extend(std::iter::repeat_n(is_selected(run[0]), run.len()));
         }
 
         for (offset, tint, strength) in

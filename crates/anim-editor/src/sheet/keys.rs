@@ -129,7 +129,8 @@ impl Selection {
         let kinds = plain
             .map(|curve| Command::SetKind { curve: curve.path().to_owned(), kind: "handles".to_owned() })
             .collect();
-        if !session.apply(&Command::All(kinds)) {
+        let outcome = session.apply_now(&Command::All(kinds));
+        if session.report(outcome).is_none() {
             return;
         }
         let eased = |(path, selected, mut keys): (&str, Vec<Keyframe>, Vec<Keyframe>)| {

@@ -7,6 +7,8 @@ use crate::session::Session;
 
 /// Has `change` edit the scene's markers.
 pub(super) fn change(session: &mut Session, change: impl FnOnce(&mut Vec<(f64, String)>)) {
+    // The list is written whole, so it must have every earlier change.
+    session.catch_up();
     let mut markers = session.markers();
     change(&mut markers);
     let marker = |(time, name): &(f64, String)| {

@@ -1,6 +1,7 @@
 //! The interface, driven by input events and judged by the scene's text and by its pictures.
 
 mod adding;
+mod backlog;
 mod commands;
 mod controls;
 mod curves;

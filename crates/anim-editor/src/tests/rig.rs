@@ -34,6 +34,8 @@ impl Rig {
         let options = Options { recovery: Some(folder.path().join("state")), ..Options::default() };
         let mut app = App::new(Editor::open(folder.path().join("shot.toml")).unwrap(), options);
         app.session.clock.go_to(0);
+        // Otherwise the load on the machine would decide which commands are waited for.
+        app.session.backlog.patience = Duration::MAX;
         let builder = Harness::builder().with_size(vec2(1200.0, 900.0)).with_step_dt(0.02).with_max_steps(1000);
         let mut rig = Self { harness: builder.build_ui_state(|ui, app: &mut App| app.show(ui), app), folder };
         rig.settle();

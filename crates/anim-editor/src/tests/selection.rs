@@ -72,3 +72,12 @@ fn a_keyed_node_keeps_its_motion_under_a_new_parent_and_back_again() {
         assert!(is_same(path(&rig)) && !rig.body().contains("\"tray\""), "{}", rig.body());
     }
 }
+
+#[test]
+fn a_menu_pastes_what_is_on_the_systems_clipboard() {
+    let mut rig = Rig::editor("node.ball.shape.kind = 'sphere'\n", "ball");
+    rig.harness.state_mut().take_clipboard("[node.crate]\nshape.kind = 'box'\n".to_owned());
+    rig.click("Change");
+    rig.choose("Paste");
+    rig.assert_has("crate");
+}

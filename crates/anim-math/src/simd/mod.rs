@@ -4,6 +4,7 @@
 //! that takes. They use only operations that IEEE 754 defines exactly, so every level gives the same bits.
 
 mod octet;
+mod records;
 mod vectors;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
 
 pub use octet::{HalfBlock, OCTET, Octet, OctetMask, Vec3Octet};
+pub use records::{prefetch, transpose};
 pub use vectors::{Vec3Lanes, Vec3Native, Vec3Of};
 
 /// How many values a kernel takes at once, on every machine.

@@ -59,21 +59,20 @@ impl Level {
     ) -> [f32; 4] {
         let (columns, across) = wrapping[0].neighbours(place.x, self.sides[0]);
         let (rows, down) = wrapping[1].neighbours(place.y, self.sides[1]);
-        let [across, down] = [across, down].map(|share| ((share - 0.5) * sharpness + 0.5).clamp(0.0, 1.0));
+        let sharpened = |share: f32| ((share - 0.5) * sharpness + 0.5).clamp(0.0, 1.0);
+        let [across, down] = if sharpness > 1.0 { [sharpened(across), sharpened(down)] } else { [across, down] };
         let values = encoding.values();
-        let mut sum = [0.0; 4];
-        for (row, height) in rows.into_iter().zip([1.0 - down, down]) {
-            for (column, width) in columns.into_iter().zip([1.0 - across, across]) {
-                let texel = self.texels[row * self.sides[0] + column];
-                let [r, g, b, _] = texel.map(usize::from);
-                let area = width * height;
-                let covered = area * (f32::from(texel[3]) / 255.0);
-                let weight = if encoding == Encoding::Premultiplied { covered } else { area };
-                let parts = [values[r] * weight, values[g] * weight, values[b] * weight, covered];
-                sum.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
-            }
-        }
-        sum
+        let alphas = Encoding::Linear.values();
+        let value = |row: usize, column: usize| {
+            let [r, g, b, alpha] = self.texels[row * self.sides[0] + column].map(usize::from);
+            let weight = if encoding == Encoding::Premultiplied { alphas[alpha] } else { 1.0 };
+            [values[r] * weight, values[g] * weight, values[b] * weight, alphas[alpha]]
+        };
+        let mix = |from: [f32; 4], to: [f32; 4], share: f32| {
+            std::array::from_fn(|part| from[part] + (to[part] - from[part]) * share)
+        };
+        let along = |row: usize| mix(value(row, columns[0]), value(row, columns[1]), across);
+        mix(along(rows[0]), along(rows[1]), down)
     }
 
     /// Colours are averaged in linear light, and what is transparent lends next to none. None if it is one texel already.
@@ -107,11 +106,20 @@ impl Level {
 
 impl Wrapping {
     /// The texels on each side of a coordinate, and the second one's share.
-    #[inline]
+    #[inline(always)]
     fn neighbours(self, coordinate: f32, side: usize) -> ([usize; 2], f32) {
-        let place = coordinate * side as f32 - 0.5;
+        let place = coordinate * side as i32 as f32 - 0.5;
+        if (0.0..(side as i32 - 1) as f32).contains(&place) {
+            let first = place as i32;
+            return ([first as usize, first as usize + 1], place - first as f32);
+        }
+        self.wrapped_neighbours(place, side as i64)
+    }
+
+    /// The same for a `place` in texels that may be outside.
+    fn wrapped_neighbours(self, place: f32, side: i64) -> ([usize; 2], f32) {
         let first = i64::from(place as i32) - i64::from(place < 0.0);
-        ([self.apply(first, side as i64), self.apply(first + 1, side as i64)], (place - first as f32).clamp(0.0, 1.0))
+        ([self.apply(first, side), self.apply(first + 1, side)], (place - first as f32).clamp(0.0, 1.0))
     }
 
     #[inline]

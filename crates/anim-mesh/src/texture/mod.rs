@@ -123,8 +123,9 @@ impl Texture {
     }
 
     /// Its width and height in texels.
+    #[inline]
     pub fn size(&self) -> Vec2 {
-        Vec2::from(self.whole().sides.map(|side| side as f32))
+        Vec2::from(self.whole().sides.map(|side| side as i32 as f32))
     }
 
     #[inline]
@@ -159,14 +160,15 @@ impl Texture {
         encoding: Encoding,
         magnification: Filter,
     ) -> [f32; 4] {
-        let lengths = steps.map(|step| (step * self.size()).length());
+        let size = self.size();
+        let lengths = steps.map(|step| (step * size).length());
         let longer = usize::from(lengths[1] > lengths[0]);
         if lengths[longer] <= 1.0 || !lengths[longer].is_finite() {
             // Square texels keep an edge that is one footprint wide, so that it does not crawl.
             let sharpness = if magnification == Filter::Nearest { 1.0 / lengths[longer].max(1e-4) } else { 1.0 };
             return self.whole().bilinear(center, wrapping, encoding, sharpness);
         }
-        let probes = (lengths[longer] / lengths[1 - longer].max(1.0) + 0.5).min(MOST_PROBES) as usize;
+        let probes = (lengths[longer] / lengths[1 - longer].max(1.0) + 0.5).min(MOST_PROBES) as i32;
         // A float's exponent and fraction are its logarithm, drawn straight between powers of two.
         let bits = (lengths[longer] / probes as f32).max(lengths[1 - longer]).max(1.0).to_bits();
         let depth = (bits >> 23) as usize - 127;
@@ -183,6 +185,7 @@ impl Texture {
         sum
     }
 
+    #[inline]
     fn level(&self, depth: usize, encoding: Encoding) -> &Level {
         let smaller = self.smaller[usize::from(encoding == Encoding::Linear)].get_or_init(|| {
             std::iter::successors(self.whole().halved(encoding), |level| level.halved(encoding)).collect()

@@ -1,11 +1,11 @@
 //! Records of eight numbers, so that the end of a pair costs one cache line, and their turning into lanes.
 
 use anim_math::Vec3;
-use anim_math::simd::{LANES, Lanes, OCTET, Octet, Vec3Octet, Vec3Of};
+use anim_math::simd::{LANES, Lanes, OCTET, Octet, Vec3Octet, Vec3Of, transpose};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, prelude::*};
 
-use crate::quads::{IN_ORDER, scatter_quad, transpose};
+use crate::quads::{IN_ORDER, scatter_quad};
 
 /// Defines a record of two vectors, each followed by a number, and the same with a record in each lane.
 macro_rules! record {

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use super::Tracer;
 use super::paths::{Paths, SPREADING};
 use crate::lanes::{around, at_least, at_most, black, grey, inverse, mix, ones, only, reflect, rest};
-use crate::rays::{Hits, MISS, Purpose, Rays};
+use crate::rays::{Hits, MISS, Rays};
 use crate::shading::{Phase, Response, fresnel};
 use crate::surface::Surface;
 
@@ -57,7 +57,7 @@ impl Tracer<'_> {
         let mut beyond = hits.thing;
         let mut ratio = current.ior / inner.ior;
         if (exits & is_own).any_true() && !self.is_draft() {
-            let outside = self.look_out(&surface, exits & is_own);
+            let outside = self.look_out(&surface, hits.thing, exits & is_own);
             beyond = exits.select(outside, beyond);
             ratio = exits.select(inner.ior / world.media(outside, exits).ior, ratio);
         }
@@ -142,15 +142,17 @@ impl Tracer<'_> {
         (weight, only(lanes, paths.weight.times(media.haze).times(light) * hazy))
     }
 
-    /// What `lanes` are in once they have left `surface`.
+    /// What `lanes` are in once they have left `things` by `surface`.
     #[inline(always)]
-    fn look_out<S: Simd>(&self, surface: &Surface<S>, lanes: Mask<S>) -> u32x16<S> {
+    fn look_out<S: Simd>(&self, surface: &Surface<S>, things: u32x16<S>, lanes: Mask<S>) -> u32x16<S> {
         let simd = lanes.token();
         let world = self.world;
         let direction = surface.face * -1.0;
         let rays = Rays { origin: surface.position + direction * world.margin(surface.position), direction };
-        let mut next = Hits::unbounded(lanes);
-        world.cast(simd, &world.layers, &rays, Purpose::Feeling, &mut next);
+        let next = world.feel_round(simd, &rays, things, lanes);
+        if !next.lanes().any_true() {
+            return next.thing;
+        }
         let media = world.media(next.thing, next.lanes());
         let is_within = next.exits(&media) | (next.lanes() & next.distance.simd_lt(media.wetting));
         is_within.select(next.thing, u32x16::splat(simd, MISS))

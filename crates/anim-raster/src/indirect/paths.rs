@@ -51,7 +51,7 @@ pub(super) struct Paths<S: Simd> {
     pub(super) is_direct: Mask<S>,
     /// Those that stand for two samples' paths.
     pub(super) is_doubled: Mask<S>,
-    pub(super) depth: u32,
+    pub(super) depth: u32x16<S>,
 }
 
 /// The light that some paths bring.
@@ -86,7 +86,7 @@ impl<S: Simd> Paths<S> {
             medium: u32x16::splat(simd, MISS),
             is_direct: Mask::splat(simd, true),
             is_doubled: Mask::splat(simd, false),
-            depth: 0,
+            depth: u32x16::splat(simd, 0),
         }
     }
 
@@ -115,6 +115,8 @@ impl<S: Simd> Paths<S> {
         self.spread = lanes.select(other.spread, self.spread);
         self.medium = lanes.select(other.medium, self.medium);
         self.is_direct = (lanes & other.is_direct) | (!lanes & self.is_direct);
+        self.is_doubled = (lanes & other.is_doubled) | (!lanes & self.is_doubled);
+        self.depth = lanes.select(other.depth, self.depth);
     }
 }
 
@@ -150,7 +152,7 @@ impl Tracer<'_> {
             medium: u32x16::splat(simd, MISS),
             is_direct: Mask::splat(simd, false),
             is_doubled: Mask::splat(simd, false),
-            depth: 1,
+            depth: u32x16::splat(simd, 1),
         };
         self.follow(simd, &[paths], &origin).light
     }
@@ -215,13 +217,18 @@ impl Tracer<'_> {
     #[simd]
     fn queue<S: Simd>(&self, simd: S, paths: &Paths<S>, waiting: &mut Vec<Paths<S>>, traced: &mut Traced<S>) {
         let own = peak(paths.weight) * (ones(paths.is_doubled) * -0.5 + 1.0);
-        let goes_on = own.simd_gt(if paths.depth < DEEPEST { FAINTEST } else { f32::MAX });
+        let goes_on = own.simd_gt(FAINTEST) & paths.depth.simd_lt(DEEPEST);
         let ends = paths.lanes() & !goes_on;
         if ends.any_true() {
             self.escape(simd, paths, &only(ends, paths.weight), traced);
         }
-        if goes_on.any_true() {
-            waiting.push(Paths { weight: only(goes_on, paths.weight), ..*paths });
+        if !goes_on.any_true() {
+            return;
+        }
+        // A packet costs much the same however few of its lanes have rays, so two that fit go as one.
+        match waiting.iter_mut().rfind(|other| !(other.lanes() & goes_on).any_true()) {
+            Some(other) => other.take(goes_on, paths),
+            None => waiting.push(Paths { weight: only(goes_on, paths.weight), ..*paths }),
         }
     }
 

@@ -1,12 +1,13 @@
 //! The nearest thing along each of sixteen rays.
 
 use anim_math::Vec2;
-use anim_math::simd::{Lanes, Mask, Vec3Lanes, min, set_lanes};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, min, set_lanes};
 use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::{Group, Media, Member, World};
-use crate::lanes::{at_least, inverse};
+use super::walk::Walk;
+use super::{Group, Media, Member, Sphere, World};
+use crate::lanes::{at_least, first_of, inverse};
 use crate::surface::Coverage;
 
 /// The thing that a ray meets where it meets none.
@@ -17,6 +18,10 @@ const OVERLAP: f32 = 2e-5;
 
 /// A ray that feels meets the back of a face this share sooner. Where two solids are flush, it then finds the one that it is in.
 const FLUSH: f32 = 1e-3;
+
+/// Among this many spheres, rays go one at a time unless they go one way from within so many radii.
+const SMALLEST_CROWD: usize = 256;
+const NEAR: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Rays<S: Simd> {
@@ -109,6 +114,31 @@ impl World<'_> {
         *hits = nearest;
     }
 
+    /// The nearest layers along `lanes` of `rays`, of those that could hold or wet their origins, other than the things that
+    /// they are `leaving`.
+    #[simd]
+    pub(crate) fn feel_round<S: Simd>(&self, simd: S, rays: &Rays<S>, leaving: u32x16<S>, lanes: Mask<S>) -> Hits<S> {
+        let group = &self.layers;
+        let mut hits = Hits::unbounded(lanes & rays.origin.is_finite() & rays.direction.is_finite());
+        let wetting = hits.distance.simd_ge(0.0).select(Lanes::splat(simd, self.most_wetting), hits.distance);
+        let mut walk = group.meshes.walk(rays.origin, rays.direction, wetting);
+        while let Some(leaf) = walk.next_leaf(wetting) {
+            for member in &group.meshes.things[leaf] {
+                let is_other = lanes & !leaving.simd_eq(member.thing);
+                if is_other.any_true() {
+                    let before = hits.distance;
+                    hits.distance = is_other.select(before, Lanes::splat(simd, -1.0));
+                    self.cast_at_mesh(group, member, rays, Purpose::Feeling, &mut hits);
+                    hits.distance = is_other.select(hits.distance, before);
+                }
+            }
+        }
+        if !group.spheres.things.is_empty() {
+            self.cast_at_spheres(group, rays, Purpose::Feeling, &mut hits);
+        }
+        hits
+    }
+
     /// Möller and Trumbore's (1997) test, with the normal kept beside each triangle.
     #[inline(always)]
     fn cast_at_mesh<S: Simd>(
@@ -170,6 +200,14 @@ impl World<'_> {
     #[inline(always)]
     fn cast_at_spheres<S: Simd>(&self, group: &Group, rays: &Rays<S>, purpose: Purpose, hits: &mut Hits<S>) {
         let mut walk = group.spheres.walk(rays.origin, rays.direction, hits.distance);
+        if group.spheres.things.len() >= SMALLEST_CROWD {
+            let lanes = hits.distance.simd_ge(0.0);
+            let apart = rays.origin - Vec3Lanes::splat(lanes.token(), rays.origin.lane(first_of(lanes)));
+            let near = NEAR * group.spheres.things[0].radius;
+            if !walk.is_coherent || (lanes & apart.dot(apart).simd_gt(near * near)).any_true() {
+                return self.cast_apart(lanes.token(), group, &mut walk, rays, purpose, hits);
+            }
+        }
         while let Some(leaf) = walk.next_leaf(hits.distance) {
             for sphere in &group.spheres.things[leaf] {
                 let offset = Vec3Lanes::splat(hits.distance.simd, sphere.center) - rays.origin;
@@ -180,8 +218,7 @@ impl World<'_> {
                 if !inside.simd_gt(0.0).any_true() {
                     continue;
                 }
-                let swarm = &self.view.swarms[sphere.thing as usize - self.view.meshes.len()];
-                if swarm.material.casts_shadows || purpose != Purpose::Lighting {
+                if self.is_met(sphere, purpose) {
                     let half = at_least(inside, 0.0).sqrt();
                     // Only glass is seen from within.
                     let is_within = (along - half).simd_le(0.0) & Mask::splat(along.simd, group.is_of_layers);
@@ -191,5 +228,52 @@ impl World<'_> {
                 }
             }
         }
+    }
+
+    /// The same a ray at a time.
+    #[simd]
+    fn cast_apart<S: Simd>(
+        &self,
+        simd: S,
+        group: &Group,
+        walk: &mut Walk<'_, S>,
+        rays: &Rays<S>,
+        purpose: Purpose,
+        hits: &mut Hits<S>,
+    ) {
+        let mut backs = hits.backs.to_bitmask();
+        for lane in set_lanes(hits.distance.simd_ge(0.0)).map(|lane| lane % LANES) {
+            let [origin, direction] = [rays.origin.lane(lane), rays.direction.lane(lane)];
+            walk.alone(
+                lane,
+                hits.distance[lane],
+                #[inline(always)]
+                |leaf, reach| {
+                    for sphere in &group.spheres.things[leaf] {
+                        let along = (sphere.center - origin).dot(direction);
+                        let inside = sphere.radius * sphere.radius
+                            - (sphere.center - origin - direction * along).length_squared();
+                        if inside > 0.0 && self.is_met(sphere, purpose) {
+                            let half = inside.sqrt();
+                            let is_within = along <= half && group.is_of_layers;
+                            let distance = if is_within { along + half } else { along - half };
+                            if distance > 0.0 && distance < *reach {
+                                *reach = distance;
+                                (hits.distance[lane], hits.thing[lane], hits.index[lane]) =
+                                    (distance, sphere.thing, sphere.particle);
+                                backs = backs & !(1 << lane) | u64::from(is_within) << lane;
+                            }
+                        }
+                    }
+                },
+            );
+        }
+        hits.backs = Mask::from_bitmask(simd, backs);
+    }
+
+    #[inline(always)]
+    fn is_met(&self, sphere: &Sphere, purpose: Purpose) -> bool {
+        purpose != Purpose::Lighting
+            || self.view.swarms[sphere.thing as usize - self.view.meshes.len()].material.casts_shadows
     }
 }

@@ -56,6 +56,19 @@ impl Medium {
         if swarm.is_glass() { Self::of(material, widest()) } else { Self::AIR }
     }
 
+    #[inline(always)]
+    fn in_every_lane<S: Simd>(&self, simd: S) -> Media<S> {
+        Media {
+            absorption: Vec3Lanes::splat(simd, self.absorption),
+            ior: Lanes::splat(simd, self.ior),
+            haze: Vec3Lanes::splat(simd, self.haze),
+            scattering: Lanes::splat(simd, self.scattering),
+            span: Lanes::splat(simd, self.span),
+            wetting: Lanes::splat(simd, self.wetting),
+            outwards: Lanes::splat(simd, self.outwards),
+        }
+    }
+
     fn of(material: &Material<'_>, span: f32) -> Self {
         let wetting = material.given.wetting.unwrap_or(0.0);
         let clear = Self { ior: material.ior, span, wetting, outwards: 1.0, ..Self::AIR };
@@ -88,8 +101,13 @@ impl World<'_> {
     #[inline(always)]
     pub(crate) fn media<S: Simd>(&self, things: u32x16<S>, lanes: Mask<S>) -> Media<S> {
         let simd = lanes.token();
-        let things = lanes.select(things, u32x16::splat(simd, things[first_of(lanes)])).to_array();
-        let media: [&Medium; LANES] = things.map(|thing| self.media.get(thing as usize).unwrap_or(&Medium::AIR));
+        let of = |thing: u32| self.media.get(thing as usize).unwrap_or(&Medium::AIR);
+        let first = things[first_of(lanes)];
+        let things = lanes.select(things, u32x16::splat(simd, first));
+        if things.simd_eq(first).all_true() {
+            return of(first).in_every_lane(simd);
+        }
+        let media: [&Medium; LANES] = things.to_array().map(of);
         let [x, y, z, ior] = to_columns(simd, |lane| media[lane].absorption.extend(media[lane].ior).to_array());
         let absorption = Vec3Lanes { x, y, z };
         let [x, y, z, scattering] = to_columns(simd, |lane| media[lane].haze.extend(media[lane].scattering).to_array());

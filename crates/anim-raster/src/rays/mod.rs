@@ -8,6 +8,7 @@ mod medium;
 mod shape;
 mod surfaces;
 mod tree;
+mod walk;
 mod wetting;
 
 use std::sync::Arc;
@@ -34,6 +35,8 @@ pub(crate) struct World<'a> {
     pub(crate) layers: Group,
     /// What each thing has inside.
     media: Vec<Medium>,
+    /// The farthest from its surface that any of those wets a thing.
+    most_wetting: f32,
 }
 
 pub(crate) struct Group {
@@ -88,6 +91,7 @@ impl<'a> World<'a> {
             view: *view,
             solids: group(false),
             layers: group(true),
+            most_wetting: view.meshes.iter().filter_map(|placed| placed.given.wetting).fold(0.0, f32::max),
             media: of_meshes.chain(of_swarms).collect(),
         };
         if has_solids {

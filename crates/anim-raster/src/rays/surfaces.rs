@@ -8,8 +8,8 @@ use fearless_simd_macros::simd;
 use super::{Hits, Rays, World};
 use crate::Swarm;
 use crate::lanes::{at_least, first_of, inverse};
-use crate::rows::{corners_of, to_columns};
-use crate::surface::{Patch, Placed, Surface, cofactors};
+use crate::rows::{corners_of, normals_of, to_columns};
+use crate::surface::{Patch, Placed, Surface};
 
 impl World<'_> {
     /// The surfaces of `hits`, of which there is at least one. The rays are `width` across there.
@@ -58,7 +58,7 @@ impl World<'_> {
     ) -> Surface<S> {
         let simd = lanes.token();
         let indices = indices.to_array();
-        let [a, b, c] = corners_of(simd, &indices, |index| placed.mesh.triangle(index).0);
+        let [a, b, c] = corners_of(simd, placed.mesh, &indices);
         let sides = [(b - a).turned(&placed.affine.matrix3), (c - a).turned(&placed.affine.matrix3)];
         let across = sides[0].cross(sides[1]);
         let per_area = inverse(across.length() + 1e-30);
@@ -66,9 +66,9 @@ impl World<'_> {
         let is_away = lean.simd_gt(0.0);
         let face = across * is_away.select(-per_area, per_area);
         let shares = [clamp_unit(hits.shares[0]), clamp_unit(hits.shares[1])];
-        let normals @ [first, second, third] = corners_of(simd, &indices, |index| placed.mesh.normals(index));
+        let normals @ [first, second, third] = normals_of(simd, placed.mesh, &indices);
         let normal = first + (second - first) * shares[0] + (third - first) * shares[1];
-        let normal = normal.turned(&cofactors(placed.affine.matrix3)).normalized();
+        let normal = normal.turned(&placed.normal_matrix).normalized();
         let normal = Vec3Lanes::select(normal.dot(face).simd_lt(0.0), normal * -1.0, normal);
 
         // The point is put back in the triangle's plane, from which a long ray strays by rounding.

@@ -1,21 +1,17 @@
-//! A tree of boxes, built by the surface area heuristic in bins (Wald 2007), and walked by sixteen rays at a time.
+//! A tree of boxes, built by the surface area heuristic in bins (Wald 2007).
 //!
 //! A node has four children. Their tests overlap in the processor, where a binary tree would wait on each in turn.
 
 use std::ops::Range;
 
-use anim_math::simd::{Lanes, Vec3Lanes, max, min};
 use anim_math::{Bounds, Vec3};
-use fearless_simd::prelude::*;
 use rayon::prelude::*;
-
-use crate::lanes::{at_least, first_of, inverse};
 
 const BINS: usize = 12;
 
 /// Below this depth things are split in half whatever the cost, so that a walk never has more than [`STACK`] waiting.
 const DEEPEST_BY_COST: usize = 24;
-const STACK: usize = 128;
+pub(super) const STACK: usize = 128;
 
 /// Fewer things than this are not worth a thread.
 const SMALLEST_SHARE: usize = 8192;
@@ -26,25 +22,28 @@ pub(super) const LEAF: usize = 4;
 #[derive(Debug)]
 pub(super) struct Tree<T> {
     /// The root is first.
-    nodes: Vec<Node>,
+    pub(super) nodes: Vec<Node>,
     bounds: Bounds,
     pub(super) things: Vec<T>,
+    /// Where a walk starts: at the root, or if all is in one leaf, at that.
+    pub(super) start: Option<Link>,
 }
 
 /// A child that it lacks has a box of NaN, which no ray meets.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-struct Node {
-    boxes: [Bounds; 4],
-    links: [Link; 4],
+pub(super) struct Node {
+    /// The lower and the upper side of each child, along each axis.
+    pub(super) sides: [[[f32; 4]; 2]; 3],
+    pub(super) links: [Link; 4],
     /// For a ray in each octant, the children from far to near, in two bits each. Unlike their true distances, that is
     /// known before the boxes are tested.
-    orders: [u8; 8],
+    pub(super) orders: [u8; 8],
 }
 
 /// A child: the index of a node, or with the top bit set a leaf's first thing times [`LEAF`], plus one less than their number.
 #[derive(Clone, Copy, Debug)]
-struct Link(u32);
+pub(super) struct Link(pub(super) u32);
 
 impl Link {
     const IS_LEAF: u32 = 1 << 31;
@@ -55,7 +54,7 @@ impl Link {
     }
 
     #[inline(always)]
-    fn things(self) -> Option<Range<usize>> {
+    pub(super) fn things(self) -> Option<Range<usize>> {
         let number = self.0.checked_sub(Self::IS_LEAF)? as usize;
         Some(number / LEAF..number / LEAF + number % LEAF + 1)
     }
@@ -88,29 +87,12 @@ impl<T> Tree<T> {
         if !entries.is_empty() {
             Part { bounds, entries: &mut entries, first: 0 }.build(leaf.min(LEAF), 0, &mut nodes);
         }
-        Self { nodes, bounds, things: entries.iter().map(|entry| thing(entry.index as usize)).collect() }
+        let start = nodes.first().map(|root| if entries.len() <= leaf.min(LEAF) { root.links[0] } else { Link(0) });
+        Self { nodes, bounds, start, things: entries.iter().map(|entry| thing(entry.index as usize)).collect() }
     }
 
     pub(super) fn bounds(&self) -> Option<Bounds> {
         (!self.nodes.is_empty()).then_some(self.bounds)
-    }
-
-    /// `direction` need not be of unit length. Lanes whose `reach` is below zero have no ray.
-    #[inline(always)]
-    pub(super) fn walk<S: Simd>(&self, origin: Vec3Lanes<S>, direction: Vec3Lanes<S>, reach: Lanes<S>) -> Walk<'_, S> {
-        let mut slope = direction;
-        for part in [&mut slope.x, &mut slope.y, &mut slope.z] {
-            *part = inverse(part.abs().simd_gt(1e-18).select(*part, Lanes::splat(part.simd, 1e-18)));
-        }
-        let octant = direction.lane(first_of(reach.simd_ge(0.0))).cmplt(Vec3::ZERO).bitmask() as usize;
-        Walk {
-            nodes: &self.nodes,
-            origin,
-            slope,
-            octant,
-            stack: [Link(0); STACK],
-            waiting: usize::from(!self.nodes.is_empty()),
-        }
     }
 }
 
@@ -123,11 +105,12 @@ impl Part<'_> {
     fn build(self, leaf: usize, depth: usize, nodes: &mut Vec<Node>) {
         let is_large = self.entries.len() >= SMALLEST_SHARE;
         let index = nodes.len();
-        nodes.push(Node { boxes: [Bounds { min: Vec3::NAN, max: Vec3::NAN }; 4], links: [Link(0); 4], orders: [0; 8] });
+        nodes.push(Node { sides: [[[f32::NAN; 4]; 2]; 3], links: [Link(0); 4], orders: [0; 8] });
+        let mut boxes = [[Vec3::NAN; 2]; 4];
         let mut branches = Vec::new();
         let quarters = self.halves(leaf, depth).flat_map(|half| half.halves(leaf, depth));
         for (child, part) in quarters.enumerate() {
-            nodes[index].boxes[child] = part.bounds;
+            boxes[child] = [part.bounds.min, part.bounds.max];
             if part.entries.len() <= leaf {
                 nodes[index].links[child] = Link::leaf(part.first..part.first + part.entries.len());
             } else if is_large {
@@ -137,7 +120,8 @@ impl Part<'_> {
                 part.build(leaf, depth + 1, nodes);
             }
         }
-        nodes[index].orders = std::array::from_fn(|octant| order(&nodes[index].boxes, octant));
+        nodes[index].sides = [0, 1, 2].map(|axis| [0, 1].map(|side| boxes.map(|ends| ends[side][axis])));
+        nodes[index].orders = std::array::from_fn(|octant| order(&boxes, octant));
         if is_large {
             let apart = |(child, part): (usize, Self)| {
                 let mut own = Vec::new();
@@ -176,9 +160,9 @@ impl Part<'_> {
 }
 
 /// One of [`Node::orders`]. An `octant` has a bit for each axis along which its rays go down.
-fn order(boxes: &[Bounds; 4], octant: usize) -> u8 {
+fn order(boxes: &[[Vec3; 2]; 4], octant: usize) -> u8 {
     let way = Vec3::from([0, 1, 2].map(|axis| 1.0 - 2.0 * (octant >> axis & 1) as f32));
-    let distances = boxes.map(|bounds| (bounds.min + bounds.max).dot(way).max(f32::MIN));
+    let distances = boxes.map(|[min, max]| (min + max).dot(way).max(f32::MIN));
     let rank = |child: usize| (0..4).filter(|&other| (distances[other], other) > (distances[child], child)).count();
     (0..4).map(|child| (child as u8) << (2 * rank(child))).sum()
 }
@@ -217,46 +201,4 @@ fn split(entries: &mut [Entry], centers: Bounds, axis: usize) -> Option<(usize, 
         count += usize::from(is_low);
     }
     Some((count, [below[cut - 1].0, above[cut].0]))
-}
-
-/// Sixteen rays on their way through a tree, from near to far.
-pub(super) struct Walk<'a, S: Simd> {
-    nodes: &'a [Node],
-    origin: Vec3Lanes<S>,
-    /// One over each component of their directions.
-    slope: Vec3Lanes<S>,
-    /// That of the first ray.
-    octant: usize,
-    stack: [Link; STACK],
-    waiting: usize,
-}
-
-impl<S: Simd> Walk<'_, S> {
-    /// The things of the next leaf whose box some ray meets within its `reach`.
-    #[inline(always)]
-    pub(super) fn next_leaf(&mut self, reach: Lanes<S>) -> Option<Range<usize>> {
-        let simd = reach.simd;
-        loop {
-            self.waiting = self.waiting.checked_sub(1)?;
-            let link = self.stack[self.waiting % STACK];
-            if let Some(things) = link.things() {
-                return Some(things);
-            }
-            let node = &self.nodes[link.0 as usize];
-            let mut met = 0;
-            for (child, bounds) in node.boxes.iter().enumerate() {
-                let low = (Vec3Lanes::splat(simd, bounds.min) - self.origin).times(self.slope);
-                let high = (Vec3Lanes::splat(simd, bounds.max) - self.origin).times(self.slope);
-                let entry = max(at_least(min(low.x, high.x), 0.0), max(min(low.y, high.y), min(low.z, high.z)));
-                let exit = min(min(max(low.x, high.x), reach), min(max(low.y, high.y), max(low.z, high.z)));
-                // The margin covers the rounding of the products (Ize 2013).
-                met |= usize::from(entry.simd_le(exit * 1.000_001).any_true()) << child;
-            }
-            for place in 0..4 {
-                let child = usize::from(node.orders[self.octant % 8]) >> (2 * place) & 3;
-                self.stack[self.waiting % STACK] = node.links[child];
-                self.waiting += met >> child & 1;
-            }
-        }
-    }
 }

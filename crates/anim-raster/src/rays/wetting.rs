@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::shape::Face;
 use super::tree::{LEAF, Tree};
 use super::{Hits, Member, Purpose, Rays, World};
-use crate::surface::cofactors;
+use crate::surface::Placed;
 
 impl World<'_> {
     /// Gives each liquid the tree of its free surface.
@@ -22,9 +22,8 @@ impl World<'_> {
     fn free_surface(&self, member: &Member) -> Option<Box<Tree<Face>>> {
         let placed = &self.view.meshes[member.thing as usize];
         let reach = placed.given.wetting?;
-        let to_eye = Affine3 { translation: placed.affine.translation - self.view.projection.eye, ..placed.affine };
         let free = |faces: &[Face]| {
-            let wet = dispatch!(self.view.level.token(), simd => self.touch(simd, faces, &to_eye, reach).to_bitmask());
+            let wet = dispatch!(self.view.level.token(), simd => self.touch(simd, faces, placed, reach).to_bitmask());
             Vec::from_iter(faces.iter().enumerate().filter(|(lane, _)| wet >> lane & 1 == 0).map(|own| *own.1))
         };
         let faces: Vec<Face> = member.shape.tree.things.par_chunks(LANES).flat_map_iter(free).collect();
@@ -35,13 +34,13 @@ impl World<'_> {
 
     /// Which of `faces` have something that is no liquid within `reach` of them.
     #[simd]
-    fn touch<S: Simd>(&self, simd: S, faces: &[Face], to_eye: &Affine3, reach: f32) -> Mask<S> {
+    fn touch<S: Simd>(&self, simd: S, faces: &[Face], placed: &Placed<'_>, reach: f32) -> Mask<S> {
         let face = |lane: usize| &faces[lane.min(faces.len() - 1)];
         let middle =
             Vec3Lanes::from_fn(simd, |lane| face(lane).corner + (face(lane).sides[0] + face(lane).sides[1]) / 3.0);
-        let middle = middle.transformed(to_eye);
-        let direction =
-            Vec3Lanes::from_fn(simd, |lane| face(lane).normal).turned(&cofactors(to_eye.matrix3)).normalized();
+        let to_eye = Affine3 { translation: placed.affine.translation - self.view.projection.eye, ..placed.affine };
+        let middle = middle.transformed(&to_eye);
+        let direction = Vec3Lanes::from_fn(simd, |lane| face(lane).normal).turned(&placed.normal_matrix).normalized();
         let margin = direction * self.margin(middle);
         let mut hits = Hits::within(Lanes::splat(simd, reach), Mask::splat(simd, true));
         self.cast(simd, &self.solids, &Rays { origin: middle - margin, direction }, Purpose::Feeling, &mut hits);

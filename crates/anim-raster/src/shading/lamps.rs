@@ -108,7 +108,7 @@ impl<'a> Lamp<'a> {
         lanes: Mask<S>,
     ) -> (Vec3Lanes<S>, Vec3Lanes<S>) {
         let (towards, _, mut strength) = self.seen_from(position);
-        if let Some(shadow) = self.shadow {
+        if let Some(shadow) = self.shadow.filter(|_| lanes.any_true()) {
             strength *= unshaded(lanes.token(), shadow, position, towards, detail, lanes & strength.simd_gt(0.0));
         }
         (towards, Vec3Lanes::splat(lanes.token(), self.color) * strength)

@@ -16,12 +16,15 @@ pub(crate) use response::{Response, fresnel};
 pub(crate) use sky::Dome;
 pub(crate) use transmittance::{Source, transmittance};
 
-use crate::lanes::{at_least, black, only, reflect, rest, smoothstep};
+use crate::lanes::{at_least, black, only, peak, reflect, rest, smoothstep};
 use crate::rays::World;
 use crate::shadow::{Detail, Shadow};
 use crate::surface::Surface;
 use crate::visibility::View;
 use crate::{Background, DrawList, Fog, Light, LightKind};
+
+/// Less light than this changes no pixel.
+const FAINTEST: f32 = 1.5e-4;
 
 /// All that lights a picture, and what is behind it, in the eye's frame.
 pub(crate) struct Stage<'a> {
@@ -177,8 +180,13 @@ impl<'a> Stage<'a> {
         // A highlight on glass is too small for a tint to show in it.
         let is_matt = (response.diffuse.x + response.diffuse.y + response.diffuse.z + surface.metallic).simd_gt(0.0);
         for lamp in &self.lamps {
-            let (towards, color) = lamp.falling_on(self, surface, shadowing, lanes, is_matt);
-            light += color.times(response.diffuse + response.highlight(surface, towards));
+            let (towards, unshaded) = lamp.reaching(surface.position, Detail::Coarse, Mask::splat(simd, false));
+            let returned = response.diffuse + response.highlight(surface, towards);
+            // Glass returns next to nothing outside its highlights, and shadows need not be found there.
+            let lit = lanes & (is_matt | peak(unshaded.times(returned)).simd_gt(FAINTEST));
+            if lit.any_true() {
+                light += only(lit, lamp.falling_on(self, surface, shadowing, lit, is_matt).1.times(returned));
+            }
         }
         Vec3Lanes::select(lanes, light + surface.emission * self.gain, unlit)
     }

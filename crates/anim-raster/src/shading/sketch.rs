@@ -19,17 +19,21 @@ impl Stage<'_> {
     /// Nearly [`Stage::shade_in_the_open`], with less work.
     #[simd]
     pub(crate) fn sketch<S: Simd>(&self, simd: S, surface: &Surface<S>, lanes: Mask<S>) -> Vec3Lanes<S> {
-        let lanes = lanes & surface.is_lit;
+        let lit = lanes & surface.is_lit;
         let is_plain = (surface.metallic + surface.transmission).simd_eq(0.0) & surface.roughness.simd_ge(ROUGH);
-        let others = if (lanes & !is_plain).any_true() {
-            self.shade_in_the_open(surface, lanes & !is_plain)
-        } else {
-            surface.color + surface.emission
-        };
-        let lanes = lanes & is_plain;
-        if !lanes.any_true() {
-            return others;
+        let [plain, others] = [lit & is_plain, lanes & !(lit & is_plain)];
+        if !lit.any_true() {
+            return surface.color + surface.emission;
+        } else if !plain.any_true() {
+            return self.shade_in_the_open(surface, others);
         }
+        let light = self.rough_dielectric(surface, plain);
+        if others.any_true() { Vec3Lanes::select(plain, light, self.shade_in_the_open(surface, others)) } else { light }
+    }
+
+    #[inline(always)]
+    fn rough_dielectric<S: Simd>(&self, surface: &Surface<S>, lanes: Mask<S>) -> Vec3Lanes<S> {
+        let simd = lanes.token();
         let gloss = GreyGloss::new(surface, self.view.projection.towards(surface.position));
         let diffuse = surface.color * rest(gloss.specular);
         let mut received = self.dome.ambient(surface.normal);
@@ -41,6 +45,6 @@ impl Stage<'_> {
             let (towards, color) = lamp.falling_on(self, surface, Shadowing::FINE, lanes, Mask::splat(simd, false));
             light += color.times(diffuse + grey(gloss.highlight(surface, towards)));
         }
-        Vec3Lanes::select(lanes, light + surface.emission * self.gain, others)
+        light + surface.emission * self.gain
     }
 }

@@ -11,7 +11,7 @@ use crate::rows::corners_of;
 #[inline(always)]
 pub(super) fn share<S: Simd>(placed: &Placed<'_>, checker: &Checker, patch: &Patch<S>) -> Lanes<S> {
     let simd = patch.shares[0].simd;
-    let [a, b, c] = corners_of(simd, &patch.indices, |index| placed.mesh.triangle(index).0);
+    let [a, b, c] = corners_of(simd, placed.mesh, &patch.indices);
     let mut product = Lanes::splat(simd, -0.5);
     let [across, down] = patch.steps;
     for (axis, per_metre) in [(0, 1.0 / checker.size.x), (2, 1.0 / checker.size.y)] {

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 
 pub(crate) use crossing::Crossing;
 pub(crate) use material::{Coverage, Material};
-pub(crate) use placed::{Placed, cofactors};
+pub(crate) use placed::Placed;
 
 use crate::lanes::{at_most, black, mix};
 

@@ -12,6 +12,8 @@ pub(crate) struct Placed<'a> {
     pub(crate) mesh: &'a Arc<Mesh>,
     /// The map from its frame to the world.
     pub(crate) affine: Affine3,
+    /// The same for its normals, which it leaves at any length.
+    pub(crate) normal_matrix: Mat3,
     /// Its mesh and that map after the seconds of the list's motion.
     pub(crate) later: (&'a Mesh, Affine3),
     pub(crate) color: Color,
@@ -30,6 +32,7 @@ impl<'a> Placed<'a> {
             all.push(Self {
                 mesh,
                 affine: *affine,
+                normal_matrix: cofactors(affine.matrix3),
                 later: later.as_ref().map_or((mesh, *affine), |(mesh, affine)| (mesh, *affine)),
                 color: *color,
                 given: material,
@@ -48,6 +51,7 @@ impl<'a> Placed<'a> {
                 Self {
                     mesh,
                     affine,
+                    normal_matrix: cofactors(affine.matrix3),
                     later: (mesh, Affine3 { translation: affine.translation + particle.velocity * seconds, ..affine }),
                     color: particle.color,
                     given: &swarm.material,
@@ -100,7 +104,6 @@ fn heading(particle: &Particle) -> Affine3 {
 }
 
 /// These turn normals as the inverse transpose does, and exist for a flattened mesh too.
-#[inline(always)]
-pub(crate) fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
+fn cofactors(Mat3 { x_axis: x, y_axis: y, z_axis: z }: Mat3) -> Mat3 {
     Mat3::from_cols(y.cross(z), z.cross(x), x.cross(y))
 }

@@ -1,7 +1,7 @@
 //! Laying overlays over a tile.
 
+use anim_math::Vec3;
 use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, clamp_unit, set_lanes};
-use anim_math::{Vec2, Vec3};
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
@@ -10,7 +10,7 @@ use super::{Cloud, Overlay, Shape};
 use crate::canvas::{Canvas, Pixels};
 use crate::lanes::{only, peak, rest};
 use crate::shading::{Phase, Stage};
-use crate::tile::{TILE, Tile};
+use crate::tile::{BLOCKS_ACROSS, Tile};
 use crate::visibility::Spheres;
 use crate::{Blend, Line, Look, ObjectId, Sprite};
 
@@ -156,13 +156,13 @@ impl Overlay {
     fn lay<S: Simd>(&self, simd: S, stage: &Stage<'_>, tint: &Tint, tile: &Tile, canvas: &mut Canvas) {
         let projection = stage.view.projection;
         let swarm = stage.view.swarms.get(self.source as usize);
-        let half_tile = Vec2::from(TILE.map(|side| 0.5 * side as f32));
         let is_stroke = matches!(self.shape, Shape::Streak | Shape::Line);
-        if is_stroke && !self.passes(Vec2::from(tile.origin.map(|pixel| pixel as f32)) + half_tile, half_tile.length())
-        {
+        let passed = if is_stroke { self.blocks_passed(simd, tile) } else { [u16::MAX; _] };
+        if passed == [0; _] {
             return;
         }
         let zero = Lanes::splat(simd, 0.0);
+        let length = self.axis.length();
         let own = Vec3Lanes::splat(simd, tint.color);
         // The square of this is how much the reversed depth changes in a metre.
         let nearness = if projection.is_parallel { 1.0 } else { self.reversed_depth[0] };
@@ -174,6 +174,9 @@ impl Overlay {
         let sharpness = if is_sprite { 3.0 / (metres * nearness * nearness) } else { 1e30 };
 
         for block in tile.blocks_in(self.rect) {
+            if passed[block / BLOCKS_ACROSS as usize] >> (block % BLOCKS_ACROSS as usize) & 1 == 0 {
+                continue;
+            }
             let centers = tile.pixel_centers(simd, block);
             let offsets = [centers[0] - self.pixel.x, centers[1] - self.pixel.y];
             let mut reversed_depth = zero + self.reversed_depth[0];
@@ -192,7 +195,7 @@ impl Overlay {
                     alpha = picture.alpha;
                 }
                 _ if is_stroke => {
-                    let (cover, along) = self.stroke(offsets);
+                    let (cover, along) = self.stroke(offsets, length);
                     reversed_depth += along * (self.reversed_depth[1] - self.reversed_depth[0]);
                     // A line may run far into the fog; one that is on top is never in it.
                     let is_on_top = self.reversed_depth[0] == ON_TOP;

@@ -6,6 +6,7 @@ use anim_mesh::{Footprint, Texture, Wrapping};
 use fearless_simd::prelude::*;
 
 use super::{Overlay, Shape};
+use crate::tile::{BLOCKS_DOWN, Tile};
 
 /// Linear light that is already multiplied by its alpha.
 pub(super) struct Rgba<S: Simd> {
@@ -40,10 +41,10 @@ impl Overlay {
         [y * up.x - x * up.y, x * up.x + y * up.y]
     }
 
-    /// A stroke's cover of pixels at `x` and `y` from its head, and how far along it each is, from 0 to 1.
+    /// A stroke's cover of pixels at `x` and `y` from its head, and how far along it each is, from 0 to 1. `length` is
+    /// that of its axis.
     #[inline(always)]
-    pub(super) fn stroke<S: Simd>(&self, [x, y]: [Lanes<S>; 2]) -> (Lanes<S>, Lanes<S>) {
-        let length = self.axis.length();
+    pub(super) fn stroke<S: Simd>(&self, [x, y]: [Lanes<S>; 2], length: f32) -> (Lanes<S>, Lanes<S>) {
         let axis = self.axis;
         let exact = (x * axis.x + y * axis.y) * (1.0 / (length * length));
         let along = clamp_unit(exact);
@@ -59,9 +60,17 @@ impl Overlay {
         (cover * (along * -fade + 1.0), along)
     }
 
-    /// Whether a stroke may come within `reach` pixels of `pixel`.
-    pub(super) fn passes(&self, pixel: Vec2, reach: f32) -> bool {
-        (pixel - self.pixel).perp_dot(self.axis).abs() <= (reach + self.radius + 1.0) * self.axis.length()
+    /// For each row of a tile's blocks, a bit for each that a stroke may touch.
+    #[inline(always)]
+    pub(super) fn blocks_passed<S: Simd>(&self, simd: S, tile: &Tile) -> [u16; BLOCKS_DOWN as usize] {
+        let middle = Vec2::from(tile.origin.map(|pixel| pixel as f32 + 2.0)) - self.pixel;
+        let across = Lanes::from_fn(simd, |column| 4.0 * column as f32) * self.axis.y + middle.perp_dot(self.axis);
+        let reach = (self.radius + 1.0) * self.axis.length() + 1.5 * self.axis.abs().element_sum();
+        let mut rows = [0; BLOCKS_DOWN as usize];
+        for (row, bits) in rows.iter_mut().enumerate() {
+            *bits = (across - 4.0 * row as f32 * self.axis.x).abs().simd_le(reach).to_bitmask() as u16;
+        }
+        rows
     }
 
     /// A picture's colour at pixels at `x` and `y` from its centre, times its opacity there.

@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use anim_math::Vec3;
-use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max};
+use anim_math::simd::{LANES, Lanes, Mask, Vec3Lanes, max, prefetch};
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
 use super::{Sheet, Spheres, View, Visits};
 use crate::bins::Share;
-use crate::rows::{to_columns, to_rows};
+use crate::rows::{in_lanes, to_columns, to_rows};
 use crate::tile::{Rects, Samples, Tile};
 use crate::{Blend, Look, Particle, Swarm};
 
@@ -24,7 +25,7 @@ const SMALLEST_CROWD: usize = 256;
 const LAYERS: usize = 4;
 
 /// A sphere or a point, in the view's frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Ball {
     pub(crate) center: Vec3,
@@ -35,24 +36,24 @@ pub(crate) struct Ball {
 }
 
 impl Ball {
-    /// The places and sizes of the `ball` of each lane.
     #[inline(always)]
-    pub(crate) fn spheres<'a, S: Simd>(simd: S, ball: impl Fn(usize) -> &'a Self) -> Spheres<S> {
-        let [x, y, z, radius] = to_columns(simd, |lane| row(ball(lane).center, ball(lane).radius));
+    fn rows(&self) -> &[[f32; 4]; 2] {
+        bytemuck::cast_ref(self)
+    }
+
+    /// The places and sizes of the `balls`.
+    #[inline(always)]
+    pub(crate) fn spheres<S: Simd>(simd: S, balls: &[&Self; LANES]) -> Spheres<S> {
+        let [x, y, z, radius] = to_columns(simd, |lane| balls[lane].rows()[0]);
         Spheres { center: Vec3Lanes { x, y, z }, radius }
     }
 
     /// Their colours and their swarms.
     #[inline(always)]
-    pub(crate) fn looks<'a, S: Simd>(simd: S, ball: impl Fn(usize) -> &'a Self) -> (Vec3Lanes<S>, u32x16<S>) {
-        let [x, y, z, swarm] = to_columns(simd, |lane| row(ball(lane).color, f32::from_bits(ball(lane).swarm)));
+    pub(crate) fn looks<S: Simd>(simd: S, balls: &[&Self; LANES]) -> (Vec3Lanes<S>, u32x16<S>) {
+        let [x, y, z, swarm] = to_columns(simd, |lane| balls[lane].rows()[1]);
         (Vec3Lanes { x, y, z }, swarm.to_bits())
     }
-}
-
-#[inline(always)]
-fn row(vector: Vec3, last: f32) -> [f32; 4] {
-    [vector.x, vector.y, vector.z, last]
 }
 
 /// Working memory for [`sort_roughly`].
@@ -93,10 +94,12 @@ pub(super) fn set_up<S: Simd>(
     let mut are_left = false;
     let Some(least) = least_solid(view, swarm) else { return true };
     for particles in swarm.particles[range].chunks(LANES) {
-        let particle = |lane: usize| &particles[lane.min(particles.len() - 1)];
-        let [x, y, z, radius] = to_columns(simd, |lane| row(particle(lane).center, particle(lane).radius));
-        let [.., opacity] = to_columns(simd, |lane| row(particle(lane).color.0, particle(lane).opacity));
-        let center = Vec3Lanes { x, y, z }.transformed(&projection.to_view);
+        (4 * LANES..5 * LANES).for_each(|ahead| prefetch(simd, particles.as_ptr().wrapping_add(ahead)));
+        let own = in_lanes(particles);
+        let center = Vec3Lanes::from_fn(simd, |lane| own[lane].center);
+        let radius = Lanes::from_fn(simd, |lane| own[lane].radius);
+        let opacity = Lanes::from_fn(simd, |lane| own[lane].opacity);
+        let center = center.transformed(&projection.to_view);
         let projected = projection.project_lanes(center);
         let zero = Lanes::splat(simd, 0.0);
         let scale = projection.scale(projected.z);
@@ -114,8 +117,7 @@ pub(super) fn set_up<S: Simd>(
         }
         let rows = to_rows([center.x, center.y, center.z, radius]);
         bins.push_lanes(&rects, lanes, |lane| {
-            let [x, y, z, radius] = rows[lane];
-            Ball { center: Vec3::new(x, y, z), radius, color: particles[lane].color.0, swarm: index as u32 }
+            bytemuck::cast([rows[lane], own[lane].color.0.extend(f32::from_bits(index as u32)).to_array()])
         });
     }
     are_left
@@ -168,7 +170,7 @@ pub(super) fn fill<S: Simd, const SAMPLES: usize>(
     tile: &mut Tile,
 ) {
     let samples = if SAMPLES == 1 { Samples::CENTER } else { tile.samples };
-    let spheres = Ball::spheres(simd, |lane| balls[lane.min(balls.len() - 1)]);
+    let spheres = Ball::spheres(simd, &in_lanes(balls).map(|&own| own));
     let projected = view.projection.project_lanes(spheres.center);
     let are_points = spheres.radius.simd_lt(0.0);
     visits.find(simd, &rects(view, spheres, projected), balls.len(), tile.origin);
@@ -176,10 +178,11 @@ pub(super) fn fill<S: Simd, const SAMPLES: usize>(
         visits.drop_hidden::<S, SAMPLES>(spheres.nearest(view.projection), tile);
     }
     let outlines = if are_points.all_true() { None } else { Some(spheres.outlines(view.projection)) };
+    let radii = spheres.radius.to_array();
     for (lane, block) in visits.iter() {
         let [x, y] = tile.pixel_centers(simd, block);
         let item = first + lane as u32;
-        let radius = balls[lane].radius;
+        let radius = radii[lane];
         match &outlines {
             Some(outlines) if radius >= 0.0 => {
                 let outline = outlines.get(lane);

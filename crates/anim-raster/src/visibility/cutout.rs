@@ -1,7 +1,7 @@
 //! The holes in leaves, hair and fences, found at each sample.
 
+use anim_math::Vec2;
 use anim_math::simd::{Lanes, Mask, set_lanes};
-use anim_math::{Vec2, Vec3};
 use fearless_simd::prelude::*;
 
 use super::{Triangle, View};
@@ -17,7 +17,7 @@ pub(super) struct Cutout<'a> {
     placed: &'a Placed<'a>,
     index: u32,
     cutoff: f32,
-    crossing: Crossing<Vec3>,
+    crossing: Crossing,
 }
 
 impl<'a> Cutout<'a> {
@@ -31,7 +31,7 @@ impl<'a> Cutout<'a> {
             placed,
             index: triangle.index,
             cutoff: if let Coverage::Cutout(cutoff) = placed.material(triangle.index).coverage { cutoff } else { 0.0 },
-            crossing: Crossing::of_one(view.projection, to_view.transform_point3(a), sides),
+            crossing: Crossing::new(view.projection, to_view.transform_point3(a), sides),
         }
     }
 
@@ -41,7 +41,7 @@ impl<'a> Cutout<'a> {
         if !lanes.any_true() {
             return lanes;
         }
-        let crossing = self.crossing.in_every_lane(lanes.token());
+        let crossing = self.crossing;
         let (shares, factor) = crossing.shares(self.projection.rays(places));
         let [across, down] = crossing.steps(shares, factor * (BLUR / self.projection.focal));
         let mut kept = 0;

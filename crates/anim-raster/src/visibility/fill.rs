@@ -10,6 +10,7 @@ use fearless_simd_macros::simd;
 use super::cutout::Cutout;
 use super::visits::Visits;
 use super::{Piece, SUBPIXELS, Triangle, Triangles, View};
+use crate::rows::{in_lanes, prefetch_normals};
 use crate::tile::{BLOCKS_ACROSS, TILE, Tile, lane_pixels};
 
 /// An eighth of a pixel, the step between places where samples can be.
@@ -36,9 +37,13 @@ pub(super) fn triangles<S: Simd, const SAMPLES: usize>(
     visits: &mut Visits,
     tile: &mut Tile,
 ) {
-    let mut records = [triangles[0]; LANES];
-    records.iter_mut().zip(triangles).for_each(|(record, triangle)| *record = triangle);
-    let lanes = Triangles::load(simd, records);
+    let records = in_lanes(triangles).map(|&own| own);
+    let lanes = Triangles::load(simd, &records);
+    if !view.is_of_light && lanes.mesh.simd_eq(records[0].mesh).all_true() {
+        // Shading will want them soon, and a mesh's triangles may be in any order.
+        let mesh = view.meshes[records[0].mesh as usize].mesh;
+        records.iter().for_each(|record| prefetch_normals(simd, mesh, record.index));
+    }
     let smalls = Smalls::new(&lanes, tile.origin);
     let mut rects = lanes.rects(tile.samples, view.projection.size);
     // A large one finds its own blocks, so it is visited once.

@@ -13,7 +13,7 @@ mod visits;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anim_math::simd::{LANES, SimdLevel};
+use anim_math::simd::{LANES, SimdLevel, prefetch};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -25,6 +25,7 @@ use triangle::{Piece, SUBPIXELS, Triangle, Triangles};
 
 use crate::bins::Bins;
 use crate::projection::Projection;
+use crate::rows::prefetch_shared_normals;
 use crate::surface::{Coverage, Material, Placed};
 use crate::tile::{Samples, Tile};
 use crate::{Look, SurfaceMaterial, Swarm};
@@ -138,9 +139,21 @@ impl Visibility {
 fn draw_items<S: Simd, const SAMPLES: usize>(simd: S, view: &View<'_>, items: &Items<'_>, tile: &mut Tile) {
     let mut visits = Visits::new();
     for (first, triangles) in (0..).step_by(LANES).zip(items.triangles.chunks(LANES)) {
+        prefetch_ahead(simd, &items.triangles, first as usize);
         fill::triangles::<S, SAMPLES>(simd, view, (triangles, first), &mut visits, tile);
     }
-    for (first, balls) in (items.triangles.len() as u32..).step_by(LANES).zip(items.balls.chunks(LANES)) {
-        ball::fill::<S, SAMPLES>(simd, view, (balls, first), &mut visits, tile);
+    // Triangles share their corners, so a third of them have nearly all.
+    for triangle in items.triangles.iter().step_by(3).take_while(|_| !view.is_of_light) {
+        prefetch_shared_normals(simd, view.meshes[triangle.mesh as usize].mesh, triangle.index);
     }
+    for (first, balls) in (0..).step_by(LANES).zip(items.balls.chunks(LANES)) {
+        prefetch_ahead(simd, &items.balls, first);
+        ball::fill::<S, SAMPLES>(simd, view, (balls, (items.triangles.len() + first) as u32), &mut visits, tile);
+    }
+}
+
+/// Has the records that are drawn a little after those from `first` brought into the cache.
+#[inline(always)]
+fn prefetch_ahead<S: Simd, T>(simd: S, records: &[&T], first: usize) {
+    records.iter().skip(first + 3 * LANES).take(LANES).for_each(|&record| prefetch(simd, record));
 }

@@ -6,11 +6,12 @@ use anim_math::simd::{Lanes, Mask, Vec3Lanes};
 use fearless_simd::{prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::facets::{self, Facet};
-use super::{Ball, Items, Spheres, View};
+use super::facets::Facet;
+use super::{Ball, Items, Piece, Spheres, View};
 use crate::ObjectId;
 use crate::lanes::{at_least, first_of, inverse, rest};
 use crate::projection::Projection;
+use crate::rows::each_of;
 use crate::surface::{Material, Surface};
 
 /// A tile whose solids have been drawn.
@@ -44,46 +45,67 @@ impl<'a> Sight<'a> {
         lanes: Mask<S>,
         surface: &mut Surface<S>,
     ) {
-        let rays = self.view.projection.rays(places);
-        let mut left = lanes & !self.some_of(lanes.token(), &rays, shown, lanes, surface);
+        let mut left = lanes & !self.some_of(&places, shown, lanes, surface);
         if !left.any_true() {
             return;
         }
         let mut more = Surface::none(lanes.token());
         while left.any_true() {
-            let taken = self.some_of(lanes.token(), &rays, shown, left, &mut more);
+            let taken = self.some_of(&places, shown, left, &mut more);
             surface.take(taken, &more);
             left &= !taken;
         }
     }
 
     /// Finds the surface of the first of `lanes` and of as many of the others as go with it, and says which those are.
-    #[simd]
+    #[inline(always)]
     fn some_of<S: Simd>(
         &mut self,
-        simd: S,
-        rays: &Vec3Lanes<S>,
+        places: &[Lanes<S>; 2],
         shown: u32x16<S>,
         lanes: Mask<S>,
         surface: &mut Surface<S>,
     ) -> Mask<S> {
+        let simd = lanes.token();
         let first = shown[first_of(lanes)];
-        let start = self.items.triangles.len() as u32;
-        if first < start {
-            return facets::find(self, *rays, shown, (first, lanes), surface);
+        let shown = lanes.select(shown, u32x16::splat(simd, first));
+        let alike = shown.simd_eq(first);
+        match self.items.triangles.get(first as usize) {
+            None => self.balls(simd, places, &shown, first, lanes, surface),
+            Some(triangle) if triangle.piece & Piece::CLIPPED == 0 && !alike.all_true() => {
+                self.facets(simd, places, &shown, triangle, lanes, surface)
+            }
+            Some(_) => {
+                self.facet(simd, places, first, lanes & alike, surface);
+                lanes & alike
+            }
         }
-        let balls = &self.items.balls[..];
+    }
+
+    /// Those of `lanes` that show the same swarm as the item `first`.
+    #[simd]
+    fn balls<S: Simd>(
+        &self,
+        simd: S,
+        places: &[Lanes<S>; 2],
+        shown: &u32x16<S>,
+        first: u32,
+        lanes: Mask<S>,
+        surface: &mut Surface<S>,
+    ) -> Mask<S> {
+        let projection = self.view.projection;
+        let start = self.items.triangles.len() as u32;
         let lanes = lanes & shown.simd_ge(start);
-        let indices = (lanes.select(shown, u32x16::splat(simd, first)) - start).to_array();
-        let first = balls[(first - start) as usize];
-        let ball = |lane: usize| balls[indices[lane] as usize];
-        let spheres = Ball::spheres(simd, ball);
-        let (color, swarms) = Ball::looks(simd, ball);
+        let indices = (lanes.select(*shown, u32x16::splat(simd, first)) - start).to_array();
+        let balls = each_of(&self.items.balls, &indices).map(|&own| own);
+        let first = self.items.balls[(first - start) as usize];
+        let spheres = Ball::spheres(simd, &balls);
+        let (color, swarms) = Ball::looks(simd, &balls);
         let material = &self.view.swarm_materials[first.swarm as usize];
         if first.radius < 0.0 {
-            *surface = Surface::unlit(spheres.center.turned(&self.view.projection.to_eye), color, material);
+            *surface = Surface::unlit(spheres.center.turned(&projection.to_eye), color, material);
         } else {
-            *surface = spheres.surface(self.view.projection, *rays, color, material);
+            *surface = spheres.surface(projection, projection.rays(*places), color, material);
         }
         lanes & swarms.simd_eq(first.swarm)
     }

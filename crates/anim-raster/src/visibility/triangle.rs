@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use super::{View, clip};
 use crate::Size;
 use crate::bins::Share;
-use crate::rows::{corners_to_columns, to_columns, to_rows};
+use crate::rows::{corners_to_columns, in_lanes, to_columns, to_rows};
 use crate::surface::{Coverage, Placed};
 use crate::tile::{Rect, Rects, Samples};
 
@@ -59,7 +59,7 @@ pub(crate) struct Triangles<S: Simd> {
 
 impl<S: Simd> Triangles<S> {
     #[inline(always)]
-    pub(crate) fn load(simd: S, triangles: [&Triangle; LANES]) -> Self {
+    pub(crate) fn load(simd: S, triangles: &[&Triangle; LANES]) -> Self {
         let row = |lane: usize, row: usize| bytemuck::cast_ref::<_, [[f32; 4]; 3]>(triangles[lane])[row];
         let [x0, x1, x2, mesh] = to_columns(simd, |lane| row(lane, 0));
         let [y0, y1, y2, index] = to_columns(simd, |lane| row(lane, 1));
@@ -116,10 +116,7 @@ pub(super) fn set_up<S: Simd>(simd: S, view: &View<'_>, mesh: usize, range: Rang
     let positions = placed.mesh.positions();
     let is_plain = placed.is_plain();
     for (first, triangles) in range.clone().step_by(LANES).zip(placed.mesh.triangles()[range].chunks(LANES)) {
-        let mut corners = corners_to_columns(simd, triangles.len(), |lane| {
-            let [a, b, c] = triangles[lane];
-            [positions[a as usize], positions[b as usize], positions[c as usize]]
-        });
+        let mut corners = corners_to_columns(simd, positions, &in_lanes(triangles));
         let mut projected = corners;
         let mut all = SimdMask::from_bitmask(simd, (1 << triangles.len()) - 1);
         let (mut is_whole, mut is_behind): (Mask<S>, _) = (all, all);

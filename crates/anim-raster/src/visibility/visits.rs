@@ -5,18 +5,31 @@
 use std::cell::Cell;
 
 use anim_math::simd::{LANES, Lanes, min};
-use fearless_simd::{i32x16, prelude::*, u16x16};
+use fearless_simd::{i32x16, prelude::*, u16x8};
 
 use crate::tile::{BLOCKS, BLOCKS_ACROSS, BLOCKS_DOWN, Rects, Tile};
 
 /// More than a list can hold, and a power of two, so that a place needs no check.
 const ROOM: usize = 2 * LANES * BLOCKS;
 
-const STEPS: [u16; BLOCKS_ACROSS as usize] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+/// Visits are written this many at a time.
+const RUN: usize = 8;
+
+/// For each width in blocks, the way from a rectangle's first block to each of its others.
+static STEPS: [[[u16; RUN]; BLOCKS / RUN]; BLOCKS_ACROSS as usize + 1] = {
+    let mut steps = [[[0; RUN]; BLOCKS / RUN]; BLOCKS_ACROSS as usize + 1];
+    let mut entry = BLOCKS;
+    while entry < steps.len() * BLOCKS {
+        let (width, place) = (entry / BLOCKS, entry % BLOCKS);
+        steps[width][place / RUN][place % RUN] = (place / width * BLOCKS_ACROSS as usize + place % width) as u16;
+        entry += 1;
+    }
+    steps
+};
 
 pub(super) struct Visits {
-    /// The lane times [`BLOCKS`], plus the block. There is room to write a whole row past the end.
-    list: [u16; ROOM + STEPS.len()],
+    /// The lane times [`BLOCKS`], plus the block. There is room to write a whole run past the end.
+    list: [u16; ROOM + RUN],
     len: usize,
 }
 
@@ -36,30 +49,25 @@ impl Visits {
             sizes[axis] = (end - starts[axis]).max(zero);
         }
         let firsts = starts[1] * BLOCKS_ACROSS as i32 + starts[0];
-        let widths = sizes[1].simd_gt(0).select(sizes[0], zero);
-        let seconds = sizes[1].simd_gt(1).select(sizes[0], zero);
-        let steps = u16x16::load_array(simd, STEPS);
+        let firsts = (firsts + i32x16::from_fn(simd, |lane| (lane * BLOCKS) as i32)).to_array();
+        let counts = (sizes[0] * sizes[1]).to_array();
+        let widths = sizes[0].to_array();
         let mut len = 0;
         for lane in 0..count.min(LANES) {
-            // Two rows are written whether or not it has them, which saves a branch.
-            let mut row = steps + (firsts[lane] as u16 + (lane * BLOCKS) as u16);
-            for width in [widths[lane], seconds[lane]] {
-                self.write(row, len);
-                row += BLOCKS_ACROSS as u16;
-                len += width as usize;
+            let steps = &STEPS[widths[lane] as usize];
+            // The first few are written whether or not it has that many, which saves a branch.
+            let mut done = 0;
+            loop {
+                let visits = u16x8::load_array_ref(simd, &steps[done / RUN % steps.len()]) + firsts[lane] as u16;
+                visits.store_slice(&mut self.list[(len + done) % ROOM..][..RUN]);
+                done += RUN;
+                if done >= counts[lane] as usize {
+                    break;
+                }
             }
-            for _ in 2..sizes[1][lane] {
-                self.write(row, len);
-                row += BLOCKS_ACROSS as u16;
-                len += widths[lane] as usize;
-            }
+            len += counts[lane] as usize;
         }
         self.len = len;
-    }
-
-    #[inline(always)]
-    fn write<S: Simd>(&mut self, row: u16x16<S>, place: usize) {
-        row.store_slice(&mut self.list[place % ROOM..][..STEPS.len()]);
     }
 
     /// Drops those in which every sample already shows something at least as near as the lane's `nearest`.

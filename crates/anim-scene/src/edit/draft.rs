@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use anim_document::edits::Scanned;
 use anim_document::{Item, Name, canonical_path, edits, setting_path};
 
 use super::{Editor, refusal};
@@ -61,7 +62,11 @@ impl<'a> Draft<'a> {
 
     pub(super) fn set_list(&mut self, path: &[String], items: &[String]) {
         self.touch(path);
-        edits::set_list(&mut self.text, path, items);
+        if self.text == *self.editor.text {
+            edits::set_list_among(&mut self.text, self.editor.entries(), path, items);
+        } else {
+            edits::set_list(&mut self.text, path, items);
+        }
     }
 
     pub(super) fn remove(&mut self, path: &[String]) {
@@ -119,21 +124,21 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// The new scene, if it can be made without parsing the whole text.
-    pub(super) fn quick_update(&self) -> Result<Option<Update>> {
+    /// The new scene of its finished `text`, if that can be made without parsing the whole.
+    pub(super) fn quick_update(&self, text: &Scanned) -> Result<Option<Update>> {
         if self.is_wide || (!self.curves.is_empty() && !self.editor.document.included.is_empty()) {
             return Ok(None);
         }
         let mut scene = self.scene.clone();
         let mut tables = Vec::new();
         self.numbers.iter().for_each(|&(id, value)| scene.set(id, value));
-        let entries = if self.curves.is_empty() { Vec::new() } else { edits::entries(&self.text) };
         for key in &self.curves {
-            let own = entries
+            let own = text
+                .entries()
                 .iter()
                 .filter(|entry| entry.path.len() == 3 && entry.path[0] == "curve" && entry.path[1] == *key);
             let lines = own.filter_map(|entry| {
-                Some(format!("{} = {}\n", edits::dotted(&entry.path[2..]), &self.text[entry.value.clone()?]))
+                Some(format!("{} = {}\n", edits::dotted(&entry.path[2..]), &text[entry.value.clone()?]))
             });
             // A mistake is left to the whole text, which knows its line.
             let Ok(Document { root: table, .. }) = Document::parse(&self.editor.path, &lines.collect::<String>())
@@ -153,7 +158,7 @@ impl<'a> Draft<'a> {
                 scene.settings(),
                 &|table| scene.hierarchy().frame_of(table),
             )?;
-            if !scene.model_mut().replace_keys(index, new, anim_math::hash_bytes(self.text.as_bytes())) {
+            if !scene.model_mut().replace_keys(index, new, anim_math::hash_bytes(text.as_bytes())) {
                 return Ok(None);
             }
             tables.push((key.clone(), table));

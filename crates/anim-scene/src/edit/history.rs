@@ -16,7 +16,7 @@ struct Step {
     new: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Way {
     Back,
     On,

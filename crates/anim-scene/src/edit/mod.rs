@@ -85,10 +85,12 @@ struct Compiled {
 pub struct Edit {
     /// The version that it was made from.
     version: u64,
-    text: String,
+    text: Scanned,
     settings: Vec<String>,
     outcome: Outcome,
     note: Option<String>,
+    /// Set if it is an undo or a redo.
+    way: Option<history::Way>,
 }
 
 #[derive(Debug)]
@@ -96,7 +98,43 @@ enum Outcome {
     Unchanged,
     /// Only numbers and keys have changed.
     Quick(draft::Update),
+    /// The whole text is still to be compiled. The tables are those that the command deletes.
+    Due(Box<Compiler>, Vec<String>),
     Whole(Box<Compiled>),
+}
+
+/// All that compiling takes, beside a text and its settings.
+#[derive(Debug)]
+struct Compiler {
+    path: PathBuf,
+    allowed_folders: Vec<PathBuf>,
+    assets: Assets,
+}
+
+impl Edit {
+    /// Whether [`Edit::compiled`] has work to do.
+    pub fn needs_compiling(&self) -> bool {
+        matches!(self.outcome, Outcome::Due(..))
+    }
+
+    /// The same, with the part done that may be slow. Any thread can do that.
+    pub fn compiled(self) -> Result<Self> {
+        let Outcome::Due(compiler, deleted) = self.outcome else { return Ok(self) };
+        let compiled = compiler.compile(&self.text, &self.settings).map_err(|error| match &deleted[..] {
+            [] => error,
+            tables => refusal(format!("`{}` is still needed: without it, {}", tables.join("`, `"), error.message())),
+        })?;
+        Ok(Self { outcome: Outcome::Whole(Box::new(compiled)), ..self })
+    }
+}
+
+impl Compiler {
+    fn compile(self, text: &str, settings: &[String]) -> Result<Compiled> {
+        let mut document = Document::parse(&self.path, text)?;
+        document.allowed_folders = self.allowed_folders;
+        settings.iter().try_for_each(|setting| document.set(setting))?;
+        compile(document, self.assets)
+    }
 }
 
 impl Editor {
@@ -196,25 +234,27 @@ impl Editor {
 
     /// Works out a command, and changes nothing.
     pub fn prepare(&self, command: &Command) -> Result<Edit> {
+        self.draft(command)?.compiled()
+    }
+
+    /// The same, but leaves it to [`Edit::compiled`] to compile the whole text, if there is need.
+    pub fn draft(&self, command: &Command) -> Result<Edit> {
         if self.is_bare() {
             return Err(refusal("a bare capture or mesh cannot be edited").with_help("import it into a scene"));
         }
         let mut draft = Draft::new(self);
         if self.film.is_some() { draft.cut(command) } else { draft.carry_out(command) }?;
-        let outcome = if draft.text == *self.text && draft.settings == self.settings {
+        let text = Scanned::new(std::mem::take(&mut draft.text));
+        let outcome = if *text == *self.text && draft.settings == self.settings {
             Outcome::Unchanged
-        } else if let Some(update) = draft.quick_update()? {
+        } else if let Some(update) = draft.quick_update(&text)? {
             Outcome::Quick(update)
         } else {
-            let compiled = self.compile(&draft.text, &draft.settings, self.assets());
-            Outcome::Whole(Box::new(compiled.map_err(|error| match command {
-                Command::Delete { tables, .. } => {
-                    refusal(format!("`{}` is still needed: without it, {}", tables.join("`, `"), error.message()))
-                }
-                _ => error,
-            })?))
+            let deleted = if let Command::Delete { tables, .. } = command { tables.clone() } else { Vec::new() };
+            Outcome::Due(Box::new(self.compiler(self.assets())), deleted)
         };
-        Ok(Edit { version: self.version, text: draft.text, settings: draft.settings, outcome, note: draft.note })
+        let Draft { settings, note, .. } = draft;
+        Ok(Edit { version: self.version, text, settings, outcome, note, way: None })
     }
 
     /// Makes an edit, unless the scene has changed since it was prepared, and returns any warning about it.
@@ -222,13 +262,18 @@ impl Editor {
         match edit.outcome {
             _ if edit.version != self.version => return Err(refusal("the scene has changed meanwhile")),
             Outcome::Unchanged => return Ok(None),
+            Outcome::Due(..) => return self.commit(edit.compiled()?),
             Outcome::Quick((scene, curves)) => {
                 curves.into_iter().for_each(|(path, table)| self.document.put_curve(path, table));
                 self.scene = scene;
             }
             Outcome::Whole(compiled) => self.take(*compiled),
         }
-        self.history.begin(self.text.exchange(edit.text));
+        let before = self.text.exchange(edit.text);
+        match edit.way {
+            Some(way) => self.history.step(way),
+            None => self.history.begin(before),
+        }
         self.settings = edit.settings;
         self.version += 1;
         Ok(edit.note.map(|note| Diagnostic::new(Cause::Warning, note)))
@@ -246,21 +291,29 @@ impl Editor {
 
     /// Takes back the last step, if there is one. It fails only if a file that the scene names has changed.
     pub fn undo(&mut self) -> Result<()> {
-        self.travel(history::Way::Back)
+        self.draft_undo().into_iter().try_for_each(|edit| self.commit(edit).map(drop))
     }
 
     /// Makes the last step that was undone again.
     pub fn redo(&mut self) -> Result<()> {
-        self.travel(history::Way::On)
+        self.draft_redo().into_iter().try_for_each(|edit| self.commit(edit).map(drop))
     }
 
-    fn travel(&mut self, way: history::Way) -> Result<()> {
+    /// Ends the step that is under way, and gives the edit that would take the last back, as [`Editor::draft`] would.
+    pub fn draft_undo(&mut self) -> Option<Edit> {
+        self.draft_step(history::Way::Back)
+    }
+
+    /// The same for a redo.
+    pub fn draft_redo(&mut self) -> Option<Edit> {
+        self.draft_step(history::Way::On)
+    }
+
+    fn draft_step(&mut self, way: history::Way) -> Option<Edit> {
         self.seal();
-        if let Some(text) = self.history.peek(way, &self.text) {
-            self.load(text, self.assets())?;
-            self.history.step(way);
-        }
-        Ok(())
+        let text = Scanned::new(self.history.peek(way, &self.text)?);
+        let outcome = Outcome::Due(Box::new(self.compiler(self.assets())), Vec::new());
+        Some(Edit { version: self.version, text, settings: self.settings.clone(), outcome, note: None, way: Some(way) })
     }
 
     /// Replaces the whole text, as one step.
@@ -276,7 +329,7 @@ impl Editor {
     fn load(&mut self, text: String, assets: Assets) -> Result<String> {
         self.take(self.compile(&text, &self.settings, assets)?);
         self.version += 1;
-        Ok(self.text.exchange(text))
+        Ok(self.text.exchange(Scanned::new(text)))
     }
 
     fn take(&mut self, compiled: Compiled) {
@@ -285,10 +338,11 @@ impl Editor {
 
     /// Compiles another text and other settings, at the editor's own path.
     fn compile(&self, text: &str, settings: &[String], assets: Assets) -> Result<Compiled> {
-        let mut document = Document::parse(&self.path, text)?;
-        document.allowed_folders.clone_from(&self.document.allowed_folders);
-        settings.iter().try_for_each(|setting| document.set(setting))?;
-        compile(document, assets)
+        self.compiler(assets).compile(text, settings)
+    }
+
+    fn compiler(&self, assets: Assets) -> Compiler {
+        Compiler { path: self.path.clone(), allowed_folders: self.document.allowed_folders.clone(), assets }
     }
 
     /// The files that have been read already.

@@ -94,6 +94,9 @@ impl App {
         let size = anim_raster::Size::clamped(window.inner_size().width, window.inner_size().height);
         let frame = self.interface.frame(input.take_egui_input(window), size);
         input.handle_platform_output(window, frame.platform);
+        if let Some(text) = frame.wants_clipboard.then(|| input.clipboard_text()).flatten() {
+            self.interface.take_clipboard(text);
+        }
         if self.title != frame.title {
             window.set_title(&frame.title);
             self.title = frame.title;

@@ -1,15 +1,15 @@
 //! What the panels share: the scene that is being edited, the time, and what is selected.
 
-use std::collections::BTreeSet;
+mod commands;
 
 use anim_document::split_path;
-use anim_scene::edit::{Command, Edit, Editor, Keying};
+use anim_scene::edit::{Command, Editor, Keying};
 use anim_scene::{Diagnostic, Scene};
 use anim_skeleton::JointId;
 
 use crate::clock::Clock;
-use crate::errand::{Errand, Waker};
-use crate::outline::outline;
+use crate::errand::Waker;
+use commands::{Backlog, Pending};
 
 pub(crate) struct Session {
     pub(crate) editor: Editor,
@@ -28,6 +28,7 @@ pub(crate) struct Session {
     /// Shown over the picture until the next edit.
     pub(crate) message: Option<String>,
     pending: Option<Pending>,
+    pub(crate) backlog: Backlog,
     waker: Waker,
 }
 
@@ -36,13 +37,6 @@ pub(crate) struct Session {
 pub(crate) struct Revision {
     pub(crate) file: u64,
     edit: u64,
-}
-
-/// A command that another thread is working out.
-struct Pending {
-    command: Command,
-    from: Revision,
-    errand: Errand<Result<Edit, Diagnostic>>,
 }
 
 impl Session {
@@ -59,6 +53,7 @@ impl Session {
             stepped: None,
             message: None,
             pending: None,
+            backlog: Backlog::default(),
             waker: waker.clone(),
         }
     }
@@ -69,6 +64,7 @@ impl Session {
         self.choose_all([]);
         self.message = None;
         self.pending = None;
+        self.backlog.clear();
         self.clock.range = None;
         self.clock.go_to(0);
     }
@@ -162,81 +158,11 @@ impl Session {
         if self.keys_automatically { Keying::Auto } else { Keying::IfKeyed }
     }
 
-    /// Says whether it worked, and if not, shows why.
-    pub(crate) fn apply(&mut self, command: &Command) -> bool {
-        self.finish(command, self.editor.prepare(command))
-    }
-
-    /// Applies a command that may be slow, without waiting for it.
-    pub(crate) fn start(&mut self, command: Command) {
-        if self.pending.is_some() {
-            return self.message = Some("Wait for the last command, or cancel it.".to_owned());
-        }
-        let editor = self.editor.detached();
-        let own = command.clone();
-        let errand = Errand::start(&self.waker, move || editor.prepare(&own));
-        self.pending = Some(Pending { command, from: self.revision(), errand });
-    }
-
-    pub(crate) fn is_working(&self) -> bool {
-        self.pending.is_some()
-    }
-
-    pub(crate) fn cancel(&mut self) {
-        self.pending = None;
-    }
-
-    /// Takes a slow command's result as a step of its own. If the scene has changed meanwhile, it starts again.
-    pub(crate) fn collect(&mut self) {
-        let Some(edit) = self.pending.as_ref().and_then(|pending| pending.errand.finished()) else { return };
-        match self.pending.take() {
-            Some(Pending { command, from, .. }) if from != self.revision() => self.start(command),
-            Some(Pending { command, .. }) => {
-                self.editor.seal();
-                self.finish(&command, edit);
-                self.editor.seal();
-            }
-            None => {}
-        }
-    }
-
-    /// What a command adds is selected.
-    fn finish(&mut self, command: &Command, edit: Result<Edit, Diagnostic>) -> bool {
-        let adds = matches!(command, Command::Add { .. } | Command::Import { .. } | Command::Paste { .. });
-        let before = adds.then(|| outline(&self.editor).into_iter().map(|item| item.table).collect::<BTreeSet<_>>());
-        let outcome = edit.and_then(|edit| self.editor.commit(edit));
-        let Some(warning) = self.report(outcome) else { return false };
-        self.message = warning.map(|warning| warning.to_string());
-        if let Some(before) = before {
-            let mut new = outline(&self.editor);
-            new.retain(|item| !before.contains(&item.table) && !item.is_joint);
-            if let Command::Add { template, .. } = command {
-                // Of all that came with it, the one that is named for it is the one to place.
-                let is_named =
-                    |name: &str| name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == template.name();
-                new.sort_by_key(|item| {
-                    (
-                        item.group != "node" || !is_named(&item.name),
-                        item.group != template.group(),
-                        !is_named(&item.name),
-                    )
-                });
-                new.truncate(1);
-            }
-            let depth = new.iter().filter(|item| ["node", "figure"].contains(&item.group)).map(|item| item.depth).min();
-            new.retain(|item| {
-                depth.is_none_or(|depth| ["node", "figure"].contains(&item.group) && item.depth == depth)
-            });
-            if !new.is_empty() {
-                self.choose_all(new.into_iter().map(|item| item.table));
-            }
-        }
-        true
-    }
-
     /// Drops from the selection what an undo or a reload has taken away.
     pub(crate) fn prune(&mut self, is_there: impl Fn(&str) -> bool) {
-        self.selection.retain(|table| is_there(table));
+        if !self.is_behind() {
+            self.selection.retain(|table| is_there(table));
+        }
     }
 
     pub(crate) fn report<T>(&mut self, outcome: Result<T, Diagnostic>) -> Option<T> {

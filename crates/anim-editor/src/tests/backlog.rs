@@ -1,0 +1,75 @@
+//! Commands that are asked for while the text is still being compiled.
+
+use std::time::Duration;
+
+use anim_scene::edit::{Command, Keying};
+use egui::{Key, Modifiers};
+
+use super::rig::*;
+
+const BALL: &str = "node.ball.shape.kind = 'sphere'\n";
+
+/// It never waits, and its scene is far too long to be compiled before the next command.
+fn impatient() -> Rig {
+    let keys: Vec<String> = (0..3000).map(|key| format!("[{key}, 0]")).collect();
+    let mut rig = Rig::editor(
+        &format!("{BALL}curve.'camera.roll' = {{ kind = 'linear', keys = [{}] }}\n", keys.join(", ")),
+        "ball",
+    );
+    rig.harness.state_mut().session.backlog.patience = Duration::ZERO;
+    rig
+}
+
+fn moved(x: f64) -> Command {
+    Command::SetNumbers { numbers: vec![("node.orb.position.x".to_owned(), x)], time: 0.0, keying: Keying::IfKeyed }
+}
+
+fn rename() -> Command {
+    Command::Rename { table: "node.ball".to_owned(), name: "orb".to_owned() }
+}
+
+#[test]
+fn they_keep_their_order_and_their_steps() {
+    let mut rig = impatient();
+    let first = rig.body().to_owned();
+    let session = &mut rig.harness.state_mut().session;
+    session.apply(&rename());
+    assert!(session.is_behind());
+    session.seal();
+    for drag in [[1.0, 2.0], [3.0, 4.0]] {
+        assert!(drag.into_iter().all(|x| session.apply(&moved(x))));
+        session.seal();
+    }
+    session.undo();
+    rig.settle();
+    assert_eq!(rig.number("node.orb.position.x", 0.0), 2.0);
+    rig.undo();
+    assert_eq!(rig.number("node.orb.position.x", 0.0), 0.0);
+    rig.undo();
+    assert_eq!(rig.body(), first);
+}
+
+#[test]
+fn a_save_has_them_all() {
+    let mut rig = impatient();
+    let session = &mut rig.harness.state_mut().session;
+    assert!(session.apply(&rename()) && session.apply(&moved(7.5)));
+    rig.press_with(Modifiers::COMMAND, Key::S);
+    let saved = std::fs::read_to_string(rig.path("shot.toml")).unwrap();
+    assert!(saved.contains("orb") && saved.contains("7.5"));
+}
+
+#[test]
+fn keys_and_lists_that_were_worked_out_from_the_old_scene_are_refused() {
+    let mut rig = impatient();
+    let session = &mut rig.harness.state_mut().session;
+    session.apply(&rename());
+    assert!(!session.apply(&Command::SetKeys { curve: "camera.roll".to_owned(), keys: Vec::new() }));
+    let set = |value: &str| Command::Set { path: "markers".to_owned(), value: value.to_owned() };
+    assert!(session.apply(&set("[[1, 'a']]")) && session.apply(&set("[[2, 'a']]")));
+    session.seal();
+    assert!(!session.apply(&set("[[3, 'b']]")));
+    rig.settle();
+    rig.assert_has("[[2, 'a']]");
+    assert_eq!(rig.key_times("camera.roll").len(), 3000);
+}
