@@ -46,7 +46,7 @@ impl Clipboard {
         } else if is_mirrored {
             session.message = Some("Copy a pose first.".to_owned());
         } else {
-            session.start(Command::Paste { text: self.text.clone(), time: session.time() });
+            session.apply(&Command::Paste { text: self.text.clone(), time: session.time() });
         }
     }
 }

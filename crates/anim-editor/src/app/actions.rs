@@ -140,7 +140,9 @@ impl App {
                     session.selection().iter().filter(|table| table.contains('.')).cloned().collect();
                 match action {
                     _ if tables.is_empty() => {}
-                    Action::Duplicate => session.start(Command::Paste { text: session.editor.copy(&tables), time }),
+                    Action::Duplicate => {
+                        _ = session.apply(&Command::Paste { text: session.editor.copy(&tables), time })
+                    }
                     _ if session.apply(&Command::Delete { tables, time }) => session.choose_all([]),
                     _ => {}
                 }

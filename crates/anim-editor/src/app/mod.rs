@@ -1,6 +1,7 @@
 //! The whole interface, and where its parts go.
 
 mod actions;
+mod typeahead;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,6 +23,7 @@ use crate::sheet::Sheet;
 use crate::shortcuts::{Action, Asked};
 use crate::sound::Sound;
 use crate::viewport::Viewport;
+use typeahead::Typeahead;
 
 /// One look of the interface.
 #[non_exhaustive]
@@ -58,6 +60,7 @@ pub struct App {
     tree: Tree,
     inspector: Inspector,
     asked: Asked,
+    typeahead: Typeahead,
     is_editing: bool,
     shows_help: bool,
     /// Whether the graph is under the picture, rather than the dope sheet.
@@ -97,6 +100,7 @@ impl App {
             tree: Tree::default(),
             inspector: Inspector::default(),
             asked: Asked::default(),
+            typeahead: Typeahead::default(),
             is_editing: false,
             shows_help: false,
             shows_curves: false,
@@ -120,7 +124,11 @@ impl App {
 
     /// Whether a picture, or a slow command, has been asked for and is not yet shown.
     pub fn is_drawing(&self) -> bool {
-        self.pictures.is_busy() || self.session.is_working() || self.session.is_behind() || self.files.is_opening()
+        !self.typeahead.is_empty()
+            || self.pictures.is_busy()
+            || self.session.is_working()
+            || self.session.is_behind()
+            || self.files.is_opening()
     }
 
     /// Closes as when the window's close button is pressed. Unsaved work is asked about first.
@@ -137,6 +145,11 @@ impl App {
     pub fn frame(&mut self, mut input: RawInput, size: Size) -> Frame {
         // egui takes this off every delay, and would then redraw without rest just before each frame is due.
         input.predicted_dt = 0.0;
+        self.session.go_on();
+        input.events = self.typeahead.pass(input.events, self.session.is_behind());
+        if input.events.is_empty() {
+            self.pictures.await_draft();
+        }
         let output = self.context.clone().run_ui(input, |ui| self.show(ui));
         let image =
             self.painter.paint(&self.context, size, output.shapes, output.textures_delta, output.pixels_per_point);
@@ -169,6 +182,9 @@ impl App {
         let takes_keys = !ui.ctx().text_edit_focused() && !self.files.is_asking();
         self.pictures.collect(&mut self.session, ui.input(|input| input.time));
         self.session.go_on();
+        if !self.typeahead.is_empty() && !self.session.is_behind() {
+            ui.ctx().request_repaint();
+        }
         // A slow command's step must not end up inside a drag's.
         if !ui.input(|input| input.pointer.any_down()) {
             self.session.collect();

@@ -30,6 +30,8 @@ pub(crate) struct Files {
     chooser: Option<Chooser>,
     /// What is to be done once the work is saved.
     after_saving: Option<Leaving>,
+    /// Whether the last save lacked a slow command that was under way.
+    saves_again: bool,
     /// What is wrong with the files on disk, until they change again.
     trouble: Option<Trouble>,
     recovery: Option<Recovery>,
@@ -75,6 +77,7 @@ impl Files {
             dialog,
             chooser: None,
             after_saving: None,
+            saves_again: false,
             trouble: None,
             recovery,
             kept: None,
@@ -165,6 +168,7 @@ impl Files {
             let left = self.recovery.as_ref().filter(|_| has_file).and_then(|recovery| recovery.find(&editor));
             self.dialog = left.map(Dialog::Recover);
             self.trouble = None;
+            self.saves_again = false;
             session.replace(editor);
         }
     }
@@ -180,6 +184,7 @@ impl Files {
 
     fn after_save(&mut self, is_saved: bool, session: &mut Session) {
         self.trouble.take_if(|_| is_saved);
+        self.saves_again = is_saved && session.is_working();
         self.after_saving.take().filter(|_| is_saved).into_iter().for_each(|leaving| self.leave(leaving, session));
     }
 
@@ -223,6 +228,10 @@ impl Files {
                 Ok(DiskChange::Conflict) => Some(Trouble::Conflict),
                 outcome => outcome.err().map(Trouble::Mistake),
             };
+        }
+        if self.saves_again && !session.is_working() && !session.is_behind() {
+            self.saves_again = false;
+            self.save(session);
         }
         self.show_trouble(ui, session);
         self.export.take_if(|export| !export.show(ui, session));

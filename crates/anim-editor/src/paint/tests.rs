@@ -111,3 +111,17 @@ fn a_frame_that_is_painted_over_the_last_is_the_same_as_one_painted_afresh() {
         kept.last = last;
     }
 }
+
+#[test]
+fn a_sliver_that_just_misses_a_row_of_centres_stays_between_its_corners() {
+    let texture = Texture { size: [1, 1], texels: vec![Color32::WHITE] };
+    let mut image = black();
+    let corners = [pos2(20.0, 10.501), pos2(25.0, 10.501_01), pos2(22.0, 11.0)];
+    triangle::fill(
+        &mut image,
+        WHOLE,
+        corners.map(|pos| Vertex { pos, uv: Pos2::ZERO, color: Color32::WHITE }),
+        &texture,
+    );
+    assert!((0..20).chain(25..SIDE).all(|x| image.pixel(x, 10) == [0, 0, 0, 255]));
+}

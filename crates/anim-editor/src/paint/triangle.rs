@@ -6,6 +6,9 @@ use egui::{Pos2, Rangef, Rect};
 
 use super::{Texture, blend};
 
+/// The last bits of a sum with this count 256ths. `ceil` would be a call on plain x86-64, and a cast has checks.
+const OFFSET: f32 = 32_768.0;
+
 /// Numbers that change linearly across a triangle.
 struct Ramp<const N: usize> {
     corner: Pos2,
@@ -80,6 +83,8 @@ pub(super) fn fill(image: &mut Image, clip: Rect, corners: [Vertex; 3], texture:
 /// triangles there, or it would be blended twice.
 #[inline]
 fn each_row(image: &mut Image, clip: Rect, mut places: [Pos2; 3], paint: impl Fn(&mut [[u8; 4]], i32, i32)) {
+    // Rounded as its rows will be, or a nearly level edge would be followed far past its end.
+    places.iter_mut().for_each(|place| place.y = (place.y + OFFSET) - OFFSET);
     for (upper, lower) in [(0, 1), (1, 2), (0, 1)] {
         if places[upper].y > places[lower].y {
             places.swap(upper, lower);
@@ -109,8 +114,6 @@ fn each_row(image: &mut Image, clip: Rect, mut places: [Pos2; 3], paint: impl Fn
 /// The first pixel whose centre is at `edge` or past it, to a 256th of a pixel, within a `range` of the image.
 #[inline]
 fn first_center(edge: f32, range: Rangef) -> i32 {
-    // The last bits of a sum with this count 256ths. `ceil` would be a call on plain x86-64, and a cast has checks.
-    const OFFSET: f32 = 32_768.0;
     let edge = if edge > range.min { edge } else { range.min };
     let edge = if edge < range.max { edge } else { range.max };
     ((edge + OFFSET).to_bits() as i32 - OFFSET.to_bits() as i32 + 127) >> 8

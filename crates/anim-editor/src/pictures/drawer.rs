@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Duration;
 
 use anim_raster::{Image, Renderer, Size};
 use anim_scene::edit::OpenFilm;
@@ -25,6 +26,8 @@ type Outcome = Result<Option<Picture>, Diagnostic>;
 pub(super) struct Drawer {
     requests: Sender<Request>,
     outcomes: Receiver<Outcome>,
+    /// One that has been waited for, and is still to be taken.
+    arrived: Option<Outcome>,
     interrupt: Arc<AtomicBool>,
 }
 
@@ -48,7 +51,7 @@ impl Drawer {
                 last = Some(request.scene);
             }
         });
-        Self { requests, outcomes, interrupt }
+        Self { requests, outcomes, arrived: None, interrupt }
     }
 
     /// Says whether the thread took the request.
@@ -62,8 +65,14 @@ impl Drawer {
         self.interrupt.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn finished(&self) -> Option<Outcome> {
-        self.outcomes.try_recv().ok()
+    /// Until it has finished, or for at most `patience`.
+    pub(super) fn wait(&mut self, patience: Duration) {
+        self.arrived = self.arrived.take().or_else(|| self.outcomes.recv_timeout(patience).ok());
+    }
+
+    pub(super) fn finished(&mut self) -> Option<Outcome> {
+        self.wait(Duration::ZERO);
+        self.arrived.take()
     }
 }
 

@@ -8,6 +8,7 @@ mod simulator;
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
+use std::time::Duration;
 
 use anim_raster::{Camera, Image, ObjectMap, Quality, Size};
 use anim_scene::{Cache, Diagnostic, Simulated};
@@ -25,6 +26,9 @@ const PATIENCE: f64 = 0.3;
 
 /// While final pictures take less than this many seconds, a draft before each would only flicker.
 const INSTANT: f64 = 0.08;
+
+/// How long a frame that has nothing else to show waits for a draft.
+const DRAFT_WAIT: Duration = Duration::from_millis(10);
 
 /// What the viewport wants to see.
 #[derive(Clone, Debug, PartialEq)]
@@ -123,6 +127,13 @@ impl Pictures {
 
     fn is_refining(&self) -> bool {
         self.ordered.as_ref().is_some_and(|order| order.shot.quality == Quality::Final)
+    }
+
+    /// A frame that was begun just before a draft arrived would keep that off the screen for as long as it took.
+    pub(crate) fn await_draft(&mut self) {
+        if self.drawing.is_some() && !self.is_refining() {
+            self.drawer.wait(DRAFT_WAIT);
+        }
     }
 
     /// Takes what the threads have finished.

@@ -46,7 +46,6 @@ impl Overlays {
         );
         let (mut image, objects) = renderer.render_with_objects(list, order.shot.size, order.shot.quality);
         let selected = crate::outline::objects_under(scene, &order.selected);
-        let width = order.shot.size.width();
         let is_selected =
             |object: Option<ObjectId>| object.is_some_and(|object| selected.binary_search(&object).is_ok());
         if selected.is_empty() {
@@ -81,14 +80,22 @@ impl Overlays {
                 });
             }
         }
-        let rows = inside.windows(2 * width as usize + 1).zip(image.pixels_mut().iter_mut().skip(width as usize));
-        for (around, pixel) in rows {
-            let middle = width as usize;
-            if !around[middle] && (around[0] | around[middle - 1] | around[middle + 1] | around[2 * middle]) {
+        outline(&mut image, &inside);
+        Ok((image, objects))
+    }
+}
+
+/// Colours the pixels that are just outside those that are `inside`.
+fn outline(image: &mut Image, inside: &[bool]) {
+    let width = image.size().width() as usize;
+    let rows: Vec<&[bool]> = inside.chunks(width).collect();
+    for (y, pixels) in image.pixels_mut().chunks_mut(width).enumerate() {
+        let [above, own, below] = [y.saturating_sub(1), y, y + 1].map(|row| rows[row.min(rows.len() - 1)]);
+        for (x, pixel) in pixels.iter_mut().enumerate() {
+            if (above[x] | below[x] | own[x.saturating_sub(1)] | own[(x + 1).min(width - 1)]) & !own[x] {
                 *pixel = GOLD.to_array();
             }
         }
-        Ok((image, objects))
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use anim_raster::Size;
 use anim_scene::edit::{Command, Keying};
-use egui::{Key, Modifiers};
+use egui::{Event, Key, Modifiers, Pos2, RawInput, Rect, pos2};
 
 use super::rig::*;
 
@@ -72,4 +73,26 @@ fn keys_and_lists_that_were_worked_out_from_the_old_scene_are_refused() {
     rig.settle();
     rig.assert_has("[[2, 'a']]");
     assert_eq!(rig.key_times("camera.roll").len(), 3000);
+}
+
+#[test]
+fn keys_that_come_all_at_once_do_what_they_would_one_by_one() {
+    let mut rig = impatient();
+    let app = rig.harness.state_mut();
+    let stroke = |(modifiers, key): (Modifiers, Key)| {
+        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+        [Event::ModifiersChanged(modifiers), event(true), event(false)]
+    };
+    let command = |key| (Modifiers::COMMAND, key);
+    let keys = [command(Key::D), command(Key::D), command(Key::D), (PLAIN, Key::Delete), command(Key::S)];
+    let mut events: Vec<Event> = keys.into_iter().flat_map(stroke).collect();
+    while !events.is_empty() || app.is_drawing() {
+        let screen_rect = Some(Rect::from_min_max(Pos2::ZERO, pos2(700.0, 500.0)));
+        app.frame(
+            RawInput { events: std::mem::take(&mut events), screen_rect, ..RawInput::default() },
+            Size::clamped(700, 500),
+        );
+    }
+    let saved = std::fs::read_to_string(rig.path("shot.toml")).unwrap();
+    assert!(saved.contains(BALL) && saved.matches("sphere").count() == 3, "{}", saved.matches("sphere").count());
 }

@@ -75,7 +75,7 @@ declare! {
     }
 
     struct MeshKeys {
-        /// An OBJ file.
+        /// An OBJ, STL or PLY file.
         file: Option<FileName> = optional(file()),
         /// Instead of a file, the points.
         vertices: Option<Vec<Vec3>> = optional(raw("a list of `[x, y, z]`", read_vertices)),

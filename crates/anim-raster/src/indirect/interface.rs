@@ -70,7 +70,8 @@ impl Tracer<'_> {
         let glass = surface.transmission * rest(surface.metallic);
         response.specular = mix(response.specular, grey(reflectance), ones(is_clear) * glass);
         // The sky does not reach the inside, so there even a rough face is left to rays.
-        response.sharpness = (exits & bends).select(Lanes::splat(simd, 1.0), response.sharpness);
+        let is_inside = bends & !medium.simd_eq(MISS);
+        response.sharpness = is_inside.select(Lanes::splat(simd, 1.0), response.sharpness);
         let through = only(is_clear, inner.tint(surface.color) * (rest(reflectance) * glass));
 
         let clarity = self.stage.clarity(surface.position);
@@ -111,7 +112,7 @@ impl Tracer<'_> {
             },
             setback: black(simd),
             weight: only(lanes, weight.times(response.specular) * response.sharpness),
-            is_direct: paths.is_direct & exits & reflectance.simd_gt(0.999),
+            is_direct: paths.is_direct & is_inside & reflectance.simd_gt(0.999),
             ..onwards
         };
         Interface { surface, response, lanes, haze, weight, fogged: there - weight, mirrored, refracted, straight }

@@ -10,7 +10,7 @@ use super::interface::{Interface, facet, off_the_face};
 use super::pattern::SETS;
 use super::surround::Glance;
 use crate::Background;
-use crate::lanes::{black, capped, ones, only, peak, reflect};
+use crate::lanes::{black, capped, only, peak, reflect};
 use crate::projection::Sightlines;
 use crate::rays::{Hits, MISS, Purpose, Rays};
 use crate::shading::{Response, Shadowing};
@@ -20,8 +20,8 @@ use crate::surface::Surface;
 const FAINTEST: f32 = 0.025;
 pub(super) const DEEPEST: u32 = 20;
 
-/// A branch that counts for less than this is followed for every other sample, and then counts twice. Inside glass, most
-/// branches are of that kind.
+/// A branch that counts for less than this is followed for every other sample, and then counts twice; under half of it, for
+/// every fourth. Inside glass, most branches are of that kind.
 const FAINT: f32 = 0.1;
 
 /// A curve spreads what is seen by way of it by this many times its own variance.
@@ -49,8 +49,8 @@ pub(super) struct Paths<S: Simd> {
     pub(super) medium: u32x16<S>,
     /// Those that have only gone through things. They end on the background, and the others on the sky.
     pub(super) is_direct: Mask<S>,
-    /// Those that stand for two samples' paths.
-    pub(super) is_doubled: Mask<S>,
+    /// For how many samples' paths each stands.
+    pub(super) stride: Lanes<S>,
     pub(super) depth: u32x16<S>,
 }
 
@@ -85,7 +85,7 @@ impl<S: Simd> Paths<S> {
             spread: Lanes::splat(simd, 0.0),
             medium: u32x16::splat(simd, MISS),
             is_direct: Mask::splat(simd, true),
-            is_doubled: Mask::splat(simd, false),
+            stride: Lanes::splat(simd, 1.0),
             depth: u32x16::splat(simd, 0),
         }
     }
@@ -98,10 +98,15 @@ impl<S: Simd> Paths<S> {
     /// As many of them as are followed for a `sample`.
     #[inline(always)]
     fn thinned(&self, sample: usize) -> Self {
-        let is_faint = !self.is_doubled & peak(self.weight).simd_lt(FAINT);
-        let weight =
-            Vec3Lanes::select(is_faint, self.weight * if sample.is_multiple_of(2) { 2.0 } else { 0.0 }, self.weight);
-        Self { weight, is_doubled: self.is_doubled | is_faint, ..*self }
+        let mut thinned = *self;
+        let is_whole = self.stride.simd_eq(1.0);
+        for (stride, limit) in [(2, FAINT), (4, 0.5 * FAINT)] {
+            let is_faint = is_whole & peak(self.weight).simd_lt(limit);
+            let factor = if sample.is_multiple_of(stride) { stride as f32 } else { 0.0 };
+            thinned.weight = Vec3Lanes::select(is_faint, self.weight * factor, thinned.weight);
+            thinned.stride = is_faint.select(Lanes::splat(is_faint.token(), stride as f32), thinned.stride);
+        }
+        thinned
     }
 
     /// Takes `lanes` from `other`.
@@ -115,7 +120,7 @@ impl<S: Simd> Paths<S> {
         self.spread = lanes.select(other.spread, self.spread);
         self.medium = lanes.select(other.medium, self.medium);
         self.is_direct = (lanes & other.is_direct) | (!lanes & self.is_direct);
-        self.is_doubled = (lanes & other.is_doubled) | (!lanes & self.is_doubled);
+        self.stride = lanes.select(other.stride, self.stride);
         self.depth = lanes.select(other.depth, self.depth);
     }
 }
@@ -151,7 +156,7 @@ impl Tracer<'_> {
             spread: surface.variance * SPREADING,
             medium: u32x16::splat(simd, MISS),
             is_direct: Mask::splat(simd, false),
-            is_doubled: Mask::splat(simd, false),
+            stride: Lanes::splat(simd, 1.0),
             depth: u32x16::splat(simd, 1),
         };
         self.follow(simd, &[paths], &origin).light
@@ -216,7 +221,7 @@ impl Tracer<'_> {
     /// Adds to `waiting` those of `paths` that are worth following, and ends the others.
     #[simd]
     fn queue<S: Simd>(&self, simd: S, paths: &Paths<S>, waiting: &mut Vec<Paths<S>>, traced: &mut Traced<S>) {
-        let own = peak(paths.weight) * (ones(paths.is_doubled) * -0.5 + 1.0);
+        let own = peak(paths.weight) / paths.stride;
         let goes_on = own.simd_gt(FAINTEST) & paths.depth.simd_lt(DEEPEST);
         let ends = paths.lanes() & !goes_on;
         if ends.any_true() {
@@ -266,7 +271,7 @@ impl Tracer<'_> {
         }
         let glance = Glance { places: origin.places, weight: peak(*weight), is_bent, sample: Some(origin.sample) };
         let surround = self.surround(simd, surface, response, &glance, lanes);
-        let is_faint = is_bent && peak(*weight).simd_lt(FAINT).all_true();
+        let is_faint = is_bent && (peak(*weight) / interface.straight.stride).simd_lt(FAINT).all_true();
         let shadowing = if is_faint { Shadowing::COARSE } else { Shadowing::of_sample(origin.sample) };
         let light = weight.times(self.stage.shade(simd, surface, response, &surround, shadowing, lanes));
         only(lanes, if is_bent { capped(light, BRIGHTEST) } else { light })

@@ -116,3 +116,19 @@ fn a_broken_sky_or_font_is_named_with_its_line() {
         assert!(message.contains(file) && message.contains("scene.toml:3"), "{message}");
     }
 }
+
+#[test]
+fn a_drink_that_is_flush_with_its_glass_is_mirrored_in_the_base_with_no_speckles() {
+    let tumbler = |bottom: f32| {
+        let glass = "[[0, 0], [0.35, 0], [0.42, 1], [0.39, 1], [0.325, 0.1], [0, 0.1]]";
+        let drink = format!("[[0, {bottom}], [0.326, {bottom}], [0.37, 0.7], [0, 0.7]]");
+        picture(scene(&format!(
+            "camera = {{ position = [0, 1.5, 2.2], look_at = [0, 0.04, 0.3], fov = 4 }}
+node.glass = {{ transmission = 1, shape = {{ kind = 'lathe', profile = {glass} }} }}
+node.drink = {{ transmission = 1, ior = 1.33, shape = {{ kind = 'lathe', profile = {drink} }} }}"
+        )))
+    };
+    let [flush, sunk] = [0.1, 0.0998].map(tumbler);
+    let unlike = flush.pixels().iter().zip(sunk.pixels()).filter(|(flush, sunk)| flush[1].abs_diff(sunk[1]) > 20);
+    assert!(unlike.clone().count() < 100, "{}", unlike.count());
+}
