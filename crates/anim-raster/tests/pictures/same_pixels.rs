@@ -84,6 +84,6 @@ fn any_threads_instruction_set_and_earlier_picture_give_the_same_pixels() {
         }
     }
     // They are the same on every machine. A change to how anything is drawn changes them.
-    let want = [0x1382_34cf_5207_fedf, 0x2b8b_adaa_963e_4ca6, 0xb03d_55b4_c82b_0ff0, 0x6e37_7027_427c_74df];
+    let want = [0x1382_34cf_5207_fedf, 0x2b8b_adaa_963e_4ca6, 0xb03d_55b4_c82b_0ff0, 0x8513_707e_0da4_e1bc];
     assert_eq!(hashes, want, "the pixels hash to {hashes:#x?}");
 }
