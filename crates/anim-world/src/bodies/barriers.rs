@@ -8,7 +8,7 @@ use rapier3d::prelude::{
     ActiveHooks, PairFilterContext, PhysicsHooks, PhysicsWorld, RigidBodyHandle, SharedShape, SolverFlags,
 };
 
-use super::solids::{builder, round_solid, rounded, solid, triangles};
+use super::solids::{builder, origin, round_solid, rounded, solid, triangles};
 use crate::Step;
 
 /// To a body, a drum is this many planes. They are at most a thousandth of its radius outside it.
@@ -50,7 +50,8 @@ pub(super) fn reshape(
     };
     old.into_iter().for_each(|collider| drop(physics.remove_collider(collider)));
     let hooks = if is_choosy { ActiveHooks::FILTER_CONTACT_PAIRS } else { ActiveHooks::empty() };
-    for part in parts {
+    for mut part in parts {
+        part.position.translation += origin(shape) * scale;
         physics.insert_collider(part.user_data(digest).active_hooks(hooks).density(0.0), Some(handle));
     }
 }

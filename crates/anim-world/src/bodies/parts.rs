@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anim_math::{Bounds, Content, Vec3};
+use anim_math::{Bounds, Content, Transform, Vec3};
 use anim_particles::Shape;
-use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBodyHandle, SharedShape};
+use rapier3d::prelude::{MassProperties, PhysicsWorld, Pose, RigidBodyHandle, SharedShape};
 
-use super::solids::{builder, bulk_of, is_convex, pieces, propped, rounded, solid, triangles};
+use super::solids::{builder, bulk_of, is_convex, origin, pieces, propped, rounded, solid, triangles};
 use super::{Record, pose};
 use crate::Part;
 
@@ -38,11 +38,11 @@ impl Shapes {
                     _ => None,
                 };
                 let collider = builder(hollow.unwrap_or_else(|| self.of(part).0)).density(0.0);
-                physics.insert_collider(collider.position(pose(&part.frame)).user_data(digest(part)), Some(body));
+                physics.insert_collider(collider.position(place_of(part)).user_data(digest(part)), Some(body));
             }
             return;
         }
-        for (handle, place) in old.into_iter().zip(parts.iter().map(|part| pose(&part.frame))) {
+        for (handle, place) in old.into_iter().zip(parts.iter().map(place_of)) {
             let is_there = physics.colliders[handle].position_wrt_parent().is_some_and(|own| {
                 own.translation.abs_diff_eq(place.translation, SMALLEST_MOVE)
                     && own.rotation.abs_diff_eq(place.rotation, SMALLEST_MOVE)
@@ -69,10 +69,10 @@ impl Shapes {
         record.is_convex = u32::from(matches!(parts, [only] if !is_dented(only)));
         let mut bounds = Bounds::EMPTY;
         for (part, (shape, mut inertia)) in parts.iter().zip(made) {
-            let own = shape.compute_aabb(&pose(&part.frame));
+            let own = shape.compute_aabb(&place_of(part));
             bounds = bounds.union(Bounds { min: own.mins, max: own.maxs });
             inertia.set_mass(record.mass * (inertia.mass() / record.volume), true);
-            physics.insert_collider(builder(shape).position(pose(&part.frame)).mass_properties(inertia), Some(body));
+            physics.insert_collider(builder(shape).position(place_of(part)).mass_properties(inertia), Some(body));
         }
         record.size = bounds.size().max(Vec3::ZERO).max_element();
     }
@@ -89,4 +89,9 @@ impl Shapes {
         };
         self.0.entry(digest(part)).or_insert_with(make).clone()
     }
+}
+
+/// Where a part's collider is on its body.
+fn place_of(part: &Part) -> Pose {
+    pose(&Transform { translation: part.frame.transform_point(origin(&part.shape)), ..part.frame })
 }

@@ -28,7 +28,17 @@ pub(super) fn round_solid([from, to]: [Vec3; 2], radius: f32, scale: Vec3) -> (V
     ((to - from) * scale * 0.5, (radius * stretch).max(THINNEST * THINNEST))
 }
 
-/// A convex solid.
+/// Where the origin of what is made of a shape lies in its frame. A capsule and a mesh are made in place.
+pub(super) fn origin(shape: &Shape) -> Vec3 {
+    match shape {
+        Shape::Plane { point, .. } | Shape::Sphere { center: point, .. } => *point,
+        Shape::Cylinder { ends, .. } | Shape::Drum { ends, .. } => ends[0].midpoint(ends[1]),
+        Shape::Box(bounds) | Shape::Room(bounds) => bounds.center(),
+        _ => Vec3::ZERO,
+    }
+}
+
+/// A convex solid, about its [`origin`].
 pub(super) fn solid(shape: &Shape, scale: Vec3) -> SharedShape {
     let cuboid = |size: Vec3| {
         let [x, y, z] = (size.max(Vec3::splat(THINNEST * size.max_element().max(THINNEST))) * 0.5).to_array();
