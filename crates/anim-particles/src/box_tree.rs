@@ -1,85 +1,144 @@
-//! A tree of boxes that is cut once at medians, and can be fitted again to items that have moved.
+//! A tree of boxes with eight children to a node. It is cut once at medians, and can be fitted again to items that have moved.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
-use anim_math::Bounds;
-use anim_math::simd::{OctetMask, Vec3Octet};
-use fearless_simd::prelude::*;
+use anim_math::simd::{HalfBlock, OCTET, OctetMask, Vec3Octet, set_bits};
+use anim_math::{Bounds, Vec3};
+use fearless_simd::{Level, dispatch, prelude::*};
 
-/// The most items in a leaf.
-const LEAF: usize = 4;
+/// Enough for 2³³ items.
+const MOST_LEVELS: usize = 11;
 
-/// Nodes are in depth-first order, so a node's first child comes next.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct BoxTree {
-    nodes: Vec<Node>,
-    items: Vec<(u32, Bounds)>,
-}
-
+/// Lane `l` of node `n` is the box of node `8 n + l` on the level below, or of that item.
 #[derive(Clone, Debug)]
-struct Node {
+pub(crate) struct BoxTree<T> {
+    items: Vec<T>,
+    /// The leaves come first, and the root last.
+    levels: Vec<Vec<Boxes>>,
     bounds: Bounds,
-    /// The first node that is not below it.
-    skip: u32,
-    /// Its places among the items. It is empty unless the node is a leaf.
-    items: Range<u32>,
 }
 
-impl BoxTree {
-    /// Items are named by their places in `boxes`.
-    pub(crate) fn new(boxes: &[Bounds]) -> Self {
-        let mut tree = Self { nodes: Vec::new(), items: (0..).zip(boxes.iter().copied()).collect() };
-        if !boxes.is_empty() {
-            tree.cut(0..boxes.len());
+/// Up to eight boxes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Boxes {
+    pub(crate) min: [HalfBlock; 3],
+    pub(crate) max: [HalfBlock; 3],
+    count: usize,
+}
+
+impl Boxes {
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Bounds {
+        let corner = |[x, y, z]: &[HalfBlock; 3]| Vec3::new(x.0[lane], y.0[lane], z.0[lane]);
+        Bounds { min: corner(&self.min), max: corner(&self.max) }
+    }
+
+    /// Lanes that are not in use repeat the first.
+    #[inline]
+    fn fill(&mut self, bounds_of: impl Fn(usize) -> Bounds) {
+        for lane in 0..OCTET {
+            let bounds = if lane < self.count { bounds_of(lane) } else { self.lane(0) };
+            for axis in 0..3 {
+                self.min[axis].0[lane] = bounds.min[axis];
+                self.max[axis].0[lane] = bounds.max[axis];
+            }
         }
-        tree.refit(|item| boxes[item]);
+    }
+
+    #[inline]
+    fn union(&self) -> Bounds {
+        #[inline(always)]
+        fn reduce(HalfBlock(lanes): &HalfBlock, choose: impl Fn(f32, f32) -> f32) -> f32 {
+            let [a, b, c, d] = std::array::from_fn(|lane| choose(lanes[lane], lanes[lane + 4]));
+            choose(choose(a, c), choose(b, d))
+        }
+        let least = |axis: usize| reduce(&self.min[axis], |a, b| if a < b { a } else { b });
+        let most = |axis: usize| reduce(&self.max[axis], |a, b| if a > b { a } else { b });
+        Bounds { min: Vec3::new(least(0), least(1), least(2)), max: Vec3::new(most(0), most(1), most(2)) }
+    }
+
+    /// A bit for each that overlaps `bounds`.
+    #[inline(always)]
+    pub(crate) fn overlapping(&self, bounds: Bounds) -> u32 {
+        // Callers are of every SIMD level or none, and a comparison is the same on all.
+        dispatch!(Level::baseline(), simd => {
+            let corners = [self.min.each_ref(), self.max.each_ref()];
+            let corners = [Vec3Octet::load_halves(simd, corners[0]), Vec3Octet::load_halves(simd, corners[1])];
+            overlaps(corners, bounds).to_bitmask() as u32 & self.all()
+        })
+    }
+
+    /// Those of some `lanes` that pass the `test`.
+    #[inline(always)]
+    pub(crate) fn passing(&self, lanes: u32, test: impl Fn(Bounds) -> bool) -> u32 {
+        let mut bits = 0;
+        for lane in set_bits(lanes) {
+            bits |= u32::from(test(self.lane(lane % OCTET))) << lane;
+        }
+        bits
+    }
+
+    /// A bit for each.
+    #[inline(always)]
+    fn all(&self) -> u32 {
+        (1 << self.count) - 1
+    }
+}
+
+impl<T> BoxTree<T> {
+    pub(crate) fn new(items: impl IntoIterator<Item = T>, bounds_of: impl Fn(&T) -> Bounds) -> Self {
+        let items: Vec<T> = items.into_iter().collect();
+        let mut centers: Vec<_> = items.iter().map(|item| bounds_of(item).center()).enumerate().collect();
+        cut(&mut centers);
+        let mut unplaced: Vec<_> = items.into_iter().map(Some).collect();
+        let items: Vec<T> = centers.iter().filter_map(|own| unplaced[own.0].take()).collect();
+        let mut levels = Vec::new();
+        let mut children = items.len();
+        while children > usize::from(!levels.is_empty()) {
+            let node = |first: usize| Boxes { count: (children - first).min(OCTET), ..Boxes::default() };
+            levels.push((0..children).step_by(OCTET).map(node).collect());
+            children = children.div_ceil(OCTET);
+        }
+        let mut tree = Self { items, levels, bounds: Bounds::EMPTY };
+        tree.refit(|items, leaves| {
+            items.chunks(OCTET).zip(leaves).for_each(|(own, leaf)| leaf.fill(|lane| bounds_of(&own[lane])));
+        });
         tree
     }
 
-    fn cut(&mut self, places: Range<usize>) {
-        let node = self.nodes.len();
-        self.nodes.push(Node { bounds: Bounds::EMPTY, skip: 0, items: 0..0 });
-        if places.len() <= LEAF {
-            self.nodes[node].items = places.start as u32..places.end as u32;
-        } else {
-            let items = &mut self.items[places.clone()];
-            let axis = Bounds::around(items.iter().map(|item| item.1.center())).size().max_position();
-            // A full sort, since a selection's order may change with the standard library.
-            items.sort_by(|a, b| a.1.center()[axis].total_cmp(&b.1.center()[axis]));
-            let middle = places.start + places.len() / 2;
-            self.cut(places.start..middle);
-            self.cut(middle..places.end);
+    /// `fit` is given the items and the leaves. It fills every lane, those of no item with the box of another.
+    pub(crate) fn refit(&mut self, fit: impl FnOnce(&[T], &mut [Boxes])) {
+        let Some((below, above)) = self.levels.split_first_mut() else { return };
+        let mut below = &mut below[..];
+        fit(&self.items, below);
+        for level in above {
+            for (node, children) in level.iter_mut().zip(below.chunks(OCTET)) {
+                node.fill(|lane| children[lane].union());
+            }
+            below = level;
         }
-        self.nodes[node].skip = self.nodes.len() as u32;
+        self.bounds = below[0].union();
     }
 
-    pub(crate) fn refit(&mut self, bounds_of: impl Fn(usize) -> Bounds) {
-        self.items.iter_mut().for_each(|item| item.1 = bounds_of(item.0 as usize));
-        for node in (0..self.nodes.len()).rev() {
-            let Range { start, end } = self.nodes[node].items;
-            self.nodes[node].bounds = if start < end {
-                self.items[start as usize..end as usize].iter().map(|item| item.1).fold(Bounds::EMPTY, Bounds::union)
-            } else {
-                let first = &self.nodes[node + 1];
-                first.bounds.union(self.nodes[first.skip as usize].bounds)
-            };
-        }
+    /// Those that are near each other are together.
+    pub(crate) fn items(&self) -> &[T] {
+        &self.items
     }
 
     pub(crate) fn bounds(&self) -> Bounds {
-        self.nodes.first().map_or(Bounds::EMPTY, |root| root.bounds)
+        self.bounds
     }
 
     /// Shows `visit` each item whose box overlaps `bounds`.
     #[inline]
-    pub(crate) fn each_in(&self, bounds: Bounds, mut visit: impl FnMut(usize)) {
-        self.search(
-            |own| own.overlaps(bounds),
-            |item| {
-                visit(item);
+    pub(crate) fn each_in<'a>(&'a self, bounds: Bounds, mut visit: impl FnMut(&'a T)) {
+        if self.bounds.overlaps(bounds) {
+            let visit = |leaf: usize, lanes: u32| {
+                set_bits(lanes).for_each(|lane| visit(&self.items[leaf * OCTET + lane]));
                 ControlFlow::Continue(())
-            },
-        );
+            };
+            self.descend(|boxes, _| boxes.overlapping(bounds), visit);
+        }
     }
 
     /// Which of eight boxes, each a middle and a half size, overlap any item's.
@@ -87,36 +146,82 @@ impl BoxTree {
     pub(crate) fn may_overlap<S: Simd>(&self, simd: S, [middle, half]: [Vec3Octet<S>; 2]) -> OctetMask<S> {
         let corners = [middle - half, middle + half];
         let mut found = OctetMask::splat(simd, false);
-        let mut next = 0;
-        while let Some(node) = self.nodes.get(next) {
-            if !overlaps(corners, node.bounds).any_true() {
-                next = node.skip as usize;
-                continue;
-            }
-            for item in &self.items[node.items.start as usize..node.items.end as usize] {
-                found |= overlaps(corners, item.1);
-            }
-            next += 1;
+        if overlaps(corners, self.bounds).any_true() {
+            self.descend(
+                #[inline(always)]
+                |boxes, _| {
+                    boxes.passing(
+                        boxes.all(),
+                        #[inline(always)]
+                        |bounds| overlaps(corners, bounds).any_true(),
+                    )
+                },
+                #[inline(always)]
+                |leaf, lanes| {
+                    for lane in set_bits(lanes) {
+                        found |= overlaps(corners, self.levels[0][leaf].lane(lane % OCTET));
+                    }
+                    ControlFlow::Continue(())
+                },
+            );
         }
         found
     }
 
     /// Shows `visit` each item whose box, and every box above it, `is_near`, until it breaks.
     #[inline]
-    pub(crate) fn search(&self, is_near: impl Fn(Bounds) -> bool, mut visit: impl FnMut(usize) -> ControlFlow<()>) {
-        let mut next = 0;
-        while let Some(node) = self.nodes.get(next) {
-            if !is_near(node.bounds) {
-                next = node.skip as usize;
-                continue;
+    pub(crate) fn search<'a>(
+        &'a self,
+        is_near: impl Fn(Bounds) -> bool,
+        mut visit: impl FnMut(&'a T) -> ControlFlow<()>,
+    ) {
+        let visit =
+            |leaf: usize, lanes: u32| set_bits(lanes).try_for_each(|lane| visit(&self.items[leaf * OCTET + lane]));
+        self.descend(|boxes, _| boxes.passing(boxes.all(), &is_near), visit);
+    }
+
+    /// Goes down through the lanes that `choose` gives of each node, which it is shown with its level. Shows `visit` each
+    /// leaf that has any, and those lanes.
+    #[inline(always)]
+    pub(crate) fn descend(
+        &self,
+        choose: impl Fn(&Boxes, usize) -> u32,
+        mut visit: impl FnMut(usize, u32) -> ControlFlow<()>,
+    ) {
+        let Some(root) = self.levels.len().checked_sub(1) else { return };
+        let mut waiting = [0; MOST_LEVELS];
+        let mut level = root;
+        let mut node = 0;
+        loop {
+            let mut lanes = choose(&self.levels[level][node], level);
+            if level == 0 && lanes != 0 && visit(node, std::mem::take(&mut lanes)).is_break() {
+                return;
             }
-            for &(item, bounds) in &self.items[node.items.start as usize..node.items.end as usize] {
-                if is_near(bounds) && visit(item as usize).is_break() {
+            while lanes == 0 {
+                if level == root {
                     return;
                 }
+                level += 1;
+                node /= OCTET;
+                lanes = waiting[level];
             }
-            next += 1;
+            waiting[level] = lanes & (lanes - 1);
+            node = node * OCTET + lanes.trailing_zeros() as usize;
+            level -= 1;
         }
+    }
+}
+
+/// Orders the items' `centers` so that each run of a power of eight is compact.
+fn cut(centers: &mut [(usize, Vec3)]) {
+    if centers.len() > OCTET {
+        let axis = Bounds::around(centers.iter().map(|own| own.1)).size().max_position();
+        // A full sort, since a selection's order may change with the standard library.
+        centers.sort_by(|a, b| a.1[axis].total_cmp(&b.1[axis]));
+        let run = OCTET.pow((centers.len() - 1).ilog(OCTET));
+        let (first, second) = centers.split_at_mut((centers.len() / 2).next_multiple_of(run));
+        cut(first);
+        cut(second);
     }
 }
 
@@ -136,19 +241,23 @@ mod tests {
     fn it_finds_what_brute_force_does_after_its_items_have_moved() {
         let mut random = Random::new(1);
         let mut boxes =
-            |count| -> Vec<_> { (0..count).map(|_| Bounds::around([random.in_cube()]).grown(0.1)).collect() };
-        let mut tree = BoxTree::new(&boxes(203));
-        let moved = boxes(203);
-        tree.refit(|item| moved[item]);
-        for probe in boxes(50) {
-            let mut found = Vec::new();
-            tree.each_in(probe, |item| found.push(item));
-            found.sort_unstable();
-            assert_eq!(found, (0..moved.len()).filter(|&item| moved[item].overlaps(probe)).collect::<Vec<_>>());
-            let may_overlap = fearless_simd::dispatch!(anim_math::SimdLevel::best().token(), simd => {
-                tree.may_overlap(simd, [probe.center(), probe.size() * 0.5].map(|own| Vec3Octet::splat(simd, own))).any_true()
+            |count| -> Vec<_> { (0..count).map(|_| Bounds::around([random.in_cube()]).grown(0.2)).collect() };
+        for count in [0, 1, 8, 9, 64, 65, 603] {
+            let [first, moved] = [count; 2].map(&mut boxes);
+            let mut tree = BoxTree::new(0..count, |&item| first[item]);
+            tree.refit(|items, leaves| {
+                items.chunks(OCTET).zip(leaves).for_each(|(own, leaf)| leaf.fill(|lane| moved[own[lane]]));
             });
-            assert_eq!(may_overlap, !found.is_empty());
+            for probe in boxes(50) {
+                let mut found = Vec::new();
+                tree.each_in(probe, |&item| found.push(item));
+                found.sort_unstable();
+                assert_eq!(found, (0..count).filter(|&item| moved[item].overlaps(probe)).collect::<Vec<_>>());
+                let may_overlap = dispatch!(anim_math::SimdLevel::best().token(), simd => {
+                    tree.may_overlap(simd, [probe.center(), probe.size() * 0.5].map(|own| Vec3Octet::splat(simd, own))).any_true()
+                });
+                assert_eq!(may_overlap, !found.is_empty());
+            }
         }
     }
 }

@@ -1,4 +1,4 @@
-//! One contact, which is linear through a step, and the particles that it moves.
+//! One contact, which is linear through a step.
 //!
 //! ```text
 //! u = sum(w[k] v[k]) - vs - (V + Ω × r)
@@ -13,104 +13,25 @@
 
 use anim_math::Vec3;
 
+use super::node::{Clock, Node, Rotor};
 use super::party::Site;
 use crate::{Material, Screw};
 
 /// Things that close slower than this, in m/s, neither bounce nor count as struck.
-const RESTING_SPEED: f32 = 0.1;
+pub(super) const RESTING_SPEED: f32 = 0.1;
 
 /// The speed at which things that overlap are moved apart, in m/s.
 pub(super) const PARTING_SPEED: f32 = 0.25;
 
 /// The rate at which a liquid is moved out of things, in 1/s. To move it at once would work against its pressure, and
 /// make it ring.
-const WET_PARTING: f32 = 10.0;
+pub(super) const WET_PARTING: f32 = 10.0;
 
 /// The overlap, in metres, that a body is left with, so that it does not lose touch.
 const SLOP: f32 = 2e-4;
 
-/// A particle that takes part in some contacts.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Node {
-    pub(super) site: Site,
-    pub(super) start: Vec3,
-    pub(super) shift: Vec3,
-    pub(super) velocity: Vec3,
-    pub(super) inverse_mass: f32,
-    /// None for woven matter.
-    pub(super) trial: Option<Playback>,
-    pub(super) rotor: Option<Rotor>,
-    /// Whether any contact has moved it since this was last cleared.
-    pub(super) is_touched: bool,
-    /// The sum of its impulses in the step, walls aside, and the part that is likely to come again.
-    pub(super) impulse: Vec3,
-    pub(super) lasting_impulse: Vec3,
-    /// The normal of the first thing that it has struck.
-    pub(super) strike: Option<Vec3>,
-    /// What has been passed through it to a wall in this substep.
-    pub(super) pressure: f32,
-    /// Working memory: the sum of its weights in one hub's contacts.
-    pub(super) claims: f32,
-}
-
-/// A step that a particle has taken on trial.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Playback {
-    pub(super) travel: Vec3,
-    /// Its velocity on trial, as far as that has been played.
-    pub(super) velocity: Vec3,
-    pub(super) acceleration: Vec3,
-    /// The part of that which is a guess at its contacts'.
-    pub(super) load: Vec3,
-    /// Whether it had no contact in the step before.
-    pub(super) is_new: bool,
-}
-
-/// The turning of a solid sphere.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rotor {
-    pub(super) radius: f32,
-    /// The angular velocity times the radius: after its trial, and now.
-    pub(super) rim_velocities: [Vec3; 2],
-    pub(super) rolling_friction: f32,
-}
-
 /// `m r² / I` of a solid sphere.
 const SOLID_SPHERE: f32 = 2.5;
-
-/// Where a substep is in its step.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Clock {
-    pub(super) step: f32,
-    pub(super) substep: f32,
-    /// From the start of the step to the end of the substep.
-    pub(super) elapsed: f32,
-}
-
-impl Node {
-    /// Plays a substep of its trial back, without the guess.
-    pub(super) fn play(&mut self, clock: Clock) {
-        let Some(trial) = &mut self.trial else { return };
-        trial.velocity += trial.acceleration * clock.substep;
-        self.velocity += (trial.acceleration - trial.load) * clock.substep;
-        self.shift += (trial.travel / clock.step + (self.velocity - trial.velocity)) * clock.substep;
-    }
-
-    /// What has been added to its angular velocity.
-    pub(super) fn twirl(&self) -> Vec3 {
-        self.rotor.map_or(Vec3::ZERO, |rotor| (rotor.rim_velocities[1] - rotor.rim_velocities[0]) / rotor.radius)
-    }
-
-    pub(super) fn is_new(&self) -> bool {
-        self.trial.is_some_and(|trial| trial.is_new)
-    }
-
-    pub(super) fn push(&mut self, impulse: Vec3, seconds: f32) {
-        self.velocity += impulse * self.inverse_mass;
-        self.shift += impulse * (self.inverse_mass * seconds);
-        self.is_touched = true;
-    }
-}
 
 /// One particle of a contact.
 #[derive(Clone, Copy, Debug, Default)]
@@ -237,13 +158,13 @@ impl Contact {
 
     #[inline]
     fn shift(&self, nodes: &[Node], hub: &Movement, clock: Clock) -> Vec3 {
-        let own = self.movable_ends().map(|end| nodes[end.node as usize].shift * end.weight).sum::<Vec3>();
+        let own = self.movable_ends().map(|end| nodes[end.node as usize].motion.shift * end.weight).sum::<Vec3>();
         own - self.surface_velocity * clock.elapsed - hub.shift.at(self.arm)
     }
 
     /// The inverse of its effective mass along the normal, the hub aside.
     #[inline]
-    fn give(&self, nodes: &[Node]) -> f32 {
+    pub(super) fn give(&self, nodes: &[Node]) -> f32 {
         self.movable_ends().map(|end| end.weight * end.weight * nodes[end.node as usize].inverse_mass).sum()
     }
 
@@ -256,7 +177,7 @@ impl Contact {
 
     #[inline]
     pub(super) fn demand(&self, nodes: &[Node], hub: &Movement, clock: Clock) -> Demand {
-        let own = self.movable_ends().map(|end| nodes[end.node as usize].velocity * end.weight).sum::<Vec3>();
+        let own = self.movable_ends().map(|end| nodes[end.node as usize].motion.velocity * end.weight).sum::<Vec3>();
         let mut velocity = own - self.surface_velocity - hub.velocity.at(self.arm);
         let first = &nodes[self.ends[0].node as usize];
         if let Some(rotor) = first.rotor.filter(|_| !self.ends[0].is_backed) {
@@ -281,7 +202,6 @@ impl Contact {
     /// Gives its ends an `impulse`, which answers `demand`. Returns whether that is likely to come again.
     #[inline]
     pub(super) fn apply(&mut self, nodes: &mut [Node], demand: &Demand, impulse: Vec3, clock: Clock) -> bool {
-        let is_lasting = !self.movable_ends().any(|end| nodes[end.node as usize].is_new());
         let normal_impulse = impulse.dot(self.normal);
         let is_woven = nodes[self.ends[0].node as usize].trial.is_none();
         self.is_strained |= is_woven && normal_impulse * self.give(nodes) > PARTING_SPEED;
@@ -292,10 +212,6 @@ impl Contact {
                 continue;
             }
             node.push(impulse * end.weight, clock.substep);
-            if self.hub != Hub::Wall {
-                node.impulse += impulse * end.weight;
-                node.lasting_impulse += impulse * if is_lasting { end.weight } else { 0.0 };
-            }
         }
         let mobility = self.mobility(nodes);
         let first = &mut nodes[self.ends[0].node as usize];
@@ -303,22 +219,59 @@ impl Contact {
             *rim += impulse.cross(self.normal) * mobility;
             *rim -= rim.clamp_length_max((*rolling_friction * normal_impulse * mobility).max(0.0));
         }
-        if demand.gap < 0.0 && demand.closing > RESTING_SPEED && self.hub != Hub::Wall && first.is_new() {
-            first.strike.get_or_insert(self.normal);
+        let is_struck = demand.gap < 0.0 && demand.closing > RESTING_SPEED;
+        if is_struck && self.hub != Hub::Wall {
             self.rebound = self.restitution(first).map(|own| own * (-demand.gap).min(demand.closing * clock.substep));
         }
+        self.hub != Hub::Wall && self.record(nodes, impulse, is_struck)
+    }
+
+    /// Adds an `impulse` to its ends' sums. Returns whether that is likely to come again.
+    #[inline]
+    pub(super) fn record(&self, nodes: &mut [Node], impulse: Vec3, is_struck: bool) -> bool {
+        let is_lasting = !self.movable_ends().any(|end| nodes[end.node as usize].is_new());
+        for end in self.movable_ends() {
+            let node = &mut nodes[end.node as usize];
+            node.impulse += impulse * end.weight;
+            node.lasting_impulse += impulse * if is_lasting { end.weight } else { 0.0 };
+        }
+        let first = &mut nodes[self.ends[0].node as usize];
+        if is_struck && first.is_new() {
+            first.strike.get_or_insert(self.normal);
+        }
         is_lasting
+    }
+
+    /// Whether it is no tie, and has nothing that spins, bounces or lies on a wall.
+    #[inline]
+    pub(super) fn is_plain(&self, nodes: &[Node]) -> bool {
+        let first = &nodes[self.ends[0].node as usize];
+        let is_backed = self.ends().iter().any(|end| end.is_backed);
+        !matches!(self.law, Law::Tie(_)) && first.rotor.is_none() && self.restitution(first).is_none() && !is_backed
     }
 
     /// One pass over a contact with no hub that moves.
     #[inline]
     pub(super) fn solve(&mut self, nodes: &mut [Node], clock: Clock) {
-        let demand = self.demand(nodes, &Movement::default(), clock);
+        self.solve_against(nodes, &Movement::default(), 0.0, clock);
+    }
+
+    /// The same with a `hub` whose inverse mass at the contact is at most `yielding`. Returns the impulse on its ends, and
+    /// whether that is likely to come again.
+    #[inline]
+    pub(super) fn solve_against(
+        &mut self,
+        nodes: &mut [Node],
+        hub: &Movement,
+        yielding: f32,
+        clock: Clock,
+    ) -> Option<(Vec3, bool)> {
+        let demand = self.demand(nodes, hub, clock);
         let pressure = if self.hub == Hub::Wall { nodes[self.ends[0].node as usize].pressure } else { 0.0 };
         if demand.normal <= 0.0 && pressure <= 0.0 && matches!(self.law, Law::Dry(_)) {
-            return;
+            return None;
         }
-        let give = self.give(nodes);
+        let give = Some(self.give(nodes)).filter(|&own| own > 0.0)? + yielding;
         let normal_impulse = demand.normal.max(0.0) / give;
         let sticking = demand.tangent / (give + self.mobility(nodes));
         let impulse = match self.law {
@@ -329,9 +282,7 @@ impl Contact {
             Law::Wet { rate, .. } => self.normal * normal_impulse + sticking * viscous_share(rate, &demand, clock),
             Law::Tie(_) => demand.in_all(self.normal) / give,
         };
-        if give > 0.0 && impulse != Vec3::ZERO {
-            self.apply(nodes, &demand, impulse, clock);
-        }
+        (impulse != Vec3::ZERO).then(|| (impulse, self.apply(nodes, &demand, impulse, clock)))
     }
 
     /// Moves its ends out of any new overlap, and a little way out of an old one. It gives them no speed.
@@ -353,7 +304,7 @@ impl Contact {
         let give = self.give(nodes);
         for end in self.movable_ends().filter(|_| give > 0.0) {
             let node = &mut nodes[end.node as usize];
-            node.shift += wanted * (end.weight * node.inverse_mass / give);
+            node.motion.shift += wanted * (end.weight * node.inverse_mass / give);
             node.is_touched = true;
         }
     }
@@ -370,7 +321,7 @@ impl Contact {
         let missing = self.last_resort - (self.gap + self.normal.dot(self.shift(nodes, &Movement::default(), clock)));
         let first = &mut nodes[self.ends[0].node as usize];
         if missing > 0.0 && first.inverse_mass > 0.0 && !self.ends[0].is_backed {
-            first.shift += self.normal * missing;
+            first.motion.shift += self.normal * missing;
             first.is_touched = true;
         }
     }

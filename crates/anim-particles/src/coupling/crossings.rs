@@ -11,7 +11,7 @@ use super::geometry::weighted;
 use super::party::{Party, Path, Role, Timing};
 use super::{nudged, skins};
 use crate::contacts::ContactSolver;
-use crate::matter::{Hull, Skin};
+use crate::matter::{Facet, Hull, Skin};
 use crate::particles::Nudge;
 use crate::population::{Context, Population};
 
@@ -44,7 +44,7 @@ pub(super) fn undo(context: Context<'_>, systems: &mut [Population], starts: &[C
         if systems[sheet].woven().is_none_or(|woven| woven.skin().hull != Hull::Sheet) {
             continue;
         }
-        skins::refit_to_paths(&mut systems[sheet], &starts[sheet]);
+        skins::sweep(context, &mut systems[sheet], Some(&starts[sheet]));
         for &other in &on_trial {
             let [cloth, loose] =
                 [sheet, other].map(|own| Party::new(&systems[own], &starts[own], Timing::Recorded, context.seconds));
@@ -82,8 +82,7 @@ fn way_back(sheet: &Party<'_>, skin: &Skin, taken: Path, radius: f32) -> Option<
 fn first_crossing(sheet: &Party<'_>, skin: &Skin, path: Path) -> Option<Crossing> {
     let mut first: Option<Crossing> = None;
     let bounds = path.bounds().grown(OVERLAP * skin.spacing);
-    skin.tree.each_in(bounds, |facet| {
-        let rows = skin.facets[facet].rows;
+    skin.facets.tree.each_in(bounds, |&Facet { rows, .. }| {
         let found = crossing(rows, rows.map(|row| sheet.path(row)), path);
         first = found.filter(|own| first.is_none_or(|first| own.share < first.share)).or(first);
     });

@@ -83,7 +83,7 @@ fn on_particles(field: &mut GasField, population: &mut Population, grains: &mut 
         // Half of a closed skin is in the lee of the other half.
         let share = if skin.hull == Hull::Sheet { FLAT / 6.0 } else { 0.5 * ROUND / 6.0 };
         faces.resize(population.particles.len(), Vec3::ZERO);
-        for facet in &skin.facets {
+        for facet in skin.facets.tree.items() {
             let [a, b, c] = facet.rows.map(|row| positions.at(row as usize));
             facet.rows.iter().for_each(|&row| faces[row as usize] += (b - a).cross(c - a) * share);
         }

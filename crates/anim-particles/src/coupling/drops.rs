@@ -96,10 +96,12 @@ pub(super) fn make_room(context: Context<'_>, systems: &mut [Population], index:
     for other in (0..systems.len()).filter(|&other| other != index) {
         let Ok([liquid, other]) = systems.get_disjoint_mut([index, other]) else { continue };
         if other.meets(liquid) && other.woven().is_some_and(|own| matches!(own.skin().hull, Hull::Closed { .. })) {
-            skins::refit(other, None);
+            skins::sweep(context, other, None);
             let none = Columns::new(6);
             let party = Party::new(other, &none, Timing::Ahead, context.seconds);
-            Fabric::of(&party).into_iter().for_each(|own| liquid.particles.retain(|_, drop| !own.holds(drop.position)));
+            Fabric::of(context, &party)
+                .into_iter()
+                .for_each(|own| liquid.particles.retain(|_, drop| !own.holds(drop.position)));
         }
     }
 }

@@ -2,6 +2,9 @@
 
 use anim_math::Vec3;
 
+/// The most advances in following two things.
+pub(super) const MOST_ROUNDS: usize = 4;
+
 /// How two things lie at some share of a step.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Near<T> {
@@ -39,7 +42,6 @@ impl Margins {
     /// would stop what is only passing by.
     #[inline]
     pub(super) fn approach<T>(self, at: impl Fn(f32) -> Option<Near<T>>) -> Option<Near<T>> {
-        const MOST_ROUNDS: usize = 4;
         let mut share = 0.0;
         for round in 0.. {
             let near = at(share)?;
@@ -56,7 +58,7 @@ impl Margins {
 
 /// The share of the way along a segment at which it is nearest to `point`.
 #[inline]
-pub(super) fn along_segment([from, to]: [Vec3; 2], point: Vec3) -> f32 {
+fn along_segment([from, to]: [Vec3; 2], point: Vec3) -> f32 {
     ((point - from).dot(to - from) / (to - from).length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
 }
 
@@ -90,18 +92,6 @@ pub(super) fn weighted([a, b, c]: [Vec3; 3], weights: Vec3) -> Vec3 {
     a + (b - a) * weights.y + (c - a) * weights.z
 }
 
-/// The shares of the way along two segments at which they are nearest (Ericson 2005, section 5.1.9).
-#[inline]
-pub(super) fn between_segments(first: [Vec3; 2], second: [Vec3; 2]) -> [f32; 2] {
-    let [u, v] = [first[1] - first[0], second[1] - second[0]];
-    let normal = u.cross(v);
-    let crossing = (second[0] - first[0]).cross(v).dot(normal) / normal.length_squared();
-    let is_parallel = normal.length_squared() <= 1e-6 * u.length_squared() * v.length_squared();
-    let guess = if is_parallel { 0.5 } else { crossing.clamp(0.0, 1.0) };
-    let theirs = along_segment(second, first[0] + u * guess);
-    [along_segment(first, second[0] + v * theirs), theirs]
-}
-
 #[cfg(test)]
 mod tests {
     use anim_math::Random;
@@ -110,17 +100,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn no_point_of_a_triangle_or_of_two_segments_is_nearer() {
+    fn no_point_of_a_triangle_is_nearer() {
         let mut random = Random::new(3);
         for round in 0..300 {
             let [a, b, c, point] = [(); 4].map(|()| random.in_cube());
             let corners = [a, b, if round % 4 == 0 { b } else { c }];
             let offset = point - weighted(corners, in_triangle(corners, point));
             assert!(offset.abs_diff_eq(Triangle(corners).offset_to(point), 1e-4));
-
-            let distance = |[own, theirs]: [f32; 2]| (a + (b - a) * own).distance(c + (point - c) * theirs);
-            let found = distance(between_segments([a, b], [c, point]));
-            assert!((0..200).all(|_| distance([random.unit(), random.unit()]) > found - 1e-5));
         }
     }
 }

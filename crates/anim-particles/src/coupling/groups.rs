@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use anim_math::Vec3;
 
-use super::contact::{Contact, Hub, Law, Node, Playback, Rotor};
+use super::contact::{Contact, Hub, Law};
 use super::hub::Proxy;
 use super::lockstep::Group;
 use super::memory::{Kept, Memory};
+use super::node::{Motion, Node, Playback, Rotor};
 use super::party::{Party, Role, Site};
 use crate::population::Context;
 use crate::{Material, Screw};
@@ -115,16 +116,22 @@ pub(super) fn gather(
 
     let mut contacts: Vec<(Hub, &Contact)> = lists.iter().flatten().map(|own| (own.hub, own)).collect();
     contacts.sort_by_key(|own| own.0);
-    if !has_woven {
-        groups[0].contacts.reserve(2 * contacts.len());
-        groups[0].nodes.reserve(2 * contacts.len());
+    // Contacts and nodes are large, so the lists are given their room at once.
+    let mut counts = vec![0; groups.len()];
+    let mut group_of = |contact: &Contact| {
+        let item = has_woven.then(|| sets.item_of(parties, contact.ends()[0].site));
+        item.and_then(|item| group_of_root.get(sets.root(item) as usize).copied()).unwrap_or(0)
+    };
+    let homes: Vec<usize> = contacts.iter().map(|own| group_of(own.1)).collect();
+    homes.iter().for_each(|&home| counts[home] += 1);
+    for (group, count) in groups.iter_mut().zip(counts) {
+        group.contacts.reserve(2 * count);
+        group.nodes.reserve(2 * count);
     }
     let mut builder = Builder { parties, memories, places: Places::new(parties) };
     let mut has_proxy = vec![false; bodies.len()];
-    for (_, &(mut contact)) in contacts {
-        let item = has_woven.then(|| sets.item_of(parties, contact.ends()[0].site));
-        let group =
-            &mut groups[item.and_then(|item| group_of_root.get(sets.root(item) as usize).copied()).unwrap_or(0)];
+    for ((_, &(mut contact)), home) in contacts.into_iter().zip(homes) {
+        let group = &mut groups[home];
         if let Hub::Body(body) = &mut contact.hub {
             if !std::mem::replace(&mut has_proxy[*body as usize], true) {
                 group.proxies.extend(bodies[*body as usize].trial.as_ref().map(|own| Proxy::new(*body as usize, own)));
@@ -203,7 +210,15 @@ fn node_of(party: &Party<'_>, site: Site, kept: &[Kept]) -> Node {
         let rim_velocity = Vec3::from(spins.map(|column| column[site.row as usize])) * radius;
         Rotor { radius, rim_velocities: [rim_velocity; 2], rolling_friction: 0.0 }
     });
-    Node { site, start: path.start, velocity, inverse_mass, trial, rotor, ..Node::default() }
+    Node {
+        site,
+        start: path.start,
+        motion: Motion::new(velocity, Vec3::ZERO),
+        inverse_mass,
+        trial,
+        rotor,
+        ..Node::default()
+    }
 }
 
 /// Adds the walls that a group's nodes could be pushed into, and puts its contacts in order.
@@ -244,7 +259,12 @@ fn add_walls(context: Context<'_>, parties: &[Party<'_>], group: &mut Group) {
     }
     let backings = Backings { parties, nodes: &group.nodes, walls: &walls, ranges: &ranges };
     group.contacts.retain(|contact| !backings.is_film(contact, &group.proxies));
-    let backed: Vec<Contact> = group.contacts.iter().filter_map(|contact| backings.through(contact)).collect();
+    let backed: Vec<Contact> = group
+        .contacts
+        .iter()
+        .take_while(|_| !walls.is_empty())
+        .filter_map(|contact| backings.through(contact))
+        .collect();
     group.contacts.extend(backed);
     if !group.contacts.is_sorted_by_key(|contact| contact.hub) {
         group.contacts.sort_by_cached_key(|contact| contact.hub);
@@ -279,7 +299,8 @@ impl Backings<'_> {
                 let (wall, friction) =
                     walls.iter().find_map(|wall| Some((wall, self.grip(node, wall, contact.normal * side)?)))?;
                 end.is_backed = true;
-                let sliding = if node.rotor.is_some() { Vec3::ZERO } else { node.velocity - wall.surface_velocity };
+                let sliding =
+                    if node.rotor.is_some() { Vec3::ZERO } else { node.motion.velocity - wall.surface_velocity };
                 velocity += (wall.surface_velocity + sliding.reject_from_normalized(wall.normal)) * end.weight;
                 material.friction = material.friction.min(node.rotor.map_or(friction, |own| own.rolling_friction));
             }

@@ -15,7 +15,8 @@
 use anim_math::glam::{DMat3, DVec3};
 use anim_math::{Mat3, Vec3};
 
-use super::contact::{Clock, Contact, Demand, End, Law, Movement, Node, PARTING_SPEED, viscous_share};
+use super::contact::{Contact, Demand, End, Law, Movement, PARTING_SPEED, viscous_share};
+use super::node::{Clock, Node};
 use crate::{Correction, Screw, Support, Trial};
 
 /// What nothing can move counts as this many times as heavy as the body and all else that touches it.
@@ -41,6 +42,7 @@ pub(super) struct Proxy {
     /// Its place in the surroundings.
     pub(super) body: usize,
     trial: Trial,
+    inverse_inertia: Mat3,
     pub(super) movement: Movement,
     /// Its velocity on trial, as far as that has been played.
     played: Screw,
@@ -81,9 +83,11 @@ enum Friction {
 
 impl Proxy {
     pub(super) fn new(body: usize, trial: &Trial) -> Self {
-        let angular = (trial.inertia.as_dmat3().inverse() * trial.load.angular.as_dvec3()).as_vec3();
+        let inverse_inertia = trial.inertia.as_dmat3().inverse();
+        let angular = (inverse_inertia * trial.load.angular.as_dvec3()).as_vec3();
         Self {
             body,
+            inverse_inertia: inverse_inertia.as_mat3(),
             movement: Movement { velocity: trial.velocities[0], shift: Screw::default() },
             played: trial.velocities[0],
             shift: Screw::default(),
@@ -118,16 +122,40 @@ impl Proxy {
         let change = solve_rows(self.trial.mass, self.trial.inertia, guess, rows);
         self.lasting_impulse += apply_rows(contacts, nodes, rows, clock);
         self.is_supported |= rows[contacts.len()..].iter().any(|row| row.weights[0] > 0.0);
-        self.impulse += Screw { linear: change.linear * self.trial.mass, angular: self.trial.inertia * change.angular };
         self.change = Some(change);
-        self.movement.velocity += change;
-        self.movement.shift += change * clock.substep;
-        self.shift += change * clock.substep;
+        self.accelerate(change, clock);
+        self.finish(contacts, nodes, clock);
         let clearances = contacts.iter().filter_map(|own| own.clearance(&self.movement, clock));
         if let Some(deepest) = clearances.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared())) {
             let shift = deepest.clamp_length_max(PARTING_SPEED * clock.substep) * PARTING_SHARE;
             self.movement.shift.linear += shift;
             self.shift.linear += shift;
+        }
+    }
+
+    fn accelerate(&mut self, change: Screw, clock: Clock) {
+        self.impulse += Screw { linear: change.linear * self.trial.mass, angular: self.trial.inertia * change.angular };
+        self.movement.velocity += change;
+        self.movement.shift += change * clock.substep;
+        self.shift += change * clock.substep;
+    }
+
+    /// Contacts that share a particle of woven matter each stop only their part of it, so a pass in turn stops the rest.
+    /// Left to be moved out, it would keep that speed for as long as it bears the load.
+    fn finish(&mut self, contacts: &mut [Contact], nodes: &mut [Node], clock: Clock) {
+        let turning = self.inverse_inertia;
+        let most_turning = turning.x_axis.x + turning.y_axis.y + turning.z_axis.z;
+        for contact in contacts {
+            let first = &nodes[contact.ends[0].node as usize];
+            if first.trial.is_some() || !matches!(contact.law, Law::Dry(_)) {
+                continue;
+            }
+            let yielding = 1.0 / self.trial.mass + most_turning * contact.arm.length_squared();
+            if let Some((impulse, is_lasting)) = contact.solve_against(nodes, &self.movement, yielding, clock) {
+                let own = Screw::of(-impulse, contact.arm);
+                self.lasting_impulse += if is_lasting { own } else { Screw::default() };
+                self.accelerate(Screw { linear: own.linear / self.trial.mass, angular: turning * own.angular }, clock);
+            }
         }
     }
 
@@ -175,7 +203,7 @@ pub(super) fn solve_grain(hub: usize, contacts: &mut [Contact], nodes: &mut [Nod
 
 pub(super) fn movement_of(node: &Node) -> Movement {
     let straight = |linear| Screw { linear, angular: Vec3::ZERO };
-    Movement { velocity: straight(node.velocity), shift: straight(node.shift) }
+    Movement { velocity: straight(node.motion.velocity), shift: straight(node.motion.shift) }
 }
 
 /// Makes a row of each contact, and returns the mass of what nothing can move.
@@ -232,13 +260,13 @@ fn solve_rows(mass: f32, inertia: Mat3, guess: Screw, rows: &mut [Row]) -> Screw
     let gyration = f64::from((inertia.x_axis.x + inertia.y_axis.y + inertia.z_axis.z) / mass);
     let size = |linear: DVec3, angular: DVec3| linear.length_squared() + angular.length_squared() * gyration;
     for iteration in 0..MOST_ITERATIONS {
-        let mut equations = Equations::of(mass, inertia);
+        let mut equations = Equations::new();
         let mut has_changed = iteration == 0;
         for row in &mut *rows {
             has_changed |= row.reweigh(&change, iteration < FREE_ITERATIONS);
             equations.add(row);
         }
-        let before = std::mem::replace(&mut change, equations.solve());
+        let before = std::mem::replace(&mut change, equations.solve(mass, inertia));
         let step = size(change.linear - before.linear, change.angular - before.angular);
         if !has_changed && step <= f64::from(TOLERANCE * TOLERANCE) * size(change.linear, change.angular) {
             break;
@@ -301,18 +329,20 @@ impl Row {
     }
 }
 
-/// Six equations, in blocks of three: `[a b; bᵀ c] δ = right`.
+/// Six equations, as sums over the rows. With `j` a row's normal and its moment, `w` its weight across that normal and `r` its
+/// arm, the matrix is the hub's mass, and the sum of `(D[0] - w) j jᵀ`, and the inertia of a mass `w` at each `r`.
 struct Equations {
-    a: DMat3,
-    b: DMat3,
-    c: DMat3,
+    /// Only the entries on and above the diagonal.
+    matrix: [[f64; 6]; 6],
+    /// The sums of `w [r 1] [r 1]ᵀ`, likewise.
+    moments: [[f64; 4]; 4],
     right: Exact,
 }
 
 impl Equations {
-    fn of(mass: f32, inertia: Mat3) -> Self {
+    fn new() -> Self {
         let right = Exact { linear: DVec3::ZERO, angular: DVec3::ZERO };
-        Self { a: DMat3::IDENTITY * f64::from(mass), b: DMat3::ZERO, c: inertia.as_dmat3(), right }
+        Self { matrix: Default::default(), moments: Default::default(), right }
     }
 
     #[inline]
@@ -320,15 +350,14 @@ impl Equations {
         if row.weights == [0.0; 2] && row.preload == 0.0 {
             return;
         }
-        let outer = |column: DVec3, row: DVec3| DMat3::from_cols(column * row.x, column * row.y, column * row.z);
-        let [normal, arm, wanted] = [row.normal, row.arm, row.wanted].map(|own| own.as_dvec3());
-        let [along, across] = row.weights.map(f64::from);
+        let normal = row.normal.as_dvec3();
+        let arm = row.arm.as_dvec3();
+        let wanted = row.wanted.as_dvec3();
+        let [along, across] = [f64::from(row.weights[0]), f64::from(row.weights[1])];
         let moment = arm.cross(normal);
         let extra = along - across;
-        let crossed = DMat3::from_cols(DVec3::X.cross(arm), DVec3::Y.cross(arm), DVec3::Z.cross(arm));
-        self.a += DMat3::IDENTITY * across + outer(normal * extra, normal);
-        self.b += crossed * across + outer(normal * extra, moment);
-        self.c += (DMat3::IDENTITY * arm.length_squared() - outer(arm, arm)) * across + outer(moment * extra, moment);
+        add_outer(&mut self.matrix, [normal.x, normal.y, normal.z, moment.x, moment.y, moment.z], extra);
+        add_outer(&mut self.moments, [arm.x, arm.y, arm.z, 1.0], across);
         let mut impulse = wanted * across + normal * (extra * wanted.dot(normal));
         if along == 0.0 {
             impulse -= normal * f64::from(row.preload);
@@ -337,11 +366,36 @@ impl Equations {
         self.right.angular -= arm.cross(impulse);
     }
 
-    /// By the Schur complement of `a`.
-    fn solve(&self) -> Exact {
-        let inverse = self.a.inverse();
-        let coupling = self.b.transpose() * inverse;
-        let angular = (self.c - coupling * self.b).inverse() * (self.right.angular - coupling * self.right.linear);
-        Exact { linear: inverse * (self.right.linear - self.b * angular), angular }
+    /// In blocks of three they are `[a b; bᵀ c] δ = right`, which is solved by the Schur complement of `a`.
+    fn solve(&self, mass: f32, inertia: Mat3) -> Exact {
+        let second = block(&self.moments, 0, 0);
+        let [x, y, z, total] = self.moments.map(|row| row[3]);
+        let first = DVec3::new(x, y, z);
+        let trace = second.x_axis.x + second.y_axis.y + second.z_axis.z;
+        let a = block(&self.matrix, 0, 0) + DMat3::IDENTITY * (f64::from(mass) + total);
+        let b = block(&self.matrix, 0, 3)
+            + DMat3::from_cols(DVec3::X.cross(first), DVec3::Y.cross(first), DVec3::Z.cross(first));
+        let c = block(&self.matrix, 3, 3) + inertia.as_dmat3() + DMat3::IDENTITY * trace - second;
+        let inverse = a.inverse();
+        let coupling = b.transpose() * inverse;
+        let angular = (c - coupling * b).inverse() * (self.right.angular - coupling * self.right.linear);
+        Exact { linear: inverse * (self.right.linear - b * angular), angular }
     }
+}
+
+/// Adds `weight v vᵀ` to the entries on and above the diagonal. Some below it are written too, so that rows go in pairs of lanes.
+#[inline(always)]
+fn add_outer<const N: usize>(matrix: &mut [[f64; N]; N], v: [f64; N], weight: f64) {
+    for (index, row) in matrix.iter_mut().enumerate() {
+        let factor = weight * v[index];
+        (index & !1..N).for_each(|column| row[column] += factor * v[column]);
+    }
+}
+
+/// Three by three entries of a symmetric matrix, from the `top` and the `left`.
+#[inline(always)]
+fn block<const N: usize>(matrix: &[[f64; N]; N], top: usize, left: usize) -> DMat3 {
+    let entry = |row: usize, column: usize| matrix[row.min(column)][row.max(column)];
+    let column = |column: usize| DVec3::new(entry(top, column), entry(top + 1, column), entry(top + 2, column));
+    DMat3::from_cols(column(left), column(left + 1), column(left + 2))
 }

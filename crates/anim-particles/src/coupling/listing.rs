@@ -2,8 +2,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use anim_math::Bounds;
-use anim_math::simd::{OCTET, OctetMask, set_lanes};
+use anim_math::simd::{OCTET, set_lanes};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
@@ -23,52 +22,34 @@ const CHUNK: usize = 1024;
 /// A strand in a tighter bundle than this meets only some of the others, so that work stays linear.
 const MOST_STRANDS: usize = 32;
 
-/// Things, with a tree of their boxes.
-struct Index<T> {
-    things: Vec<T>,
-    tree: BoxTree,
-}
-
-impl<T> Index<T> {
-    fn new(things: impl Iterator<Item = T>, bounds: impl Fn(&T) -> Bounds) -> Self {
-        let things: Vec<T> = things.collect();
-        Self { tree: BoxTree::new(&things.iter().map(bounds).collect::<Vec<_>>()), things }
-    }
-
-    #[inline]
-    fn each_in(&self, bounds: Bounds, mut visit: impl FnMut(&T)) {
-        self.tree.each_in(bounds, |item| visit(&self.things[item]));
-    }
-}
-
 /// All that can be met in a step.
 struct Targets<'a> {
-    parts: Index<Part<'a>>,
-    sheets: Index<Fabric<'a>>,
-    strands: Index<Fabric<'a>>,
+    parts: BoxTree<Part<'a>>,
+    sheets: BoxTree<Fabric<'a>>,
+    strands: BoxTree<Fabric<'a>>,
 }
 
 impl<'a> Targets<'a> {
-    fn new(parties: &'a [Party<'a>], parts: impl Iterator<Item = Part<'a>>) -> Self {
-        let (strands, sheets): (Vec<_>, Vec<_>) =
-            parties.iter().filter_map(Fabric::of).partition(|own| matches!(own.skin.hull, Hull::Strand { .. }));
+    fn new(context: Context<'_>, parties: &'a [Party<'a>], parts: impl Iterator<Item = Part<'a>>) -> Self {
+        let (strands, sheets): (Vec<_>, Vec<_>) = parties
+            .iter()
+            .filter_map(|party| Fabric::of(context, party))
+            .partition(|own| matches!(own.skin.hull, Hull::Strand { .. }));
         Self {
-            parts: Index::new(parts, |part| part.bounds),
-            sheets: Index::new(sheets.into_iter(), |own| own.bounds),
-            strands: Index::new(strands.into_iter(), |own| own.bounds),
+            parts: BoxTree::new(parts, |part| part.bounds),
+            sheets: BoxTree::new(sheets, |own| own.bounds),
+            strands: BoxTree::new(strands, |own| own.bounds),
         }
     }
 
     /// The contacts of each particle of a system that is on trial.
     fn of_particles(&self, context: Context<'_>, party: &Party<'_>) -> Vec<Vec<Contact>> {
         let meets_strands = party.role.is_granular();
-        let trees = [&self.parts.tree, &self.sheets.tree, &self.strands.tree];
-        let trees = &trees[..if meets_strands { 3 } else { 2 }];
         let material = skins::material_of(context, party);
         let list = |chunk: usize| {
             let mut contacts = Vec::new();
             let rows = chunk * CHUNK..party.len().min((chunk + 1) * CHUNK);
-            for row in dispatch!(context.level.token(), simd => near_any(simd, party, rows, trees)) {
+            for row in dispatch!(context.level.token(), simd => near_any(simd, party, rows, self)) {
                 let point = Point::of(party, row);
                 let bounds = point.path.bounds().grown(point.radius + point.margins.loose);
                 self.parts.each_in(bounds, |part| part.meet_point(&point, &mut contacts));
@@ -80,7 +61,9 @@ impl<'a> Targets<'a> {
             }
             contacts
         };
-        let chunks = if trees.iter().all(|tree| tree.bounds().is_empty()) { 0 } else { party.len().div_ceil(CHUNK) };
+        let is_alone =
+            self.parts.items().is_empty() && self.sheets.items().is_empty() && self.strands.items().is_empty();
+        let chunks = if is_alone { 0 } else { party.len().div_ceil(CHUNK) };
         (0..chunks).into_par_iter().map(list).collect()
     }
 
@@ -92,8 +75,7 @@ impl<'a> Targets<'a> {
         self.sheets.each_in(fabric.bounds, |sheet| sheet.meet_fabric(fabric, &mut contacts));
         if let Hull::Strand { root } = fabric.skin.hull {
             let mut seen = 0;
-            let visit = |item: usize| {
-                let other = &self.strands.things[item];
+            let visit = |other: &Fabric<'_>| {
                 let is_hair = root.is_some() && other.skin.hull == fabric.skin.hull;
                 if !is_hair && other.party.population.id < fabric.party.population.id {
                     other.meet_fabric(fabric, &mut contacts);
@@ -101,22 +83,22 @@ impl<'a> Targets<'a> {
                 seen += 1;
                 if seen < MOST_STRANDS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             };
-            self.strands.tree.search(|bounds| bounds.overlaps(fabric.bounds), visit);
+            self.strands.search(|bounds| bounds.overlaps(fabric.bounds), visit);
         }
         solids::meet_colliders(context, fabric, &mut scratch, &mut contacts);
         contacts
     }
 }
 
-/// Those of a party's `rows`, which start at an octet, that may meet something in one of `trees`.
+/// Those of a party's `rows`, which start at an octet, that may meet one of the `targets`.
 #[simd]
-fn near_any<S: Simd>(simd: S, party: &Party<'_>, rows: Range<usize>, trees: &[&BoxTree]) -> Vec<u32> {
+fn near_any<S: Simd>(simd: S, party: &Party<'_>, rows: Range<usize>, targets: &Targets<'_>) -> Vec<u32> {
     let mut near = Vec::new();
     for first in rows.clone().step_by(OCTET) {
         let reaches = party.reaches(simd, first / OCTET);
-        let mut lanes = OctetMask::splat(simd, false);
-        for tree in trees {
-            lanes |= tree.may_overlap(simd, reaches);
+        let mut lanes = targets.parts.may_overlap(simd, reaches) | targets.sheets.may_overlap(simd, reaches);
+        if party.role.is_granular() {
+            lanes |= targets.strands.may_overlap(simd, reaches);
         }
         near.extend(set_lanes(lanes).map(|lane| first + lane).filter(|row| rows.contains(row)).map(|row| row as u32));
     }
@@ -128,14 +110,16 @@ pub(super) fn of_matter(context: Context<'_>, parties: &[Party<'_>], are_several
     let mut lists = Vec::new();
     let mut contacts = Vec::new();
     if are_several {
-        let targets = Targets::new(parties, Part::all(context));
+        let targets = Targets::new(context, parties, Part::all(context));
         let on_trial = parties.par_iter().filter(|party| party.role == Role::Liquid || party.role.is_granular());
-        let fabrics = targets.sheets.things.par_iter().chain(&targets.strands.things);
+        let fabrics = targets.sheets.items().par_iter().chain(targets.strands.items());
         let of_particles = on_trial.flat_map_iter(|party| targets.of_particles(context, party));
         lists = of_particles.chain(fabrics.map(|own| targets.of_fabric(context, own))).collect();
         drops::meet_all(parties, &mut contacts);
-    } else if let Some(only) =
-        parties.first().filter(|own| solids::has_sharp_colliders(own.population)).and_then(Fabric::of)
+    } else if let Some(only) = parties
+        .first()
+        .filter(|own| solids::has_sharp_colliders(own.population))
+        .and_then(|party| Fabric::of(context, party))
     {
         solids::meet_colliders(context, &only, &mut solids::Scratch::default(), &mut contacts);
     }
@@ -145,7 +129,7 @@ pub(super) fn of_matter(context: Context<'_>, parties: &[Party<'_>], are_several
 }
 
 pub(super) fn of_effects(context: Context<'_>, parties: &[Party<'_>]) -> Vec<Vec<Contact>> {
-    let targets = Targets::new(parties, std::iter::empty());
+    let targets = Targets::new(context, parties, std::iter::empty());
     let effects = parties.iter().filter(|party| party.role == Role::Effect);
     effects.flat_map(|party| targets.of_particles(context, party)).collect()
 }

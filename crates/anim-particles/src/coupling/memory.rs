@@ -45,6 +45,8 @@ pub(super) struct Strain {
     pub(super) rate: f32,
     /// The sum of the forces' sizes, in newtons.
     pub(super) burden: f32,
+    /// How fast it is pushing back what presses on it, in m/s.
+    pub(super) recoil: f32,
 }
 
 impl Kept {

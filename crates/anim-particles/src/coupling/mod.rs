@@ -13,16 +13,19 @@
 //!
 //! | files | their part |
 //! |---|---|
-//! | `party` | a system as the others see it |
-//! | `listing`, `solids`, `skins`, `drops`, `geometry` | the broad phase, and the contacts with bodies, facets and liquid |
+//! | `party`, `node` | a system as the others see it, and a particle as its contacts do |
+//! | `listing`, `solids`, `bulges`, `skins`, `drops` | the broad phase, and the contacts with bodies, facets and liquid |
+//! | `geometry`, `sweeps` | nearest points, one at a time and eight at a time |
 //! | `groups`, `lockstep` | the sets that touch, and the substeps of one |
-//! | `contact`, `hub` | the equations of one contact, and of all those on one body |
+//! | `contact`, `batches`, `hub` | the equations of one contact, of eight at once, and of all those on one body |
 //! | `crossings` | what has gone through a sheet all the same |
 //! | `memory` | what is carried from step to step |
 //! | `archimedes` | the buoyancy that a liquid's particles fail to give |
 //! | `immersion`, `draught` | what is too small for a liquid to flow round, and what is in a gas |
 
 mod archimedes;
+mod batches;
+mod bulges;
 mod contact;
 mod crossings;
 mod draught;
@@ -34,9 +37,11 @@ mod immersion;
 mod listing;
 mod lockstep;
 mod memory;
+mod node;
 mod party;
 mod skins;
 mod solids;
+mod sweeps;
 
 use anim_math::{Columns, Vec3};
 use rayon::prelude::*;
@@ -51,9 +56,9 @@ use crate::touches::RowTouch;
 use crate::vectors::Vectors;
 use crate::{Correction, SimulationError, Surroundings};
 use archimedes::{Bather, Solid};
-use contact::Node;
 use lockstep::Group;
 use memory::{Kept, Memory};
+use node::Node;
 use party::{Party, Role, Timing};
 
 #[derive(Clone, Debug, Default)]
@@ -120,7 +125,7 @@ impl Coupler {
                 note(population, starts);
             }
             if is_needed || solids::has_sharp_colliders(population) {
-                skins::refit(population, None);
+                skins::sweep(context, population, None);
             }
             Ok(substeps)
         };
@@ -186,14 +191,14 @@ impl Coupler {
         let Some(trial) = node.trial.filter(|trial| node.is_touched || trial.load != Vec3::ZERO) else { return };
         let (system, row) = (node.site.system as usize, node.site.row as usize);
         let population = &mut systems[system];
-        let mut shift = node.shift - trial.travel;
+        let mut shift = node.motion.shift - trial.travel;
         if population.system.collides {
             // A guess that was too strong has driven the pile behind this grain, which it cannot pull back. Moved back alone,
             // it would wind up what it lies on.
             let way = trial.load.normalize_or_zero();
             shift -= way * shift.dot(way).min(0.0);
         }
-        let nudge = Nudge { shift, kick: node.velocity - trial.velocity, twirl: node.twirl() };
+        let nudge = Nudge { shift, kick: node.motion.velocity - trial.velocity, twirl: node.twirl() };
         let id = population.particles.ids()[row];
         let force = node.lasting_impulse / context.seconds;
         let before = Kept::of(&old[system], node.site.row).filter(|_| population.system.collides);
@@ -208,7 +213,8 @@ impl Coupler {
         }
         if let Some(normal) = node.strike.filter(|_| population.reports_touches) {
             let kick = node.impulse * node.inverse_mass;
-            let impact = Impact { collider: u32::MAX, center: node.start + node.shift, normal, kick, is_strike: true };
+            let impact =
+                Impact { collider: u32::MAX, center: node.start + node.motion.shift, normal, kick, is_strike: true };
             RowTouch::record(&population.touches, row, impact);
         }
     }
@@ -255,7 +261,7 @@ impl Coupler {
     ) -> Result<(), SimulationError> {
         for (population, starts) in systems.iter_mut().zip(&self.starts) {
             if population.woven().is_some_and(|own| !matches!(own.skin().hull, Hull::Strand { .. })) {
-                skins::refit(population, Some(starts));
+                skins::sweep(context, population, Some(starts));
             }
         }
         let parties = self.parties(context, systems, Timing::Recorded);

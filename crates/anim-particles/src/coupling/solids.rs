@@ -1,27 +1,25 @@
 //! Contacts with the parts of rigid bodies, and of woven matter's edges and facets with colliders.
-//!
-//! A solid reaches between a skin's particles only where it is sharply curved. There the nearest points are found by
-//! projecting on to each in turn.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use anim_math::simd::{OCTET, set_bits};
 use anim_math::{Bounds, Rotation, Vec3};
 
+use super::bulges::{Bulges, Corner, Corners, EDGE_REACH, Touch};
 use super::contact::{Contact, Hub, Law};
 use super::drops::{is_resolved, wet_law};
-use super::geometry::{Margins, Near, in_triangle, weighted};
+use super::geometry::{Margins, Near};
 use super::party::{Party, Point, Role};
-use super::skins::{BURIED, Fabric, agree_on_a_way_out};
+use super::skins::{Fabric, agree_on_a_way_out, burial_depth};
+use crate::box_tree::Boxes;
 use crate::colliders::{Outline, Wall};
-use crate::matter::{Hull, Skin};
+use crate::matter::{Facet, Hull, Skin};
 use crate::population::{Context, Population};
 use crate::{Affects, Collider, Material, RigidBody, Surface};
 
-/// The share of a skin's radius at which its edges and facets touch a solid. Smooth solids then meet only its particles.
-const EDGE_REACH: f32 = 0.5;
-
-const PROJECTIONS: usize = 5;
+/// The share of its own travel by which a solid may stray from its path.
+const STRAYING: f32 = 0.3;
 
 /// A shape of a body, or a collider.
 pub(super) struct Part<'a> {
@@ -37,11 +35,8 @@ pub(super) struct Part<'a> {
 /// Working memory for one skin.
 #[derive(Default)]
 pub(super) struct Scratch {
-    facets: Vec<usize>,
-    /// For each row, one more than its place in `clearances`, or zero.
-    places: Vec<u32>,
-    /// A row, its distance to the solid in hand and its way out.
-    clearances: Vec<(u32, Option<(f32, Vec3)>)>,
+    facets: Vec<Facet>,
+    corners: Corners,
 }
 
 impl<'a> Part<'a> {
@@ -74,7 +69,7 @@ impl<'a> Part<'a> {
     }
 
     fn meet_particle(&self, law: Law, point: &Point<'_>, contacts: &mut Vec<Contact>) {
-        let margins = Margins { loose: point.margins.loose + 0.3 * self.surface.travel(), ..point.margins };
+        let margins = Margins { loose: point.margins.loose + STRAYING * self.surface.travel(), ..point.margins };
         let reach = point.radius + margins.loose + point.path.travel.length() + self.surface.travel();
         let lie = |position: Vec3, wall: &Wall| Near {
             gap: wall.distance - point.radius,
@@ -114,104 +109,68 @@ impl<'a> Part<'a> {
         if !self.affects.includes(fabric.party.population.id) || ties.any(|tie| tie.is_embedded) {
             return;
         }
-        let reach = fabric.reach + self.surface.travel();
-        let near = self.bounds.grown(fabric.reach);
-        let is_quick = !self.surface.is_thin() && !self.surface.is_endless();
-        let is_near = |bounds: Bounds| {
-            bounds.overlaps(near)
-                && (!is_quick || self.surface.nearest(bounds.center(), reach + 0.5 * bounds.size().length()).is_some())
-        };
-        scratch.facets.clear();
-        skin.tree.search(is_near, |facet| {
-            scratch.facets.push(facet);
-            ControlFlow::Continue(())
-        });
-        if scratch.facets.is_empty() {
+        let Scratch { facets, corners } = scratch;
+        self.find_facets(fabric, facets);
+        if facets.is_empty() {
             return;
         }
-        scratch.places.resize(fabric.party.len(), 0);
         let law = Law::Dry(Material { restitution: 0.0, ..self.material });
-        let outline =
-            self.surface.outline().filter(|own| self.body.is_some() && is_curved(skin, own) || is_sharp(skin, own));
+        let outline = self
+            .surface
+            .outline()
+            .filter(|own| self.body.is_some() && is_curved(skin, skin.facets.longest_side, own) || is_sharp(skin, own));
+        let reach = fabric.reach + skin.facets.farthest + self.surface.travel();
+        let bulges = Bulges { surface: &self.surface, fabric, reach: reach + 2.0 * skin.facets.longest_side };
         let first = contacts.len();
-        for row in scratch.facets.iter().flat_map(|&facet| skin.facets[facet].rows) {
-            if scratch.places[row as usize] == 0 {
-                let clearance = outline
-                    .and_then(|_| self.surface.nearest(fabric.party.path(row).start, reach + 2.0 * skin.longest_edge));
-                scratch.clearances.push((row, clearance.filter(|_| !skin.is_tied(row))));
-                scratch.places[row as usize] = scratch.clearances.len() as u32;
-                if self.body.is_some() && !skin.is_tied(row) {
-                    self.meet_particle(law, &fabric.point(row), contacts);
-                }
+        corners.list(fabric.party.len(), facets, |row| {
+            let point = fabric.point(row);
+            let is_free = !skin.is_tied(row);
+            let is_measured = is_free && (outline.is_some() || self.is_quick());
+            let clearance = is_measured.then(|| self.surface.nearest(point.path.start, bulges.reach)).flatten();
+            let is_far =
+                self.is_quick() && clearance.is_none_or(|own| own.0 > reach + STRAYING * self.surface.travel());
+            if self.body.is_some() && is_free && !is_far {
+                self.meet_particle(law, &point, contacts);
             }
-        }
+            Corner { row, path: point.path, clearance }
+        });
         agree_on_a_way_out(skin, contacts, first);
-        if let Some(outline) = outline {
-            let first = contacts.len();
-            for facet in scratch.facets.iter().map(|&facet| skin.facets[facet]) {
-                let whole = (facet.rows[1] != facet.rows[2]).then_some(facet.rows);
-                let pieces = facet.edges().map(|[from, to]| [from, to, to]).chain(whole);
-                contacts.extend(pieces.filter_map(|rows| self.between(fabric, scratch, rows, outline.rounding, law)));
-            }
-            // The threads round what runs through a sheet, as a pole does, have no way out.
-            if contacts[first..].iter().any(|own| own.gap < -skin.radius - BURIED * skin.spacing) {
-                contacts.truncate(first);
-            }
+        let Some(outline) = outline else { return };
+        let first = contacts.len();
+        for &facet in &*facets {
+            bulges.visit(facet, corners, outline.rounding, |Touch { rows, weights, near, velocity }| {
+                let with_end = |own: Contact, end: usize| own.with(fabric.party.site(rows[end]), weights[end]);
+                contacts.push((0..3).fold(self.contact(law, &near, velocity), with_end));
+            });
         }
-        scratch.clearances.drain(..).for_each(|(row, _)| scratch.places[row as usize] = 0);
+        // The threads round what runs through a sheet, as a pole does, have no way out.
+        if contacts[first..].iter().any(|own| own.gap < -skin.radius - burial_depth(skin)) {
+            contacts.truncate(first);
+        }
     }
 
-    /// Its contact with the inside of an edge or a facet, if it bulges between the corners.
-    fn between(
-        &self,
-        fabric: &Fabric<'_>,
-        scratch: &Scratch,
-        rows: [u32; 3],
-        rounding: f32,
-        law: Law,
-    ) -> Option<Contact> {
-        let [a, b, c] = rows.map(|row| scratch.clearances[scratch.places[row as usize] as usize - 1].1);
-        let ends = [a?, b?, c?];
-        let paths = rows.map(|row| fabric.party.path(row));
-        let corners = paths.map(|path| path.start);
-        let radius = EDGE_REACH * fabric.skin.radius;
-        // The distance is convex near a bulge, so it is above the tangent at each corner.
-        let bulge = |[from, to]: [usize; 2]| 0.25 * (ends[to].1 - ends[from].1).dot(corners[to] - corners[from]);
-        let is_edge = rows[1] == rows[2];
-        if [[0, 1], [1, 2], [2, 0]].into_iter().all(|side| bulge(side) < radius) {
-            return None;
-        }
-        let reach = fabric.reach + self.surface.travel() + 2.0 * fabric.skin.longest_edge;
-        let mut weights = if is_edge { Vec3::new(0.5, 0.5, 0.0) } else { Vec3::splat(1.0 / 3.0) };
-        for _ in 0..PROJECTIONS {
-            let position = weighted(corners, weights);
-            let (distance, normal) = self.surface.nearest(position, reach)?;
-            let before =
-                std::mem::replace(&mut weights, in_triangle(corners, position - normal * (distance + rounding)));
-            if is_edge {
-                weights = Vec3::new(weights.x, weights.y + weights.z, 0.0);
-            }
-            if weights.x.min(weights.y).min(if is_edge { 1.0 } else { weights.z }) <= 0.0 {
-                return None;
-            } else if weights.abs_diff_eq(before, 0.01) {
-                break;
-            }
-        }
-        let position = weighted(corners, weights);
-        let wall = self.surface.nearest_wall(position, reach)?;
-        let closing =
-            (wall.velocity * self.seconds - weighted(paths.map(|path| path.travel), weights)).dot(wall.normal);
-        let near = Near {
-            gap: wall.distance - radius,
-            normal: wall.normal,
-            closing,
-            place: position - wall.normal * wall.distance,
+    /// Whether its distance is quick to find, and tells whether anything of it is near.
+    fn is_quick(&self) -> bool {
+        !self.surface.is_thin() && !self.surface.is_endless()
+    }
+
+    /// Lists the `facets` that may be near it.
+    fn find_facets(&self, fabric: &Fabric<'_>, facets: &mut Vec<Facet>) {
+        let tree = &fabric.skin.facets.tree;
+        let reach = fabric.reach + self.surface.travel();
+        let near = self.bounds.grown(fabric.reach);
+        let is_near =
+            |bounds: Bounds| self.surface.nearest(bounds.center(), reach + 0.5 * bounds.size().length()).is_some();
+        let choose = |boxes: &Boxes, level: usize| {
+            let lanes = boxes.overlapping(near);
+            // It is quicker to measure the corners of a leaf's facets than the facets.
+            if level > 0 && self.is_quick() { boxes.passing(lanes, is_near) } else { lanes }
         };
-        // A pin may lie inside a collider, and its edges must not be dragged out.
-        let is_buried = ends.iter().any(|end| end.0 < 0.0);
-        let contact = self.contact(law, &near, wall.velocity);
-        (fabric.margins.admit(&near) && !is_buried)
-            .then(|| (0..3).fold(contact, |own, corner| own.with(fabric.party.site(rows[corner]), weights[corner])))
+        facets.clear();
+        tree.descend(choose, |leaf, lanes| {
+            facets.extend(set_bits(lanes).map(|lane| tree.items()[leaf * OCTET + lane]));
+            ControlFlow::Continue(())
+        });
     }
 }
 
@@ -235,14 +194,15 @@ fn carried(
     contact
 }
 
-/// Whether a solid could bulge between the skin's particles as far as its edges.
-fn is_curved(skin: &Skin, solid: &Outline) -> bool {
-    skin.longest_edge * skin.longest_edge > 8.0 * solid.rounding * EDGE_REACH * skin.radius
+/// Whether a solid could bulge between the skin's particles as far as an edge of some `length`.
+fn is_curved(skin: &Skin, length: f32, solid: &Outline) -> bool {
+    length * length > 8.0 * solid.rounding * EDGE_REACH * skin.radius
 }
 
 /// The same for a collider. A strand heeds only one that could slip between its particles.
 fn is_sharp(skin: &Skin, solid: &Outline) -> bool {
-    is_curved(skin, solid) && (!matches!(skin.hull, Hull::Strand { .. }) || solid.thickness < skin.longest_edge)
+    is_curved(skin, skin.longest_edge, solid)
+        && (!matches!(skin.hull, Hull::Strand { .. }) || solid.thickness < skin.longest_edge)
 }
 
 pub(super) fn has_sharp_colliders(population: &Population) -> bool {

@@ -4,6 +4,7 @@
 //! comes with the [`Surroundings`](crate::Surroundings).
 
 mod cloth;
+mod facets;
 mod gas;
 mod liquid;
 mod skin;
@@ -14,10 +15,11 @@ mod woven;
 mod xpbd;
 
 pub use cloth::Cloth;
+pub(crate) use facets::{Facet, Facets, Paths, Travel};
 pub use gas::{Gas, GasField};
 pub use liquid::Liquid;
 pub(crate) use liquid::{Member as BathMember, Solver as LiquidSolver, step_bath};
-pub(crate) use skin::{Facet, Hull, Skin};
+pub(crate) use skin::{Hull, Skin};
 pub use soft::SoftBody;
 pub(crate) use step::Step;
 pub use strand::Strand;

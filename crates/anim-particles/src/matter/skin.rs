@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anim_math::{Bounds, Vec3};
+use anim_math::Vec3;
 
-use super::AnchorId;
+use super::{AnchorId, Facet, Facets};
 use crate::Particles;
-use crate::box_tree::BoxTree;
 use crate::vectors::Vectors;
 
 /// What kind of thing a skin covers.
@@ -23,22 +22,6 @@ pub(crate) enum Hull {
     },
 }
 
-/// A triangle, or a strand's segment, whose last corner then comes twice.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Facet {
-    pub(crate) rows: [u32; 3],
-    /// A bit for each side that no earlier facet has.
-    own_sides: u8,
-}
-
-impl Facet {
-    /// Its edges. Each edge of a skin is among those of one facet.
-    pub(crate) fn edges(self) -> impl Iterator<Item = [u32; 2]> {
-        let sides = (0..3).filter(move |side| self.own_sides >> side & 1 == 1);
-        sides.map(move |side| [self.rows[side], self.rows[(side + 1) % 3]])
-    }
-}
-
 /// Holds a particle to a point of an anchor, and pulls on the rigid body that carries the anchor.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tie {
@@ -53,13 +36,11 @@ pub(crate) struct Tie {
 #[derive(Clone, Debug)]
 pub(crate) struct Skin {
     pub(crate) hull: Hull,
-    pub(crate) facets: Vec<Facet>,
+    pub(crate) facets: Facets,
     /// The rows that are corners of facets.
     pub(crate) corners: Vec<u32>,
     /// The edges that have a triangle on at most one side.
     pub(crate) rim: Vec<[u32; 2]>,
-    /// Its items are the facets. It holds them only after a refit.
-    pub(crate) tree: BoxTree,
     /// How far from its facets it touches things.
     pub(crate) radius: f32,
     /// The mean and the greatest length of an edge at rest.
@@ -85,17 +66,15 @@ impl Skin {
         };
         let facets: Vec<Facet> = triangles.iter().map(|&rows| facet(rows)).collect();
         let lengths = || uses.keys().map(|&[from, to]| positions.at(from as usize).distance(positions.at(to as usize)));
-        let bounds = |facet: &Facet| Bounds::around(facet.rows.map(|row| positions.at(row as usize)));
         ties.sort_by_key(|tie| tie.row);
         Self {
             hull,
             corners: triangles.as_flattened().iter().copied().collect::<BTreeSet<_>>().into_iter().collect(),
             rim: uses.iter().filter(|own| *own.1 == 1).map(|own| *own.0).collect(),
-            tree: BoxTree::new(&facets.iter().map(bounds).collect::<Vec<_>>()),
             radius: particles.radii().first().copied().unwrap_or(0.0),
             spacing: (lengths().map(f64::from).sum::<f64>() / uses.len().max(1) as f64) as f32,
             longest_edge: lengths().fold(0.0, f32::max),
-            facets,
+            facets: Facets::new(facets, positions),
             ties,
         }
     }

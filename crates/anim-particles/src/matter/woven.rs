@@ -60,6 +60,11 @@ impl Woven {
         }
     }
 
+    /// Whether links across two threads share its load.
+    pub(crate) fn has_spans(&self) -> bool {
+        matches!(self, Self::Cloth(solver) if solver.xpbd.has_spans)
+    }
+
     pub(crate) fn skin(&self) -> &Skin {
         match self {
             Self::Strand(solver) => &solver.skin,

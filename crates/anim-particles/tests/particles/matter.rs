@@ -119,13 +119,16 @@ fn a_tilted_sheet_with_no_force_on_it_lies_still() {
 
 #[test]
 fn elastic_cloth_stretches_under_its_weight_as_a_bar_does() {
-    let mut cloth = Cloth::grid(Vec3::ZERO, [Vec3::X * 0.5, Vec3::NEG_Y], [11, 21]).unwrap();
-    (0..11).for_each(|vertex| cloth.pin(vertex, None).unwrap());
-    let mut rig = rig(Matter::Cloth(cloth));
-    let mut material = Fabric::default();
-    (material.stretch, material.shear, material.bend, material.damping) = (20.0, 0.0, 0.0, 20.0);
-    let points = rig.run(&falling().with_substance(rig.system, Substance::Fabric(material)), 1200);
-    assert_near(-points[225].position.y - 1.0, 0.2 * 9.8 / (2.0 * 20.0), 0.004);
+    // One pass over the threads alone would let the stiffest stretch 1.8 times as far.
+    for stretch in [20.0, 100.0, 400.0] {
+        let mut cloth = Cloth::grid(Vec3::ZERO, [Vec3::X * 0.5, Vec3::NEG_Y], [11, 21]).unwrap();
+        (0..11).for_each(|vertex| cloth.pin(vertex, None).unwrap());
+        let mut rig = rig(Matter::Cloth(cloth));
+        let mut material = Fabric::default();
+        (material.stretch, material.shear, material.bend, material.damping) = (stretch, 0.0, 0.0, 20.0);
+        let points = rig.run(&falling().with_substance(rig.system, Substance::Fabric(material)), 1200);
+        assert_near((-points[225].position.y - 1.0) / (0.2 * 9.8 / (2.0 * stretch)), 1.0, 0.08);
+    }
 }
 
 #[test]

@@ -245,6 +245,55 @@ fn a_hammock_holds_any_mass_and_a_strand_stretches_by_hookes_law() {
     assert!((height(&hung, "a", 4.0) - (1.0 - 9.8 * 4.1 / 400.0)).abs() < 0.005);
 }
 
+fn ball(position: [f32; 3], radius: f32, keys: &str) -> String {
+    format!(
+        "node.a = {{ position = {position:?}, shape = {{ kind = 'sphere', radius = {radius} }}, body = {{ {keys} }} }}\n"
+    )
+}
+
+/// A square metre at a height of 1 m, pinned all round.
+fn trampoline(points: u32, keys: &str) -> String {
+    let last = points - 1;
+    let corners = [[0, 0], [0, last], [last, last], [last, 0]];
+    let pins = [0, 1, 2, 3].map(|side| format!("{{ at = {:?}, to = {:?} }}", corners[side], corners[(side + 1) % 4]));
+    format!(
+        "cloth.n = {{ corner = [-0.5, 1, -0.5], resolution = [{points}, {points}], pins = [{}], {keys} }}\n",
+        pins.join(", ")
+    )
+}
+
+#[test]
+fn a_ball_stops_bobbing_on_cloth_whose_points_then_have_no_speed() {
+    let text = format!(
+        "{WEIGHT}{}{}",
+        ball([0.02, 1.11, 0.0], 0.1, "mass = 5, spin_damping = 3"),
+        trampoline(16, "damping = 3")
+    );
+    let laden = scene(&text);
+    let heights: Vec<_> = (0..10).map(|frame| height(&laden, "a", 3.5 + 0.05 * f64::from(frame))).collect();
+    assert!(heights.iter().all(|own| (own - mean(&heights)).abs() < 2e-3), "{heights:?}");
+    let fastest = of(&mut Player::new(laden), "n", 4.0).iter().map(|own| own.velocity.length()).fold(0.0, f32::max);
+    assert!(fastest < 0.5, "{fastest}");
+}
+
+#[test]
+fn cloth_stops_a_small_fast_ball_a_ball_that_stretches_it_far_and_every_spark() {
+    let mut random = Random::new(2);
+    for _ in 0..4 {
+        let aim = (random.in_cube() * 0.1).with_y(1.5).to_array();
+        let shot = format!("{WEIGHT}{}{}", ball(aim, 0.012, "mass = 0.05, velocity = [0, -25, 0]"), trampoline(32, ""));
+        assert!(height(&scene(&shot), "a", 0.1) > 0.7, "{aim:?}");
+        let sunk = format!("{WEIGHT}{}{}", ball(aim, 0.1, "mass = 35"), trampoline(32, "stretch = 1000"));
+        assert!(height(&scene(&sunk), "a", 1.2) > 0.0, "{aim:?}");
+    }
+    let sparks = "particles.p = { radius = 0.004, lifetime = 0.1 }
+        emitter.e = { particles = 'p', position = [0, 1.5, 0], velocity = [0, -10, 0], spread = 20, rate = 20000 }\n";
+    let mut player = Player::new(scene(&format!("{WEIGHT}{sparks}{}", trampoline(24, ""))));
+    for time in [0.1, 0.2, 0.3, 0.4] {
+        assert!(of(&mut player, "p", time).iter().all(|own| own.position.y > 0.9), "at {time}");
+    }
+}
+
 #[test]
 fn a_sack_keeps_all_its_sand_and_does_not_throw_it_higher_than_it_fell_from() {
     let sack =

@@ -1,7 +1,9 @@
 //! Constraints sixteen at a time, no two of which share a particle.
 
-use anim_math::simd::{LANES, SimdLevel, Vec3Native, registers};
-use anim_math::{Block, Vec3};
+use std::ops::Range;
+
+use anim_math::Block;
+use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, max};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -9,23 +11,18 @@ use super::Layout;
 use super::palette::Palette;
 use super::topology::Tie;
 
-/// Fewer constraints than this between the same blocks are quicker gathered.
-const FEWEST_IN_BLOCKS: usize = 3;
+/// Fewer constraints than this in the same windows are quicker gathered.
+const FEWEST_IN_WINDOWS: usize = 3;
 
-/// Where the particles at one end of a bundle's constraints are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum End {
-    /// Lane for lane in this block.
-    Block(u32),
-    /// Each one lane further on in this block.
-    Shifted(u32),
-    /// At the first `count` of this list of rows.
-    Scattered { list: u32, count: u32 },
-}
+/// For each end of a bundle, the first of sixteen rows in a run.
+type Windows<const N: usize> = [u32; N];
+
+/// For each end, any sixteen rows.
+type Lists<const N: usize> = [[u32; LANES]; N];
 
 #[derive(Clone, Debug)]
-struct Bundle<const N: usize> {
-    ends: [End; N],
+struct Bundle<Ends> {
+    ends: Ends,
     /// Its place among the shares and the makeups.
     kind: u32,
 }
@@ -40,56 +37,58 @@ struct Makeup<const N: usize> {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bundles<const N: usize> {
-    bundles: Vec<Bundle<N>>,
-    /// Each bundle has its own, since a sheet whose rest lengths were rounded otherwise than its points would not lie
-    /// still.
+    in_windows: Vec<Bundle<Windows<N>>>,
+    scattered: Vec<Bundle<Lists<N>>>,
+    /// Of those in windows, and then of the rest. Each bundle has its own, since a sheet whose rest lengths were rounded
+    /// otherwise than its points would not lie still.
     rests: Vec<Block>,
     /// For each kind, how far each end moves for a unit of error. An unused lane has none.
     shares: Vec<[Block; N]>,
     makeups: Vec<Makeup<N>>,
-    lists: Vec<[u32; LANES]>,
+    is_slack: bool,
 }
 
 impl<const N: usize> Bundles<N> {
-    /// Its blocks are counted from the `first`, before which `ties` have none. `weights` are of the whole body, by row.
-    pub(super) fn new(ties: &[&Tie<N>], layout: &Layout, weights: &[f32], first: usize) -> Self {
+    /// `ties` are among these `blocks`. `weights` are of the whole body, by row.
+    pub(super) fn new(ties: &[&Tie<N>], layout: &Layout, weights: &[f32], blocks: Range<usize>) -> Self {
         let mut all = Self::default();
         let mut palette = Palette::default();
         let mut loose = Vec::<&Tie<N>>::new();
         let weight = |vertex: u32| weights[layout.row(vertex)];
-        let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex) - first * LANES);
-        let mut placed: Vec<_> =
-            ties.iter().map(|&tie| (in_blocks(rows(tie), layout.whole_blocks() - first), tie)).collect();
+        let rows = |tie: &Tie<N>| tie.vertices.map(|vertex| layout.row(vertex) - blocks.start * LANES);
+        let whole_rows = (blocks.end.min(layout.whole_blocks()) - blocks.start) * LANES;
+        let mut placed: Vec<_> = ties.iter().map(|&tie| (windows_of(rows(tie), whole_rows), tie)).collect();
         placed.sort_by_key(|own| own.0);
         let mut groups = Vec::new();
         for group in placed.chunk_by(|a, b| a.0 == b.0) {
-            match group[0].0.filter(|_| group.len() >= FEWEST_IN_BLOCKS) {
-                Some(ends) => groups.push((ends, group)),
-                None => loose.extend(group.iter().map(|own| own.1)),
-            }
+            let ties: Vec<_> = group.iter().map(|own| own.1).collect();
+            let Some((windows, _)) = group[0].0.filter(|_| ties.len() >= FEWEST_IN_WINDOWS) else {
+                loose.extend(ties);
+                continue;
+            };
+            groups.push((windows, ties));
         }
         // Bundles in a row then share no block, so the processor need not wait for one to start the next.
-        for (_, (ends, group)) in by_colour(groups, |(_, group)| rows(group[0].1).map(|row| row / LANES)) {
-            all.push(ends, group.iter().map(|(_, tie)| (rows(tie)[0] % LANES, *tie)), weight, &mut palette);
+        for (_, (ends, ties)) in by_colour(groups, |(windows, _)| windows.map(|row| row as usize / LANES)) {
+            let kind = all.push(ties.into_iter().map(|tie| (rows(tie)[0] % LANES, tie)), weight, &mut palette);
+            all.in_windows.push(Bundle { ends, kind });
         }
         let loose = by_colour(loose, |tie| rows(tie));
         for group in loose.chunk_by(|a, b| a.0 == b.0).flat_map(|colour| colour.chunks(LANES)) {
-            let ends = std::array::from_fn(|end| {
-                all.lists.push(std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32));
-                End::Scattered { list: all.lists.len() as u32 - 1, count: group.len() as u32 }
-            });
-            all.push(ends, group.iter().map(|own| own.1).enumerate(), weight, &mut palette);
+            let list = |end: usize| std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32);
+            let kind = all.push(group.iter().map(|own| own.1).enumerate(), weight, &mut palette);
+            all.scattered.push(Bundle { ends: std::array::from_fn(list), kind });
         }
         all
     }
 
+    /// Keeps the constants of a bundle, and returns its kind. Each of the `ties` comes with its lane.
     fn push<'a>(
         &mut self,
-        ends: [End; N],
         ties: impl Iterator<Item = (usize, &'a Tie<N>)>,
         weight: impl Fn(u32) -> f32,
         palette: &mut Palette,
-    ) {
+    ) -> u32 {
         let [mut factors, mut weights, shares] = [[Block::default(); N]; 3];
         let [mut rest, mut scale] = [Block::default(); 2];
         for (lane, tie) in ties {
@@ -98,12 +97,11 @@ impl<const N: usize> Bundles<N> {
             }
             (rest.0[lane], scale.0[lane]) = (tie.rest, tie.scale);
         }
-        let kind = palette.place(&[&factors[..], &weights, &[scale]].concat(), || {
+        self.rests.push(rest);
+        palette.place(&[&factors[..], &weights, &[scale]].concat(), || {
             self.shares.push(shares);
             self.makeups.push(Makeup { factors, weights, scale });
-        });
-        self.bundles.push(Bundle { ends, kind });
-        self.rests.push(rest);
+        })
     }
 
     /// `stiffness` is times the square of the substep.
@@ -118,26 +116,48 @@ impl<const N: usize> Bundles<N> {
         }
     }
 
+    /// They then only pull.
+    pub(super) fn slack(self) -> Self {
+        Self { is_slack: true, ..self }
+    }
+
+    /// `C n` of each constraint, from its `Σ k x`.
+    #[inline(always)]
+    fn error<S: Simd>(&self, sum: Vec3Lanes<S>, rest: Lanes<S>) -> Vec3Lanes<S> {
+        match N {
+            2 => {
+                // To first order this is 1 - rest / length, and it needs no square root (Jakobsen 2001).
+                let squared = sum.dot(sum);
+                let least = Lanes::splat(rest.simd, if self.is_slack { 0.0 } else { -1.0 });
+                sum * max((squared - rest * rest) / (squared + (rest * rest + 1e-30)), least)
+            }
+            3 => sum,
+            _ => sum * (-(rest / (sum.length() + 1e-20)) + 1.0),
+        }
+    }
+
     pub(super) fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3]) {
         dispatch!(level.token(), simd => relax(simd, self, positions));
     }
 }
 
-/// The ends of the bundle that a constraint on `rows` could share, if it is not to be gathered.
-fn in_blocks<const N: usize>(rows: [usize; N], whole_blocks: usize) -> Option<[End; N]> {
-    let mut ends = [End::Block(0); N];
-    for (index, row) in rows.into_iter().enumerate() {
-        let block = row / LANES;
-        if block >= whole_blocks || rows[..index].iter().any(|other| other / LANES == block) {
-            return None;
-        }
-        ends[index] = match (row % LANES).checked_sub(rows[0] % LANES)? {
-            0 => End::Block(block as u32),
-            1 => End::Shifted(block as u32),
-            _ => return None,
-        };
+/// The windows that a constraint on `rows` could share with others, of which the first is a block, and its turn. Where two
+/// windows overlap, constraints in nearby lanes would share a particle, so they take turns.
+fn windows_of<const N: usize>(rows: [usize; N], whole_rows: usize) -> Option<(Windows<N>, usize)> {
+    let lane = rows[0] % LANES;
+    let mut windows = [0; N];
+    let mut turns = 1;
+    for (end, row) in rows.into_iter().enumerate() {
+        windows[end] = row.checked_sub(lane).filter(|first| first + LANES <= whole_rows)? as u32;
     }
-    Some(ends)
+    let clashes = |turns: usize| {
+        let gaps = (0..N).flat_map(|end| (0..end).map(move |other| rows[end].abs_diff(rows[other])));
+        gaps.filter(|&gap| gap < LANES).any(|gap| gap % turns == 0)
+    };
+    while turns < LANES && clashes(turns) {
+        turns += 1;
+    }
+    Some((windows, lane % turns))
 }
 
 /// Sorts `items` into colours, within which no two use the same one of their `places`.
@@ -155,101 +175,88 @@ fn by_colour<T, const N: usize>(items: Vec<T>, places: impl Fn(&T) -> [usize; N]
 }
 
 #[simd]
-#[allow(clippy::needless_range_loop, reason = "as in `solve`")]
-fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
-    let mut copies = [[Block::default(); N]; 3];
-    for (Bundle { ends, kind }, rest) in all.bundles.iter().zip(&all.rests) {
-        let shares = &all.shares[*kind as usize];
-        let factors = &all.makeups[*kind as usize].factors;
-        let mut blocks = [0; N];
-        let mut is_in_place = true;
-        for index in 0..N {
-            if let End::Block(block) = ends[index] { blocks[index] = block as usize } else { is_in_place = false }
-        }
-        if is_in_place {
-            let [x, y, z] = columns;
-            solve(simd, shares, rest, factors, [x, y, z], blocks);
-            continue;
-        }
-        for (axis, column) in columns.iter().enumerate() {
-            for index in 0..N {
-                fetch(simd, column, ends[index], all, &mut copies[axis][index]);
-                blocks[index] = index;
-            }
-        }
-        let [x, y, z] = &mut copies;
-        solve(simd, shares, rest, factors, [x, y, z], blocks);
-        for (axis, column) in columns.iter_mut().enumerate() {
-            for index in 0..N {
-                put(simd, column, ends[index], all, &copies[axis][index]);
-            }
-        }
-    }
-}
-
-/// Moves the ends of a bundle, which are these `blocks` of the columns.
-#[inline(always)]
 #[allow(clippy::needless_range_loop, reason = "iterators over the ends keep them in memory, rather than in registers")]
-fn solve<S: Simd, const N: usize>(
-    simd: S,
-    shares: &[Block; N],
-    rest: &Block,
-    factors: &[Block; N],
-    [x, y, z]: [&mut [Block]; 3],
-    blocks: [usize; N],
-) {
-    for lanes in registers::<S>() {
-        let mut points = [Vec3Native::<S>::splat(simd, Vec3::ZERO); N];
+fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
+    let [x, y, z] = columns.each_mut().map(|column| bytemuck::cast_slice_mut::<Block, f32>(column));
+    // With one length, and rows that are held within it, no index needs a check.
+    let Some(last_window) = x.len().checked_sub(LANES) else { return };
+    let y = &mut y[..x.len()];
+    let z = &mut z[..x.len()];
+    let (rests, other_rests) = all.rests.split_at(all.in_windows.len());
+    for (Bundle { ends, kind }, rest) in all.in_windows.iter().zip(rests) {
+        let factors = &all.makeups[*kind as usize].factors;
+        let shares = &all.shares[*kind as usize];
+        let mut firsts = [0; N];
         for end in 0..N {
-            points[end] =
-                Vec3Native::<S>::load_native(simd, [&x[blocks[end]], &y[blocks[end]], &z[blocks[end]]], &lanes);
+            firsts[end] = (ends[end] as usize).min(last_window);
         }
-        // Differences first, so that the distance from the origin costs no precision.
-        let mut error = match N {
-            2 => points[0] - points[1],
-            3 => (points[0] - points[1]) + (points[2] - points[1]),
-            _ => {
-                (points[1] - points[0]) * factors[1].load_native(simd, &lanes)
-                    + (points[2] - points[0]) * factors[2].load_native(simd, &lanes)
-                    + (points[3] - points[0]) * factors[3].load_native(simd, &lanes)
-            }
+        let sum = Vec3Lanes {
+            x: sum_of_ends(simd, x, firsts, factors),
+            y: sum_of_ends(simd, y, firsts, factors),
+            z: sum_of_ends(simd, z, firsts, factors),
         };
-        let rest = rest.load_native(simd, &lanes);
-        if N == 2 {
-            // To first order this is 1 - rest / length, and it needs no square root (Jakobsen 2001).
-            let squared = error.dot(error);
-            error = error * ((squared - rest * rest) / (squared + (rest * rest + 1e-30)));
-        } else if N == 4 {
-            error = error * (-(rest / (error.length() + 1e-20)) + 1.0);
-        }
+        let error = all.error(sum, rest.load(simd));
+        // Windows may overlap, so each is read again.
         for end in 0..N {
-            let moved = points[end] - error * shares[end].load_native(simd, &lanes);
-            moved.store_native([&mut x[blocks[end]], &mut y[blocks[end]], &mut z[blocks[end]]], &lanes);
+            let step = error * shares[end].load(simd);
+            take_away(step.x, x, firsts[end]);
+            take_away(step.y, y, firsts[end]);
+            take_away(step.z, z, firsts[end]);
+        }
+    }
+    let mut copies = [[[0.0; LANES]; N]; 3];
+    let mut firsts = [0; N];
+    for end in 0..N {
+        firsts[end] = end * LANES;
+    }
+    for (Bundle { ends, kind }, rest) in all.scattered.iter().zip(other_rests) {
+        let factors = &all.makeups[*kind as usize].factors;
+        let shares = &all.shares[*kind as usize];
+        let [own_x, own_y, own_z] = copies.each_mut().map(|own| own.as_flattened_mut());
+        for (place, &row) in ends.as_flattened().iter().enumerate() {
+            (own_x[place], own_y[place], own_z[place]) = (x[row as usize], y[row as usize], z[row as usize]);
+        }
+        let sum = Vec3Lanes {
+            x: sum_of_ends(simd, own_x, firsts, factors),
+            y: sum_of_ends(simd, own_y, firsts, factors),
+            z: sum_of_ends(simd, own_z, firsts, factors),
+        };
+        let error = all.error(sum, rest.load(simd));
+        for end in 0..N {
+            let step = error * shares[end].load(simd);
+            take_away(step.x, own_x, firsts[end]);
+            take_away(step.y, own_y, firsts[end]);
+            take_away(step.z, own_z, firsts[end]);
+        }
+        // An unused lane repeats a lower one, which must have the last word.
+        for (place, &row) in ends.as_flattened().iter().enumerate().rev() {
+            (x[row as usize], y[row as usize], z[row as usize]) = (own_x[place], own_y[place], own_z[place]);
         }
     }
 }
 
 #[inline(always)]
-fn fetch<S: Simd, const N: usize>(simd: S, column: &[Block], end: End, all: &Bundles<N>, copy: &mut Block) {
-    match end {
-        End::Block(block) => copy.store(column[block as usize].load(simd)),
-        End::Shifted(block) => copy.store(column[block as usize].load(simd).rotate_elements_left::<1>()),
-        End::Scattered { list, .. } => {
-            let values: &[f32] = bytemuck::cast_slice(column);
-            copy.0.iter_mut().zip(&all.lists[list as usize]).for_each(|(copy, &row)| *copy = values[row as usize]);
-        }
-    }
+fn window<S: Simd>(simd: S, column: &[f32], first: usize) -> Lanes<S> {
+    Lanes::from_slice(simd, &column[first..first + LANES])
 }
 
 #[inline(always)]
-fn put<S: Simd, const N: usize>(simd: S, column: &mut [Block], end: End, all: &Bundles<N>, copy: &Block) {
-    match end {
-        End::Block(block) => column[block as usize].store(copy.load(simd)),
-        End::Shifted(block) => column[block as usize].store(copy.load(simd).rotate_elements_right::<1>()),
-        End::Scattered { list, count } => {
-            let values: &mut [f32] = bytemuck::cast_slice_mut(column);
-            let rows = &all.lists[list as usize][..count as usize];
-            rows.iter().zip(&copy.0).for_each(|(&row, &value)| values[row as usize] = value);
+fn take_away<S: Simd>(step: Lanes<S>, column: &mut [f32], first: usize) {
+    (window(step.simd, column, first) - step).store_slice(&mut column[first..first + LANES]);
+}
+
+/// One component of `Σ k x`, from differences, so that the distance from the origin costs no precision.
+#[inline(always)]
+fn sum_of_ends<S: Simd, const N: usize>(simd: S, column: &[f32], firsts: [usize; N], factors: &[Block; N]) -> Lanes<S> {
+    let a = window(simd, column, firsts[0]);
+    let b = window(simd, column, firsts[1]);
+    match N {
+        2 => a - b,
+        3 => (a - b) + (window(simd, column, firsts[2]) - b),
+        _ => {
+            (b - a) * factors[1].load(simd)
+                + (window(simd, column, firsts[2]) - a) * factors[2].load(simd)
+                + (window(simd, column, firsts[3]) - a) * factors[3].load(simd)
         }
     }
 }
@@ -257,7 +264,7 @@ fn put<S: Simd, const N: usize>(simd: S, column: &mut [Block], end: End, all: &B
 /// One constraint at a time.
 #[cfg(test)]
 mod plain {
-    use anim_math::{Columns, Random};
+    use anim_math::{Columns, Random, Vec3};
 
     use super::*;
     use crate::vectors::{Vectors, VectorsMut};
@@ -294,7 +301,7 @@ mod plain {
         table.resize(COUNT);
         (0..COUNT).for_each(|row| VectorsMut::of(&mut table, 0).set(row, points[layout.vertex(row)]));
         let by_row: Vec<f32> = (0..COUNT).map(|row| weights[layout.vertex(row)]).collect();
-        let mut bundles = Bundles::new(&ties.iter().collect::<Vec<_>>(), &layout, &by_row, 0);
+        let mut bundles = Bundles::new(&ties.iter().collect::<Vec<_>>(), &layout, &by_row, 0..COUNT / LANES);
         bundles.tune(STIFFNESS);
         bundles.relax(SimdLevel::best(), &mut table.blocks_mut());
 
@@ -306,7 +313,8 @@ mod plain {
 
     #[test]
     fn a_bundle_moves_its_ends_as_its_constraints_would_one_by_one() {
-        // These lie lane for lane, a lane apart, and scattered.
+        // These lie lane for lane, a lane apart, in one block, and scattered.
+        compare([1.0, -1.0], (0..128).filter(|first| first % 16 < 8), [0, 8]);
         compare([1.0, -1.0], (0..128).step_by(2), [0, 1]);
         compare([1.0, -1.0], (0..112).step_by(2), [0, 9]);
         compare([1.0, -1.0], 0..40, [0, 67]);

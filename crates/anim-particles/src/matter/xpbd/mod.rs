@@ -49,6 +49,8 @@ pub(super) struct Xpbd {
     pub(super) triangles: Vec<[u32; 3]>,
     /// Inverse masses; zero at a pin.
     pub(super) weights: Columns,
+    usual_weight: f32,
+    pub(super) has_spans: bool,
     pub(super) accelerations: Columns,
     /// Positions at the start of the substep.
     pub(super) starts: Columns,
@@ -99,6 +101,8 @@ impl Xpbd {
                 .map(|corners| corners.map(|vertex| layout.row(vertex) as u32))
                 .collect(),
             weights,
+            usual_weight: count as f32 / usual.mass,
+            has_spans: !topology.spans.is_empty(),
             accelerations: Columns::new(3),
             starts,
             repeats,
@@ -113,7 +117,8 @@ impl Xpbd {
     /// Prepares the constraints for substeps of `seconds`.
     pub(super) fn tune(&mut self, stiffness: Stiffness, seconds: f32) {
         if std::mem::replace(&mut self.tuning, (stiffness, seconds)) != (stiffness, seconds) {
-            self.patches.iter_mut().chain([&mut self.seams]).for_each(|patch| patch.tune(stiffness, seconds * seconds));
+            let patches = self.patches.iter_mut().chain([&mut self.seams]);
+            patches.for_each(|patch| patch.tune(stiffness, seconds * seconds, self.usual_weight));
         }
     }
 

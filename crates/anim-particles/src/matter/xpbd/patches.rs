@@ -1,5 +1,7 @@
 //! The constraints, divided so that threads can relax them at once. The division depends on the body alone.
 
+use std::ops::Range;
+
 use anim_math::Block;
 use anim_math::simd::{LANES, SimdLevel};
 
@@ -11,6 +13,7 @@ use super::{Layout, Stiffness, Topology};
 #[derive(Clone, Debug)]
 pub(super) struct Patch {
     stretch: Bundles<2>,
+    spans: Bundles<2>,
     shear: Bundles<2>,
     straights: Bundles<3>,
     hinges: Bundles<4>,
@@ -22,21 +25,28 @@ impl Patch {
     pub(super) fn all(topology: &Topology, weights: &[f32]) -> (Vec<Self>, Self) {
         let layout = &topology.layout;
         let count = topology.positions.len().div_ceil(LANES).div_ceil(topology.layout.patch);
-        let [stretch, shear] = [&topology.stretch, &topology.shear].map(|ties| deal(ties, layout, count));
+        let [stretch, spans, shear] =
+            [&topology.stretch, &topology.spans, &topology.shear].map(|ties| deal(ties, layout, count));
         let straights = deal(&topology.straights, layout, count);
         let hinges = deal(&topology.hinges, layout, count);
-        let patch = |index: usize, first: usize| Self {
-            stretch: Bundles::new(&stretch[index], layout, weights, first),
-            shear: Bundles::new(&shear[index], layout, weights, first),
-            straights: Bundles::new(&straights[index], layout, weights, first),
-            hinges: Bundles::new(&hinges[index], layout, weights, first),
+        let patch = |index: usize, blocks: Range<usize>| Self {
+            stretch: Bundles::new(&stretch[index], layout, weights, blocks.clone()),
+            spans: Bundles::new(&spans[index], layout, weights, blocks.clone()).slack(),
+            shear: Bundles::new(&shear[index], layout, weights, blocks.clone()),
+            straights: Bundles::new(&straights[index], layout, weights, blocks.clone()),
+            hinges: Bundles::new(&hinges[index], layout, weights, blocks),
         };
-        ((0..count).map(|index| patch(index, index * layout.patch)).collect(), patch(count, 0))
+        let patches = (0..count).map(|index| patch(index, index * layout.patch..(index + 1) * layout.patch));
+        (patches.collect(), patch(count, 0..count * layout.patch))
     }
 
-    /// `squared` is the square of the substep.
-    pub(super) fn tune(&mut self, stiffness: Stiffness, squared: f32) {
-        self.stretch.tune(stiffness.stretch * squared);
+    /// `squared` is the square of the substep, and `weight` the usual inverse mass.
+    pub(super) fn tune(&mut self, stiffness: Stiffness, squared: f32, weight: f32) {
+        let stretch = stiffness.stretch.max(0.0) * squared;
+        self.stretch.tune(stretch);
+        // One pass leaves a thread with `1 / (1 + w k h²)` of its stiffness, and spans make up what they can of the rest.
+        // Two lie beside each thread, and each is stretched twice as far.
+        self.spans.tune(0.25 * stretch * (1.0 - 1.0 / (1.0 + weight * stretch)));
         self.shear.tune(stiffness.shear * squared);
         self.straights.tune(stiffness.bend * squared);
         self.hinges.tune(stiffness.bend * squared);
@@ -47,6 +57,7 @@ impl Patch {
         self.hinges.relax(level, positions);
         self.straights.relax(level, positions);
         self.shear.relax(level, positions);
+        self.spans.relax(level, positions);
         self.stretch.relax(level, positions);
     }
 }

@@ -26,6 +26,8 @@ pub(in crate::matter) struct Topology {
     pub(super) is_grid: bool,
     pub(super) layout: Layout,
     pub(super) stretch: Vec<Tie<2>>,
+    /// Each lies along two threads in a row, and only pulls, so a pass carries a load twice as far (Müller 2008).
+    pub(super) spans: Vec<Tie<2>>,
     pub(super) shear: Vec<Tie<2>>,
     pub(super) straights: Vec<Tie<3>>,
     pub(super) hinges: Vec<Tie<4>>,
@@ -47,6 +49,7 @@ impl Topology {
                 }
                 if room[axis] >= 2 {
                     let vertices = [vertex, vertex + next, vertex + 2 * next];
+                    topology.spans.push(topology.link([vertices[0], vertices[2]], scale));
                     topology.straights.push(Tie {
                         vertices,
                         factors: [1.0, -2.0, 1.0],
@@ -83,9 +86,9 @@ impl Topology {
 
     fn bare(mesh: &Mesh, layout: Layout) -> Self {
         let (positions, triangles) = (mesh.positions().to_vec(), mesh.triangles().to_vec());
-        let (stretch, shear, straights, hinges) = Default::default();
+        let (stretch, spans, shear, straights, hinges) = Default::default();
         let welds = (0..positions.len() as u32).collect();
-        Self { positions, triangles, welds, is_grid: false, layout, stretch, shear, straights, hinges }
+        Self { positions, triangles, welds, is_grid: false, layout, stretch, spans, shear, straights, hinges }
     }
 
     fn link(&self, vertices: [u32; 2], scale: f32) -> Tie<2> {
