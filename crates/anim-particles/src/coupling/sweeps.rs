@@ -1,4 +1,5 @@
-//! Where a particle or an edge comes nearest to the facets of a skin, eight at a time. `geometry` has the plain twins.
+//! Where a particle or an edge comes nearest to the facets of a skin, eight at a time. `geometry` has the plain twins of
+//! conservative advancement and of the nearest point in a triangle.
 
 use std::ops::ControlFlow;
 
