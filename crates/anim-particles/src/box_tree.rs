@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use anim_math::simd::{HalfBlock, OCTET, OctetMask, Vec3Octet, set_bits};
+use anim_math::simd::{HalfBlock, OCTET, OctetMask, Vec3Octet, greatest_of, least_of, set_bits};
 use anim_math::{Bounds, Vec3};
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -47,13 +47,8 @@ impl Boxes {
 
     #[inline]
     fn union(&self) -> Bounds {
-        #[inline(always)]
-        fn reduce(HalfBlock(lanes): &HalfBlock, choose: impl Fn(f32, f32) -> f32) -> f32 {
-            let [a, b, c, d] = std::array::from_fn(|lane| choose(lanes[lane], lanes[lane + 4]));
-            choose(choose(a, c), choose(b, d))
-        }
-        let least = |axis: usize| reduce(&self.min[axis], |a, b| if a < b { a } else { b });
-        let most = |axis: usize| reduce(&self.max[axis], |a, b| if a > b { a } else { b });
+        let least = |axis: usize| least_of(&self.min[axis].0);
+        let most = |axis: usize| greatest_of(&self.max[axis].0);
         Bounds { min: Vec3::new(least(0), least(1), least(2)), max: Vec3::new(most(0), most(1), most(2)) }
     }
 
@@ -141,6 +136,18 @@ impl<T> BoxTree<T> {
         }
     }
 
+    /// Shows `visit` each leaf from `leaf` on whose items' boxes overlap the box of that leaf, and those lanes, until it breaks.
+    #[inline(always)]
+    pub(crate) fn each_leaf_near(&self, leaf: usize, visit: impl FnMut(usize, u32) -> ControlFlow<()>) {
+        let bounds = self.levels[0][leaf].union();
+        self.descend_from(
+            leaf,
+            #[inline(always)]
+            |boxes, _| boxes.overlapping(bounds),
+            visit,
+        );
+    }
+
     /// Which of eight boxes, each a middle and a half size, overlap any item's.
     #[inline(always)]
     pub(crate) fn may_overlap<S: Simd>(&self, simd: S, [middle, half]: [Vec3Octet<S>; 2]) -> OctetMask<S> {
@@ -186,6 +193,17 @@ impl<T> BoxTree<T> {
     pub(crate) fn descend(
         &self,
         choose: impl Fn(&Boxes, usize) -> u32,
+        visit: impl FnMut(usize, u32) -> ControlFlow<()>,
+    ) {
+        self.descend_from(0, choose, visit);
+    }
+
+    /// The same, without the leaves before the `first`.
+    #[inline(always)]
+    fn descend_from(
+        &self,
+        first: usize,
+        choose: impl Fn(&Boxes, usize) -> u32,
         mut visit: impl FnMut(usize, u32) -> ControlFlow<()>,
     ) {
         let Some(root) = self.levels.len().checked_sub(1) else { return };
@@ -194,6 +212,10 @@ impl<T> BoxTree<T> {
         let mut node = 0;
         loop {
             let mut lanes = choose(&self.levels[level][node], level);
+            if level > 0 {
+                let earlier = (first >> (OCTET.ilog2() as usize * (level - 1))).saturating_sub(node * OCTET);
+                lanes &= u32::MAX << earlier.min(OCTET);
+            }
             if level == 0 && lanes != 0 && visit(node, std::mem::take(&mut lanes)).is_break() {
                 return;
             }
@@ -257,6 +279,16 @@ mod tests {
                     tree.may_overlap(simd, [probe.center(), probe.size() * 0.5].map(|own| Vec3Octet::splat(simd, own))).any_true()
                 });
                 assert_eq!(may_overlap, !found.is_empty());
+            }
+            for (leaf, own) in tree.items().chunks(OCTET).enumerate() {
+                let mut found = Vec::new();
+                tree.each_leaf_near(leaf, |other, lanes| {
+                    found.extend(set_bits(lanes).map(|lane| other * OCTET + lane));
+                    ControlFlow::Continue(())
+                });
+                let bounds = Bounds::around(own.iter().flat_map(|&item| [moved[item].min, moved[item].max]));
+                let later = (leaf * OCTET..count).filter(|&place| moved[tree.items()[place]].overlaps(bounds));
+                assert_eq!(found, later.collect::<Vec<_>>());
             }
         }
     }

@@ -6,7 +6,7 @@ use bytemuck::Pod;
 /// Changes with the solver's results, so that stored results can be told from fresh ones.
 ///
 /// It is the hash of a run that uses every force, collider and emitter, and a test holds it to that.
-pub const SOLVER_FINGERPRINT: u64 = 0xb3fd_4516_76b0_ff0e;
+pub const SOLVER_FINGERPRINT: u64 = 0x4a42_dd05_de83_a462;
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);

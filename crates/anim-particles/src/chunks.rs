@@ -1,5 +1,8 @@
 //! Parallel work over columns, in chunks whose boundaries and order of merging never depend on the threads.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anim_math::simd::{HalfBlock, LANES, Mask, OCTET, OctetMask, Vec3Octet};
 use anim_math::{Block, Columns};
 use fearless_simd::prelude::*;
@@ -116,6 +119,42 @@ impl<const N: usize> Divisible for Rows<'_, N> {
     }
 }
 
+/// Rows, for work that only reads them. The first is that of a block.
+impl Divisible for Range<usize> {
+    fn blocks(&self) -> usize {
+        self.len().div_ceil(LANES)
+    }
+
+    fn split(self, block: usize) -> (Self, Self) {
+        let middle = self.start + block * LANES;
+        (self.start..middle, middle..self.end)
+    }
+}
+
+/// Some items of a list, each of which counts as a block.
+pub(crate) struct Items<'a, T> {
+    pub(crate) items: &'a mut [T],
+    /// The first one's place in the whole list.
+    pub(crate) first: usize,
+}
+
+impl<'a, T> Items<'a, T> {
+    pub(crate) fn of(items: &'a mut [T]) -> Self {
+        Self { items, first: 0 }
+    }
+}
+
+impl<T: Send> Divisible for Items<'_, T> {
+    fn blocks(&self) -> usize {
+        self.items.len()
+    }
+
+    fn split(self, block: usize) -> (Self, Self) {
+        let (head, tail) = self.items.split_at_mut(block);
+        (Self { items: head, first: self.first }, Self { items: tail, first: self.first + block })
+    }
+}
+
 /// Two tables of one length, cut alike.
 impl<A: Divisible, B: Divisible> Divisible for (A, B) {
     fn blocks(&self) -> usize {
@@ -142,6 +181,59 @@ pub(crate) fn in_chunks<W: Divisible, R: Send>(
     let (head, tail) = work.split(chunks / 2 * size);
     let (first, second) = rayon::join(|| in_chunks(head, size, task, merge), || in_chunks(tail, size, task, merge));
     merge(first, second)
+}
+
+/// How long a thread waits for another to take its share: some microseconds, which is less than fetching the share's rows
+/// from another core's cache would take.
+const PATIENCE: usize = 400;
+
+/// The same result, for passes of even cost that follow each other quickly over the same rows. Each thread takes one run of
+/// chunks, so that those tend to stay in its cache.
+pub(crate) fn in_shares<W: Divisible, R: Send>(
+    work: W,
+    size: usize,
+    task: &(impl Fn(W) -> R + Sync),
+    merge: &(impl Fn(R, R) -> R + Sync),
+) -> R {
+    share_among(rayon::current_num_threads(), work, size, task, merge)
+}
+
+fn share_among<W: Divisible, R: Send>(
+    threads: usize,
+    work: W,
+    size: usize,
+    task: &(impl Fn(W) -> R + Sync),
+    merge: &(impl Fn(R, R) -> R + Sync),
+) -> R {
+    let chunks = work.blocks().div_ceil(size);
+    if chunks <= 1 {
+        return task(work);
+    }
+    let (head, tail) = work.split(chunks / 2 * size);
+    let run = |part: W, threads: usize| share_among(threads, part, size, task, merge);
+    let (first, second) = in_halves(threads, |threads| run(head, threads), |threads| run(tail, threads));
+    merge(first, second)
+}
+
+/// Runs two halves of some work, and tells each how many of the `threads` it has. The first stays on this thread.
+pub(crate) fn in_halves<R: Send>(
+    threads: usize,
+    first: impl FnOnce(usize) -> R + Send,
+    second: impl FnOnce(usize) -> R + Send,
+) -> (R, R) {
+    if threads == 1 {
+        return (first(1), second(1));
+    }
+    let is_taken = AtomicBool::new(false);
+    let own = || {
+        let result = first(threads.div_ceil(2));
+        (0..PATIENCE).take_while(|_| !is_taken.load(Ordering::Relaxed)).for_each(|_| std::hint::spin_loop());
+        result
+    };
+    rayon::join(own, || {
+        is_taken.store(true, Ordering::Relaxed);
+        second(threads.div_ceil(2))
+    })
 }
 
 /// The lowest `count` lanes.

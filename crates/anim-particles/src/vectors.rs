@@ -22,6 +22,14 @@ impl<'a> Vectors<'a> {
     pub(crate) fn at(&self, row: usize) -> Vec3 {
         Vec3::new(self.0[0][row], self.0[1][row], self.0[2][row])
     }
+
+    /// Copies some `rows` into three short `columns`.
+    #[inline(always)]
+    pub(crate) fn gather<const N: usize>(&self, rows: &[u32; N], columns: [&mut [f32; N]; 3]) {
+        for (column, values) in columns.into_iter().zip(self.0) {
+            column.iter_mut().zip(rows).for_each(|(own, &row)| *own = values[row as usize]);
+        }
+    }
 }
 
 /// The same, to change.

@@ -14,7 +14,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f32x16, mask32x16, prelude::*};
 
 pub use octet::{HalfBlock, OCTET, Octet, OctetMask, Vec3Octet};
-pub use records::{prefetch, transpose};
+pub use records::{from_records, prefetch, to_records, transpose};
 pub use vectors::{Vec3Lanes, Vec3Native, Vec3Of};
 
 /// How many values a kernel takes at once, on every machine.
@@ -122,6 +122,27 @@ pub fn sum_of_lanes<S: Simd>(values: Lanes<S>) -> f32 {
     let (low, high) = (low + high).split();
     let [a, b, c, d] = (low + high).to_array();
     (a + c) + (b + d)
+}
+
+/// The least of some `lanes`, whose number is a multiple of four.
+#[inline(always)]
+pub fn least_of<const N: usize>(lanes: &[f32; N]) -> f32 {
+    choose_among(lanes, |a, b| if a < b { a } else { b })
+}
+
+/// The greatest of the same.
+#[inline(always)]
+pub fn greatest_of<const N: usize>(lanes: &[f32; N]) -> f32 {
+    choose_among(lanes, |a, b| if a > b { a } else { b })
+}
+
+#[inline(always)]
+fn choose_among<const N: usize>(lanes: &[f32; N], choose: impl Fn(f32, f32) -> f32) -> f32 {
+    const { assert!(N > 0 && N.is_multiple_of(4)) };
+    let fours = lanes.as_chunks::<4>().0;
+    let [a, b, c, d] =
+        fours[1..].iter().fold(fours[0], |best, four| std::array::from_fn(|lane| choose(best[lane], four[lane])));
+    choose(choose(a, c), choose(b, d))
 }
 
 /// The lanes that are set in `mask`, lowest first.

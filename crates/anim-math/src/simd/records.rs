@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::Octet;
+use super::{OCTET, Octet, Vec3Octet};
 
 /// Asks for the memory at `address`, which need not be valid, to be brought into the cache. Only AVX2 and above heed it.
 #[inline(always)]
@@ -30,6 +30,31 @@ pub fn transpose<S: Simd>(simd: S, [a, b, c, d]: [Octet<S>; 4]) -> [Octet<S>; 4]
     let low = zip(simd, ac[0], bd[0]);
     let high = zip(simd, ac[1], bd[1]);
     [low[0], low[1], high[0], high[1]]
+}
+
+/// The first and the second vectors of eight records, each of which is two vectors that are padded to four numbers.
+#[inline(always)]
+pub fn from_records<S: Simd>(simd: S, [a, b, c, d, e, f, g, h]: [Octet<S>; OCTET]) -> [Vec3Octet<S>; 2] {
+    let [low, high] = [transpose(simd, [a, b, c, d]), transpose(simd, [e, f, g, h])];
+    let [x, y, z] = [halves(low[0], high[0]), halves(low[1], high[1]), halves(low[2], high[2])];
+    [Vec3Octet { x: x[0], y: y[0], z: z[0] }, Vec3Octet { x: x[1], y: y[1], z: z[1] }]
+}
+
+/// The inverse of [`from_records`]. The padding is zero.
+#[inline(always)]
+pub fn to_records<S: Simd>(simd: S, [first, second]: [Vec3Octet<S>; 2]) -> [Octet<S>; OCTET] {
+    let [x, y, z] = [halves(first.x, second.x), halves(first.y, second.y), halves(first.z, second.z)];
+    let zero = Octet::splat(simd, 0.0);
+    let [a, b, c, d] = transpose(simd, [x[0], y[0], z[0], zero]);
+    let [e, f, g, h] = transpose(simd, [x[1], y[1], z[1], zero]);
+    [a, b, c, d, e, f, g, h]
+}
+
+/// The low halves of two octets, and their high halves.
+#[inline(always)]
+fn halves<S: Simd>(first: Octet<S>, second: Octet<S>) -> [Octet<S>; 2] {
+    let [first, second] = [first.split(), second.split()];
+    [first.0.combine(second.0), first.1.combine(second.1)]
 }
 
 #[inline(always)]

@@ -81,7 +81,7 @@ declare! {
         /// The rate at which its parts come to move together, in 1/s.
         damping: Keyed<f32> = number(0.5).at_least(0.0),
         /// Whether it cannot pass through itself.
-        self_collide: bool = flag(false),
+        self_collide: bool = flag(true),
         /// In each step; more make it stretch less. By default, as many as suit its resolution and `bend`.
         substeps: Option<u32> = optional(required().at_least(1.0).limited_to(1000.0)),
         ..company: Company,

@@ -1,7 +1,7 @@
 //! Plain contacts eight at a time, no two of which share a particle. `contact` has the equations and the plain twin.
 
 use anim_math::Vec3;
-use anim_math::simd::{HalfBlock, OCTET, Octet, SimdLevel, Vec3Octet, max, min, transpose};
+use anim_math::simd::{HalfBlock, OCTET, Octet, SimdLevel, Vec3Octet, from_records, max, min, to_records};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -126,41 +126,29 @@ impl Batch {
     /// Each contact's relative velocity, and its gap.
     #[inline(always)]
     fn gather<S: Simd>(&self, simd: S, nodes: &[Node], clock: Clock) -> (Vec3Octet<S>, Octet<S>) {
-        let zero = Octet::splat(simd, 0.0);
-        let mut sums = [[zero; 4]; 2];
-        for (lane, sum) in sums.as_flattened_mut().iter_mut().enumerate() {
+        let mut sums = [Octet::splat(simd, 0.0); OCTET];
+        for (lane, sum) in sums.iter_mut().enumerate() {
             for (places, weights) in self.nodes.iter().zip(&self.weights) {
                 *sum += nodes[places[lane] as usize].motion.as_record().load(simd) * weights.0[lane];
             }
         }
-        let [low, high] = [transpose(simd, sums[0]), transpose(simd, sums[1])];
-        let [x, y, z] = [halves(low[0], high[0]), halves(low[1], high[1]), halves(low[2], high[2])];
+        let [velocity, shift] = from_records(simd, sums);
         let surface = Vec3Octet::load_halves(simd, self.surface_velocity.each_ref());
-        let shift = Vec3Octet { x: x[1], y: y[1], z: z[1] } - surface * clock.elapsed;
+        let shift = shift - surface * clock.elapsed;
         let gap = self.gap.load(simd) + shift.dot(Vec3Octet::load_halves(simd, self.normal.each_ref()));
-        (Vec3Octet { x: x[0], y: y[0], z: z[0] } - surface, gap)
+        (velocity - surface, gap)
     }
 
     /// Adds each end's share of an `impulse` to its velocity, and of a `push` to its shift.
     #[inline(always)]
     fn scatter<S: Simd>(&self, simd: S, nodes: &mut [Node], impulse: Vec3Octet<S>, push: Vec3Octet<S>) {
-        let [x, y, z] = [halves(impulse.x, push.x), halves(impulse.y, push.y), halves(impulse.z, push.z)];
-        let zero = Octet::splat(simd, 0.0);
-        let changes = [transpose(simd, [x[0], y[0], z[0], zero]), transpose(simd, [x[1], y[1], z[1], zero])];
-        for (lane, &change) in changes.as_flattened().iter().enumerate() {
+        for (lane, &change) in to_records(simd, [impulse, push]).iter().enumerate() {
             for (places, shares) in self.nodes.iter().zip(&self.shares) {
                 let record = nodes[places[lane] as usize].motion.as_record_mut();
                 record.store(record.load(simd) + change * shares.0[lane]);
             }
         }
     }
-}
-
-/// The low halves of two octets, and their high halves.
-#[inline(always)]
-fn halves<S: Simd>(first: Octet<S>, second: Octet<S>) -> [Octet<S>; 2] {
-    let [first, second] = [first.split(), second.split()];
-    [first.0.combine(second.0), first.1.combine(second.1)]
 }
 
 #[simd]

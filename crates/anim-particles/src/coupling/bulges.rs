@@ -7,10 +7,17 @@ use super::geometry::{Near, in_triangle, weighted};
 use super::party::Path;
 use super::skins::Fabric;
 use crate::Surface;
-use crate::matter::Facet;
+use crate::colliders::Wall;
+use crate::matter::{Facet, Skin};
 
 /// The share of a skin's radius at which its edges and facets touch a solid. Smooth solids then meet only its particles.
 pub(super) const EDGE_REACH: f32 = 0.5;
+
+/// The distance at which they touch. Threads that are drawn out to several times their length whip about, and would cut
+/// through a corner between steps, so theirs is up to three times as much.
+pub(super) fn edge_thickness(skin: &Skin) -> f32 {
+    EDGE_REACH * skin.radius * (skin.facets.longest_side / skin.longest_edge - 1.0).clamp(1.0, 3.0)
+}
 
 const PROJECTIONS: usize = 5;
 
@@ -57,12 +64,48 @@ pub(super) struct Touch {
     pub(super) velocity: Vec3,
 }
 
+/// A facet, or an edge, whose last corner then comes twice.
+pub(super) struct Piece {
+    pub(super) corners: [Vec3; 3],
+    pub(super) is_edge: bool,
+}
+
+/// Where a piece is nearest to a solid, or deepest in it.
+pub(super) struct Nearest {
+    pub(super) weights: Vec3,
+    pub(super) wall: Wall,
+}
+
+impl Piece {
+    /// Starts from a guess at the `weights`. None if the point is on its border.
+    #[inline]
+    pub(super) fn nearest(&self, solid: &Surface, rounding: f32, reach: f32, mut weights: Vec3) -> Option<Nearest> {
+        for _ in 0..PROJECTIONS {
+            let position = weighted(self.corners, weights);
+            let (distance, normal) = solid.nearest(position, reach)?;
+            let before =
+                std::mem::replace(&mut weights, in_triangle(self.corners, position - normal * (distance + rounding)));
+            if self.is_edge {
+                weights = Vec3::new(weights.x, weights.y + weights.z, 0.0);
+            }
+            if weights.x.min(weights.y).min(if self.is_edge { 1.0 } else { weights.z }) <= 0.0 {
+                return None;
+            } else if weights.abs_diff_eq(before, 0.01) {
+                break;
+            }
+        }
+        Some(Nearest { weights, wall: solid.nearest_wall(weighted(self.corners, weights), reach)? })
+    }
+}
+
 /// One solid and one skin.
 pub(super) struct Bulges<'a> {
     pub(super) surface: &'a Surface,
     pub(super) fabric: &'a Fabric<'a>,
     /// How far the solid is looked for.
     pub(super) reach: f32,
+    /// The distance at which an edge or a facet touches it.
+    pub(super) thickness: f32,
 }
 
 impl Bulges<'_> {
@@ -99,7 +142,7 @@ impl Bulges<'_> {
             least = least.min(distance);
             farthest = farthest.max(corner.path.travel.length_squared());
         }
-        let gap = least - bulge - EDGE_REACH * self.fabric.skin.radius;
+        let gap = least - bulge - self.thickness;
         // A pin may lie inside a collider, and its edges must not be dragged out.
         least >= 0.0 && gap - farthest.sqrt() - self.surface.travel() < self.fabric.margins.loose
     }
@@ -108,26 +151,13 @@ impl Bulges<'_> {
     fn touch(&self, [a, b, c]: [&Corner; 3], rounding: f32) -> Option<Touch> {
         let corners = [a.path.start, b.path.start, c.path.start];
         let is_edge = b.row == c.row;
-        let mut weights = if is_edge { Vec3::new(0.5, 0.5, 0.0) } else { Vec3::splat(1.0 / 3.0) };
-        for _ in 0..PROJECTIONS {
-            let position = weighted(corners, weights);
-            let (distance, normal) = self.surface.nearest(position, self.reach)?;
-            let before =
-                std::mem::replace(&mut weights, in_triangle(corners, position - normal * (distance + rounding)));
-            if is_edge {
-                weights = Vec3::new(weights.x, weights.y + weights.z, 0.0);
-            }
-            if weights.x.min(weights.y).min(if is_edge { 1.0 } else { weights.z }) <= 0.0 {
-                return None;
-            } else if weights.abs_diff_eq(before, 0.01) {
-                break;
-            }
-        }
+        let middle = if is_edge { Vec3::new(0.5, 0.5, 0.0) } else { Vec3::splat(1.0 / 3.0) };
+        let Nearest { weights, wall } =
+            Piece { corners, is_edge }.nearest(self.surface, rounding, self.reach, middle)?;
         let position = weighted(corners, weights);
-        let wall = self.surface.nearest_wall(position, self.reach)?;
         let travel = weighted([a.path.travel, b.path.travel, c.path.travel], weights);
         let near = Near {
-            gap: wall.distance - EDGE_REACH * self.fabric.skin.radius,
+            gap: wall.distance - self.thickness,
             normal: wall.normal,
             closing: (wall.velocity * self.fabric.party.seconds - travel).dot(wall.normal),
             place: position - wall.normal * wall.distance,

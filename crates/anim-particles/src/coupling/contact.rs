@@ -15,6 +15,7 @@ use anim_math::Vec3;
 
 use super::node::{Clock, Node, Rotor};
 use super::party::Site;
+use super::rolling::Rolling;
 use crate::{Material, Screw};
 
 /// Things that close slower than this, in m/s, neither bounce nor count as struck.
@@ -26,6 +27,9 @@ pub(super) const PARTING_SPEED: f32 = 0.25;
 /// The rate at which a liquid is moved out of things, in 1/s. To move it at once would work against its pressure, and
 /// make it ring.
 pub(super) const WET_PARTING: f32 = 10.0;
+
+/// The share of its depth by which a piece that has rolled into a solid is moved out in a step, however hard it is pressed.
+const RECOVERY: f32 = 0.5;
 
 /// The overlap, in metres, that a body is left with, so that it does not lose touch.
 const SLOP: f32 = 2e-4;
@@ -80,6 +84,9 @@ pub(super) struct Contact {
     pub(super) normal: Vec3,
     /// At the start of the step.
     pub(super) gap: f32,
+    /// What is added to that to make up for rolling.
+    pub(super) drift: f32,
+    pub(super) rolling: Option<Rolling>,
     pub(super) arm: Vec3,
     pub(super) surface_velocity: Vec3,
     /// The least gap that its first end may be left with, whatever else presses on the others.
@@ -120,6 +127,8 @@ impl Contact {
             law,
             normal,
             gap,
+            drift: 0.0,
+            rolling: None,
             arm: Vec3::ZERO,
             surface_velocity: Vec3::ZERO,
             last_resort: f32::NEG_INFINITY,
@@ -162,6 +171,16 @@ impl Contact {
         own - self.surface_velocity * clock.elapsed - hub.shift.at(self.arm)
     }
 
+    #[inline]
+    fn gap_after(&self, shift: Vec3) -> f32 {
+        self.gap + self.drift + self.normal.dot(shift)
+    }
+
+    /// Says what its `gap` is now, after its point and its normal have changed.
+    pub(super) fn set_gap(&mut self, gap: f32, nodes: &[Node], hub: &Movement, clock: Clock) {
+        self.drift += gap - self.gap_after(self.shift(nodes, hub, clock));
+    }
+
     /// The inverse of its effective mass along the normal, the hub aside.
     #[inline]
     pub(super) fn give(&self, nodes: &[Node]) -> f32 {
@@ -183,7 +202,7 @@ impl Contact {
         if let Some(rotor) = first.rotor.filter(|_| !self.ends[0].is_backed) {
             velocity -= rotor.rim_velocities[1].cross(self.normal);
         }
-        let gap = self.gap + self.normal.dot(self.shift(nodes, hub, clock));
+        let gap = self.gap_after(self.shift(nodes, hub, clock));
         let closing = -velocity.dot(self.normal);
         let normal = match self.restitution(first) {
             Some(restitution) if gap < 0.0 && closing > RESTING_SPEED => closing * (1.0 + restitution),
@@ -242,12 +261,16 @@ impl Contact {
         is_lasting
     }
 
-    /// Whether it is no tie, and has nothing that spins, bounces or lies on a wall.
+    /// Whether it is no tie, and has nothing that spins, bounces, rolls or lies on a wall.
     #[inline]
     pub(super) fn is_plain(&self, nodes: &[Node]) -> bool {
         let first = &nodes[self.ends[0].node as usize];
         let is_backed = self.ends().iter().any(|end| end.is_backed);
-        !matches!(self.law, Law::Tie(_)) && first.rotor.is_none() && self.restitution(first).is_none() && !is_backed
+        !matches!(self.law, Law::Tie(_))
+            && first.rotor.is_none()
+            && self.restitution(first).is_none()
+            && !is_backed
+            && self.rolling.is_none()
     }
 
     /// One pass over a contact with no hub that moves.
@@ -289,8 +312,14 @@ impl Contact {
     #[inline]
     pub(super) fn part(&mut self, nodes: &mut [Node], hub: &Movement, clock: Clock) {
         let shift = self.shift(nodes, hub, clock);
-        let gap = self.gap + self.normal.dot(shift);
-        let parted = if self.hub == Hub::Wall || self.is_strained { 0.0 } else { PARTING_SPEED * clock.elapsed };
+        let gap = self.gap_after(shift);
+        let parted = match self.rolling {
+            Some(own) if self.is_strained => {
+                (-self.gap - own.thickness).max(0.0) * RECOVERY * clock.elapsed / clock.step
+            }
+            _ if self.hub == Hub::Wall || self.is_strained => 0.0,
+            _ => PARTING_SPEED * clock.elapsed,
+        };
         let least = (self.gap + parted).min(0.0);
         let wanted = match (self.law, self.rebound.take()) {
             (Law::Tie(offset), _) => -(offset + shift),

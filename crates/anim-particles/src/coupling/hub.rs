@@ -17,6 +17,7 @@ use anim_math::{Mat3, Vec3};
 
 use super::contact::{Contact, Demand, End, Law, Movement, PARTING_SPEED, viscous_share};
 use super::node::{Clock, Node};
+use super::rolling::Progress;
 use crate::{Correction, Screw, Support, Trial};
 
 /// What nothing can move counts as this many times as heavy as the body and all else that touches it.
@@ -102,6 +103,14 @@ impl Proxy {
 
     pub(super) fn sinks_in(&self, density: f32) -> bool {
         self.trial.is_convex && self.trial.mass > density * self.trial.volume
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        Progress {
+            movement: self.movement,
+            center: self.trial.center + self.movement.shift.linear,
+            straying: self.shift,
+        }
     }
 
     /// Plays a substep of its trial back, without the load.

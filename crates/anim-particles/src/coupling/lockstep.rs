@@ -13,6 +13,7 @@ use super::contact::{Contact, Hub, Movement, PARTING_SPEED};
 use super::hub::{self, Proxy};
 use super::memory::Strain;
 use super::node::{Clock, Motion, Node};
+use super::rolling::{self, Progress};
 use crate::SimulationError;
 use crate::matter::{Hull, Solver};
 use crate::population::{Context, Population};
@@ -60,6 +61,7 @@ struct Run {
     batches: Batches,
     batched: Range<usize>,
     singles: Range<usize>,
+    rolls: bool,
 }
 
 /// One of a group's woven systems.
@@ -103,6 +105,8 @@ impl Group {
             if substep + 1 == count {
                 let facets = self.contacts.iter().filter(|own| own.last_resort.is_finite());
                 facets.for_each(|contact| contact.keep_side(&mut self.nodes, clock));
+            } else {
+                self.roll(context, &runs, clock);
             }
             members
                 .iter_mut()
@@ -139,9 +143,20 @@ impl Group {
                 batches,
                 batched: first..first + count,
                 singles: first + count..first + contacts.len(),
+                rolls: contacts.iter().any(|own| own.rolling.is_some()),
             });
         }
         runs
+    }
+
+    fn roll(&mut self, context: Context<'_>, runs: &[Run], clock: Clock) {
+        for run in runs.iter().filter(|run| run.rolls) {
+            let hub = match run.hub {
+                Hub::Body(proxy) => self.proxies[proxy as usize].progress(),
+                _ => Progress::default(),
+            };
+            rolling::follow(context, &mut self.contacts[run.singles.clone()], &self.nodes, &hub, clock);
+        }
     }
 
     /// One pass over the contacts, and one that removes what overlap is left.
@@ -243,7 +258,7 @@ fn gather(population: &Population, places: &[usize], nodes: &mut [Node]) {
 fn scatter(population: &mut Population, places: &[usize], nodes: &[Node]) {
     let [mut positions, mut velocities] = VectorsMut::motion(&mut population.particles);
     for node in places.iter().map(|&place| &nodes[place]).filter(|node| node.is_touched && node.inverse_mass > 0.0) {
-        positions.set(node.site.row as usize, node.start + node.motion.shift);
+        positions.set(node.site.row as usize, node.position());
         velocities.set(node.site.row as usize, node.motion.velocity);
     }
 }

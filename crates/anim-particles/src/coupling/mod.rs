@@ -18,6 +18,7 @@
 //! | `geometry`, `sweeps` | nearest points, one at a time and eight at a time |
 //! | `groups`, `lockstep` | the sets that touch, and the substeps of one |
 //! | `contact`, `batches`, `hub` | the equations of one contact, of eight at once, and of all those on one body |
+//! | `rolling` | contacts whose points move in a step |
 //! | `crossings` | what has gone through a sheet all the same |
 //! | `memory` | what is carried from step to step |
 //! | `archimedes` | the buoyancy that a liquid's particles fail to give |
@@ -39,6 +40,7 @@ mod lockstep;
 mod memory;
 mod node;
 mod party;
+mod rolling;
 mod skins;
 mod solids;
 mod sweeps;
@@ -213,8 +215,7 @@ impl Coupler {
         }
         if let Some(normal) = node.strike.filter(|_| population.reports_touches) {
             let kick = node.impulse * node.inverse_mass;
-            let impact =
-                Impact { collider: u32::MAX, center: node.start + node.motion.shift, normal, kick, is_strike: true };
+            let impact = Impact { collider: u32::MAX, center: node.position(), normal, kick, is_strike: true };
             RowTouch::record(&population.touches, row, impact);
         }
     }

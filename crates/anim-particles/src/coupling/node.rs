@@ -101,6 +101,10 @@ impl Node {
         self.rotor.map_or(Vec3::ZERO, |rotor| (rotor.rim_velocities[1] - rotor.rim_velocities[0]) / rotor.radius)
     }
 
+    pub(super) fn position(&self) -> Vec3 {
+        self.start + self.motion.shift
+    }
+
     pub(super) fn is_new(&self) -> bool {
         self.trial.is_some_and(|trial| trial.is_new)
     }

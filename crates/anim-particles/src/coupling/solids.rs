@@ -6,23 +6,25 @@ use std::ops::ControlFlow;
 use anim_math::simd::{OCTET, set_bits};
 use anim_math::{Bounds, Rotation, Vec3};
 
-use super::bulges::{Bulges, Corner, Corners, EDGE_REACH, Touch};
+use super::bulges::{Bulges, Corner, Corners, EDGE_REACH, Touch, edge_thickness};
 use super::contact::{Contact, Hub, Law};
 use super::drops::{is_resolved, wet_law};
 use super::geometry::{Margins, Near};
 use super::party::{Party, Point, Role};
+use super::rolling::{Rolling, SolidId, rolls};
 use super::skins::{Fabric, agree_on_a_way_out, burial_depth};
 use crate::box_tree::Boxes;
 use crate::colliders::{Outline, Wall};
 use crate::matter::{Facet, Hull, Skin};
 use crate::population::{Context, Population};
-use crate::{Affects, Collider, Material, RigidBody, Surface};
+use crate::{Affects, Material, RigidBody, Surface};
 
 /// The share of its own travel by which a solid may stray from its path.
 const STRAYING: f32 = 0.3;
 
 /// A shape of a body, or a collider.
 pub(super) struct Part<'a> {
+    id: SolidId,
     surface: Surface,
     material: Material,
     affects: &'a Affects,
@@ -40,19 +42,25 @@ pub(super) struct Scratch {
 }
 
 impl<'a> Part<'a> {
-    fn new(
-        context: Context<'_>,
-        collider: &Collider,
-        affects: &'a Affects,
-        body: Option<(u32, &'a RigidBody)>,
-    ) -> Self {
+    fn new(context: Context<'_>, id: SolidId, affects: &'a Affects, body: Option<(u32, &'a RigidBody)>) -> Self {
+        let collider = id.collider(context);
         let surface = Surface::during(collider, [0.0, 1.0], context.seconds);
-        Self { bounds: surface.bounds(), surface, material: collider.material, affects, body, seconds: context.seconds }
+        Self {
+            id,
+            bounds: surface.bounds(),
+            surface,
+            material: collider.material,
+            affects,
+            body,
+            seconds: context.seconds,
+        }
     }
 
     pub(super) fn all(context: Context<'a>) -> impl Iterator<Item = Self> {
         (0..).zip(&context.surroundings.bodies).flat_map(move |(index, body): (u32, &RigidBody)| {
-            body.parts.iter().map(move |part| Self::new(context, &part.what, &part.affects, Some((index, body))))
+            (0..).zip(&body.parts).map(move |(part, own)| {
+                Self::new(context, SolidId::Part { body: index, part }, &own.affects, Some((index, body)))
+            })
         })
     }
 
@@ -120,7 +128,9 @@ impl<'a> Part<'a> {
             .outline()
             .filter(|own| self.body.is_some() && is_curved(skin, skin.facets.longest_side, own) || is_sharp(skin, own));
         let reach = fabric.reach + skin.facets.farthest + self.surface.travel();
-        let bulges = Bulges { surface: &self.surface, fabric, reach: reach + 2.0 * skin.facets.longest_side };
+        let thickness = edge_thickness(skin);
+        let bulges =
+            Bulges { surface: &self.surface, fabric, thickness, reach: reach + 2.0 * skin.facets.longest_side };
         let first = contacts.len();
         corners.list(fabric.party.len(), facets, |row| {
             let point = fabric.point(row);
@@ -136,11 +146,13 @@ impl<'a> Part<'a> {
         });
         agree_on_a_way_out(skin, contacts, first);
         let Some(outline) = outline else { return };
+        let is_free = self.body.is_some_and(|own| own.1.trial.is_some());
+        let rolling = rolls(skin, &outline, is_free).then_some(Rolling { solid: self.id, thickness });
         let first = contacts.len();
         for &facet in &*facets {
             bulges.visit(facet, corners, outline.rounding, |Touch { rows, weights, near, velocity }| {
                 let with_end = |own: Contact, end: usize| own.with(fabric.party.site(rows[end]), weights[end]);
-                contacts.push((0..3).fold(self.contact(law, &near, velocity), with_end));
+                contacts.push(Contact { rolling, ..(0..3).fold(self.contact(law, &near, velocity), with_end) });
             });
         }
         // The threads round what runs through a sheet, as a pole does, have no way out.
@@ -220,7 +232,8 @@ pub(super) fn meet_colliders(
     let outlines = fabric.party.population.plans[0].obstacles.outlines();
     for outline in outlines.filter(|own| is_sharp(fabric.skin, own) && own.bounds.overlaps(fabric.bounds)) {
         let collider = &context.surroundings.colliders[outline.collider];
-        Part::new(context, &collider.what, &collider.affects, None).meet_fabric(fabric, scratch, contacts);
+        Part::new(context, SolidId::Collider(outline.collider as u32), &collider.affects, None)
+            .meet_fabric(fabric, scratch, contacts);
     }
 }
 

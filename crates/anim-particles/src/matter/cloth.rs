@@ -10,18 +10,20 @@
 //! times [`SKIN_FRICTION`]. Bending vibrates at about `ω = sqrt(bend / density) / spacing²`, and shortens the
 //! substep where it needs more than stretch does.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use anim_math::{Affine3, Transform, Vec3};
 use anim_mesh::Mesh;
 
 use super::skin::{Hull, Skin, Tie};
-use super::step::{Step, dot};
+use super::step::{LIGHT_PASS, Step, dot};
 use super::xpbd::{Pin, SelfContact, Stiffness, Tethers, Topology, Xpbd};
 use super::{AnchorId, MatterError, positive, within_limit};
 use crate::Surface;
 use crate::acting::acting_on;
-use crate::particles::column::MASS;
+use crate::chunks::{Rows, in_shares};
+use crate::particles::column::VELOCITY;
 use crate::vectors::{Vectors, VectorsMut};
 use crate::{Fabric, Substance};
 use crate::{Particle, Particles};
@@ -80,7 +82,7 @@ impl Cloth {
             ties: Vec::new(),
             density: 0.2,
             radius: 0.005,
-            collides_with_itself: false,
+            collides_with_itself: true,
             substeps: None,
         })
     }
@@ -131,6 +133,7 @@ pub(crate) struct Solver {
     tethers: Tethers,
     contact: Option<SelfContact>,
     density: f32,
+    mass: f32,
     substeps: Option<u32>,
     /// The substeps in a second that it needs, bending aside.
     rate: f32,
@@ -161,13 +164,14 @@ impl Solver {
         // One pass lets a hanging thread of n links stretch by about n g h² a link. Tethers take most of that load.
         let rate = tethers.size.sqrt() / topology.spacing() * if cloth.pins.is_empty() { 24.0 } else { 7.5 };
         Self {
-            contact: cloth.collides_with_itself.then(|| SelfContact::new(particles, topology.spacing())),
+            contact: cloth.collides_with_itself.then(|| SelfContact::new(&topology, particles)),
             rate: rate.clamp(900.0, 10_000.0),
             spacing: topology.spacing(),
             xpbd,
             skin,
             tethers,
             density: cloth.density,
+            mass: particles.masses().iter().map(|&own| f64::from(own)).sum::<f64>() as f32,
             substeps: cloth.substeps,
             normals: Vec::new(),
             start: time,
@@ -189,13 +193,13 @@ impl Solver {
         self.reach = 1.0 + (tension / stretch.max(0.0)).min(1e6);
 
         self.tethers.follow_jump(step, particles);
-        damp(particles, damping.max(0.0) * step.plan.seconds);
-        step.accelerate(particles, &mut self.xpbd.accelerations);
+        damp(particles, self.mass, damping.max(0.0) * step.plan.seconds);
+        self.xpbd.accelerations.find(step, particles);
         self.blow(step, particles);
-        self.contact.iter_mut().for_each(SelfContact::forget);
         if step.plan.end < self.start + 1.5 * f64::from(step.plan.seconds) && self.lift_out(step, particles) {
             self.ease(step, particles, count);
         }
+        self.contact.iter_mut().for_each(|own| own.begin(step.level, &self.xpbd, particles, step.plan.seconds));
         count
     }
 
@@ -203,7 +207,7 @@ impl Solver {
         let share = (substep + 1) as f32 / count as f32;
         self.xpbd.tune(self.stiffness, step.plan.seconds / count as f32);
         self.xpbd.relax(step, particles, |positions| self.tethers.hold(step, positions, share, self.reach));
-        self.contact.iter_mut().for_each(|contact| contact.part(&self.xpbd, particles));
+        self.contact.iter_mut().for_each(|contact| contact.part(step.level, &self.xpbd, particles));
         self.xpbd.settle(step, particles, substep, count);
     }
 
@@ -249,7 +253,7 @@ impl Solver {
         let Some(air) = step.air() else { return };
         self.xpbd.area_normals(Vectors(particles.positions()), &mut self.normals);
         let velocities = Vectors(particles.velocities());
-        let mut sums = VectorsMut::of(&mut self.xpbd.accelerations, 0);
+        let mut sums = VectorsMut::of(&mut self.xpbd.accelerations.columns, 0);
         for (row, normal) in self.normals.iter().map(|normal| normal.normalize_or_zero()).enumerate() {
             let [across, along] =
                 [1.0, SKIN_FRICTION].map(|share| air.pull(velocities.at(row), share, self.density, step.plan.seconds));
@@ -258,14 +262,18 @@ impl Solver {
     }
 }
 
-/// Damps velocities towards the mean velocity, so that a fall is not slowed.
-fn damp(particles: &mut Particles, amount: f32) {
-    let masses = particles.table.column(MASS);
+/// Damps velocities towards the mean velocity, so that a fall is not slowed. `mass` is that of all the particles.
+fn damp(particles: &mut Particles, mass: f32, amount: f32) {
+    let momentum = |rows: Range<usize>| {
+        let masses = &particles.masses()[rows.clone()];
+        Vec3::from(particles.velocities().map(|velocities| dot(&velocities[rows.clone()], masses)))
+    };
+    let mean = in_shares(0..particles.len(), LIGHT_PASS, &momentum, &|a, b| a + b) / mass;
     let share = 1.0 - 1.0 / (1.0 + amount);
-    let total: f32 = masses.chunks(1024).map(|masses| dot(masses, &[1.0; 1024][..masses.len()])).sum();
-    let means = particles.velocities().map(|velocities| dot(velocities, masses) / total);
-    let [_, velocities] = VectorsMut::motion(particles);
-    for (velocities, mean) in velocities.0.into_iter().zip(means) {
-        velocities.iter_mut().for_each(|velocity| *velocity += (mean - *velocity) * share);
-    }
+    let task = |mut motion: Rows<'_, 6>| {
+        for (velocities, mean) in motion.values().into_iter().skip(VELOCITY).zip(mean.to_array()) {
+            velocities.iter_mut().for_each(|velocity| *velocity += (mean - *velocity) * share);
+        }
+    };
+    in_shares(Rows::of(&mut particles.table), LIGHT_PASS, &task, &|(), ()| ());
 }

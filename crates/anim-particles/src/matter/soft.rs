@@ -102,8 +102,8 @@ impl Solver {
     pub(super) fn begin(&mut self, step: &Step<'_>, particles: &mut Particles) -> u32 {
         self.jelly = if let Some(Substance::Jelly(jelly)) = step.substance() { jelly } else { Jelly::default() };
         self.damp(particles, self.jelly.damping.max(0.0) * step.plan.seconds);
-        step.accelerate(particles, &mut self.xpbd.accelerations);
-        step.blow(particles, self.mass, &mut self.xpbd.accelerations);
+        self.xpbd.accelerations.find(step, particles);
+        step.blow(particles, self.mass, &mut self.xpbd.accelerations.columns);
         (RATE * step.plan.seconds).ceil() as u32
     }
 

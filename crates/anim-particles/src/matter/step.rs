@@ -1,5 +1,7 @@
 //! What every solver of matter needs of one step: the forces, the air and the colliders.
 
+use std::ops::Range;
+
 use anim_math::simd::{HalfBlock, Octet, SimdLevel, Vec3Octet};
 use anim_math::{Block, Columns, Vec3};
 use fearless_simd::{dispatch, prelude::*};
@@ -7,13 +9,16 @@ use fearless_simd_macros::simd;
 
 use super::AnchorId;
 use crate::acting::acting_on;
-use crate::chunks::{Rows, first_of_octet, in_chunks, vector_at};
+use crate::chunks::{Rows, first_of_octet, in_chunks, in_shares, vector_at};
 use crate::colliders::{Mover, Obstacles};
 use crate::forces::{Forces, MutualStages, NoiseCache, Probe};
 use crate::particles::column::{COUNT, MASS, POSITION, RADIUS, VELOCITY};
 use crate::plan::Plan;
 use crate::vectors::{Vectors, VectorsMut};
 use crate::{Drag, Force, Motion, Particles, SimulationError, Substance, Surroundings, SystemId};
+
+/// The blocks to a task of a pass that does little with each. One thread for all would draw every row into its own cache.
+pub(super) const LIGHT_PASS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Step<'a> {
@@ -63,12 +68,17 @@ impl Step<'_> {
         (!drags.is_empty()).then_some(Air(drags))
     }
 
+    /// The acceleration by all but the air, if it is the same for every particle.
+    pub(super) fn uniform_acceleration(&self) -> Option<Vec3> {
+        // Without the air, the only linear force is gravity.
+        (self.plan.is_linear && self.mutual.is_empty()).then(|| self.plan.fields[0].gravity)
+    }
+
     /// Fills the first three columns of `accelerations` with all but the air's.
     pub(super) fn accelerate(&self, particles: &Particles, accelerations: &mut Columns) {
         accelerations.resize(particles.len());
-        if self.plan.is_linear && self.mutual.is_empty() {
-            // Without the air, the only linear force is gravity.
-            (0..3).for_each(|axis| accelerations.column_mut(axis).fill(self.plan.fields[0].gravity[axis]));
+        if let Some(uniform) = self.uniform_acceleration() {
+            (0..3).for_each(|axis| accelerations.column_mut(axis).fill(uniform[axis]));
             return;
         }
         let task = |rows| dispatch!(self.level.token(), simd => accelerate(simd, self, &particles.table, rows));
@@ -94,14 +104,17 @@ impl Step<'_> {
     pub(super) fn collide(&self, moves: &Moves<'_>, particles: &mut Particles) {
         if !moves.obstacles.is_empty() {
             let task = |rows| dispatch!(self.level.token(), simd => collide(simd, moves, rows));
-            let blocks = if moves.obstacles.has_only_planes() { 256 } else { 16 };
+            let blocks = if moves.obstacles.has_only_planes() { LIGHT_PASS } else { 16 };
             in_chunks(Rows::of(&mut particles.table), blocks, &task, &|(), ()| ());
         }
     }
 
     pub(super) fn check_finite(&self, particles: &Particles) -> Result<(), SimulationError> {
-        let is_finite = |values: &[f32]| dot(values, values).is_finite();
-        if (0..MASS).all(|column| is_finite(particles.table.column(column))) { Ok(()) } else { Err(self.blow_up()) }
+        let task = |rows: Range<usize>| {
+            let mut columns = (0..MASS).map(|column| &particles.table.column(column)[rows.clone()]);
+            columns.all(|values| dot(values, values).is_finite())
+        };
+        if in_shares(0..particles.len(), LIGHT_PASS, &task, &|a, b| a && b) { Ok(()) } else { Err(self.blow_up()) }
     }
 
     pub(super) fn blow_up(&self) -> SimulationError {

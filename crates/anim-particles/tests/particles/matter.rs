@@ -228,6 +228,32 @@ fn one_layer_rests_on_another_only_with_self_collision() {
     assert!(through < -1.0 && (0.02..0.07).contains(&on_top), "{through} {on_top}");
 }
 
+/// How many times an edge of the `mesh` goes through one of its triangles, with its vertices at `points`.
+fn crossings(mesh: &Mesh, points: &[SnapshotParticle]) -> usize {
+    let at = |vertex: u32| points[vertex as usize].position;
+    let side = |[a, b, c, d]: [u32; 4]| (at(b) - at(a)).cross(at(c) - at(a)).dot(at(d) - at(a)) > 0.0;
+    let edges = mesh.triangles().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).filter(|[p, q]| p < q);
+    let pierces = |[p, q]: [u32; 2], [a, b, c]: [u32; 3]| {
+        let turns = [[a, b], [b, c], [c, a]].map(|[from, to]| side([p, q, from, to]));
+        let is_apart = ![a, b, c].iter().any(|corner| [p, q].contains(corner));
+        is_apart && side([a, b, c, p]) != side([a, b, c, q]) && turns == [turns[0]; 3]
+    };
+    edges.map(|edge| mesh.triangles().iter().filter(|&&corners| pierces(edge, corners)).count()).sum()
+}
+
+#[test]
+fn a_sheet_that_falls_edge_on_folds_into_a_heap_that_it_does_not_cross() {
+    let cloth = Cloth::grid(Vec3::Y * 0.2, [Vec3::new(0.6, 0.1, 0.0), Vec3::new(0.0, 1.5, 0.05)], [16, 38]).unwrap();
+    let mut limp = cloth.clone();
+    limp.collides_with_itself = false;
+    let world = falling().with_collider(floor(Material::default().with_friction(0.6)));
+    let [kept, crossed] = [&cloth, &limp].map(|own| {
+        let mut rig = rig(Matter::Cloth(own.clone()));
+        (0..6).map(|_| crossings(cloth.mesh(), &rig.run(&world, 60))).sum::<usize>()
+    });
+    assert!(kept == 0 && crossed > 50, "{kept} {crossed}");
+}
+
 #[test]
 fn pins_follow_their_anchor_and_a_jump_carries_the_whole_cloth() {
     let mut cloth = sheet(10, &[]);

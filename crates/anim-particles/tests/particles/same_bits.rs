@@ -126,7 +126,6 @@ fn matter() -> Shot {
     };
     let mut cloth = Cloth::grid(Vec3::new(-0.3, 0.12, -0.3), [Vec3::X * 0.6, Vec3::Z * 0.6], [29, 25]).unwrap();
     cloth.pin(0, Some((AnchorId(0), Transform::IDENTITY))).unwrap();
-    cloth.collides_with_itself = true;
     // Of three patches and some rows that fill no block, with a pin in the first and in the last.
     let mut wide = Cloth::grid(Vec3::new(-0.45, 0.4, -0.45), [Vec3::X * 0.9, Vec3::Z * 0.9], [101, 91]).unwrap();
     [0, 100].into_iter().for_each(|vertex| wide.pin(vertex, None).unwrap());

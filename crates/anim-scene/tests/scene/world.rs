@@ -283,8 +283,12 @@ fn cloth_stops_a_small_fast_ball_a_ball_that_stretches_it_far_and_every_spark() 
         let aim = (random.in_cube() * 0.1).with_y(1.5).to_array();
         let shot = format!("{WEIGHT}{}{}", ball(aim, 0.012, "mass = 0.05, velocity = [0, -25, 0]"), trampoline(32, ""));
         assert!(height(&scene(&shot), "a", 0.1) > 0.7, "{aim:?}");
-        let sunk = format!("{WEIGHT}{}{}", ball(aim, 0.1, "mass = 35"), trampoline(32, "stretch = 1000"));
-        assert!(height(&scene(&sunk), "a", 1.2) > 0.0, "{aim:?}");
+        for (radius, points, stretch) in [(0.1, 32, "stretch = 400"), (0.05, 16, "stretch = 1000")] {
+            let sunk = scene(&format!("{WEIGHT}{}{}", ball(aim, radius, "mass = 25"), trampoline(points, stretch)));
+            let highest =
+                [1.0, 1.1, 1.2, 1.3, 1.4].map(|time| height(&sunk, "a", time)).into_iter().fold(-1.0, f32::max);
+            assert!((1.0..1.5).contains(&highest), "{aim:?} {stretch}: {highest}");
+        }
     }
     let sparks = "particles.p = { radius = 0.004, lifetime = 0.1 }
         emitter.e = { particles = 'p', position = [0, 1.5, 0], velocity = [0, -10, 0], spread = 20, rate = 20000 }\n";

@@ -28,12 +28,12 @@ pub(super) use tethers::{Pin, Tethers};
 pub(super) use topology::Topology;
 
 use super::step::{Moves, Step};
-use crate::chunks::{Rows, in_chunks};
+use crate::chunks::{Rows, in_shares};
 use crate::colliders::Obstacles;
 use crate::vectors::{Vectors, VectorsMut};
 use crate::{Particle, ParticleId, Particles};
 use layout::Layout;
-use patches::Patch;
+use patches::{Motion, Patches};
 
 /// The stiffnesses of stretch, shear and bending, in N/m, N/m and N m.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -41,6 +41,24 @@ pub(super) struct Stiffness {
     pub(super) stretch: f32,
     pub(super) shear: f32,
     pub(super) bend: f32,
+}
+
+/// Those of the particles in a step.
+#[derive(Clone, Debug)]
+pub(super) struct Accelerations {
+    /// Where gravity is the only force, it stands for the `columns`.
+    uniform: Option<Vec3>,
+    pub(super) columns: Columns,
+}
+
+impl Accelerations {
+    /// Those of the air, if there is any, are then to be added to the `columns`.
+    pub(super) fn find(&mut self, step: &Step<'_>, particles: &Particles) {
+        self.uniform = step.uniform_acceleration().filter(|_| step.air().is_none());
+        if self.uniform.is_none() {
+            step.accelerate(particles, &mut self.columns);
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -51,15 +69,12 @@ pub(super) struct Xpbd {
     pub(super) weights: Columns,
     usual_weight: f32,
     pub(super) has_spans: bool,
-    pub(super) accelerations: Columns,
+    pub(super) accelerations: Accelerations,
     /// Positions at the start of the substep.
     pub(super) starts: Columns,
     /// The row of each vertex that repeats another, and that one's.
     repeats: Vec<[usize; 2]>,
-    patches: Vec<Patch>,
-    /// The blocks in each.
-    patch_size: usize,
-    seams: Patch,
+    patches: Patches,
     /// What the bundles are tuned to, with the length of a substep.
     tuning: (Stiffness, f32),
     obstacles: Obstacles,
@@ -90,10 +105,9 @@ impl Xpbd {
         starts.resize(count);
         weights.column_mut(0).iter_mut().zip(particles.masses()).for_each(|(weight, mass)| *weight = 1.0 / mass);
         pins.iter().for_each(|pin| weights.column_mut(0)[layout.row(pin.vertex)] = 0.0);
-        let mut repeats: Vec<_> = topology.repeats().map(|pair| pair.map(|vertex| layout.row(vertex))).collect();
-        repeats.sort_unstable();
+        let repeats: Vec<_> = topology.repeats().map(|pair| pair.map(|vertex| layout.row(vertex))).collect();
         repeats.iter().for_each(|&[repeat, _]| weights.column_mut(0)[repeat] = 0.0);
-        let (patches, seams) = Patch::all(topology, weights.column(0));
+        let patches = Patches::new(topology, weights.column(0));
         Self {
             triangles: topology
                 .triangles
@@ -103,12 +117,10 @@ impl Xpbd {
             weights,
             usual_weight: count as f32 / usual.mass,
             has_spans: !topology.spans.is_empty(),
-            accelerations: Columns::new(3),
+            accelerations: Accelerations { uniform: None, columns: Columns::new(3) },
             starts,
             repeats,
             patches,
-            patch_size: layout.patch,
-            seams,
             tuning: Default::default(),
             obstacles: Obstacles::default(),
         }
@@ -117,25 +129,19 @@ impl Xpbd {
     /// Prepares the constraints for substeps of `seconds`.
     pub(super) fn tune(&mut self, stiffness: Stiffness, seconds: f32) {
         if std::mem::replace(&mut self.tuning, (stiffness, seconds)) != (stiffness, seconds) {
-            let patches = self.patches.iter_mut().chain([&mut self.seams]);
-            patches.for_each(|patch| patch.tune(stiffness, seconds * seconds, self.usual_weight));
+            self.patches.tune(stiffness, seconds * seconds, self.usual_weight);
         }
     }
 
     /// Begins a substep: moves the particles as if nothing held them, lets `hold` move each patch of their positions,
     /// and makes one pass over the constraints.
     pub(super) fn relax(&mut self, step: &Step<'_>, particles: &mut Particles, hold: impl Fn(&mut Rows<'_, 3>) + Sync) {
-        let accelerations = Vectors::of(&self.accelerations, 0);
-        let seconds = self.tuning.1;
-        let task = |(mut motion, mut starts): (Rows<'_, 6>, Rows<'_, 3>)| {
-            let accelerations = accelerations.after(motion.first_row(0));
-            dispatch!(step.level.token(), simd => predict(simd, motion.values(), starts.values(), accelerations, seconds));
-            let mut positions = motion.first_columns();
-            hold(&mut positions);
-            self.patches[positions.first_block / self.patch_size].relax(step.level, &mut positions.columns);
+        let begin = |(mut motion, mut starts): Motion<'_>| {
+            dispatch!(step.level.token(), simd => predict(simd, &self.accelerations, &mut motion, starts.values(), self.tuning.1));
+            hold(&mut motion.first_columns());
         };
-        in_chunks((Rows::of(&mut particles.table), Rows::of(&mut self.starts)), self.patch_size, &task, &|(), ()| ());
-        self.seams.relax(step.level, &mut particles.table.blocks_mut());
+        let rows = (Rows::of(&mut particles.table), Rows::of(&mut self.starts));
+        self.patches.relax(step.level, rayon::current_num_threads(), rows, &begin);
     }
 
     /// Ends one of `count` substeps: turns what has moved the particles into velocity, and applies the colliders.
@@ -146,17 +152,13 @@ impl Xpbd {
             let starts = starts.after(motion.first_row(0));
             dispatch!(step.level.token(), simd => correct(simd, motion.values(), starts, seconds));
         };
-        in_chunks(Rows::of(&mut particles.table), self.patch_size, &task, &|(), ()| ());
+        in_shares(Rows::of(&mut particles.table), self.patches.size, &task, &|(), ()| ());
         step.prepare(&mut self.obstacles, substep, count);
         let weights = Some(self.weights.blocks(0));
         step.collide(
             &Moves { obstacles: &self.obstacles, starts: &self.starts, seconds, reach: 1.0, weights },
             particles,
         );
-    }
-
-    fn is_repeat(&self, row: usize) -> bool {
-        self.repeats.binary_search_by_key(&row, |own| own[0]).is_ok()
     }
 
     /// Puts each repeated vertex with the one that stands for it.
@@ -179,13 +181,22 @@ impl Xpbd {
 }
 
 #[simd]
-fn predict<S: Simd>(_simd: S, motion: [&mut [f32]; 6], starts: [&mut [f32]; 3], a: Vectors<'_>, seconds: f32) {
-    let [x, y, z, vx, vy, vz] = motion;
-    for (((x, v), starts), a) in [(x, vx), (y, vy), (z, vz)].into_iter().zip(starts).zip(a.0) {
-        for (((x, v), start), a) in x.iter_mut().zip(v).zip(starts).zip(a) {
+fn predict<S: Simd>(_simd: S, forces: &Accelerations, motion: &mut Rows<'_, 6>, starts: [&mut [f32]; 3], seconds: f32) {
+    #[inline(always)]
+    fn along([x, v, starts]: [&mut [f32]; 3], accelerations: impl Iterator<Item = f32>, seconds: f32) {
+        for (((x, v), start), a) in x.iter_mut().zip(v).zip(starts).zip(accelerations) {
             *v += a * seconds;
             *start = *x;
             *x += *v * seconds;
+        }
+    }
+    let first = motion.first_row(0);
+    let [x, y, z, vx, vy, vz] = motion.values();
+    for (axis, ((x, v), starts)) in [(x, vx), (y, vy), (z, vz)].into_iter().zip(starts).enumerate() {
+        let rows = 0..x.len();
+        match forces.uniform {
+            Some(uniform) => along([x, v, starts], rows.map(|_| uniform[axis]), seconds),
+            None => along([x, v, starts], forces.columns.column(axis)[first..].iter().copied(), seconds),
         }
     }
 }
