@@ -3,7 +3,7 @@
 
 use std::mem::take;
 
-use anim_math::simd::{Lanes, OCTET, SimdLevel, Vec3Lanes, sin_cos};
+use anim_math::simd::{LANES, Lanes, OCTET, SimdLevel, Vec3Lanes, sin_cos};
 use anim_math::{Block, Vec3};
 use fearless_simd::{dispatch, prelude::*, u32x16};
 use fearless_simd_macros::simd;
@@ -94,13 +94,24 @@ pub(super) fn renumber(systems: &mut [Population], new_slots: &[u32]) {
 
 /// Puts the accelerations by mutual forces where the spheres' forces are about to be worked out.
 pub(super) fn bring_mutual(spheres: &mut Spheres, systems: &mut [Population]) {
+    if colliding(systems).all(|population| population.mutual.is_empty()) {
+        return;
+    }
+    // What bodies press on is a few rows, so the rest are cleared in the order of their slots, and not scattered.
+    let awake = spheres.blocks.iter_mut().zip(&spheres.rest).filter(|own| !own.1.is_asleep());
+    awake.for_each(|(block, _)| block.external = Default::default());
     for population in colliding(systems).filter(|population| !population.mutual.is_empty()) {
         let accelerations = Vectors::of(&population.mutual, 0);
-        for (row, &code) in slot_codes(population).iter().enumerate() {
-            let slot = code as usize - 1;
-            if !spheres.rest[slot / OCTET].is_asleep() {
-                let external = spheres.blocks[slot / OCTET].external.iter_mut();
-                external.zip(accelerations.at(row).to_array()).for_each(|(column, own)| column.0[slot % OCTET] = own);
+        let [x, y, z] = [0, 1, 2].map(|axis| bytemuck::cast_slice::<_, [u32; LANES]>(population.mutual.blocks(axis)));
+        for (block, codes) in slot_codes(population).chunks(LANES).enumerate() {
+            if (0..LANES).fold(0, |bits, lane| bits | x[block][lane] | y[block][lane] | z[block][lane]) == 0 {
+                continue;
+            }
+            for (row, slot) in (block * LANES..).zip(codes.iter().map(|&code| code as usize - 1)) {
+                if !spheres.rest[slot / OCTET].is_asleep() {
+                    let external = spheres.blocks[slot / OCTET].external.iter_mut();
+                    external.zip(accelerations.at(row).to_array()).for_each(|(column, own)| column.0[slot % OCTET] = own);
+                }
             }
         }
     }
