@@ -110,7 +110,9 @@ pub(super) fn bring_mutual(spheres: &mut Spheres, systems: &mut [Population]) {
             for (row, slot) in (block * LANES..).zip(codes.iter().map(|&code| code as usize - 1)) {
                 if !spheres.rest[slot / OCTET].is_asleep() {
                     let external = spheres.blocks[slot / OCTET].external.iter_mut();
-                    external.zip(accelerations.at(row).to_array()).for_each(|(column, own)| column.0[slot % OCTET] = own);
+                    external
+                        .zip(accelerations.at(row).to_array())
+                        .for_each(|(column, own)| column.0[slot % OCTET] = own);
                 }
             }
         }

@@ -164,7 +164,7 @@ impl Solver {
         // One pass lets a hanging thread of n links stretch by about n g h² a link. Tethers take most of that load.
         let rate = tethers.size.sqrt() / topology.spacing() * if cloth.pins.is_empty() { 24.0 } else { 7.5 };
         Self {
-            contact: cloth.collides_with_itself.then(|| SelfContact::new(&topology, particles)),
+            contact: cloth.collides_with_itself.then(|| SelfContact::new(&topology, &xpbd, particles)),
             rate: rate.clamp(900.0, 10_000.0),
             spacing: topology.spacing(),
             xpbd,

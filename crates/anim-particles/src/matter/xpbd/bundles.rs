@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use anim_math::Block;
 use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, max};
+use anim_math::{Block, hash_bytes};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -73,7 +73,10 @@ impl<const N: usize> Bundles<N> {
             let kind = all.push(ties.into_iter().map(|tie| (rows(tie)[0] % LANES, tie)), weight, &mut palette);
             all.in_windows.push(Bundle { ends, kind });
         }
-        let loose = by_colour(loose, |tie| rows(tie));
+        // Spokes that are taken in turn round their hub whirl it faster in every substep, so colours are dealt in no order.
+        loose.sort_by_cached_key(|tie| hash_bytes(tie.vertices.map(u32::to_le_bytes).as_flattened()));
+        let mut loose = by_colour(loose, |tie| rows(tie));
+        loose.sort_by_key(|(colour, tie)| (*colour, rows(tie)));
         for group in loose.chunk_by(|a, b| a.0 == b.0).flat_map(|colour| colour.chunks(LANES)) {
             let list = |end: usize| std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32);
             let kind = all.push(group.iter().map(|own| own.1).enumerate(), weight, &mut palette);

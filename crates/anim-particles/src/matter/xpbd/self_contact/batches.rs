@@ -1,10 +1,11 @@
 //! Pairs of particles eight at a time, no two of which share a particle.
 //!
 //! ```text
-//! depth = max(min(gap, |d0| + RECOVERY (gap - |d0|)) - n·d, 0),  with n = d0 / |d0|
+//! least = min(gap, |d0| + min(RECOVERY (gap - |d0|), FIRMEST h²))
+//! depth = RELAXATION max(least - n·d, 0),  with n = d0 / |d0|
 //! ```
 //!
-//! `d0` and `d` are the vector between the two at the start of the substep and now. The normal is that of the start, so two
+//! `d0` and `d` are the vector between the two at the start of the substep `h` and now. The normal is that of the start, so two
 //! that have gone past each other are put back.
 
 use anim_math::simd::{HalfBlock, OCTET, Octet, SimdLevel, Vec3Octet, from_records, max, min, to_records};
@@ -12,13 +13,20 @@ use anim_math::{Columns, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
+use super::pairs::Pair;
 use crate::chunks::{Rows, vector_at};
 
 /// Coulomb's coefficient of cloth on cloth.
 const FRICTION: f32 = 0.3;
 
 /// The share of an old overlap that is removed in a substep. All of it would throw the layers apart.
-const RECOVERY: f32 = 0.25;
+const RECOVERY: f32 = 0.3;
+
+/// The most by which that accelerates a pair, in m/s². A pinch that cannot be undone would otherwise shake the whole cloth.
+const FIRMEST: f32 = 2500.0;
+
+/// The share of a depth that one pair removes. A particle has several, and in full they would overshoot together.
+const RELAXATION: f32 = 0.8;
 
 /// An unused lane has no gap.
 #[derive(Clone, Debug, Default)]
@@ -44,15 +52,15 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    /// `radii` and `weights`, which are inverse masses, are by row. A particle keeps at most 64 of its `pairs`.
-    pub(super) fn fill(&mut self, pairs: impl Iterator<Item = [u32; 2]>, radii: &[f32], weights: &[f32]) {
+    /// `weights`, which are inverse masses, are by row. A particle keeps at most 64 of its `pairs`.
+    pub(super) fn fill(&mut self, pairs: impl Iterator<Item = Pair>, weights: &[f32]) {
         let Self { colours, taken, octets, records } = self;
         colours.resize(u64::BITS as usize, Vec::new());
         colours.iter_mut().for_each(Vec::clear);
-        taken.resize(radii.len().next_multiple_of(OCTET), 0);
+        taken.resize(weights.len().next_multiple_of(OCTET), 0);
         records.resize(taken.len(), HalfBlock::default());
         octets.clear();
-        pairs.for_each(|rows| {
+        pairs.for_each(|Pair { rows, gap }| {
             let [a, b] = [rows[0] as usize, rows[1] as usize];
             let colour = (taken[a] | taken[b]).trailing_ones();
             let total = weights[a] + weights[b];
@@ -69,7 +77,7 @@ impl Batches {
             batch.ends[1][lane] = rows[1];
             batch.shares[0].0[lane] = weights[a] / total;
             batch.shares[1].0[lane] = -weights[b] / total;
-            batch.gap.0[lane] = radii[a] + radii[b];
+            batch.gap.0[lane] = gap;
         });
         if !colours[0].is_empty() {
             let has_any = |own: &mut [u64; OCTET]| std::mem::take(own) != [0; OCTET];
@@ -79,14 +87,14 @@ impl Batches {
         }
     }
 
-    /// One pass over particles that were at `starts` when the substep began.
-    pub(super) fn solve(&mut self, level: SimdLevel, starts: &Columns, mut positions: Rows<'_, 3>) {
-        dispatch!(level.token(), simd => pass(simd, self, starts, &mut positions));
+    /// One pass over particles that were at `starts` when the substep of `seconds` began.
+    pub(super) fn solve(&mut self, level: SimdLevel, starts: &Columns, mut positions: Rows<'_, 3>, seconds: f32) {
+        dispatch!(level.token(), simd => pass(simd, self, starts, &mut positions, seconds));
     }
 }
 
 #[simd]
-fn pass<S: Simd>(simd: S, all: &mut Batches, starts: &Columns, positions: &mut Rows<'_, 3>) {
+fn pass<S: Simd>(simd: S, all: &mut Batches, starts: &Columns, positions: &mut Rows<'_, 3>, seconds: f32) {
     for &octet in &all.octets {
         let records = to_records(simd, [positions.load_octet(simd, 0, octet), vector_at(simd, starts, 0, octet)]);
         for (lane, record) in all.records.as_chunks_mut::<OCTET>().0[octet].iter_mut().enumerate() {
@@ -94,7 +102,7 @@ fn pass<S: Simd>(simd: S, all: &mut Batches, starts: &Columns, positions: &mut R
         }
     }
     for batches in &all.colours {
-        solve(simd, batches, &mut all.records);
+        solve(simd, batches, &mut all.records, seconds);
     }
     for &octet in &all.octets {
         let mut records = [Octet::splat(simd, 0.0); OCTET];
@@ -106,23 +114,25 @@ fn pass<S: Simd>(simd: S, all: &mut Batches, starts: &Columns, positions: &mut R
 }
 
 #[inline(always)]
-fn solve<S: Simd>(simd: S, batches: &[Batch], records: &mut [HalfBlock]) {
+fn solve<S: Simd>(simd: S, batches: &[Batch], records: &mut [HalfBlock], seconds: f32) {
+    let most = Octet::splat(simd, FIRMEST * seconds * seconds);
     let zero = Octet::splat(simd, 0.0);
-    for Batch { ends: [firsts, seconds], shares, gap, .. } in batches {
+    for Batch { ends: [firsts, others], shares, gap, .. } in batches {
         let mut offsets = [zero; OCTET];
         for (lane, offset) in offsets.iter_mut().enumerate() {
-            *offset = records[firsts[lane] as usize].load(simd) - records[seconds[lane] as usize].load(simd);
+            *offset = records[firsts[lane] as usize].load(simd) - records[others[lane] as usize].load(simd);
         }
         let [now, before] = from_records(simd, offsets);
         let gap = gap.load(simd);
         let distance = before.length();
         let normal = before * (Octet::splat(simd, 1.0) / (distance + 1e-20));
         let along = now.dot(normal);
-        let depth = max(min(gap, distance + (gap - distance) * RECOVERY) - along, zero);
+        let recovery = min((gap - distance) * RECOVERY, most);
+        let depth = max(min(gap, distance + recovery) - along, zero) * RELAXATION;
         let push = normal * depth - (now - normal * along).shortened(depth * FRICTION);
         let pushes = to_records(simd, [push, Vec3Octet::splat(simd, Vec3::ZERO)]);
         for (lane, &push) in pushes.iter().enumerate() {
-            for (ends, shares) in [firsts, seconds].into_iter().zip(shares) {
+            for (ends, shares) in [firsts, others].into_iter().zip(shares) {
                 let record = &mut records[ends[lane] as usize];
                 record.store(record.load(simd) + push * shares.0[lane]);
             }
@@ -138,10 +148,13 @@ mod plain {
     use super::*;
     use crate::vectors::{Vectors, VectorsMut};
 
+    const SECONDS: f32 = 0.006;
+
     /// What parts two particles, from the vector between them `before` the substep and `now`.
     fn push(before: Vec3, now: Vec3, gap: f32) -> Vec3 {
         let (normal, distance) = before.normalize_and_length();
-        let depth = (gap.min(distance + RECOVERY * (gap - distance)) - now.dot(normal)).max(0.0);
+        let recovery = (RECOVERY * (gap - distance)).min(FIRMEST * SECONDS * SECONDS);
+        let depth = RELAXATION * (gap.min(distance + recovery) - now.dot(normal)).max(0.0);
         normal * depth - now.reject_from_normalized(normal).clamp_length_max(FRICTION * depth)
     }
 
@@ -162,8 +175,9 @@ mod plain {
             table
         });
         let mut batches = Batches::default();
-        batches.fill(links.clone(), &radii, &weights);
-        batches.solve(SimdLevel::best(), &before, Rows::of(&mut now));
+        let pair = |rows: [u32; 2]| Pair { rows, gap: radii[rows[0] as usize] + radii[rows[1] as usize] };
+        batches.fill(links.clone().map(pair), &weights);
+        batches.solve(SimdLevel::best(), &before, Rows::of(&mut now), SECONDS);
 
         for [a, b] in links.clone().step_by(2).chain(links.skip(1).step_by(2)).map(|rows| rows.map(|row| row as usize))
         {

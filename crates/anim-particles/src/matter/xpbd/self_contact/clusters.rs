@@ -15,8 +15,11 @@ use crate::box_tree::{BoxTree, Boxes};
 use crate::chunks::{Items, in_shares};
 use crate::vectors::Vectors;
 
-/// There may be a fold where a distance is under this share of that at rest.
+/// There may be a fold between two clusters whose distance is under this share of that at rest.
 const FOLDED: f32 = 0.85;
+
+/// The same for a cluster's own chords, which a crease near its rim hardly shortens.
+const CREASED: f32 = 0.95;
 
 /// In a tighter wad than this, a leaf of the tree meets only some of the others, so that work stays linear.
 const MOST_LEAVES: usize = 96;
@@ -62,8 +65,18 @@ pub(super) struct Clusters {
     spheres: Vec<Spheres>,
     /// The meetings that each task has found.
     lists: Vec<Vec<[u32; 2]>>,
-    /// The places of two clusters that may touch in this step, or of one twice.
-    pub(super) meetings: Vec<[u32; 2]>,
+    /// Those that face each other at rest, in order. They meet in every step.
+    pub(super) layers: Vec<[u32; 2]>,
+    pub(super) meetings: Vec<Meeting>,
+}
+
+/// Two clusters that may touch in this step, or one twice.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Meeting {
+    /// The lesser is first.
+    pub(super) places: [u32; 2],
+    /// If so, particles that are near each other at rest need not be neighbours on a thread.
+    pub(super) is_of_layers: bool,
 }
 
 impl Clusters {
@@ -86,7 +99,14 @@ impl Clusters {
         let tree = BoxTree::new(clusters, |own| Bounds::around(own.rows.map(|row| point(row) + shift(own))));
         let leaves: Vec<_> = tree.items().chunks(OCTET).map(|own| Leaf::new(own, rest)).collect();
         let lists = vec![Vec::new(); leaves.len().div_ceil(CHUNK)];
-        Self { tree, spheres: vec![Spheres::default(); leaves.len()], leaves, lists, meetings: Vec::new() }
+        Self {
+            tree,
+            spheres: vec![Spheres::default(); leaves.len()],
+            leaves,
+            lists,
+            layers: Vec::new(),
+            meetings: Vec::new(),
+        }
     }
 
     pub(super) fn all(&self) -> &[Cluster] {
@@ -94,7 +114,7 @@ impl Clusters {
     }
 
     pub(super) fn find_meetings(&mut self, level: SimdLevel, course: Course<'_>) {
-        let Self { tree, leaves, spheres, lists, meetings } = self;
+        let Self { tree, leaves, spheres, lists, layers, meetings } = self;
         let fit = |(spheres, boxes): (Items<'_, Spheres>, Items<'_, Boxes>)| {
             let leaves = &leaves[spheres.first..];
             dispatch!(level.token(), simd => measure(simd, leaves, course, spheres.items, boxes.items));
@@ -108,7 +128,9 @@ impl Clusters {
         };
         in_shares(Items::of(lists), 1, &search, &|(), ()| ());
         meetings.clear();
-        meetings.extend(lists.iter().flatten());
+        meetings.extend(layers.iter().map(|&places| Meeting { places, is_of_layers: true }));
+        let folds = lists.iter().flatten().filter(|places| layers.binary_search(places).is_err());
+        meetings.extend(folds.map(|&places| Meeting { places, is_of_layers: false }));
     }
 }
 
@@ -181,7 +203,7 @@ fn measure<S: Simd>(simd: S, leaves: &[Leaf], course: Course<'_>, spheres: &mut 
         for (chord, rest) in leaf.rest_chords.iter().enumerate() {
             let [from, to] = [2 * chord, 2 * chord + 1];
             let least = least_squared(starts[to] - starts[from], travels[to] - travels[from]);
-            spheres.folded |= least.simd_lt(rest.load(simd) * (FOLDED * FOLDED)).to_bitmask() as u32;
+            spheres.folded |= least.simd_lt(rest.load(simd) * (CREASED * CREASED)).to_bitmask() as u32;
         }
         let radius = extent.sqrt() + straying.sqrt() + leaf.ball.load(simd) * MARGIN + travel.length() * SHORTFALL;
         center.store_halves(spheres.center.each_mut());

@@ -2,11 +2,14 @@
 //!
 //! Each step finds the `clusters` of particles that have come nearer than they are at rest, and the `pairs` of particles in
 //! those that may touch. Each substep makes one pass over the pairs, in `batches`. Cloth with no folds costs only the first.
+//! Clusters of two `layers` meet whether or not they have come nearer.
 
 mod batches;
 mod clusters;
+mod layers;
 mod pairs;
 
+use anim_math::Bounds;
 use anim_math::simd::{LANES, SimdLevel};
 
 use super::{Topology, Xpbd};
@@ -23,10 +26,13 @@ const MARGIN: f32 = 1.25;
 /// The share of its travel by which a particle may fall short, as when it lands in front of another.
 const SHORTFALL: f32 = 0.25;
 
+/// A grid's balls are no wider than this many of its shorter threads, or than this share of its size if that is more. On
+/// long cells a fold would otherwise stand on air.
+const WIDEST_IN_THREADS: f32 = 2.0;
+const WIDEST_IN_SIZE: f32 = 0.04;
+
 #[derive(Clone, Debug)]
 pub(in crate::matter) struct SelfContact {
-    /// Of each row's ball.
-    radii: Vec<f32>,
     clusters: Clusters,
     search: Search,
     batches: Batches,
@@ -42,19 +48,16 @@ struct Course<'a> {
 
 impl SelfContact {
     /// The `particles` are at rest.
-    pub(in crate::matter) fn new(topology: &Topology, particles: &Particles) -> Self {
-        let mut sums = vec![(0.0, 0.0); particles.len()];
+    pub(in crate::matter) fn new(topology: &Topology, xpbd: &Xpbd, particles: &Particles) -> Self {
+        let rest = Vectors(particles.positions());
         let threads: Vec<_> = topology.stretch.iter().map(|tie| tie.vertices.map(|own| topology.row(own))).collect();
-        for (rows, tie) in threads.iter().zip(&topology.stretch) {
-            for &row in rows {
-                let (length, count) = &mut sums[row as usize];
-                *length += tie.rest;
-                *count += 1.0;
-            }
+        let mut clusters = Clusters::new(rest, &radii(topology), &threads, topology.layout.patch * LANES);
+        if !topology.is_grid {
+            let mut normals = Vec::new();
+            xpbd.area_normals(rest, &mut normals);
+            clusters.layers = layers::facing(clusters.all(), rest, &normals);
         }
-        let radii: Vec<f32> = sums.into_iter().map(|(length, count)| 0.5 * length / f32::max(count, 1.0)).collect();
-        let clusters = Clusters::new(Vectors(particles.positions()), &radii, &threads, topology.layout.patch * LANES);
-        Self { radii, clusters, search: Search::default(), batches: Batches::default() }
+        Self { clusters, search: Search::default(), batches: Batches::default() }
     }
 
     /// Lists the pairs that may touch in a step of `seconds`.
@@ -63,10 +66,27 @@ impl SelfContact {
             Course { positions: Vectors(particles.positions()), velocities: Vectors(particles.velocities()), seconds };
         self.clusters.find_meetings(level, course);
         let pairs = self.search.pairs(level, &self.clusters, course);
-        self.batches.fill(pairs, &self.radii, xpbd.weights.column(0));
+        self.batches.fill(pairs, xpbd.weights.column(0));
     }
 
     pub(in crate::matter) fn part(&mut self, level: SimdLevel, xpbd: &Xpbd, particles: &mut Particles) {
-        self.batches.solve(level, &xpbd.starts, Rows::of(&mut particles.table));
+        self.batches.solve(level, &xpbd.starts, Rows::of(&mut particles.table), xpbd.tuning.1);
     }
+}
+
+/// Of each row's ball: half the mean length of its threads.
+fn radii(topology: &Topology) -> Vec<f32> {
+    let mut sums = vec![(0.0, 0.0); topology.positions.len()];
+    for tie in &topology.stretch {
+        for vertex in tie.vertices {
+            let (length, count) = &mut sums[topology.row(vertex) as usize];
+            *length += tie.rest;
+            *count += 1.0;
+        }
+    }
+    let shortest = topology.stretch.iter().map(|tie| tie.rest).fold(f32::INFINITY, f32::min);
+    let size = Bounds::around(topology.positions.iter().copied()).size().max_element();
+    let widest =
+        if topology.is_grid { (WIDEST_IN_THREADS * shortest).max(WIDEST_IN_SIZE * size) } else { f32::INFINITY };
+    sums.into_iter().map(|(length, count)| 0.5 * widest.min(length / f32::max(count, 1.0))).collect()
 }

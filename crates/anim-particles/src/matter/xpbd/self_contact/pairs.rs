@@ -1,16 +1,19 @@
 //! The particles of two clusters that may touch in a step.
 
-use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, greatest_of, least_of, max, set_bits};
+use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, greatest_of, least_of, max, min, set_bits};
 use anim_math::{Block, Vec3};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
-use super::clusters::{Cluster, Clusters};
+use super::clusters::{Cluster, Clusters, Meeting};
 use super::{Course, MARGIN, SHORTFALL};
 
 /// Particles that are within this many times the distance at which they touch, at rest, are kept apart by their threads.
 const NEIGHBOURS: f32 = 1.5;
+
+/// Particles of two layers that overlap at rest are kept this share of that distance apart.
+const NESTING: f32 = 0.97;
 
 /// Clusters that are nearer than this many radii at rest stop together, so neither falls short of the other.
 const IN_STEP: f32 = 20.0;
@@ -20,6 +23,13 @@ const CHUNK: usize = 512;
 
 /// A task in a tighter wad than this lists only some of its pairs.
 const MOST_PAIRS: usize = 64 * CHUNK;
+
+/// Two particles, and the distance at which they touch.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pair {
+    pub(super) rows: [u32; 2],
+    pub(super) gap: f32,
+}
 
 /// A cluster's particles in the middle of the step, and how far they go in half of it.
 #[derive(Clone, Debug, Default)]
@@ -37,8 +47,8 @@ pub(super) struct Search {
     /// For each cluster, one more than its place among the `paths`, or zero.
     places: Vec<u32>,
     paths: Vec<Paths>,
-    /// The rows that each task has found.
-    lists: Vec<Vec<[u32; 2]>>,
+    /// What each task has found.
+    lists: Vec<Vec<Pair>>,
 }
 
 impl Search {
@@ -47,12 +57,12 @@ impl Search {
         level: SimdLevel,
         clusters: &Clusters,
         course: Course<'_>,
-    ) -> impl Iterator<Item = [u32; 2]> {
+    ) -> impl Iterator<Item = Pair> {
         let Self { places, paths, lists } = self;
         places.clear();
         places.resize(clusters.all().len(), 0);
         paths.clear();
-        for &cluster in clusters.meetings.as_flattened() {
+        for cluster in clusters.meetings.iter().flat_map(|own| own.places) {
             if places[cluster as usize] == 0 {
                 paths.push(Paths::of(&clusters.all()[cluster as usize], course));
                 places[cluster as usize] = paths.len() as u32;
@@ -60,7 +70,7 @@ impl Search {
         }
         let side = |cluster: u32| (&clusters.all()[cluster as usize], &paths[places[cluster as usize] as usize - 1]);
         lists.resize_with(clusters.meetings.len().div_ceil(CHUNK), Vec::new);
-        let task = |(pairs, meetings): (&mut Vec<[u32; 2]>, &[[u32; 2]])| {
+        let task = |(pairs, meetings): (&mut Vec<Pair>, &[Meeting])| {
             pairs.clear();
             dispatch!(level.token(), simd => list(simd, meetings, &side, pairs));
         };
@@ -107,11 +117,11 @@ fn lane_of([x, y, z]: &[Block; 3], lane: usize) -> Vec3 {
 #[simd]
 fn list<'a, S: Simd>(
     simd: S,
-    meetings: &[[u32; 2]],
+    meetings: &[Meeting],
     side: &impl Fn(u32) -> (&'a Cluster, &'a Paths),
-    pairs: &mut Vec<[u32; 2]>,
+    pairs: &mut Vec<Pair>,
 ) {
-    for &[a, b] in meetings {
+    for &Meeting { places: [a, b], is_of_layers } in meetings {
         let (first, own) = side(a);
         let (second, other) = side(b);
         let common = (lane_of(&own.travels, 0) + lane_of(&other.travels, 0)) * 0.5;
@@ -138,11 +148,13 @@ fn list<'a, S: Simd>(
         for lane in set_bits(any) {
             let at_rest =
                 Vec3Lanes::load(simd, first.rest.each_ref()) - Vec3Lanes::splat(simd, lane_of(&second.rest, lane));
-            let least = (first.radii.load(simd) + second.radii.0[lane % LANES]) * NEIGHBOURS;
-            let strangers = at_rest.dot(at_rest).simd_gt(least * least).to_bitmask() as u32;
+            let at_rest = at_rest.length();
+            let gaps = first.radii.load(simd) + second.radii.0[lane % LANES];
+            let strangers = at_rest.simd_gt(gaps * if is_of_layers { 0.0 } else { NEIGHBOURS }).to_bitmask() as u32;
+            let gaps = min(gaps, at_rest * NESTING).to_array();
             let used = (1 << if a == b { lane } else { first.count }) - 1;
             for own in set_bits(near[lane % LANES] & strangers & used) {
-                pairs.push([first.rows[own % LANES], second.rows[lane % LANES]]);
+                pairs.push(Pair { rows: [first.rows[own % LANES], second.rows[lane % LANES]], gap: gaps[own % LANES] });
             }
         }
         if pairs.len() > MOST_PAIRS {
@@ -182,7 +194,10 @@ mod tests {
         let course = Course { positions: vectors(1), velocities: vectors(2), seconds: SECONDS };
         clusters.find_meetings(SimdLevel::best(), course);
         let mut search = Search::default();
-        let listed = search.pairs(SimdLevel::best(), &clusters, course).map(|[a, b]| [a.min(b), a.max(b)]).collect();
+        let listed = search
+            .pairs(SimdLevel::best(), &clusters, course)
+            .map(|Pair { rows: [a, b], .. }| [a.min(b), a.max(b)])
+            .collect();
 
         let touches = |&[a, b]: &[u32; 2]| {
             let [at_rest, start, speed] = [&rest, &positions, &velocities].map(|own| own[a as usize] - own[b as usize]);
