@@ -80,7 +80,7 @@ declare! {
         bend: Keyed<f32> = number(1e-5).at_least(0.0),
         /// The rate at which its parts come to move together, in 1/s.
         damping: Keyed<f32> = number(0.5).at_least(0.0),
-        /// Whether it cannot pass through itself.
+        /// Whether it collides with itself.
         self_collide: bool = flag(true),
         /// In each step; more make it stretch less. By default, as many as suit its resolution and `bend`.
         substeps: Option<u32> = optional(required().at_least(1.0).limited_to(1000.0)),

@@ -50,7 +50,7 @@ pub struct Cloth {
     pub density: f32,
     /// How far from its particles it touches things.
     pub radius: f32,
-    /// Whether it cannot pass through itself.
+    /// Whether its particles keep each other about a thread's length apart, as they do by default.
     pub collides_with_itself: bool,
     /// The substeps in each step. More make it stretch less. By default, as many as suit its resolution and its
     /// bending.
