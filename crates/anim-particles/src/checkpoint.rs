@@ -6,7 +6,7 @@ use bytemuck::Pod;
 /// Changes with the solver's results, so that stored results can be told from fresh ones.
 ///
 /// It is the hash of a run that uses every force, collider and emitter, and a test holds it to that.
-pub const SOLVER_FINGERPRINT: u64 = 0x5d90_d11c_5289_418e;
+pub const SOLVER_FINGERPRINT: u64 = 0x4ecf_7941_559e_c035;
 
 #[derive(Default)]
 pub(crate) struct Writer(Vec<u8>);

@@ -82,7 +82,7 @@ pub enum MatterError {
     GridTooSmall,
     #[error("there is no vertex {vertex} to pin: there are {count}, numbered from 0")]
     NoSuchVertex { vertex: u32, count: usize },
-    #[error("its mesh is not closed: the edge from vertex {} to {}, numbered from 0, has no face that runs back along it", edge[0], edge[1])]
+    #[error("its mesh is not closed: the edge from vertex {} to {}, numbered from 0, has no face that runs back along it, so there is a hole, a flipped face or a doubled one", edge[0], edge[1])]
     NotClosed { edge: [u32; 2] },
 }
 

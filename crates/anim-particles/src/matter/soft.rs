@@ -116,13 +116,27 @@ impl Solver {
         let own_seconds = step.plan.seconds / (RATE * step.plan.seconds).ceil();
         let spared = (own_seconds * own_seconds - seconds * seconds).max(0.0) / self.mass;
         let steady = |stiffness: f32, parts: f32| stiffness / (1.0 + stiffness * parts * spared);
-        let stretch = steady(modulus / 10.0, 2.0 * self.rest.len() as f32);
-        self.xpbd.tune(Stiffness { stretch, shear: 0.0, bend: stretch * side * side * 1e-3 }, seconds);
+        let stretch = steady(modulus / 10.0, self.rest.len() as f32);
+        self.xpbd.tune(Stiffness { stretch, shear: 0.0, bend: stretch * side * side * 2e-3 }, seconds);
         let pull = 1.0 - 1.0 / (1.0 + steady(2.4 * modulus, 1.0) / self.mass * seconds * seconds);
         self.xpbd.relax(step, particles, |_| ());
         let centre = self.match_shape(particles, pull);
         self.keep_volume(particles, centre);
+        let drift = self.drift(particles, seconds);
         self.xpbd.settle(step, particles, substep, count);
+        let [_, VectorsMut(velocities)] = VectorsMut::motion(particles);
+        for (velocities, drift) in velocities.into_iter().zip(drift.to_array()) {
+            velocities.iter_mut().for_each(|velocity| *velocity -= drift);
+        }
+    }
+
+    /// The velocity that its own forces have given its centre in a substep of `seconds`. It is all rounding, which loses more
+    /// of a heavy particle's share of a slight move than of a light one's.
+    fn drift(&self, particles: &Particles, seconds: f32) -> Vec3 {
+        let starts = Vectors::of(&self.xpbd.starts, 0);
+        let [positions, velocities] = [particles.positions(), particles.velocities()].map(Vectors);
+        let shift = |row: usize| positions.at(row) - (starts.at(row) + velocities.at(row) * seconds);
+        self.rest.iter().enumerate().map(|(row, own)| shift(row) * own.0).sum::<Vec3>() / seconds
     }
 
     /// Moves each particle a `share` of the way to the best rigid fit of the rest shape. Returns the centre of mass.

@@ -145,7 +145,7 @@ fn a_stiffer_strip_droops_less_whether_it_is_a_grid_or_a_mesh() {
                 .y
         });
         // A cantilever's tip sags by w L⁴ / 8 B, which is 16 mm.
-        assert!(limp > 0.16 && (0.008..0.03).contains(&stiff), "{limp} {stiff}");
+        assert!(limp > 0.16 && (0.012..0.02).contains(&stiff), "{limp} {stiff}");
     }
 }
 
@@ -259,6 +259,33 @@ fn a_bag_with_many_threads_to_one_point_comes_to_rest() {
         let (speed, _) = settled(bag, 1e-5);
         assert!(speed < 0.02, "{collides} {speed}");
     }
+}
+
+#[test]
+fn a_curved_mesh_with_no_force_on_it_keeps_its_shape() {
+    for mesh in [Mesh::sphere(0.25), Mesh::sphere(0.03), Mesh::torus(0.3, 0.1)] {
+        let mut shell = rig(Matter::Cloth(Cloth::from_mesh(mesh.into()).unwrap()));
+        // A nudge at every point stirs every way that it could shake.
+        let mut random = anim_math::Random::new(1);
+        let start = shell.run(&Surroundings::default(), 1);
+        let particles = shell.simulation.particles_mut(shell.system);
+        start.iter().for_each(|point| assert!(particles.set_velocity(point.id, random.in_cube() * 1e-3)));
+        let end = shell.run(&Surroundings::default(), 720);
+        let speed = mean(&end, |point| point.velocity.length());
+        assert!(speed < 1e-3, "{speed}");
+    }
+}
+
+#[test]
+fn a_jelly_in_empty_space_keeps_its_momentum() {
+    let cone = Mesh::cone(0.5, 1.0).with_short_edges(0.2);
+    let turn = anim_math::Rotation::from_scaled_axis(Vec3::new(0.3, 0.0, 0.5));
+    let tilted = cone.with_positions(cone.positions().iter().map(|&point| turn * point + Vec3::Y).collect());
+    let mut rig = rig(Matter::SoftBody(SoftBody::new(tilted.into()).unwrap()));
+    rig.run(&Surroundings::default(), 1440);
+    let particles = rig.simulation.particles(rig.system);
+    let momentum: Vec3 = particles.iter().map(|(_, own)| own.velocity * own.mass).sum();
+    assert_close(momentum / particles.masses().iter().sum::<f32>(), Vec3::ZERO, 1e-6);
 }
 
 #[test]

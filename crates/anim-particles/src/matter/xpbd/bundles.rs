@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use anim_math::Block;
 use anim_math::simd::{LANES, Lanes, SimdLevel, Vec3Lanes, max};
-use anim_math::{Block, hash_bytes};
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -19,6 +19,13 @@ type Windows<const N: usize> = [u32; N];
 
 /// For each end, any sixteen rows.
 type Lists<const N: usize> = [[u32; LANES]; N];
+
+/// The order in which a pass takes its constraints.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sweep {
+    Forward,
+    Backward,
+}
 
 #[derive(Clone, Debug)]
 struct Bundle<Ends> {
@@ -73,10 +80,7 @@ impl<const N: usize> Bundles<N> {
             let kind = all.push(ties.into_iter().map(|tie| (rows(tie)[0] % LANES, tie)), weight, &mut palette);
             all.in_windows.push(Bundle { ends, kind });
         }
-        // Spokes that are taken in turn round their hub whirl it faster in every substep, so colours are dealt in no order.
-        loose.sort_by_cached_key(|tie| hash_bytes(tie.vertices.map(u32::to_le_bytes).as_flattened()));
-        let mut loose = by_colour(loose, |tie| rows(tie));
-        loose.sort_by_key(|(colour, tie)| (*colour, rows(tie)));
+        let loose = by_colour(loose, |tie| rows(tie));
         for group in loose.chunk_by(|a, b| a.0 == b.0).flat_map(|colour| colour.chunks(LANES)) {
             let list = |end: usize| std::array::from_fn(|lane| rows(group[lane % group.len()].1)[end] as u32);
             let kind = all.push(group.iter().map(|own| own.1).enumerate(), weight, &mut palette);
@@ -139,8 +143,20 @@ impl<const N: usize> Bundles<N> {
         }
     }
 
-    pub(super) fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3]) {
-        dispatch!(level.token(), simd => relax(simd, self, positions));
+    pub(super) fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3], sweep: Sweep) {
+        let (rests, other_rests) = self.rests.split_at(self.in_windows.len());
+        let in_windows = self.in_windows.iter().zip(rests);
+        let scattered = self.scattered.iter().zip(other_rests);
+        dispatch!(level.token(), simd => match sweep {
+            Sweep::Forward => {
+                relax_windows(simd, self, in_windows, positions);
+                relax_scattered(simd, self, scattered, positions);
+            }
+            Sweep::Backward => {
+                relax_scattered(simd, self, scattered.rev(), positions);
+                relax_windows(simd, self, in_windows.rev(), positions);
+            }
+        });
     }
 }
 
@@ -179,14 +195,18 @@ fn by_colour<T, const N: usize>(items: Vec<T>, places: impl Fn(&T) -> [usize; N]
 
 #[simd]
 #[allow(clippy::needless_range_loop, reason = "iterators over the ends keep them in memory, rather than in registers")]
-fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut [Block]; 3]) {
+fn relax_windows<'a, S: Simd, const N: usize>(
+    simd: S,
+    all: &Bundles<N>,
+    bundles: impl Iterator<Item = (&'a Bundle<Windows<N>>, &'a Block)>,
+    columns: &mut [&mut [Block]; 3],
+) {
     let [x, y, z] = columns.each_mut().map(|column| bytemuck::cast_slice_mut::<Block, f32>(column));
     // With one length, and rows that are held within it, no index needs a check.
     let Some(last_window) = x.len().checked_sub(LANES) else { return };
     let y = &mut y[..x.len()];
     let z = &mut z[..x.len()];
-    let (rests, other_rests) = all.rests.split_at(all.in_windows.len());
-    for (Bundle { ends, kind }, rest) in all.in_windows.iter().zip(rests) {
+    for (Bundle { ends, kind }, rest) in bundles {
         let factors = &all.makeups[*kind as usize].factors;
         let shares = &all.shares[*kind as usize];
         let mut firsts = [0; N];
@@ -207,12 +227,25 @@ fn relax<S: Simd, const N: usize>(simd: S, all: &Bundles<N>, columns: &mut [&mut
             take_away(step.z, z, firsts[end]);
         }
     }
+}
+
+#[simd]
+#[allow(clippy::needless_range_loop, reason = "as above")]
+fn relax_scattered<'a, S: Simd, const N: usize>(
+    simd: S,
+    all: &Bundles<N>,
+    bundles: impl Iterator<Item = (&'a Bundle<Lists<N>>, &'a Block)>,
+    columns: &mut [&mut [Block]; 3],
+) {
+    let [x, y, z] = columns.each_mut().map(|column| bytemuck::cast_slice_mut::<Block, f32>(column));
+    let y = &mut y[..x.len()];
+    let z = &mut z[..x.len()];
     let mut copies = [[[0.0; LANES]; N]; 3];
     let mut firsts = [0; N];
     for end in 0..N {
         firsts[end] = end * LANES;
     }
-    for (Bundle { ends, kind }, rest) in all.scattered.iter().zip(other_rests) {
+    for (Bundle { ends, kind }, rest) in bundles {
         let factors = &all.makeups[*kind as usize].factors;
         let shares = &all.shares[*kind as usize];
         let [own_x, own_y, own_z] = copies.each_mut().map(|own| own.as_flattened_mut());
@@ -306,7 +339,7 @@ mod plain {
         let by_row: Vec<f32> = (0..COUNT).map(|row| weights[layout.vertex(row)]).collect();
         let mut bundles = Bundles::new(&ties.iter().collect::<Vec<_>>(), &layout, &by_row, 0..COUNT / LANES);
         bundles.tune(STIFFNESS);
-        bundles.relax(SimdLevel::best(), &mut table.blocks_mut());
+        bundles.relax(SimdLevel::best(), &mut table.blocks_mut(), Sweep::Forward);
 
         ties.iter().for_each(|tie| project(tie, &weights, &mut points));
         for row in 0..COUNT {

@@ -9,7 +9,7 @@
 //! ```
 //!
 //! `C` is a constraint's error, `k` its stiffness, `w` an inverse mass and `h` the substep. With one pass, the
-//! multiplier starts at zero and need not be kept.
+//! multiplier starts at zero and need not be kept. A mesh's pass is a sweep each way, each with half the stiffness.
 
 mod bundles;
 mod layout;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anim_math::Block;
 use anim_math::simd::{LANES, SimdLevel};
 
-use super::bundles::Bundles;
+use super::bundles::{Bundles, Sweep};
 use super::topology::Tie;
 use super::{Layout, Stiffness, Topology};
 use crate::chunks::{Divisible, Rows, in_halves};
@@ -25,6 +25,9 @@ pub(super) type Motion<'a> = (Rows<'a, 6>, Rows<'a, 3>);
 /// Constraints of every kind, among a run of blocks.
 #[derive(Clone, Debug)]
 struct Patch {
+    /// Whether a pass goes back and then forth. With one sweep alone, constraints in no regular order pass their corrections
+    /// round in circles, and a curved mesh shakes itself ever harder. A symmetric pass has real eigenvalues, and cannot.
+    is_symmetric: bool,
     stretch: Bundles<2>,
     spans: Bundles<2>,
     shear: Bundles<2>,
@@ -45,6 +48,7 @@ impl Patches {
             let patches = smallest_run(count, place / 2, place.div_ceil(2));
             let blocks = patches.start * layout.patch..patches.end * layout.patch;
             Patch {
+                is_symmetric: !topology.is_grid,
                 stretch: Bundles::new(&stretch[place], layout, weights, blocks.clone()),
                 spans: Bundles::new(&spans[place], layout, weights, blocks.clone()).slack(),
                 shear: Bundles::new(&shear[place], layout, weights, blocks.clone()),
@@ -85,6 +89,8 @@ impl Patches {
 
 impl Patch {
     fn tune(&mut self, stiffness: Stiffness, squared: f32, weight: f32) {
+        // Each of two sweeps gives half of the force.
+        let squared = if self.is_symmetric { 0.5 * squared } else { squared };
         let stretch = stiffness.stretch.max(0.0) * squared;
         self.stretch.tune(stretch);
         // One pass leaves a thread with `1 / (1 + w k h²)` of its stiffness, and spans make up what they can of the rest.
@@ -97,11 +103,15 @@ impl Patch {
 
     /// One pass, the stiffest last. `positions` start at its first block.
     fn relax(&self, level: SimdLevel, positions: &mut [&mut [Block]; 3]) {
-        self.hinges.relax(level, positions);
-        self.straights.relax(level, positions);
-        self.shear.relax(level, positions);
-        self.spans.relax(level, positions);
-        self.stretch.relax(level, positions);
+        if self.is_symmetric {
+            self.stretch.relax(level, positions, Sweep::Backward);
+            self.hinges.relax(level, positions, Sweep::Backward);
+        }
+        self.hinges.relax(level, positions, Sweep::Forward);
+        self.straights.relax(level, positions, Sweep::Forward);
+        self.shear.relax(level, positions, Sweep::Forward);
+        self.spans.relax(level, positions, Sweep::Forward);
+        self.stretch.relax(level, positions, Sweep::Forward);
     }
 }
 

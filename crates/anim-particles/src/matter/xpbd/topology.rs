@@ -106,7 +106,8 @@ impl Topology {
         let [ac, ad, bc, bd] = [cotangent(a, b, c), cotangent(a, b, d), cotangent(b, a, c), cotangent(b, a, d)];
         let factors = [bc + bd, ac + ad, -ac - bc, -ad - bd];
         let rest = ((b - a) * factors[1] + (c - a) * factors[2] + (d - a) * factors[3]).length();
-        let scale = 3.0 / (Triangle([a, b, c]).area() + Triangle([a, b, d]).area());
+        // With the paper's 3, a strip of right triangles sags half as far as a beam of the same stiffness.
+        let scale = 1.5 / (Triangle([a, b, c]).area() + Triangle([a, b, d]).area());
         let mut order = [0, 1, 2, 3];
         order.sort_unstable_by_key(|&index| vertices[index]);
         let is_sound = c != d && factors.iter().all(|factor| factor.abs() < 1e3) && scale.is_finite();
