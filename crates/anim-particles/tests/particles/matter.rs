@@ -228,6 +228,26 @@ fn one_layer_rests_on_another_however_near_it_starts_but_only_with_self_collisio
     }
 }
 
+#[test]
+fn a_heap_of_several_patches_is_as_thick_on_any_number_of_threads() {
+    let cloth = Cloth::grid(Vec3::Y * 0.01, [Vec3::new(0.5, 0.0, 0.02), Vec3::new(0.01, 0.5, 0.02)], [80, 80]).unwrap();
+    let world = falling().with_collider(floor(Material::default().with_friction(0.6)));
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| rig(Matter::Cloth(cloth.clone())).run(&world, 110))
+    });
+    assert_eq!(one, three);
+    // Points that are not neighbours keep most of a thread's length between them, in both halves and across their seam.
+    for (id, point) in one.iter().enumerate().step_by(7) {
+        let strangers = one
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| (other % 80).abs_diff(id % 80) + (other / 80).abs_diff(id / 80) > 3);
+        let nearest = strangers.map(|(_, other)| other.position.distance(point.position)).fold(1.0, f32::min);
+        assert!(nearest > 0.6 * 0.5 / 79.0, "{id} {nearest}");
+    }
+}
+
 /// The root of the mean square speed of a `cloth` that has had some seconds to settle on a floor, and its highest point.
 fn settled(cloth: Cloth, bend: f32) -> (f32, f32) {
     let mut rig = rig(Matter::Cloth(cloth));

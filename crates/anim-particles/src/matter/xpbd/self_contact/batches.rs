@@ -87,7 +87,7 @@ impl Batches {
         }
     }
 
-    /// One pass over particles that were at `starts` when the substep of `seconds` began.
+    /// One pass. The pairs' rows count from the first of the `positions`, and `starts` are of the whole cloth.
     pub(super) fn solve(&mut self, level: SimdLevel, starts: &Columns, mut positions: Rows<'_, 3>, seconds: f32) {
         dispatch!(level.token(), simd => pass(simd, self, starts, &mut positions, seconds));
     }
@@ -96,12 +96,13 @@ impl Batches {
 #[simd]
 fn pass<S: Simd>(simd: S, all: &mut Batches, starts: &Columns, positions: &mut Rows<'_, 3>, seconds: f32) {
     for &octet in &all.octets {
-        let records = to_records(simd, [positions.load_octet(simd, 0, octet), vector_at(simd, starts, 0, octet)]);
+        let start = vector_at(simd, starts, 0, positions.first_octet() + octet);
+        let records = to_records(simd, [positions.load_octet(simd, 0, octet), start]);
         for (lane, record) in all.records.as_chunks_mut::<OCTET>().0[octet].iter_mut().enumerate() {
             record.store(records[lane]);
         }
     }
-    for batches in &all.colours {
+    for batches in all.colours.iter().take_while(|own| !own.is_empty()) {
         solve(simd, batches, &mut all.records, seconds);
     }
     for &octet in &all.octets {

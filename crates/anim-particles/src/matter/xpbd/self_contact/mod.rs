@@ -1,11 +1,12 @@
 //! A cloth meeting itself. Its particles are balls as wide as their threads are long, so none fits between them.
 //!
 //! Each step finds the `clusters` of particles that have come nearer than they are at rest, and the `pairs` of particles in
-//! those that may touch. Each substep makes one pass over the pairs, in `batches`. Cloth with no folds costs only the first.
+//! those that may touch. Each substep makes one pass over the pairs, in `halves` and `batches`. Cloth with no folds costs only the first.
 //! Clusters of two `layers` meet whether or not they have come nearer.
 
 mod batches;
 mod clusters;
+mod halves;
 mod layers;
 mod pairs;
 
@@ -16,8 +17,8 @@ use super::{Topology, Xpbd};
 use crate::Particles;
 use crate::chunks::Rows;
 use crate::vectors::Vectors;
-use batches::Batches;
 use clusters::Clusters;
+use halves::Halves;
 use pairs::Search;
 
 /// Particles are listed within this many times the distance at which they touch, since they stray from straight paths.
@@ -35,7 +36,7 @@ const WIDEST_IN_SIZE: f32 = 0.04;
 pub(in crate::matter) struct SelfContact {
     clusters: Clusters,
     search: Search,
-    batches: Batches,
+    halves: Halves,
 }
 
 /// How the particles will move in a step, if nothing stops them.
@@ -57,7 +58,7 @@ impl SelfContact {
             xpbd.area_normals(rest, &mut normals);
             clusters.layers = layers::facing(clusters.all(), rest, &normals);
         }
-        Self { clusters, search: Search::default(), batches: Batches::default() }
+        Self { clusters, search: Search::default(), halves: Halves::new(particles.len(), topology.layout.patch) }
     }
 
     /// Lists the pairs that may touch in a step of `seconds`.
@@ -65,12 +66,12 @@ impl SelfContact {
         let course =
             Course { positions: Vectors(particles.positions()), velocities: Vectors(particles.velocities()), seconds };
         self.clusters.find_meetings(level, course);
-        let pairs = self.search.pairs(level, &self.clusters, course);
-        self.batches.fill(pairs, xpbd.weights.column(0));
+        self.search.run(level, &self.clusters, course);
+        self.halves.fill(&self.search, xpbd.weights.column(0));
     }
 
     pub(in crate::matter) fn part(&mut self, level: SimdLevel, xpbd: &Xpbd, particles: &mut Particles) {
-        self.batches.solve(level, &xpbd.starts, Rows::of(&mut particles.table), xpbd.tuning.1);
+        self.halves.solve(level, &xpbd.starts, Rows::of(&mut particles.table), xpbd.tuning.1);
     }
 }
 

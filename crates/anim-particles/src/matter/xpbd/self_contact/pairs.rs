@@ -52,12 +52,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn pairs(
-        &mut self,
-        level: SimdLevel,
-        clusters: &Clusters,
-        course: Course<'_>,
-    ) -> impl Iterator<Item = Pair> {
+    pub(super) fn run(&mut self, level: SimdLevel, clusters: &Clusters, course: Course<'_>) {
         let Self { places, paths, lists } = self;
         places.clear();
         places.resize(clusters.all().len(), 0);
@@ -75,7 +70,14 @@ impl Search {
             dispatch!(level.token(), simd => list(simd, meetings, &side, pairs));
         };
         lists.par_iter_mut().zip(clusters.meetings.par_chunks(CHUNK)).for_each(task);
-        lists.iter().flatten().copied()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.lists.iter().map(Vec::len).sum()
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = Pair> {
+        self.lists.iter().flatten().copied()
     }
 }
 
@@ -194,10 +196,8 @@ mod tests {
         let course = Course { positions: vectors(1), velocities: vectors(2), seconds: SECONDS };
         clusters.find_meetings(SimdLevel::best(), course);
         let mut search = Search::default();
-        let listed = search
-            .pairs(SimdLevel::best(), &clusters, course)
-            .map(|Pair { rows: [a, b], .. }| [a.min(b), a.max(b)])
-            .collect();
+        search.run(SimdLevel::best(), &clusters, course);
+        let listed = search.pairs().map(|Pair { rows: [a, b], .. }| [a.min(b), a.max(b)]).collect();
 
         let touches = |&[a, b]: &[u32; 2]| {
             let [at_rest, start, speed] = [&rest, &positions, &velocities].map(|own| own[a as usize] - own[b as usize]);
