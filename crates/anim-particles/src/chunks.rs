@@ -167,6 +167,11 @@ impl<A: Divisible, B: Divisible> Divisible for (A, B) {
     }
 }
 
+/// Where so many `blocks` are halved, between two chunks of `size`. None if they are one chunk.
+pub(crate) fn middle_block(blocks: usize, size: usize) -> Option<usize> {
+    (blocks > size).then(|| blocks.div_ceil(size) / 2 * size)
+}
+
 /// Runs `task` on chunks of at most `size` blocks, in the current rayon pool, and merges the results in order.
 pub(crate) fn in_chunks<W: Divisible, R: Send>(
     work: W,
@@ -174,11 +179,8 @@ pub(crate) fn in_chunks<W: Divisible, R: Send>(
     task: &(impl Fn(W) -> R + Sync),
     merge: &(impl Fn(R, R) -> R + Sync),
 ) -> R {
-    let chunks = work.blocks().div_ceil(size);
-    if chunks <= 1 {
-        return task(work);
-    }
-    let (head, tail) = work.split(chunks / 2 * size);
+    let Some(middle) = middle_block(work.blocks(), size) else { return task(work) };
+    let (head, tail) = work.split(middle);
     let (first, second) = rayon::join(|| in_chunks(head, size, task, merge), || in_chunks(tail, size, task, merge));
     merge(first, second)
 }
@@ -205,11 +207,8 @@ fn share_among<W: Divisible, R: Send>(
     task: &(impl Fn(W) -> R + Sync),
     merge: &(impl Fn(R, R) -> R + Sync),
 ) -> R {
-    let chunks = work.blocks().div_ceil(size);
-    if chunks <= 1 {
-        return task(work);
-    }
-    let (head, tail) = work.split(chunks / 2 * size);
+    let Some(middle) = middle_block(work.blocks(), size) else { return task(work) };
+    let (head, tail) = work.split(middle);
     let run = |part: W, threads: usize| share_among(threads, part, size, task, merge);
     let (first, second) = in_halves(threads, |threads| run(head, threads), |threads| run(tail, threads));
     merge(first, second)

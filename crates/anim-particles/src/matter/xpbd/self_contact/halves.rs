@@ -5,7 +5,7 @@ use anim_math::{Columns, SimdLevel};
 
 use super::batches::Batches;
 use super::pairs::{Pair, Search};
-use crate::chunks::{Divisible, Rows, in_halves};
+use crate::chunks::{Divisible, Rows, in_halves, middle_block};
 
 /// Fewer pairs than this are not worth a second thread.
 const PARALLEL_PAIRS: usize = 1000;
@@ -24,7 +24,7 @@ pub(super) struct Halves {
 impl Halves {
     /// They are cut between two patches of so many blocks, where the threads' other work is.
     pub(super) fn new(rows: usize, patch: usize) -> Self {
-        Self { middle: rows.div_ceil(LANES).div_ceil(patch) / 2 * patch, ..Self::default() }
+        Self { middle: middle_block(rows.div_ceil(LANES), patch).unwrap_or(0), ..Self::default() }
     }
 
     /// `weights`, which are inverse masses, are by row.
